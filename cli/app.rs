@@ -1,0 +1,107 @@
+//! What every command works with: the environment, the store and the terminal.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use syntaur_core::env::Env;
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::sessions::Caller;
+use syntaur_core::state::State;
+use syntaur_core::store::Store;
+use syntaur_core::{Error, Result, claims, paths};
+
+use crate::output::Output;
+
+pub struct App {
+    pub env: Env,
+    pub out: Output,
+    pub caller: Caller,
+    missions_dir: Option<PathBuf>,
+    store: OnceCell<Store>,
+}
+
+impl App {
+    pub fn new(env: Env, out: Output, missions_dir: Option<PathBuf>) -> Self {
+        let caller = Caller::identify(&env, &State::new(&env));
+        Self { env, out, caller, missions_dir, store: OnceCell::new() }
+    }
+
+    /// Opened on first use, so that a broken config.md does not stop the commands that mend it.
+    pub fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = Store::open(&self.env, self.missions_dir.as_deref())?;
+        Ok(self.store.get_or_init(|| store))
+    }
+
+    /// The assignment that is named, or else the one that is claimed.
+    pub fn assignment(&self, slug: Option<&str>, mission: Option<&str>) -> Result<AssignmentDir> {
+        let store = self.store()?;
+        let Some(slug) = slug else {
+            return claims::current(&self.env, store, &self.caller, mission);
+        };
+        store.assignment(slug, mission).or_else(|error| {
+            // A slug that several missions use means the one in the mission being worked on.
+            let current = claims::current_mission(&self.env, store, &self.caller);
+            let found =
+                current.filter(|_| mission.is_none()).map(|mission| mission.assignment(slug));
+            found.filter(AssignmentDir::exists).ok_or(error)
+        })
+    }
+
+    /// The name that records are signed with.
+    pub fn author(&self, dir: &AssignmentDir) -> String {
+        let claim = self.store().ok().and_then(|store| store.state.claim(dir).ok().flatten());
+        let own = claim.filter(|claim| claim.is_held_by(self.caller.session_id()));
+        own.map_or_else(|| self.caller.name.clone(), |claim| claim.agent)
+    }
+
+    /// Whether an agent is running this command, in a host that names its session or not.
+    pub fn is_inside_host(&self) -> bool {
+        self.caller.session.is_some()
+            || ["CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|name| self.env.var(name).is_some())
+    }
+
+    pub fn print_warnings(&self) {
+        for warning in self.store.get().map(Store::take_warnings).unwrap_or_default() {
+            let is_fixed_in_place = matches!(warning, Error::Malformed { .. });
+            let hint = self.hint(&warning).filter(|_| !is_fixed_in_place);
+            Output::warn(&warning.to_string(), hint.as_deref());
+        }
+    }
+
+    pub fn finish(&self, outcome: Result<()>) -> ExitCode {
+        self.print_warnings();
+        match outcome.and(self.out.take_failure()) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                Output::error(&error.to_string(), self.hint(&error).as_deref());
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    fn hint(&self, error: &Error) -> Option<String> {
+        let Some(path) = error.forbidden_path().map(paths::resolve) else {
+            return error.hint().map(str::to_owned);
+        };
+        let is_in_store = path.starts_with(paths::resolve(&self.env.store_root()))
+            || self.store.get().is_some_and(|store| path.starts_with(&store.missions_dir));
+        let fix = "run `syntaur setup --allow-store` in your own terminal, then restart the agent";
+        Some(match (is_in_store, self.is_inside_host()) {
+            (true, true) => {
+                format!("the host's sandbox is keeping Syntaur out of its store; {fix}")
+            }
+            (true, false) => {
+                format!("check the folder's permissions. If this is an agent's sandbox, {fix}")
+            }
+            (false, true) => {
+                "the host's sandbox does not allow this; run the command in your own terminal"
+                    .into()
+            }
+            (false, false) => "check the folder's permissions".to_owned(),
+        })
+    }
+}

@@ -1,0 +1,95 @@
+use serde_json::json;
+use syntaur_core::assignment::Workspace;
+use syntaur_core::records::fields::{self, Edit, ListEdit};
+use syntaur_core::status::Priority;
+use syntaur_core::{Result, paths};
+
+use crate::app::App;
+use crate::args::{self, Subject};
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "An empty value, such as --depends-on '', clears the field.")]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(clap::Args, Debug)]
+#[group(required = true, multiple = true)]
+struct Changes {
+    /// A new title; the slug stays
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// low, medium, high or critical
+    #[arg(long, value_parser = args::priority)]
+    priority: Option<Priority>,
+    /// Replace the tags
+    #[arg(long, value_delimiter = ',')]
+    tags: Option<Vec<String>>,
+    /// Add tags
+    #[arg(long, value_name = "TAGS", value_delimiter = ',')]
+    add_tag: Vec<String>,
+    /// Remove tags
+    #[arg(long, value_name = "TAGS", value_delimiter = ',')]
+    remove_tag: Vec<String>,
+    /// Replace the dependencies
+    #[arg(long, value_name = "SLUGS", value_delimiter = ',')]
+    depends_on: Option<Vec<String>>,
+    /// Add dependencies
+    #[arg(long, value_name = "SLUGS", value_delimiter = ',')]
+    add_dependency: Vec<String>,
+    /// Remove dependencies
+    #[arg(long, value_name = "SLUGS", value_delimiter = ',')]
+    remove_dependency: Vec<String>,
+    /// The repository, as a path or a URL
+    #[arg(long)]
+    repository: Option<String>,
+    /// The folder that the next grab works in
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<String>,
+    /// The branch that `grab --worktree` uses
+    #[arg(long)]
+    branch: Option<String>,
+    /// The branch that it starts from and is merged into
+    #[arg(long, value_name = "BRANCH")]
+    parent_branch: Option<String>,
+}
+
+pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
+    let (store, dir) = (app.store()?, subject.find(app)?);
+    let absolute = |text: String| {
+        let is_path =
+            !text.is_empty() && (!text.contains(':') || text.starts_with(['/', '.', '~']));
+        if is_path {
+            paths::resolve(&app.env.absolute(text.as_ref())).to_string_lossy().into_owned()
+        } else {
+            text
+        }
+    };
+    let edit = Edit {
+        title: changes.title,
+        priority: changes.priority,
+        tags: ListEdit { replace: changes.tags, add: changes.add_tag, remove: changes.remove_tag },
+        depends_on: ListEdit {
+            replace: changes.depends_on,
+            add: changes.add_dependency,
+            remove: changes.remove_dependency,
+        },
+        workspace: Workspace {
+            repository: changes.repository.map(absolute),
+            worktree_path: changes.workspace.map(absolute),
+            branch: changes.branch,
+            parent_branch: changes.parent_branch,
+        },
+    };
+    fields::edit(store, &dir, &edit)?;
+    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
+        format!("Updated {dir}.")
+    });
+    if edit.workspace.worktree_path.is_some() && matches!(store.state.claim(&dir), Ok(Some(_))) {
+        app.out.say("Its current claim keeps its workspace until the next grab.".to_owned());
+    }
+    Ok(())
+}

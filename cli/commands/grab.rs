@@ -1,0 +1,185 @@
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Serialize;
+use syntaur_core::claims::context::Context;
+use syntaur_core::claims::{self, Claim, GrabRequest, Grabbed};
+use syntaur_core::document::markdown::one_line;
+use syntaur_core::env::Host;
+use syntaur_core::error::IoContext;
+use syntaur_core::layout::HANDOFF;
+use syntaur_core::names::shell_path;
+use syntaur_core::records::logs;
+use syntaur_core::{Error, Result, platform};
+
+use crate::app::App;
+use crate::args::{self, Subject};
+use crate::output::{BOLD, RED, Text, YELLOW};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Take the ready assignment of highest priority, and among those the oldest
+    #[arg(long, conflicts_with_all = ["slug", "assignment", "force"])]
+    next: bool,
+    /// The assignee's name [default: the host's, or else yours]
+    #[arg(long, value_name = "NAME", value_parser = args::name)]
+    agent: Option<String>,
+    /// The folder to work in [default: the recorded worktree, the git top level, or here]
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// Work on a branch and in a git worktree of its own
+    #[arg(long)]
+    worktree: bool,
+    /// Reserve it for the next session that starts in the workspace
+    #[arg(long)]
+    unbound: bool,
+    /// Take it from a holder that has not ended
+    #[arg(long)]
+    force: bool,
+    /// An agent to start in the workspace
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    #[serde(flatten)]
+    context: Context,
+    agent: String,
+    reserved: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    enforced: Option<bool>,
+    shares_workspace_with: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_handoff: Option<logs::Entry>,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let store = app.store()?;
+    let program = args.command.first().map(|name| find_agent(app, Path::new(name))).transpose()?;
+    let started_host =
+        args.command.first().and_then(|name| Host::from_id(Path::new(name).file_name()?.to_str()?));
+    let request = GrabRequest {
+        env: &app.env,
+        caller: &app.caller,
+        agent: args.agent.as_deref().or(started_host.map(syntaur_core::env::Host::id)),
+        workspace: args.workspace.as_deref(),
+        worktree: args.worktree,
+        unbound: args.unbound,
+        force: args.force,
+    };
+    let grabbed = if args.next {
+        claims::grab_next(store, args.subject.mission.as_deref(), &request)?
+    } else {
+        claims::grab(
+            store,
+            &args.subject.find(app).map_err(|error| with_next(args, error))?,
+            &request,
+        )?
+    };
+
+    let claim = &grabbed.claim;
+    let handoffs =
+        grabbed.was_running.then(|| store.or_warn(logs::read(&claim.assignment, HANDOFF)));
+    let report = Report {
+        context: claim.into(),
+        agent: claim.agent.clone(),
+        reserved: claim.session_id.is_none(),
+        enforced: app.caller.is_enforced(),
+        shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
+        last_handoff: handoffs.flatten().and_then(|mut entries| entries.pop()),
+    };
+    app.out.report(&report, || describe(app, &grabbed, &report, program.is_some()));
+    app.out.say(cautions(app, &report));
+    program.map_or(Ok(()), |program| start_agent(app, claim, &program, &args.command[1..]))
+}
+
+fn with_next(args: &Args, error: Error) -> Error {
+    match error {
+        Error::Refused { message, .. } if args.subject.slug().is_none() => Error::refused(
+            message,
+            "name one from `syntaur list --ready`, or use `syntaur grab --next`",
+        ),
+        other => other,
+    }
+}
+
+fn describe(app: &App, grabbed: &Grabbed, report: &Report, starts_agent: bool) -> Text {
+    let claim = &grabbed.claim;
+    let mut text = Text::default();
+    let (title, dir) = (one_line(&claim.title), &claim.assignment);
+    text.push(BOLD, &format!("Grabbed \"{title}\"")).line(&format!(" ({dir}) as {}.", claim.agent));
+    text.line(&format!("  Workspace:  {}", claim.workspace.display()));
+    text.line(&format!("  Assignment: {}", dir.path().display()));
+    match &grabbed.replaced {
+        Some(old) if old.is_held_by(app.caller.session_id()) => {
+            text.line("This session already held it.")
+        }
+        Some(old) => text.line(&format!("Taken over from {}.", old.holder())),
+        None => &mut text,
+    };
+    if report.reserved && !starts_agent {
+        text.line("It is reserved for the next agent session that starts in the workspace.");
+    }
+    if !app.env.cwd.starts_with(&claim.workspace) && !starts_agent {
+        text.line(&format!("Go there with:\n  cd {}", shell_path(&claim.workspace)));
+    }
+    if let Some(handoff) = &report.last_handoff {
+        text.heading(&format!("Last handoff ({})", handoff.title)).indented(&handoff.text);
+    }
+    text
+}
+
+fn cautions(app: &App, report: &Report) -> Text {
+    let mut text = Text::default();
+    if !report.shares_workspace_with.is_empty() {
+        let others = report.shares_workspace_with.join(", ");
+        text.push(YELLOW, "Note:").line(&format!(
+            " {others} is being worked on in the same folder, so the agents share files. \
+             `syntaur grab --worktree` gives each its own."
+        ));
+    }
+    if report.enforced == Some(false) {
+        let fix = match app.caller.host {
+            Some(Host::Claude) => {
+                "run `syntaur install-plugin` in your own terminal, check that `disableAllHooks` is not set, and restart Claude Code"
+            }
+            Some(Host::Codex) => {
+                "run `syntaur install-codex-plugin` in your own terminal, restart Codex, and accept its hook review (or use /hooks)"
+            }
+            None => "run `syntaur setup` in your own terminal, and restart the agent",
+        };
+        text.push(RED.bold(), "Boundary NOT enforced:");
+        text.line(&format!(" Syntaur's hook has never run in this session. To fix that, {fix}."));
+    }
+    text
+}
+
+/// Checked before the grab, so that a typo leaves no reservation behind.
+fn find_agent(app: &App, name: &Path) -> Result<PathBuf> {
+    if app.is_inside_host() {
+        return Err(Error::refused(
+            "an agent cannot start a command through `syntaur grab`: permission to run `syntaur` \
+             would become permission to run anything",
+            "reserve the work with `syntaur grab --unbound`, and start the command separately",
+        ));
+    }
+    which::which_in(name, app.env.var_os("PATH"), &app.env.cwd).map_err(|_| {
+        Error::refused(
+            format!("cannot find the program `{}`", name.display()),
+            "nothing was grabbed; check its name and your PATH",
+        )
+    })
+}
+
+fn start_agent(app: &App, claim: &Claim, program: &Path, arguments: &[OsString]) -> Result<()> {
+    app.print_warnings();
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(&claim.workspace).env("PWD", &claim.workspace);
+    command.env(claims::RESERVATION, claim.assignment.to_string());
+    Err(platform::exec(&mut command)).cannot("start", program)
+}

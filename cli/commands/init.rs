@@ -1,0 +1,29 @@
+use serde_json::json;
+use syntaur_core::{Result, create};
+
+use crate::app::App;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Replace config.md with the defaults
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let root = app.env.store_root();
+    if args.force {
+        create::write_default_config(&root, &root.join("missions"))?;
+    }
+    let store = app.store()?;
+    let is_new = create::init(store)? || args.force;
+    app.out.report(
+        &json!({"store": root, "missionsDir": store.missions_dir, "created": is_new}),
+        || {
+            let state =
+                if is_new { "Initialized Syntaur" } else { "Syntaur is already initialized" };
+            format!("{state} at {}/", root.display())
+        },
+    );
+    Ok(())
+}

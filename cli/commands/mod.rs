@@ -1,0 +1,194 @@
+//! The commands, a file each, with their arguments.
+
+mod archive;
+mod assign;
+mod attention;
+mod create_assignment;
+mod create_mission;
+mod criteria;
+mod decision;
+mod edit;
+mod grab;
+mod handoff;
+mod init;
+mod install_plugin;
+mod list;
+mod notes;
+mod plan;
+mod playbooks;
+mod progress;
+mod prune;
+mod questions;
+mod rebuild;
+mod release;
+mod search;
+mod sessions;
+mod setup;
+mod show;
+mod status;
+mod track_session;
+mod transition;
+mod uninstall;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use syntaur_core::lifecycle::Verb;
+use syntaur_core::{Result, config};
+
+use crate::app::App;
+
+/// Run several coding agents at once, each held to its own assignment
+#[derive(Debug, Parser)]
+#[command(name = "syntaur", version, max_term_width = 100)]
+#[command(after_help = "With no command: `setup` the first time, and `status` after that.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The folder of missions, instead of the one in config.md
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub dir: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Create the store, and install the plugin in each host that is present
+    Setup(setup::Args),
+    /// Create a mission
+    CreateMission(create_mission::Args),
+    /// Add an assignment to a mission
+    CreateAssignment(create_assignment::Args),
+    /// Claim an assignment, which draws the agent's write boundary
+    Grab(grab::Args),
+    /// Drop a claim and clear the assignee; the status stays
+    Release(release::Args),
+
+    /// Show each mission's progress and dependency tree
+    Status(status::Args),
+    /// List assignments
+    List(list::Args),
+    /// Show one assignment
+    Show(show::Args),
+    /// List what needs a person, each with the command that resolves it
+    Attention(attention::Args),
+    /// Find text in missions, assignments and playbooks
+    Search(search::Args),
+    /// List agent sessions
+    Sessions(sessions::Args),
+
+    /// Set the assignee
+    Assign(assign::Args),
+    /// Start pending work, or send work back from review
+    Start(transition::StartArgs),
+    /// Hand work in for review
+    Review(transition::Args),
+    /// Complete work, which ends its claim
+    Complete(transition::Args),
+    /// Mark work as blocked; needs --reason
+    Block(transition::Args),
+    /// Resume blocked work
+    Unblock(transition::Args),
+    /// Give work up as failed, which ends its claim
+    Fail(transition::Args),
+    /// Take up completed or failed work again
+    Reopen(transition::Args),
+
+    /// Add a note under Progress
+    Progress(progress::Args),
+    /// Print the plan, or replace it from standard input
+    Plan(plan::Args),
+    /// List, add and tick acceptance criteria
+    Criteria(criteria::Args),
+    /// Ask the user a question, without blocking the work
+    Ask(questions::AskArgs),
+    /// Answer an agent's question
+    Answer(questions::AnswerArgs),
+    /// Add an entry to the handoff log
+    Handoff(handoff::Args),
+    /// Record a decision
+    Decision(decision::Args),
+    /// Share something learned with the mission's other agents
+    Memory(notes::MemoryArgs),
+    /// Add reference material to the mission
+    Resource(notes::ResourceArgs),
+    /// Change an assignment's title, priority, tags, dependencies or workspace
+    Edit(edit::Args),
+    /// Archive a mission
+    Archive(archive::ArchiveArgs),
+    /// Bring an archived mission back
+    Unarchive(archive::UnarchiveArgs),
+    /// Add a playbook: standing rules for all agents
+    CreatePlaybook(playbooks::CreateArgs),
+    /// List playbooks
+    ListPlaybooks,
+
+    /// Record an agent session
+    TrackSession(track_session::Args),
+    /// Make the derived files agree with their sources
+    Rebuild(rebuild::Args),
+    /// Remove the worktrees of finished work
+    Prune(prune::Args),
+    /// Create the store, and nothing else
+    Init(init::Args),
+    /// Install the Claude Code plugin
+    InstallPlugin(install_plugin::ClaudeArgs),
+    /// Install the Codex plugin
+    InstallCodexPlugin(install_plugin::CodexArgs),
+    /// Remove the plugins, and on request the store
+    Uninstall(uninstall::Args),
+}
+
+pub fn run(app: &App, command: Option<Command>) -> Result<()> {
+    let by_default = || {
+        if app.env.store_root().join(config::FILE).exists() {
+            Command::Status(status::Args::default())
+        } else {
+            Command::Setup(setup::Args::default())
+        }
+    };
+    match command.unwrap_or_else(by_default) {
+        Command::Setup(args) => setup::run(app, &args),
+        Command::CreateMission(args) => create_mission::run(app, args),
+        Command::CreateAssignment(args) => create_assignment::run(app, args),
+        Command::Grab(args) => grab::run(app, &args),
+        Command::Release(args) => release::run(app, &args),
+        Command::Status(args) => status::run(app, &args),
+        Command::List(args) => list::run(app, &args),
+        Command::Show(args) => show::run(app, &args),
+        Command::Attention(args) => attention::run(app, &args),
+        Command::Search(args) => search::run(app, &args),
+        Command::Sessions(args) => sessions::run(app, &args),
+        Command::Assign(args) => assign::run(app, &args),
+        Command::Start(args) => transition::start(app, args),
+        Command::Review(args) => transition::run(app, Verb::Review, args),
+        Command::Complete(args) => transition::run(app, Verb::Complete, args),
+        Command::Block(args) => transition::run(app, Verb::Block, args),
+        Command::Unblock(args) => transition::run(app, Verb::Unblock, args),
+        Command::Fail(args) => transition::run(app, Verb::Fail, args),
+        Command::Reopen(args) => transition::run(app, Verb::Reopen, args),
+        Command::Progress(args) => progress::run(app, args),
+        Command::Plan(args) => plan::run(app, &args),
+        Command::Criteria(args) => criteria::run(app, args),
+        Command::Ask(args) => questions::ask(app, args),
+        Command::Answer(args) => questions::answer(app, args),
+        Command::Handoff(args) => handoff::run(app, args),
+        Command::Decision(args) => decision::run(app, args),
+        Command::Memory(args) => notes::memory(app, args),
+        Command::Resource(args) => notes::resource(app, args),
+        Command::Edit(args) => edit::run(app, args),
+        Command::Archive(args) => archive::archive(app, &args),
+        Command::Unarchive(args) => archive::unarchive(app, &args),
+        Command::CreatePlaybook(args) => playbooks::create(app, args),
+        Command::ListPlaybooks => playbooks::list(app),
+        Command::TrackSession(args) => track_session::run(app, &args),
+        Command::Rebuild(args) => rebuild::run(app, &args),
+        Command::Prune(args) => prune::run(app, &args),
+        Command::Init(args) => init::run(app, &args),
+        Command::InstallPlugin(args) => install_plugin::claude(app, &args),
+        Command::InstallCodexPlugin(args) => install_plugin::codex(app, &args),
+        Command::Uninstall(args) => uninstall::run(app, &args),
+    }
+}

@@ -1,0 +1,25 @@
+use serde_json::json;
+use syntaur_core::Result;
+use syntaur_core::records::progress;
+
+use crate::app::App;
+use crate::args::{self, Owner};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// What is now true [default: standard input]
+    #[arg(allow_hyphen_values = true, value_parser = args::text)]
+    text: Option<String>,
+    #[command(flatten)]
+    owner: Owner,
+}
+
+pub fn run(app: &App, args: Args) -> Result<()> {
+    let dir = args.owner.find(app)?;
+    let text = args::text_or_piped(args.text)?;
+    app.store()?.edit_assignment(&dir, |file| progress::add(&mut file.document, &text))?;
+    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
+        format!("Noted progress on {dir}.")
+    });
+    Ok(())
+}

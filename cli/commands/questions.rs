@@ -1,0 +1,50 @@
+//! `ask` and `answer`.
+
+use serde_json::json;
+use syntaur_core::Result;
+use syntaur_core::records::questions;
+
+use crate::app::App;
+use crate::args::{self, Owner};
+
+#[derive(clap::Args, Debug)]
+pub struct AskArgs {
+    /// The question [default: standard input]
+    #[arg(allow_hyphen_values = true, value_parser = args::text)]
+    text: Option<String>,
+    #[command(flatten)]
+    owner: Owner,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct AnswerArgs {
+    /// The answer [default: standard input]
+    #[arg(allow_hyphen_values = true, value_parser = args::text)]
+    text: Option<String>,
+    /// The question's number [default: the only open one]
+    #[arg(long, value_name = "N")]
+    question: Option<usize>,
+    #[command(flatten)]
+    owner: Owner,
+}
+
+pub fn ask(app: &App, args: AskArgs) -> Result<()> {
+    let dir = args.owner.find(app)?;
+    let text = args::text_or_piped(args.text)?;
+    let number =
+        app.store()?.edit_assignment(&dir, |file| questions::ask(&mut file.document, &text))?;
+    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
+        format!("Asked question {number} on {dir}. It shows in `syntaur attention` until it is answered.")
+    });
+    Ok(())
+}
+
+pub fn answer(app: &App, args: AnswerArgs) -> Result<()> {
+    let dir = args.owner.find(app)?;
+    let text = args::text_or_piped(args.text)?;
+    let answered = app.store()?.edit_assignment(&dir, |file| {
+        questions::answer(&mut file.document, args.question, &text)
+    })?;
+    app.out.report(&answered, || format!("Answered question {} on {dir}.", answered.number));
+    Ok(())
+}

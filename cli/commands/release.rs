@@ -1,0 +1,37 @@
+use serde_json::json;
+use syntaur_core::{Result, claims};
+
+use crate::app::App;
+use crate::args::Subject;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let store = app.store()?;
+    if args.subject.slug().is_none()
+        && let Some(path) = claims::remove_damaged_context(&app.env, store)?
+    {
+        app.out.report(&json!({"removed": path}), || {
+            format!("Cleared the damaged claim in {}.", path.display())
+        });
+        return Ok(());
+    }
+    let dir = args.subject.find(app).or_else(|error| {
+        // The assignment's folder may be gone while its claim is still recorded.
+        let claimed = store.state.claims().into_iter().map(|claim| claim.assignment);
+        let mut orphans =
+            claimed.filter(|dir| !dir.exists() && Some(dir.slug.as_str()) == args.subject.slug());
+        orphans
+            .find(|dir| args.subject.mission.as_ref().is_none_or(|slug| *slug == dir.mission.slug))
+            .ok_or(error)
+    })?;
+    claims::release(&app.env, store, &dir)?;
+    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
+        format!("Released {dir}.")
+    });
+    Ok(())
+}

@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use syntaur_core::env::Host;
+use syntaur_core::{Error, Result, config, create};
+
+use super::install_plugin::Consent;
+use crate::app::App;
+use crate::install::{self, Place};
+use crate::output::{Output, confirm, is_interactive};
+
+#[derive(clap::Args, Debug, Default)]
+pub struct Args {
+    /// Install for Claude Code, found or not
+    #[arg(long)]
+    claude: bool,
+    /// Install for Codex, found or not
+    #[arg(long)]
+    codex: bool,
+    /// Put the Claude Code plugin in this folder
+    #[arg(long, value_name = "DIR")]
+    claude_dir: Option<PathBuf>,
+    /// Put the Codex plugin in this folder
+    #[arg(long, value_name = "DIR")]
+    codex_dir: Option<PathBuf>,
+    /// List the Codex plugin in this marketplace file
+    #[arg(long, value_name = "FILE")]
+    codex_marketplace_path: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    dashboard: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let (env, store) = (&app.env, app.store()?);
+    let hosts = [
+        (Host::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),
+        (
+            Host::Codex,
+            args.codex,
+            Place::new(env, args.codex_dir.as_ref(), args.codex_marketplace_path.as_ref()),
+        ),
+    ];
+    let is_chosen = args.claude || args.codex;
+    let is_first_run = !store.root().join(config::FILE).exists();
+    let may_ask = is_interactive() && !args.consent.yes && !args.consent.dry_run;
+    if is_first_run
+        && !(is_interactive()
+            || args.consent.yes
+            || args.consent.dry_run
+            || is_chosen
+            || args.dashboard)
+    {
+        return Err(Error::refused(
+            "setup has questions, and there is no terminal to ask them in",
+            "run `syntaur setup --yes`, with --allow-store to open the store to your agents",
+        ));
+    }
+    if !args.consent.dry_run {
+        create::init(store)?;
+    }
+    let state = if is_first_run && args.consent.dry_run { "would be created" } else { "is" };
+    app.out.say(format!("The store {state} at {}.", store.root().display()));
+
+    let (mut outcomes, mut failures) = (Vec::new(), Vec::new());
+    for (host, is_named, place) in hosts {
+        let is_found = || {
+            install::is_present(env, host)
+                && (!may_ask || confirm(&format!("Install the {} plugin?", host.title()), true))
+        };
+        if is_named || place != Place::default() || (!is_chosen && is_found()) {
+            // One host's broken settings are no reason to leave the other unprotected.
+            match install::install(app, host, &args.consent.options(place, false)) {
+                Ok(outcome) => outcomes.push(outcome),
+                Err(error) => failures.push(error),
+            }
+        }
+    }
+    let mut left = Vec::new();
+    if outcomes.is_empty() && failures.is_empty() {
+        left.push("No plugin was installed. Install Claude Code or Codex, then run `syntaur setup` again.".to_owned());
+    }
+    if store.missions()?.is_empty() {
+        left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
+    }
+    if args.dashboard {
+        Output::warn(
+            "this release has no dashboard",
+            Some("use `syntaur status` and `syntaur attention`"),
+        );
+    }
+    install::report(app, &outcomes, args.consent.dry_run, left);
+    let last = failures.pop();
+    for error in failures {
+        Output::error(&error.to_string(), error.hint());
+    }
+    last.map_or(Ok(()), Err)
+}

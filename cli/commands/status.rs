@@ -1,0 +1,132 @@
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+use syntaur_core::Result;
+use syntaur_core::assignment::Assignment;
+use syntaur_core::claims::Roster;
+use syntaur_core::mission::Mission;
+use syntaur_core::status::Status;
+
+use crate::app::App;
+use crate::output::{BOLD, DIM, GREEN, PLAIN, RED, Text, style_of};
+use crate::table::short;
+
+const BAR_WIDTH: usize = 24;
+/// Deeper than this, a long chain would only run off the screen.
+const MAX_INDENT: usize = 16;
+
+#[derive(clap::Args, Debug, Default)]
+pub struct Args {
+    /// Only this mission, with its tree even if it is finished
+    #[arg(long, value_name = "SLUG")]
+    mission: Option<String>,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let store = app.store()?;
+    let missions = Mission::load_matching(store, args.mission.as_deref())?;
+    let summary = |mission: &Mission| {
+        let progress = mission.progress();
+        json!({
+            "slug": mission.dir.slug,
+            "title": mission.head.title,
+            "status": mission.status(),
+            "progress": progress,
+            "needsAttention": {
+                "blockedCount": progress.count(&Status::Blocked),
+                "failedCount": progress.count(&Status::Failed),
+                "unansweredQuestions": mission.unanswered(),
+            },
+            "archived": mission.head.is_archived(),
+            "updated": mission.updated(),
+        })
+    };
+    app.out.report(&missions.iter().map(summary).collect::<Vec<_>>(), || {
+        let mut text = Text::default();
+        let roster = Roster::load(store);
+        for (index, mission) in missions.iter().enumerate() {
+            text.push(PLAIN, if index == 0 { "" } else { "\n" });
+            headline(&mut text, mission);
+            if args.mission.is_some() || !matches!(mission.status(), "completed" | "archived") {
+                tree(&mut text, &roster, mission);
+            }
+        }
+        if missions.is_empty() {
+            text.line("No missions yet. Start with `syntaur create-mission TITLE`.");
+        }
+        text
+    });
+    Ok(())
+}
+
+fn headline(text: &mut Text, mission: &Mission) {
+    let progress = mission.progress();
+    text.push(BOLD, &short(&mission.head.title)).push(DIM, &format!(" ({})", mission.dir.slug));
+    text.line(&format!("  {}", mission.status()));
+    let (mut counted, mut drawn) = (0, 0);
+    for (status, block) in
+        [(Status::Completed, "█"), (Status::Review, "▓"), (Status::InProgress, "▒")]
+    {
+        counted += progress.count(&status);
+        let end = counted * BAR_WIDTH / progress.total.max(1);
+        text.push(style_of(&status), &block.repeat(end - drawn));
+        drawn = end;
+    }
+    text.push(DIM, &"░".repeat(BAR_WIDTH - drawn));
+    text.line(&format!(" {}/{} completed", progress.count(&Status::Completed), progress.total));
+}
+
+/// Each assignment once, under the last of its dependencies.
+fn tree(text: &mut Text, roster: &Roster, mission: &Mission) {
+    let mut children: HashMap<Option<&str>, Vec<&Assignment>> = HashMap::new();
+    for work in &mission.assignments {
+        let parent = work.depends_on.iter().rfind(|slug| mission.assignment(slug).is_some());
+        children.entry(parent.map(String::as_str)).or_default().push(work);
+    }
+    let mut shown = HashSet::new();
+    // Work on a cycle has no root above it, so whatever is left at the end becomes one.
+    for root in children.remove(&None).unwrap_or_default().into_iter().chain(&mission.assignments) {
+        let mut stack = vec![(root, String::new(), "")];
+        while let Some((work, indent, branch)) = stack.pop() {
+            if !shown.insert(&work.dir.slug) {
+                continue;
+            }
+            text.push(DIM, &format!("  {indent}{branch}"));
+            node(text, roster, mission, work);
+            let deeper = match branch {
+                _ if indent.chars().count() >= 3 * MAX_INDENT => "",
+                "├─ " => "│  ",
+                "└─ " => "   ",
+                _ => "",
+            };
+            let below =
+                children.remove(&Some(&work.dir.slug)).unwrap_or_default().into_iter().rev();
+            let branches = std::iter::once("└─ ").chain(std::iter::repeat("├─ "));
+            stack.extend(
+                below
+                    .zip(branches)
+                    .map(|(child, branch)| (child, format!("{indent}{deeper}"), branch)),
+            );
+        }
+    }
+    for slug in &mission.unreadable {
+        text.push(PLAIN, &format!("  {slug}  ")).push(RED, "unreadable").line("");
+    }
+}
+
+fn node(text: &mut Text, roster: &Roster, mission: &Mission, work: &Assignment) {
+    text.push(PLAIN, &format!("{}  ", work.dir.slug))
+        .push(style_of(&work.status), work.status.id());
+    let waiting = mission.waiting_on(work);
+    if let Some(assignee) = work.assignee.as_ref().filter(|_| !work.status.is_finished()) {
+        text.push(PLAIN, &format!(" ({})", short(assignee)));
+    }
+    if roster.is_ready(mission, work) {
+        text.push(GREEN, "  ready");
+    } else if let Some(reason) = &work.blocked_reason {
+        text.push(DIM, &format!("  {}", short(reason)));
+    } else if work.status == Status::Pending && !waiting.is_empty() {
+        text.push(DIM, &format!("  waiting on {}", waiting.join(", ")));
+    }
+    text.line("");
+}

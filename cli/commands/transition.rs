@@ -1,0 +1,54 @@
+//! The seven commands that change an assignment's status.
+
+use serde_json::json;
+use syntaur_core::Result;
+use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
+use syntaur_core::status::Status;
+
+use crate::app::App;
+use crate::args::{self, Subject};
+
+#[derive(clap::Args, Debug)]
+#[group(id = "transition")]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Why, or `-` for standard input; except with `block`, it goes under Progress
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Complete despite unticked criteria, or leave a custom state; noted under Progress
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct StartArgs {
+    #[command(flatten)]
+    common: Args,
+    /// The assignee, if there is none yet
+    #[arg(long, value_name = "NAME", value_parser = args::name)]
+    agent: Option<String>,
+}
+
+pub fn start(app: &App, args: StartArgs) -> Result<()> {
+    apply(app, Verb::Start, args.common, args.agent.as_deref())
+}
+
+pub fn run(app: &App, verb: Verb, args: Args) -> Result<()> {
+    apply(app, verb, args, None)
+}
+
+fn apply(app: &App, verb: Verb, mut args: Args, agent: Option<&str>) -> Result<()> {
+    args::fill_from_pipe([&mut args.reason])?;
+    let dir = args.subject.find(app)?;
+    let request = Transition { verb, reason: args.reason.as_deref(), agent, force: args.force };
+    let Moved { from, to } = lifecycle::transition(&app.env, app.store()?, &dir, &request)?;
+    app.out.report(
+        &json!({"mission": dir.mission.slug, "slug": dir.slug, "from": from, "to": to}),
+        || format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
+    );
+    if to == Status::Pending {
+        app.out.say("It waits there until its dependencies are completed.".to_owned());
+    }
+    Ok(())
+}

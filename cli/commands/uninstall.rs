@@ -1,0 +1,93 @@
+use serde_json::json;
+use syntaur_core::env::Host;
+use syntaur_core::{Error, Result};
+
+use crate::app::App;
+use crate::install::{self, data};
+use crate::output::{Text, confirm, is_interactive};
+
+#[derive(clap::Args, Debug)]
+#[command(
+    after_help = "With none of --claude, --codex, --data and --all: both plugins, and no data."
+)]
+pub struct Args {
+    /// Remove the Claude Code plugin
+    #[arg(long)]
+    claude: bool,
+    /// Remove the Codex plugin
+    #[arg(long)]
+    codex: bool,
+    /// Delete the store, with all missions in it
+    #[arg(long)]
+    data: bool,
+    /// Both plugins and the store
+    #[arg(long)]
+    all: bool,
+    /// Do not ask for confirmation
+    #[arg(long, short)]
+    yes: bool,
+    /// Say what would be removed, and remove nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let is_both = args.all || !(args.claude || args.codex || args.data);
+    let hosts = [(Host::Claude, args.claude), (Host::Codex, args.codex)];
+    let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);
+    let mut plans =
+        hosts.map(|(host, _)| install::removal(app, host)).collect::<Result<Vec<_>>>()?;
+    let deletes_data = args.all || args.data;
+    if deletes_data {
+        plans.push(data::removal(app)?);
+    }
+    let steps: Vec<String> = plans.iter().flat_map(install::Plan::describe).collect();
+    let remaining = data::remaining(app, deletes_data);
+
+    if !args.dry_run && !steps.is_empty() {
+        if !args.yes {
+            ask(app, &steps, deletes_data)?;
+        }
+        if deletes_data {
+            data::end_claims(app)?;
+        }
+        plans.into_iter().try_for_each(install::Plan::apply)?;
+    }
+    app.out.report(
+        &json!({"dryRun": args.dry_run, "changes": steps, "remaining": remaining}),
+        || {
+            let mut text = Text::default();
+            text.line(match (steps.is_empty(), args.dry_run) {
+                (true, _) => "There is nothing to remove.",
+                (false, true) => "Uninstalling would:",
+                (false, false) => "Uninstalled. These steps were taken:",
+            });
+            text.indented(&steps.join("\n"));
+            if !remaining.is_empty() {
+                text.heading("Left in place").indented(&remaining.join("\n"));
+            }
+            text
+        },
+    );
+    Ok(())
+}
+
+fn ask(app: &App, steps: &[String], deletes_data: bool) -> Result<()> {
+    if !is_interactive() {
+        let hint = "add --yes; --dry-run shows what it would remove";
+        return Err(Error::refused(
+            "uninstall needs confirmation, and there is no terminal to ask in",
+            hint,
+        ));
+    }
+    let mut text = Text::from("Uninstalling will:".to_owned());
+    text.indented(&steps.join("\n"));
+    app.out.say(text);
+    let question =
+        if deletes_data { "Delete all this, missions included, for good?" } else { "Go ahead?" };
+    if confirm(question, false) {
+        Ok(())
+    } else {
+        Err(Error::refused("cancelled; nothing was removed", ""))
+    }
+}

@@ -1,0 +1,150 @@
+//! A plugin's files, and how to tell a folder of ours from anyone else's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+
+use include_dir::{Dir, DirEntry, include_dir};
+use serde_json::json;
+use syntaur_core::env::Host;
+use syntaur_core::error::IoContext;
+use syntaur_core::files::NewFolder;
+use syntaur_core::platform::{self, Access};
+use syntaur_core::{Error, Result, paths, settings};
+
+static CLAUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin-claude");
+static CODEX: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin-codex");
+static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills");
+static REFERENCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/references");
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const MARKER: &str = ".syntaur-install.json";
+const HOOK: &str = "bin/syntaur-hook";
+const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+
+/// The same release always gives the same bytes, since Codex's trust is a hash of them.
+#[derive(Clone)]
+pub struct Bundle {
+    files: Rc<BTreeMap<PathBuf, Vec<u8>>>,
+}
+
+impl Bundle {
+    pub fn new(host: Host, is_marketplace: bool) -> Result<Self> {
+        let own = match host {
+            Host::Claude => &CLAUDE,
+            Host::Codex => &CODEX,
+        };
+        let mut files = BTreeMap::new();
+        for (prefix, dir) in [("", own), ("skills", &SKILLS), ("references", &REFERENCES)] {
+            add_embedded(&mut files, Path::new(prefix), dir);
+        }
+        files.retain(|path, _| is_marketplace || !path.ends_with("marketplace.json"));
+        let marker = json!({
+            "packageName": "syntaur",
+            "packageVersion": VERSION,
+            "pluginKind": host,
+            "installMode": "copy",
+        });
+        files.insert(MARKER.into(), format!("{marker:#}\n").into_bytes());
+        files.insert(HOOK.into(), hook_executable()?);
+        Ok(Self { files: Rc::new(files) })
+    }
+
+    pub fn is_installed_in(&self, dir: &Path) -> bool {
+        let is_same = |(name, bytes): (&PathBuf, &Vec<u8>)| {
+            fs::read(dir.join(name)).is_ok_and(|found| found == *bytes)
+        };
+        !dir.is_symlink()
+            && self.files.iter().all(is_same)
+            && dir
+                .join(HOOK)
+                .symlink_metadata()
+                .is_ok_and(|hook| hook.is_file() && platform::is_executable(&hook))
+            && count_files(dir) == self.files.len()
+    }
+
+    /// Writes the plugin out beside `dir`, ready to take its place.
+    pub fn stage(&self, dir: &Path) -> Result<NewFolder> {
+        let folder = NewFolder::new(dir)?;
+        for (name, bytes) in self.files.iter() {
+            folder.add(
+                name,
+                bytes,
+                if name == HOOK { Access::Executable } else { Access::Normal },
+            )?;
+        }
+        Ok(folder)
+    }
+}
+
+fn add_embedded(files: &mut BTreeMap<PathBuf, Vec<u8>>, prefix: &Path, dir: &Dir) {
+    for entry in dir.entries() {
+        match entry {
+            DirEntry::Dir(inner) => add_embedded(files, prefix, inner),
+            DirEntry::File(file) => {
+                drop(files.insert(prefix.join(file.path()), file.contents().to_vec()));
+            }
+        }
+    }
+}
+
+fn count_files(dir: &Path) -> usize {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let count = |entry: fs::DirEntry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => count_files(&entry.path()),
+        _ => 1,
+    };
+    entries.map(count).sum()
+}
+
+/// The `syntaur-hook` beside this program, if it is of the same release.
+fn hook_executable() -> Result<Vec<u8>> {
+    let this = std::env::current_exe().cannot("find", Path::new("syntaur"))?;
+    let hook = paths::resolve(&this).with_file_name("syntaur-hook");
+    let said = Command::new(&hook).arg("--version").stdin(Stdio::null()).output();
+    let said = said.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    let problem = match said {
+        Ok(version) if version == syntaur_hooks::VERSION => {
+            return fs::read(&hook).cannot("read", &hook);
+        }
+        Ok(version) => {
+            format!("{} reports `{version}`, but this is syntaur {VERSION}", hook.display())
+        }
+        Err(error) => format!("cannot run {}: {error}", hook.display()),
+    };
+    Err(Error::refused(
+        problem,
+        "the two programs belong side by side; install both again with `cargo install --locked`",
+    ))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// It is missing or empty.
+    Nobody,
+    /// An installer of ours, or 0.1.0's, left its marker there.
+    Installer,
+    /// A Syntaur plugin with no marker: an early install, or somebody's working copy.
+    Unmarked,
+    Stranger,
+}
+
+pub fn owner_of(dir: &Path) -> Owner {
+    let says_syntaur = |file: &str, key: &str| {
+        settings::read(&dir.join(file)).is_ok_and(|json| json[key] == "syntaur")
+    };
+    if !dir.exists() || fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_none()) {
+        Owner::Nobody
+    } else if dir.join(".git").exists() && !dir.is_symlink() {
+        // No installer makes a repository, so it holds someone's work.
+        Owner::Stranger
+    } else if says_syntaur(MARKER, "packageName") {
+        Owner::Installer
+    } else if MANIFESTS.iter().any(|manifest| says_syntaur(manifest, "name")) {
+        Owner::Unmarked
+    } else {
+        Owner::Stranger
+    }
+}

@@ -1,0 +1,138 @@
+//! What `uninstall` does about the store, and what it leaves in projects.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use syntaur_core::claims::{self, Standing};
+use syntaur_core::mission::Mission;
+use syntaur_core::sessions::Liveness;
+use syntaur_core::sessions::table::Table;
+use syntaur_core::store::Store;
+use syntaur_core::worktrees::prune;
+use syntaur_core::{Error, Result, adapters, config, files, paths};
+
+use super::Plan;
+use crate::app::App;
+
+/// All that this release or 0.1.0 keeps in the store. Anything else there is the user's.
+const OURS: [&str; 11] = [
+    "config.md",
+    "dashboard-port",
+    "missions",
+    "playbooks",
+    "servers",
+    "state",
+    "syntaur.db",
+    "syntaur.db-shm",
+    "syntaur.db-wal",
+    "todos",
+    "workspaces.json",
+];
+
+/// The plan that deletes the store. Refused while an agent may be at work.
+pub fn removal(app: &App) -> Result<Plan> {
+    let store = app.store()?;
+    let root = store.root();
+    require_no_agent(store)?;
+    let mut plan = Plan::default();
+    let ours: Vec<_> = contents(store).into_iter().filter(|path| is_ours(store, path)).collect();
+    let is_store = root.ends_with(syntaur_core::PROJECT_DIR)
+        || files::read(&root.join(config::FILE))
+            .is_ok_and(|text| text.contains("defaultMissionDir"));
+    if !is_store && !ours.is_empty() {
+        let message =
+            format!("{} has no config.md of Syntaur's, so it is not deleted", root.display());
+        return Err(Error::refused(message, "check SYNTAUR_HOME"));
+    }
+    for path in &ours {
+        plan.remove(path);
+    }
+    if !ours.is_empty() {
+        plan.remove_if_empty(root.to_owned());
+    }
+    Ok(plan)
+}
+
+fn contents(store: &Store) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(store.root()).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn is_ours(store: &Store, path: &Path) -> bool {
+    OURS.iter().any(|name| path.ends_with(name)) || paths::resolve(path) == store.missions_dir
+}
+
+fn require_no_agent(store: &Store) -> Result<()> {
+    let state = &store.state;
+    let open = state.claims().into_iter().filter(|claim| claim.standing() != Standing::Lapsed);
+    let held = open.filter(|claim| claim.liveness(state) != Liveness::Ended);
+    let mut agents: Vec<_> =
+        held.map(|claim| format!("{} holds {}", claim.holder(), claim.assignment)).collect();
+    if agents.is_empty() {
+        let table = Table::open_existing(state, store.patience).ok().flatten();
+        let rows = table.and_then(|table| table.active().ok()).unwrap_or_default().into_iter();
+        let live = rows.filter(|row| row.liveness(state) == Liveness::Live);
+        agents
+            .extend(live.map(|row| format!("{} (session {}) is live", row.agent, row.session_id)));
+    }
+    if agents.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(
+        format!("the store is not deleted under a live agent:\n  {}", agents.join("\n  ")),
+        "end those sessions, or drop each claim with `syntaur release SLUG`; nothing was removed",
+    ))
+}
+
+/// A context left behind would bind agents to an assignment that is gone.
+pub fn end_claims(app: &App) -> Result<()> {
+    let store = app.store()?;
+    require_no_agent(store)?;
+    for claim in store.state.claims() {
+        store.or_warn(claims::release(&app.env, store, &claim.assignment));
+    }
+    Ok(())
+}
+
+/// What uninstalling leaves for the user to remove, a line each.
+pub fn remaining(app: &App, deletes_data: bool) -> Vec<String> {
+    let Ok(store) = app.store() else { return Vec::new() };
+    let missions = Mission::load_matching(store, None).unwrap_or_default();
+    let workspaces =
+        missions.iter().flat_map(|mission| &mission.assignments).map(|work| &work.workspace);
+    let recorded = workspaces
+        .flat_map(|workspace| [&workspace.repository, &workspace.worktree_path])
+        .flatten();
+    let projects: BTreeSet<PathBuf> =
+        recorded.map(|path| app.env.absolute(path.as_ref())).chain([app.env.cwd.clone()]).collect();
+
+    let mut lines = Vec::new();
+    for project in &projects {
+        lines.extend(
+            adapters::files_in(project)
+                .iter()
+                .map(|file| format!("adapter file {}", file.display())),
+        );
+    }
+    let worktrees = prune::list(&app.env, &missions);
+    lines.extend(
+        worktrees
+            .iter()
+            .map(|tree| format!("worktree {} (see `git worktree remove`)", tree.path().display())),
+    );
+    if !deletes_data && store.root().is_dir() {
+        lines.push(format!(
+            "the store, {} (`syntaur uninstall --data` deletes it)",
+            store.root().display()
+        ));
+    } else if deletes_data {
+        let others = contents(store).into_iter().filter(|path| !is_ours(store, path));
+        lines.extend(others.map(|path| format!("{}, which is not Syntaur's", path.display())));
+        if store.missions_dir.is_dir()
+            && store.missions_dir.parent() != Some(&paths::resolve(store.root()))
+        {
+            lines.push(format!("the missions in {}", store.missions_dir.display()));
+        }
+    }
+    lines
+}

@@ -1,0 +1,166 @@
+//! What was added to a host, kept beside its settings so that exactly that can be taken out.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use syntaur_core::env::{Env, Host};
+use syntaur_core::error::Optional;
+use syntaur_core::names::fingerprint;
+use syntaur_core::{Result, files};
+
+use super::settings::{self, Edit, Setting};
+use super::{Layout, Place, Plan};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Loading,
+    /// It stays until the plugin is removed, wherever that moves.
+    Grant,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    #[serde(skip)]
+    file: PathBuf,
+    version: u32,
+    pub place: Place,
+    folders: Vec<PathBuf>,
+    additions: Vec<Addition>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Addition {
+    setting: Setting,
+    purpose: Purpose,
+    /// The value that it replaced.
+    previous: Option<Value>,
+    /// How many of the keys on its path were there before.
+    existing_keys: usize,
+    created_file: bool,
+    undo: Splice,
+}
+
+/// The way back to the original bytes. It is no copy of the file, which may hold secrets.
+#[derive(Debug, Serialize, Deserialize)]
+struct Splice {
+    /// Of the text that it applies to.
+    fingerprint: String,
+    start: usize,
+    end: usize,
+    original: String,
+}
+
+impl Splice {
+    fn between(before: &str, after: &str) -> Self {
+        let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
+        let start: usize = before.chars().zip(after.chars()).map_while(same).sum();
+        let tail: usize =
+            before[start..].chars().rev().zip(after[start..].chars().rev()).map_while(same).sum();
+        let original = before[start..before.len() - tail].to_owned();
+        Self {
+            fingerprint: fingerprint(after.as_bytes()),
+            start,
+            end: after.len() - tail,
+            original,
+        }
+    }
+
+    /// `None` if anything else has changed since.
+    fn undo(&self, text: &str) -> Option<String> {
+        let restored = [text.get(..self.start)?, &self.original, text.get(self.end..)?].concat();
+        (fingerprint(text.as_bytes()) == self.fingerprint).then_some(restored)
+    }
+}
+
+impl Ledger {
+    pub fn read(env: &Env, host: Host) -> Result<Self> {
+        let file = host.config_dir(env).join("syntaur-install.json");
+        let stored: Self = files::read_json(&file).optional()?.unwrap_or_default();
+        Ok(Self { file, version: 1, ..stored })
+    }
+
+    pub fn save(&self, plan: &mut Plan) -> Result<()> {
+        let is_empty = self.folders.is_empty() && self.additions.is_empty();
+        plan.set_text(
+            &self.file,
+            (!is_empty).then(|| files::to_json(&self.file, self)).transpose()?,
+        )
+    }
+
+    /// Makes `setting` hold. One that the user had made already stays theirs.
+    pub fn add(&mut self, plan: &mut Plan, setting: &Setting, purpose: Purpose) -> Result<()> {
+        if plan.has(setting)? {
+            return Ok(());
+        }
+        let (file, keys) = (&setting.file, &setting.keys);
+        let (before, values) = (plan.text(file)?, plan.value(file)?);
+        let value = &setting.value;
+        plan.edit(
+            file,
+            keys,
+            if setting.is_list_item { Edit::Push(value) } else { Edit::Set(value) },
+        )?;
+        plan.note(format!("set {setting}"));
+        if !self.additions.iter().any(|known| known.setting == *setting) {
+            self.additions.push(Addition {
+                setting: setting.clone(),
+                purpose,
+                previous: settings::get(&values, keys).filter(|_| !setting.is_list_item).cloned(),
+                existing_keys: (1..=keys.len())
+                    .take_while(|n| settings::get(&values, &keys[..*n]).is_some())
+                    .count(),
+                created_file: before.is_none(),
+                undo: Splice::between(
+                    &before.unwrap_or_default(),
+                    &plan.text(file)?.unwrap_or_default(),
+                ),
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes back whatever is not part of `keep`: with `None`, everything.
+    pub fn retain(&mut self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
+        let folders = keep.map(|layout| layout.folders.clone()).unwrap_or_default();
+        for old in std::mem::replace(&mut self.folders, folders) {
+            if !self.folders.contains(&old) {
+                plan.remove_plugin(&old);
+            }
+        }
+        let stays = |addition: &Addition| {
+            keep.is_some_and(|layout| {
+                addition.purpose == Purpose::Grant || layout.settings.contains(&addition.setting)
+            })
+        };
+        let leaving: Vec<_> = self.additions.extract_if(.., |addition| !stays(addition)).collect();
+        leaving.iter().rev().try_for_each(|addition| addition.take_back(plan))
+    }
+}
+
+impl Addition {
+    fn take_back(&self, plan: &mut Plan) -> Result<()> {
+        let Setting { file, keys, value, is_list_item } = &self.setting;
+        let Some(text) = plan.text(file)? else { return Ok(()) };
+        if plan.has(&self.setting)? {
+            plan.note(format!("take back {}", self.setting));
+            match (self.undo.undo(&text), &self.previous) {
+                (Some(original), _) => plan.set_text(file, Some(original))?,
+                (None, _) if *is_list_item => plan.edit(file, keys, Edit::RemoveItem(value))?,
+                (None, Some(previous)) => plan.edit(file, keys, Edit::Set(previous))?,
+                (None, None) => plan.edit(file, keys, Edit::Remove)?,
+            }
+        }
+        plan.prune(file, keys, self.existing_keys)?;
+        let is_blank = |text: String| {
+            text.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter))
+        };
+        if self.created_file && plan.text(file)?.is_some_and(is_blank) {
+            plan.set_text(file, None)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Changes to folders and settings files, worked out in full before any is made.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use syntaur_core::error::{IoContext, Optional};
+use syntaur_core::files::{self, Batch};
+use syntaur_core::platform::Access;
+use syntaur_core::{Error, Result};
+
+use super::bundle::{Bundle, Owner, owner_of};
+use super::settings::{self, Edit, Setting};
+
+#[derive(Default)]
+pub struct Plan {
+    placements: Vec<(PathBuf, Bundle)>,
+    removals: Vec<PathBuf>,
+    /// Folders to remove if that leaves them empty.
+    tidy: Vec<PathBuf>,
+    files: BTreeMap<PathBuf, Draft>,
+    notes: Vec<String>,
+}
+
+/// A file's text; `None` if it does not exist.
+struct Draft {
+    original: Option<String>,
+    current: Option<String>,
+}
+
+impl Plan {
+    /// Puts the plugin in `dir`, unless it is there already. A stranger's folder is never replaced.
+    pub fn place(&mut self, dir: &Path, bundle: &Bundle, replaces_unmarked: bool) -> Result<()> {
+        let refuse =
+            |what: &str, hint: &str| Err(Error::refused(format!("{} {what}", dir.display()), hint));
+        match owner_of(dir) {
+            Owner::Installer if bundle.is_installed_in(dir) => return Ok(()),
+            Owner::Stranger => {
+                return refuse(
+                    "is not Syntaur's, so it is left alone",
+                    "move it away, or choose an empty folder with --target-dir",
+                );
+            }
+            Owner::Unmarked if !replaces_unmarked => {
+                return refuse(
+                    "holds a Syntaur plugin that no installer put there",
+                    "--force replaces it, and all that is in it",
+                );
+            }
+            _ => {}
+        }
+        self.notes.push(format!("put the plugin in {}", dir.display()));
+        self.placements.push((dir.to_owned(), bundle.clone()));
+        Ok(())
+    }
+
+    pub fn places_anything(&self) -> bool {
+        !self.placements.is_empty()
+    }
+
+    /// Removes `dir` if it holds a Syntaur plugin, or is a link whose plugin is gone.
+    pub fn remove_plugin(&mut self, dir: &Path) {
+        let is_dangling = dir.is_symlink() && !dir.exists();
+        if is_dangling || matches!(owner_of(dir), Owner::Installer | Owner::Unmarked) {
+            self.remove(dir);
+        }
+    }
+
+    pub fn remove(&mut self, path: &Path) {
+        if !self.removals.iter().any(|known| known == path) {
+            self.notes.push(format!("remove {}", path.display()));
+            self.removals.push(path.to_owned());
+        }
+    }
+
+    pub fn remove_if_empty(&mut self, dir: PathBuf) {
+        self.tidy.push(dir);
+    }
+
+    fn draft(&mut self, file: &Path) -> Result<&mut Draft> {
+        use std::collections::btree_map::Entry;
+        Ok(match self.files.entry(file.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let original = files::read(file).optional()?;
+                slot.insert(Draft { current: original.clone(), original })
+            }
+        })
+    }
+
+    /// The file as it will be, with the changes so far.
+    pub fn text(&mut self, file: &Path) -> Result<Option<String>> {
+        Ok(self.draft(file)?.current.clone())
+    }
+
+    pub fn set_text(&mut self, file: &Path, text: Option<String>) -> Result<()> {
+        self.draft(file)?.current = text;
+        Ok(())
+    }
+
+    pub fn value(&mut self, file: &Path) -> Result<Value> {
+        syntaur_core::settings::parse(file, &self.text(file)?.unwrap_or_default())
+    }
+
+    pub fn has(&mut self, setting: &Setting) -> Result<bool> {
+        Ok(setting.holds_in(&self.value(&setting.file)?))
+    }
+
+    pub fn edit(&mut self, file: &Path, keys: &[String], edit: Edit) -> Result<()> {
+        let text = settings::edit(file, &self.text(file)?.unwrap_or_default(), keys, edit)?;
+        self.set_text(file, Some(text))
+    }
+
+    /// Removes the tables along `keys` that are now empty, except the outermost `kept`.
+    pub fn prune(&mut self, file: &Path, keys: &[String], kept: usize) -> Result<()> {
+        for depth in (kept + 1..=keys.len()).rev() {
+            if settings::get(&self.value(file)?, &keys[..depth]).is_some_and(settings::is_empty) {
+                self.edit(file, &keys[..depth], Edit::Remove)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the entries of the table at `keys` that `is_ours` picks.
+    pub fn remove_entries(
+        &mut self,
+        file: &Path,
+        keys: &[&str],
+        is_ours: impl Fn(&str, &Value) -> bool,
+    ) -> Result<()> {
+        let keys: Vec<String> = keys.iter().map(|key| (*key).to_owned()).collect();
+        let settings = self.value(file)?;
+        let entries =
+            settings::get(&settings, &keys).and_then(Value::as_object).into_iter().flatten();
+        for (name, _) in entries.filter(|(name, value)| is_ours(name, value)) {
+            let path = [keys.as_slice(), std::slice::from_ref(name)].concat();
+            self.note(format!("remove {} from {}", path.join("."), file.display()));
+            self.edit(file, &path, Edit::Remove)?;
+            self.prune(file, &keys, 0)?;
+        }
+        Ok(())
+    }
+
+    pub fn note(&mut self, step: String) {
+        self.notes.push(step);
+    }
+
+    pub fn describe(&self) -> Vec<String> {
+        self.notes.clone()
+    }
+
+    /// Everything is written out before anything is replaced.
+    pub fn apply(self) -> Result<()> {
+        let staged = self.placements.iter().map(|(dir, bundle)| Ok((dir, bundle.stage(dir)?)));
+        let staged = staged.collect::<Result<Vec<_>>>()?;
+        let mut batch = Batch::default();
+        let changed = || self.files.iter().filter(|(_, draft)| draft.current != draft.original);
+        for (file, draft) in changed() {
+            if files::read(file).optional()? != draft.original {
+                return Err(Error::refused(
+                    format!("{} changed meanwhile", file.display()),
+                    "run the command again",
+                ));
+            }
+            if let Some(text) = &draft.current {
+                file.parent().map_or(Ok(()), files::create_dirs)?;
+                batch.source_with(file, text, Access::Private)?;
+            }
+        }
+        for (dir, folder) in staged {
+            remove_whole(dir)?;
+            folder.publish()?;
+        }
+        batch.commit()?;
+        changed()
+            .filter(|(_, draft)| draft.current.is_none())
+            .try_for_each(|(file, _)| files::remove(file))?;
+        self.removals.iter().try_for_each(|path| remove_whole(path))?;
+        for dir in &self.tidy {
+            let _ = fs::remove_dir(dir);
+        }
+        Ok(())
+    }
+}
+
+/// A link is removed, and what it leads to stays.
+fn remove_whole(path: &Path) -> Result<()> {
+    let removed = path.symlink_metadata().and_then(|found| {
+        if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    });
+    removed.cannot("remove", path).optional().map(drop)
+}

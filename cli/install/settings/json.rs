@@ -1,0 +1,38 @@
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use serde_json::Value;
+use syntaur_core::settings::JSON_SYNTAX;
+
+use super::Edit;
+
+/// `None` if something of another type is in the way.
+pub fn edit(text: &str, keys: &[String], edit: Edit) -> Option<String> {
+    let root = CstRootNode::parse(text, &JSON_SYNTAX).ok()?;
+    let (key, parents) = keys.split_last()?;
+    let object = parents.iter().try_fold(root.object_value_or_create()?, |object, key| {
+        object.object_value_or_create(key)
+    })?;
+    match (edit, object.get(key)) {
+        (Edit::Set(value), Some(property)) => property.set_value(input(value)),
+        (Edit::Set(value), None) => drop(object.append(key, input(value))),
+        (Edit::Push(value), _) => drop(object.array_value_or_create(key)?.append(input(value))),
+        (Edit::Remove, property) => property?.remove(),
+        (Edit::RemoveItem(value), _) => {
+            let mut items = object.array_value(key)?.elements().into_iter();
+            items.rfind(|item| item.to_serde_value().as_ref() == Some(value))?.remove();
+        }
+    }
+    Some(root.to_string())
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(pairs) => CstInputValue::Object(
+            pairs.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

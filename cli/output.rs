@@ -1,0 +1,150 @@
+//! The one way out to the terminal: results on stdout, diagnostics on stderr.
+
+use std::cell::RefCell;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use syntaur_core::error::IoContext;
+use syntaur_core::status::Status;
+use syntaur_core::{Error, Result};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn style_of(status: &Status) -> Style {
+    match status {
+        Status::InProgress => CYAN,
+        Status::Blocked => YELLOW,
+        Status::Review => AnsiColor::Magenta.on_default(),
+        Status::Completed => GREEN,
+        Status::Failed => RED,
+        Status::Pending | Status::Custom(_) => PLAIN,
+    }
+}
+
+/// Output under construction. Agents write much of what is shown, so whatever is added here has
+/// its control characters taken out.
+#[derive(Debug, Default)]
+pub struct Text(String);
+
+impl Text {
+    pub fn push(&mut self, style: Style, text: &str) -> &mut Self {
+        let is_shown = |letter: &char| !letter.is_control() || matches!(letter, '\n' | '\t');
+        let clean: String = text.chars().filter(is_shown).collect();
+        if style.is_plain() {
+            self.0.push_str(&clean);
+        } else {
+            self.0.push_str(&format!("{style}{clean}{style:#}"));
+        }
+        self
+    }
+
+    pub fn line(&mut self, text: &str) -> &mut Self {
+        self.push(PLAIN, text).push(PLAIN, "\n")
+    }
+
+    pub fn heading(&mut self, title: &str) -> &mut Self {
+        self.line("").push(BOLD, title).line("")
+    }
+
+    pub fn indented(&mut self, text: &str) -> &mut Self {
+        for line in text.lines() {
+            self.line(format!("  {line}").trim_end());
+        }
+        self
+    }
+}
+
+impl From<String> for Text {
+    fn from(line: String) -> Self {
+        let mut text = Self::default();
+        text.line(&line);
+        text
+    }
+}
+
+pub struct Output {
+    json: bool,
+    failure: RefCell<Option<Error>>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, failure: RefCell::default() }
+    }
+
+    /// Prints a command's result: `data` with `--json`, and otherwise `text`.
+    pub fn report<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
+        if self.json {
+            let json = serde_json::to_vec_pretty(data).map_err(io::Error::other);
+            self.note(json.and_then(|mut json| {
+                json.push(b'\n');
+                io::stdout().write_all(&json)
+            }));
+        } else {
+            self.say(text());
+        }
+    }
+
+    /// Words for people. With `--json` they go to stderr, and leave stdout to the data.
+    pub fn say(&self, text: impl Into<Text>) {
+        let text = text.into().0;
+        // One write, because the stream that strips colour would otherwise make one per piece.
+        let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
+        let text = if is_plain { anstream::adapter::strip_str(&text).to_string() } else { text };
+        if self.json {
+            self.note(anstream::stderr().write_all(text.as_bytes()));
+        } else {
+            self.note(io::stdout().write_all(text.as_bytes()));
+        }
+    }
+
+    /// A reader that has seen enough, such as `head`, is no failure.
+    fn note(&self, written: io::Result<()>) {
+        if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
+            self.failure.replace(written.cannot("write to", Path::new("standard output")).err());
+        }
+    }
+
+    pub fn take_failure(&self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub fn warn(message: &str, hint: Option<&str>) {
+        diagnose(YELLOW, "warning:", message, hint);
+    }
+
+    pub fn error(message: &str, hint: Option<&str>) {
+        diagnose(RED, "error:", message, hint);
+    }
+}
+
+fn diagnose(style: Style, label: &str, message: &str, hint: Option<&str>) {
+    let mut text = Text::default();
+    text.push(style.bold(), label).line(&format!(" {message}"));
+    if let Some(hint) = hint {
+        text.push(CYAN.bold(), "hint:").line(&format!(" {hint}"));
+    }
+    let _ = anstream::stderr().write_all(text.0.as_bytes());
+}
+
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks a yes-or-no question. Where nobody can answer, the answer is no.
+pub fn confirm(question: &str, default: bool) -> bool {
+    is_interactive()
+        && dialoguer::Confirm::new()
+            .with_prompt(question)
+            .default(default)
+            .interact()
+            .unwrap_or(false)
+}

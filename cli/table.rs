@@ -1,0 +1,56 @@
+//! Columns that line up, however wide their characters are.
+
+use anstyle::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::output::{BOLD, PLAIN, Text};
+
+const MAX_CELL_WIDTH: usize = 60;
+
+pub struct Table<const N: usize> {
+    rows: Vec<[(String, Style); N]>,
+}
+
+impl<const N: usize> Table<N> {
+    pub fn new(columns: [&str; N]) -> Self {
+        Self { rows: vec![columns.map(|name| (name.to_owned(), BOLD))] }
+    }
+
+    pub fn row(&mut self, cells: [(&str, Style); N]) {
+        self.rows.push(cells.map(|(text, style)| (text.replace(char::is_control, " "), style)));
+    }
+
+    /// The table, or `otherwise` if it has no rows.
+    pub fn or(self, otherwise: &str) -> Text {
+        if self.rows.len() == 1 {
+            return otherwise.to_owned().into();
+        }
+        let width_of =
+            |column: usize| self.rows.iter().map(|row| row[column].0.width()).max().unwrap_or(0);
+        let widths: [usize; N] = std::array::from_fn(|column| width_of(column).min(MAX_CELL_WIDTH));
+        let mut text = Text::default();
+        for row in &self.rows {
+            let used = row.iter().rposition(|(cell, _)| !cell.is_empty()).unwrap_or(0);
+            for ((cell, style), width) in row[..used].iter().zip(widths) {
+                text.push(*style, cell)
+                    .push(PLAIN, &" ".repeat(width.saturating_sub(cell.width()) + 2));
+            }
+            text.push(row[used].1, &row[used].0).line("");
+        }
+        text
+    }
+}
+
+/// `text` on one line, cut to a width that leaves room for others.
+pub fn short(text: &str) -> String {
+    let mut shown = String::new();
+    let mut width = 0;
+    for letter in text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }) {
+        width += letter.width().unwrap_or(0);
+        if width >= MAX_CELL_WIDTH {
+            return shown + "…";
+        }
+        shown.push(letter);
+    }
+    shown
+}

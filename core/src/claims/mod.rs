@@ -1,0 +1,25 @@
+//! Claims: what ties an assignment to a workspace and a holder.
+//!
+//! The record under `state/claims/` is the truth. Each session has an index of the records that it
+//! took, so the hook finds them without a search, and the workspace's context.json mirrors one.
+//! Records and mirrors change under the claims lock, which is taken after any mission's lock.
+
+mod arrival;
+mod binding;
+pub mod context;
+mod current;
+mod ending;
+mod grab;
+mod hold;
+mod record;
+mod workspace;
+
+pub use arrival::{Arrival, RESERVATION, Start, arrive, depart};
+pub use binding::{Binding, Locator};
+pub use current::{current, current_mission};
+pub(crate) use ending::end;
+pub use ending::{release, remove_damaged_context};
+pub use grab::{GrabRequest, Grabbed, grab, grab_next};
+pub use hold::{Hold, Roster};
+pub use record::{Claim, Standing};
+pub(crate) use workspace::recorded_path;

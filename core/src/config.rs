@@ -1,0 +1,73 @@
+//! The store's config.md.
+
+use std::path::{Path, PathBuf};
+
+use crate::document::Document;
+use crate::document::value::Value;
+use crate::error::{Error, Optional, Result};
+use crate::names::same_word;
+use crate::paths;
+use crate::status::Status;
+
+pub const FILE: &str = "config.md";
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub missions_dir: Option<PathBuf>,
+    pub custom_statuses: Vec<String>,
+    pub custom_transitions: Vec<CustomTransition>,
+    /// Where 0.1.0's installers put the plugins.
+    pub claude_plugin_dir: Option<PathBuf>,
+    pub codex_plugin_dir: Option<PathBuf>,
+    pub codex_marketplace: Option<PathBuf>,
+    /// A setting that was passed over, and why.
+    pub ignored: Option<Error>,
+}
+
+#[derive(Debug)]
+pub struct CustomTransition {
+    pub from: Status,
+    pub command: String,
+    pub to: Status,
+}
+
+impl Config {
+    /// A missing file means the defaults.
+    pub fn read(root: &Path, home: &Path) -> Result<Self> {
+        let Some(document) = Document::read(&root.join(FILE)).optional()? else {
+            return Ok(Self::default());
+        };
+        let front = document.required_frontmatter()?;
+        let path = |text: &str| Some(paths::expand_home(Path::new(text), home));
+        let missions_dir = front.text("defaultMissionDir")?.as_deref().and_then(path);
+        let ignored = missions_dir.as_ref().filter(|dir| dir.is_relative()).map(|_| {
+            front.invalid("defaultMissionDir", "is not an absolute path, so it is ignored")
+        });
+        let (statuses, integrations) = (front.value("statuses")?, front.value("integrations")?);
+        let integration =
+            |key| integrations.get(key).as_text().and_then(path).filter(|dir| dir.is_absolute());
+        let id = |definition: &Value| definition.get("id").as_text().map(str::to_owned);
+        let transition = |rule: &Value| {
+            Some(CustomTransition {
+                from: Status::parse(rule.get("from").as_text()?),
+                command: rule.get("command").as_text()?.to_owned(),
+                to: Status::parse(rule.get("to").as_text()?),
+            })
+        };
+        let listed = |key| statuses.get(key).items().iter();
+        Ok(Self {
+            missions_dir: missions_dir.filter(|dir| dir.is_absolute()),
+            custom_statuses: listed("definitions").filter_map(id).collect(),
+            custom_transitions: listed("transitions").filter_map(transition).collect(),
+            claude_plugin_dir: integration("claudePluginDir"),
+            codex_plugin_dir: integration("codexPluginDir"),
+            codex_marketplace: integration("codexMarketplacePath"),
+            ignored,
+        })
+    }
+
+    pub fn defines(&self, status: &Status) -> bool {
+        let Status::Custom(id) = status else { return true };
+        self.custom_statuses.iter().any(|defined| same_word(id, defined))
+    }
+}

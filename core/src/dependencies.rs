@@ -1,0 +1,103 @@
+//! `dependsOn`: work starts only once its dependencies are completed, and they form no cycle.
+
+use std::collections::HashSet;
+
+use crate::assignment::Assignment;
+use crate::error::{Error, Result};
+use crate::layout::AssignmentDir;
+use crate::mission::Mission;
+use crate::names;
+use crate::status::Status;
+use crate::store::Store;
+
+/// The dependencies that are not completed, each with its status if it has a readable one.
+pub fn unmet(
+    assignment: &Assignment,
+    status_of: impl Fn(&str) -> Option<Status>,
+) -> impl Iterator<Item = (&str, Option<Status>)> {
+    let all = assignment.depends_on.iter().map(move |slug| (slug.as_str(), status_of(slug)));
+    all.filter(|(_, status)| *status != Some(Status::Completed))
+}
+
+/// Like [`unmet`], reading only the files of the dependencies.
+pub fn unmet_on_disk(assignment: &Assignment) -> Vec<(&str, Option<Status>)> {
+    let status_of = |slug: &str| {
+        let dir = Some(assignment.dir.mission.assignment(slug)).filter(AssignmentDir::exists)?;
+        Assignment::read_status(&dir).ok()
+    };
+    unmet(assignment, status_of).collect()
+}
+
+/// Refuses to `verb` work that has to wait.
+pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result<()> {
+    let unmet = unmet_on_disk(assignment);
+    let Some((first, first_status)) = unmet.first() else { return Ok(()) };
+    let dir = &assignment.dir;
+    check_acyclic(&Mission::load(store, &dir.mission), dir, &assignment.depends_on)?;
+    let describe = |(slug, status): &(&str, Option<Status>)| match status {
+        Some(status) => format!("`{slug}` ({status})"),
+        None if dir.mission.assignment(slug).exists() => format!("`{slug}` (unreadable)"),
+        None => format!("`{slug}` (no such assignment)"),
+    };
+    let waits: Vec<_> = unmet.iter().map(describe).collect();
+    let first_args = dir.mission.assignment(first).as_args();
+    Err(Error::refused(
+        format!("cannot {verb} `{}`: it depends on {}", dir.slug, waits.join(", ")),
+        match first_status {
+            Some(Status::Review) => {
+                format!("once that is approved: `syntaur complete {first_args}`")
+            }
+            Some(_) => {
+                "finish that first, or take other work with `syntaur grab --next`".to_owned()
+            }
+            None => format!("correct the list with `syntaur edit {} --depends-on`", dir.as_args()),
+        },
+    ))
+}
+
+/// Checks a list that is about to be saved. An unknown slug only warns: it may be created next.
+pub fn check_new(store: &Store, dir: &AssignmentDir, depends_on: &[String]) -> Result<()> {
+    if depends_on.is_empty() {
+        return Ok(());
+    }
+    let mission = Mission::load(store, &dir.mission);
+    check_acyclic(&mission, dir, depends_on)?;
+    for slug in depends_on.iter().filter(|slug| !dir.mission.assignment(slug).exists()) {
+        if !names::is_slug(slug) {
+            let hint = "name assignments of the same mission by their slugs";
+            return Err(Error::refused(format!("the dependency `{slug}` is not a slug"), hint));
+        }
+        let known = mission.assignments.iter().map(|other| other.dir.slug.as_str());
+        store.warn(Error::refused(
+            format!("the dependency `{slug}` does not exist in mission `{}`", dir.mission.slug),
+            names::did_you_mean(slug, known).unwrap_or_else(|| {
+                format!("`{}` waits until it is created and completed", dir.slug)
+            }),
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a list of dependencies from which `dir` can be reached again.
+pub fn check_acyclic(mission: &Mission, dir: &AssignmentDir, depends_on: &[String]) -> Result<()> {
+    let mut path = vec![(dir.slug.as_str(), depends_on.iter())];
+    let mut visited = HashSet::new();
+    while let Some((_, remaining)) = path.last_mut() {
+        match remaining.next() {
+            None => drop(path.pop()),
+            Some(next) if *next == dir.slug => {
+                let cycle: Vec<_> = path.iter().map(|step| step.0).chain([next.as_str()]).collect();
+                return Err(Error::refused(
+                    format!("the dependencies form a cycle: {}", cycle.join(" -> ")),
+                    "leave out one of these links, since none of them could ever start",
+                ));
+            }
+            Some(next) => {
+                if let Some(found) = mission.assignment(next).filter(|_| visited.insert(next)) {
+                    path.push((next, found.depends_on.iter()));
+                }
+            }
+        }
+    }
+    Ok(())
+}

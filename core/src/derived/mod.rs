@@ -1,0 +1,128 @@
+//! Derived files: indexes and summaries that follow from the source files.
+//!
+//! A file is rewritten only if more than its `generated` time would change, so a store that is
+//! kept in git stays quiet.
+
+mod indexes;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use crate::document::value;
+use crate::error::Result;
+use crate::files::{self, Batch};
+use crate::layout::MissionDir;
+use crate::mission::Mission;
+use crate::records::notes::NoteKind;
+use crate::store::Store;
+use crate::{playbooks, time};
+
+const GENERATED: &str = "generated: ";
+
+struct Derived {
+    path: PathBuf,
+    text: String,
+}
+
+impl Derived {
+    /// `before` and `after` are the frontmatter lines around `generated`.
+    fn new(path: PathBuf, before: &str, after: &str, body: &str) -> Self {
+        Self {
+            path,
+            text: format!("---\n{before}{GENERATED}\"{}\"\n{after}---\n\n{body}", time::now()),
+        }
+    }
+
+    fn of_mission(mission: &MissionDir, name: &str, keys: &str, body: &str) -> Self {
+        Self::new(mission.file(name), &mission_key(mission), keys, body)
+    }
+
+    fn is_current(&self) -> bool {
+        fn content(text: &str) -> impl Iterator<Item = &str> {
+            let lines = text.trim_start_matches(files::BOM).lines();
+            lines.map(|line| if line.starts_with(GENERATED) { GENERATED } else { line })
+        }
+        files::read(&self.path).is_ok_and(|old| content(&old).eq(content(&self.text)))
+    }
+}
+
+fn mission_key(mission: &MissionDir) -> String {
+    format!("mission: {}\n", value::scalar(&mission.slug))
+}
+
+fn of_mission(store: &Store, dir: &MissionDir) -> Vec<Derived> {
+    let mission = Mission::load(store, dir);
+    vec![
+        summary::manifest(dir),
+        summary::status(&mission),
+        indexes::assignments(&mission),
+        indexes::plans(store, &mission),
+        indexes::decisions(store, &mission),
+        indexes::notes(store, dir, NoteKind::Resource),
+        indexes::notes(store, dir, NoteKind::Memory),
+    ]
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    Check,
+}
+
+/// Returns the files that were out of date.
+fn reconcile(mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
+    wanted.retain(|file| !file.is_current());
+    if mode == Mode::Write {
+        let mut batch = Batch::default();
+        for file in &wanted {
+            file.path.parent().map_or(Ok(()), files::create_dirs)?;
+            batch.generated(&file.path, &file.text)?;
+        }
+        batch.commit()?;
+    }
+    Ok(wanted.into_iter().map(|file| file.path).collect())
+}
+
+/// The caller holds the mission's lock.
+pub(crate) fn refresh(store: &Store, mission: &MissionDir) -> Result<()> {
+    reconcile(of_mission(store, mission), Mode::Write).map(drop)
+}
+
+/// The caller holds the playbooks' lock.
+pub(crate) fn refresh_playbooks(store: &Store) -> Result<()> {
+    reconcile(vec![summary::playbooks(store)?], Mode::Write).map(drop)
+}
+
+/// Rebuilds or checks one mission, or else the whole store. Returns what was out of date.
+pub fn rebuild(store: &Store, mission: Option<&str>, mode: Mode) -> Result<Vec<PathBuf>> {
+    let mut stale = Vec::new();
+    for dir in store.missions_matching(mission)? {
+        let _lock = store.lock(&dir)?;
+        stale.extend(reconcile(of_mission(store, &dir), mode)?);
+    }
+    if mission.is_none() && playbooks::dir(store).is_dir() {
+        let _lock = playbooks::lock(store)?;
+        stale.extend(reconcile(vec![summary::playbooks(store)?], mode)?);
+    }
+    Ok(stale)
+}
+
+/// Rebuilds whatever follows from these files, which were changed directly.
+pub fn follow_edits(store: &Store, edited: &[&Path]) -> Result<()> {
+    let resolve = crate::paths::resolve;
+    let touches = |dir: &Path| edited.iter().any(|path| path.starts_with(dir));
+    let slug = |path: &&Path| {
+        path.strip_prefix(&store.missions_dir).ok()?.iter().next()?.to_str().map(str::to_owned)
+    };
+    for slug in edited.iter().filter_map(slug).collect::<std::collections::BTreeSet<_>>() {
+        let mission = store.mission_dir(&slug);
+        if mission.exists() {
+            store.change(&mission, || Ok(()))?;
+        }
+    }
+    if touches(&resolve(&playbooks::dir(store))) {
+        let _lock = playbooks::lock(store)?;
+        refresh_playbooks(store)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! The protocol's view of a markdown body: headings, sections and labelled lines. And the other
+//! direction: making people's text safe to put among them.
+
+use std::ops::Range;
+
+use super::spans;
+pub use super::spans::Line;
+
+/// The lines that can carry structure: those outside code fences and comment blocks.
+pub fn structural_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut lines = spans::lines(text, 0..text.len());
+    // A block that is never closed would hide the rest of the file, so it counts as plain text.
+    let mut tracking = true;
+    std::iter::from_fn(move || {
+        loop {
+            let line = lines.next()?;
+            let Some(block) = Block::opened_by(line.text).filter(|_| tracking) else {
+                return Some(line);
+            };
+            let mut ahead = lines.clone();
+            if ahead.any(|later| block.is_closed_by(later.text)) {
+                lines = ahead;
+            } else {
+                tracking = false;
+                return Some(line);
+            }
+        }
+    })
+}
+
+enum Block<'a> {
+    Fence(&'a str),
+    Comment,
+}
+
+impl<'a> Block<'a> {
+    fn opened_by(line: &'a str) -> Option<Self> {
+        let line = line.trim_start();
+        match line.chars().next()? {
+            mark @ ('`' | '~') => {
+                let info = line.trim_start_matches(mark);
+                let fence = &line[..line.len() - info.len()];
+                (fence.len() >= 3 && !info.contains('`')).then_some(Self::Fence(fence))
+            }
+            '<' => (line.starts_with("<!--") && !line.contains("-->")).then_some(Self::Comment),
+            _ => None,
+        }
+    }
+
+    fn is_closed_by(&self, line: &str) -> bool {
+        match self {
+            Self::Comment => line.contains("-->"),
+            Self::Fence(fence) => {
+                let line = line.trim();
+                line.starts_with(fence) && line.bytes().all(|byte| byte == fence.as_bytes()[0])
+            }
+        }
+    }
+}
+
+/// The level and title of a `#` heading.
+pub fn heading(line: &str) -> Option<(usize, &str)> {
+    let marked = line.trim_start_matches(' ');
+    let title = marked.trim_start_matches('#');
+    let level = marked.len() - title.len();
+    let is_heading = line.len() - marked.len() < 4
+        && (1..=6).contains(&level)
+        && (title.is_empty() || title.starts_with([' ', '\t']));
+    is_heading.then(|| (level, title.trim()))
+}
+
+#[derive(Clone, Debug)]
+pub struct Section<'a> {
+    pub title: &'a str,
+    /// The start of the heading's line.
+    pub start: usize,
+    /// From the line after the heading to the next heading of the same or a higher level.
+    pub content: Range<usize>,
+}
+
+/// The sections that open with a heading of exactly `level`.
+pub fn sections(text: &str, level: usize) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section> = Vec::new();
+    for line in structural_lines(text) {
+        let Some((found, title)) = heading(line.text).filter(|(found, _)| *found <= level) else {
+            continue;
+        };
+        if let Some(open) = sections.last_mut() {
+            open.content.end = open.content.end.min(line.start);
+        }
+        if found == level {
+            sections.push(Section { title, start: line.start, content: line.end..text.len() });
+        }
+    }
+    sections
+}
+
+/// The first section of `level` with this title, whatever its letter case and punctuation.
+pub fn section<'a>(text: &'a str, level: usize, title: &str) -> Option<Section<'a>> {
+    let words = |title: &str| {
+        let title = title.to_lowercase().replace('&', "and");
+        title.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>()
+    };
+    let wanted = words(title);
+    sections(text, level).into_iter().find(|section| words(section.title) == wanted)
+}
+
+/// What a section says, without the template's comments.
+pub fn section_text(text: &str, level: usize, title: &str) -> String {
+    section(text, level, title)
+        .map(|found| without_comments(&text[found.content]))
+        .unwrap_or_default()
+}
+
+/// The value on a line of the form `**Label:** value`.
+pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
+    let rest = line.trim_start().strip_prefix("**")?;
+    let (name, rest) = rest.split_at_checked(label.len())?;
+    let value = rest.strip_prefix(":**").or_else(|| rest.strip_prefix("**:"))?;
+    name.eq_ignore_ascii_case(label).then(|| value.trim())
+}
+
+pub fn without_comments(text: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("<!--")
+        && let Some((_, after)) = after.split_once("-->")
+    {
+        kept.push_str(before);
+        rest = after;
+    }
+    (kept + rest).trim().replace("\r\n", "\n")
+}
+
+/// `text` for a heading or a list item: one line, that opens no comment.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_control() || letter == '\u{2028}');
+    let line = words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    line.replace("<!--", "&lt;!--")
+}
+
+/// `text` for a table cell or a link's label.
+pub fn cell(text: &str) -> String {
+    let mut out = String::new();
+    for letter in one_line(text).chars() {
+        if matches!(letter, '\\' | '|' | '<' | '[' | ']') {
+            out.push('\\');
+        }
+        out.push(letter);
+    }
+    out
+}
+
+/// A file name as part of a link's target.
+pub fn link_target(name: &str) -> String {
+    let mut out = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii() && !letter.is_ascii_alphanumeric() && !"-_.".contains(letter) {
+            out.push_str(&format!("%{:02X}", u32::from(letter)));
+        } else {
+            out.push(letter);
+        }
+    }
+    out
+}
+
+/// `text` for the inside of a section: lines that would read as the protocol's own structure are
+/// escaped, so a note cannot end its section or pass for another entry.
+pub fn prose(text: &str) -> String {
+    const LABELS: [&str; 9] =
+        ["A", "Asked", "Status", "Date", "From", "To", "Context", "Decision", "Consequences"];
+    let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+    let mut out = String::new();
+    let mut copied = 0;
+    for line in structural_lines(&text) {
+        let content = line.text.trim();
+        let is_underline = |mark| content.len() > 2 && content.bytes().all(|byte| byte == mark);
+        if heading(line.text).is_some()
+            || Block::opened_by(content).is_some()
+            || is_underline(b'-')
+            || is_underline(b'=')
+            || LABELS.iter().any(|label| labelled(content, label).is_some())
+        {
+            let at = line.start + line.text.len() - line.text.trim_start().len();
+            out.push_str(&text[copied..at]);
+            out.push('\\');
+            copied = at;
+        }
+    }
+    out + &text[copied..]
+}
+
+/// `**Label:** text`. Text that opens with a code block starts on its own line, where the block
+/// is still recognised.
+pub fn label(name: &str, text: &str) -> String {
+    let text = prose(text);
+    let opens_block = text.lines().next().and_then(Block::opened_by).is_some();
+    format!("**{name}:**{}{text}", if opens_block { '\n' } else { ' ' })
+}

@@ -1,0 +1,246 @@
+//! Reading files within a limit, replacing them atomically, and locking folders.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempPath;
+
+use crate::error::{Error, IoContext, Optional, Result};
+use crate::paths;
+use crate::platform::{self, Access};
+
+/// No file that Syntaur reads or writes as text may be larger.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+pub const BOM: char = '\u{feff}';
+
+pub fn read(path: &Path) -> Result<String> {
+    let read = || {
+        let file = platform::open_without_blocking(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+        within_limit(size)?;
+        let mut bytes = Vec::with_capacity(size);
+        file.take(metadata.len()).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    String::from_utf8(read().cannot("read", path)?).map_err(|error| {
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        Error::malformed(path, line, "this is not UTF-8 text; save the file as UTF-8")
+    })
+}
+
+fn within_limit(size: usize) -> io::Result<()> {
+    if size > MAX_TEXT_BYTES {
+        return Err(io::Error::other(format!("the limit is {} MiB", MAX_TEXT_BYTES >> 20)));
+    }
+    Ok(())
+}
+
+/// The number of the line that holds byte `offset`.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() + 1
+}
+
+/// The line ending that `text` uses.
+pub fn newline_of(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+        "\r\n"
+    } else {
+        "\n"
+    }
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(read(path)?.trim_start_matches(BOM))
+        .map_err(|error| Error::malformed(path, error.line().max(1), error.to_string()))
+}
+
+pub fn to_json(path: &Path, value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string_pretty(value).map_err(io::Error::other);
+    Ok(json.cannot("write", path)? + "\n")
+}
+
+/// The names in a folder, sorted, without hidden ones. A missing folder is empty.
+pub fn names_in(dir: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(dir).cannot("list", dir).optional()?.into_iter().flatten() {
+        let name = entry.cannot("list", dir)?.file_name().into_string();
+        names.extend(name.ok().filter(|name| !name.starts_with('.')));
+    }
+    names.sort_unstable();
+    Ok(names)
+}
+
+/// The slug and path of each markdown file in a folder, except derived ones, which start with `_`.
+pub fn notes_in(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let note = |name: &String| {
+        let (slug, extension) = name.rsplit_once('.')?;
+        let is_note = extension.eq_ignore_ascii_case("md") && !name.starts_with('_');
+        is_note.then(|| (slug.to_owned(), dir.join(name)))
+    };
+    Ok(names_in(dir)?.iter().filter_map(note).collect())
+}
+
+pub fn create_dirs(dir: &Path) -> Result<()> {
+    fs::create_dir_all(dir).cannot("create", dir)
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).cannot("remove", path).optional().map(drop)
+}
+
+/// Replaces one file that people also edit; see [`Batch::source`].
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let mut batch = Batch::default();
+    batch.source(path, text)?;
+    batch.commit()
+}
+
+/// Files that change together. All are written out before any is replaced, so a full or
+/// read-only disk changes nothing, and each replacement is atomic.
+#[derive(Default)]
+pub struct Batch {
+    staged: Vec<(TempPath, PathBuf)>,
+}
+
+impl Batch {
+    /// A file that cannot be made again: it reaches the disk before it replaces the old one, and
+    /// if it is a link, the link stays.
+    pub fn source(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.source_with(path, text, Access::Normal)
+    }
+
+    pub fn source_with(&mut self, path: &Path, text: &str, access: Access) -> Result<()> {
+        let file = self.stage(paths::resolve(path), text, access)?;
+        file.sync_data().cannot("write", path)
+    }
+
+    /// A file that only Syntaur writes. A link in its place is replaced, not followed.
+    pub fn generated(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.stage(path.to_owned(), text, Access::Normal).map(drop)
+    }
+
+    pub fn json(&mut self, path: &Path, value: &impl Serialize) -> Result<()> {
+        self.generated(path, &to_json(path, value)?)
+    }
+
+    fn stage(&mut self, path: PathBuf, text: &str, access: Access) -> Result<File> {
+        let stage = || {
+            within_limit(text.len())?;
+            let mut temp = tempfile::Builder::new()
+                .prefix(".")
+                .suffix(".tmp")
+                .permissions(access.permissions())
+                .tempfile_in(path.parent().unwrap_or(&path))
+                .map_err(without_temp_name)?
+                .into_parts();
+            if let Some(old) = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file) {
+                temp.0.set_permissions(old.permissions())?;
+            }
+            temp.0.write_all(text.as_bytes())?;
+            Ok(temp)
+        };
+        let (file, temp) = stage().cannot("write", &path)?;
+        self.staged.push((temp, path));
+        Ok(file)
+    }
+
+    /// Replaces the files, in the order in which they were added.
+    pub fn commit(self) -> Result<()> {
+        self.staged.into_iter().try_for_each(|(temp, path)| {
+            temp.persist(&path).map_err(|failure| failure.error).cannot("write", &path)
+        })
+    }
+}
+
+/// `tempfile` puts its random name into errors, where it only distracts.
+#[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
+fn without_temp_name(error: io::Error) -> io::Error {
+    error.kind().into()
+}
+
+/// A folder that is filled under a hidden name and appears whole, or not at all.
+pub struct NewFolder {
+    staging: tempfile::TempDir,
+    target: PathBuf,
+}
+
+impl NewFolder {
+    pub fn new(target: &Path) -> Result<Self> {
+        let parent = target.parent().unwrap_or(target);
+        create_dirs(parent)?;
+        let staging = tempfile::Builder::new().prefix(".").suffix(".tmp").tempdir_in(parent);
+        let staging = staging.map_err(without_temp_name).cannot("create", target)?;
+        Ok(Self { staging, target: target.to_owned() })
+    }
+
+    /// Where the folder is while it is being filled.
+    pub fn path(&self) -> &Path {
+        self.staging.path()
+    }
+
+    pub fn add(&self, name: impl AsRef<Path>, bytes: &[u8], access: Access) -> Result<()> {
+        let path = self.path().join(&name);
+        let write = || {
+            if access != Access::Executable {
+                within_limit(bytes.len())?;
+            }
+            fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            platform::create_new(&path, access)?.write_all(bytes)
+        };
+        write().cannot("write", &self.target.join(name))
+    }
+
+    /// Fails if something other than an empty folder is in the way.
+    pub fn publish(self) -> Result<()> {
+        fs::rename(self.path(), &self.target).cannot("create", &self.target)?;
+        let _ = self.staging.keep();
+        Ok(())
+    }
+}
+
+/// How long to wait for a lock.
+#[derive(Clone, Copy, Debug)]
+pub enum Patience {
+    Unlimited,
+    /// For hooks, which their host kills after a short while.
+    UpTo(Duration),
+}
+
+/// An exclusive lock on a folder. The system drops it with the process, however that ends.
+pub struct Lock {
+    _folder: File,
+}
+
+impl Lock {
+    pub fn acquire(dir: &Path, patience: Patience) -> Result<Self> {
+        let acquire = || {
+            let folder = platform::open_folder(dir)?;
+            match patience {
+                Patience::Unlimited => folder.lock()?,
+                Patience::UpTo(limit) => lock_before(&folder, Instant::now() + limit)?,
+            }
+            Ok(Self { _folder: folder })
+        };
+        acquire().cannot("lock", dir)
+    }
+}
+
+fn lock_before(folder: &File, deadline: Instant) -> io::Result<()> {
+    loop {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            result => return Ok(result?),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Slugs, and other names derived from what people type.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+const MAX_SLUG_LEN: usize = 100;
+
+pub fn is_slug(text: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    };
+    text.split('-').all(is_word)
+}
+
+/// Whether `text` names one visible entry of a folder, and so cannot lead out of it.
+pub fn is_file_name(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with('.') && !text.contains(['/', '\\', '\0'])
+}
+
+/// Compares keys and keywords as people type them: `dependsOn` is `depends_on` is `Depends On`.
+pub fn same_word(written: &str, wanted: &str) -> bool {
+    fn letters(word: &str) -> impl Iterator<Item = u8> {
+        let kept = word.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
+        kept.map(|byte| byte.to_ascii_lowercase())
+    }
+    written == wanted || letters(written).eq(letters(wanted))
+}
+
+/// The slug that was asked for, or else one made from the title.
+pub fn slug_for(title: &str, requested: Option<&str>) -> Result<String> {
+    if title.trim().is_empty() {
+        return Err(Error::refused("the title is empty", "give a few words that name it"));
+    }
+    match requested {
+        Some(slug) if is_slug(slug) && slug.len() <= MAX_SLUG_LEN => Ok(slug.to_owned()),
+        Some(slug) => Err(Error::refused(
+            format!("`{slug}` is not a valid slug"),
+            format!("use up to {MAX_SLUG_LEN} lowercase letters, digits and single hyphens"),
+        )),
+        // Transliteration comes second, so that a title gives the slug that it gave in 0.1.0.
+        None => slugify(title).or_else(|| slugify(&deunicode::deunicode(title))).ok_or_else(|| {
+            Error::refused(
+                format!("cannot make a slug from {title:?}: it has no letters or digits"),
+                "choose one with --slug",
+            )
+        }),
+    }
+}
+
+fn slugify(title: &str) -> Option<String> {
+    let mut slug = String::new();
+    for letter in title.chars().flat_map(char::to_lowercase) {
+        if letter.is_ascii_alphanumeric() {
+            slug.push(letter);
+        } else if (letter == '-' || letter.is_whitespace()) && !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    let mut slug = slug.trim_matches('-');
+    if slug.len() > MAX_SLUG_LEN {
+        slug = &slug[..slug[..=MAX_SLUG_LEN].rfind('-').unwrap_or(MAX_SLUG_LEN)];
+    }
+    (!slug.is_empty()).then(|| slug.to_owned())
+}
+
+/// A hint that names the candidates nearest to a mistyped name, if any is near.
+pub fn did_you_mean<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let typed: String = typed.chars().take(MAX_SLUG_LEN).flat_map(char::to_lowercase).collect();
+    let closeness = |name: &str| {
+        let partial = if typed.len() > 2 && name.contains(&typed) { 0.7 } else { 0.0 };
+        strsim::normalized_damerau_levenshtein(&typed, name).max(partial)
+    };
+    let mut near: Vec<(f64, &str)> = candidates
+        .into_iter()
+        .map(|name| (closeness(name), name))
+        .filter(|(score, _)| *score >= 0.6)
+        .collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    near.dedup();
+    let names: Vec<String> = near.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
+    (!names.is_empty()).then(|| format!("did you mean {}?", names.join(" or ")))
+}
+
+/// `text` as one word of a command that someone will paste into a shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    shlex::try_quote(text).unwrap_or(Cow::Borrowed("''"))
+}
+
+pub fn shell_path(path: &Path) -> String {
+    shell_word(&path.to_string_lossy()).into_owned()
+}
+
+/// FNV-1a. It names stored files, so it must never change, as the standard hasher may.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn titles_become_slugs() {
+        for (title, slug) in [
+            ("Design the schema", "design-the-schema"),
+            ("Café über_v2.1", "caf-berv21"),
+            ("  -- a \n b --", "a-b"),
+            ("Привет мир", "privet-mir"),
+        ] {
+            assert_eq!(slug_for(title, None).unwrap(), slug);
+        }
+        assert_eq!(slug_for(&"word ".repeat(99), None).unwrap(), ["word"; 20].join("-"));
+        assert!(slug_for("!!!", None).is_err());
+        assert!(slug_for("Fine", Some("../up")).is_err());
+    }
+
+    #[test]
+    fn fingerprints_are_fnv1a() {
+        assert_eq!(fingerprint(b"a"), "af63dc4c8601ec8c");
+    }
+}

@@ -1,0 +1,118 @@
+//! Where a path really leads, whether or not it exists yet.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+/// As many links as Linux follows before it reports a loop.
+const MAX_LINKS: usize = 40;
+
+pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
+    match path.strip_prefix("~") {
+        Ok(rest) if rest.as_os_str().is_empty() => home.to_owned(),
+        Ok(rest) => home.join(rest),
+        Err(_) => path.to_owned(),
+    }
+}
+
+/// Resolves one absolute path; see [`Resolver::resolve`].
+pub fn resolve(path: &Path) -> PathBuf {
+    Resolver::default().resolve(path)
+}
+
+/// The null device, the terminal and the standard streams: writing to them changes no file.
+pub fn is_stream(path: &Path) -> bool {
+    let Some(path) = path.to_str() else { return false };
+    let descriptor = path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"));
+    descriptor.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+        || path.strip_prefix("/dev/").is_some_and(|name| {
+            matches!(name, "null" | "zero" | "full" | "tty" | "stdin" | "stdout" | "stderr")
+        })
+}
+
+#[derive(Clone)]
+enum Entry {
+    Link(PathBuf),
+    Present,
+    Missing,
+}
+
+/// Follows paths as the kernel does, asking it about each folder only once.
+#[derive(Default)]
+pub struct Resolver {
+    seen: RefCell<BTreeMap<OsString, Entry>>,
+}
+
+impl Resolver {
+    /// Follows `..` and every link, dangling ones too; what does not exist is taken as written.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        if is_stream(path) {
+            return path.to_owned();
+        }
+        let mut walk = Walk { at: PathBuf::from("/"), missing: 0, links: 0 };
+        self.follow(path, &mut walk);
+        walk.at
+    }
+
+    /// Like [`Self::resolve`], but a link at the end is the thing meant, as it is for `rm`.
+    pub fn resolve_entry(&self, path: &Path) -> PathBuf {
+        match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) if !is_stream(path) => self.resolve(parent).join(name),
+            _ => self.resolve(path),
+        }
+    }
+
+    fn follow(&self, path: &Path, walk: &mut Walk) {
+        for component in path.components() {
+            match component {
+                Component::Prefix(_) | Component::RootDir => walk.at.push(component),
+                Component::CurDir => {}
+                Component::ParentDir => {
+                    walk.at.pop();
+                    walk.missing = walk.missing.saturating_sub(1);
+                }
+                Component::Normal(name) => {
+                    walk.at.push(name);
+                    self.step(walk);
+                }
+            }
+        }
+    }
+
+    fn step(&self, walk: &mut Walk) {
+        let entry = if walk.missing > 0 { Entry::Missing } else { self.look_up(&walk.at) };
+        match entry {
+            Entry::Link(target) if walk.links < MAX_LINKS => {
+                walk.links += 1;
+                walk.at.pop();
+                self.follow(&target, walk);
+            }
+            Entry::Missing => walk.missing += 1,
+            Entry::Link(_) | Entry::Present => {}
+        }
+    }
+
+    fn look_up(&self, path: &Path) -> Entry {
+        if let Some(entry) = self.seen.borrow().get(path.as_os_str()) {
+            return entry.clone();
+        }
+        let entry = match std::fs::read_link(path) {
+            // These links lead to the hook's own streams, not the agent's.
+            Ok(_) if is_stream(path) => Entry::Present,
+            Ok(target) => Entry::Link(target),
+            Err(error) if error.kind() == ErrorKind::InvalidInput => Entry::Present,
+            Err(_) => Entry::Missing,
+        };
+        self.seen.borrow_mut().insert(path.into(), entry.clone());
+        entry
+    }
+}
+
+struct Walk {
+    at: PathBuf,
+    /// How many trailing components of `at` do not exist.
+    missing: usize,
+    links: usize,
+}

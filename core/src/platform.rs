@@ -1,0 +1,154 @@
+//! Every call that differs between operating systems. Linux and macOS are covered.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::fs::OFlags;
+use serde::{Deserialize, Serialize};
+
+/// Who may use a file that did not exist before. The umask applies on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Normal = 0o666,
+    Private = 0o600,
+    Executable = 0o777,
+}
+
+impl Access {
+    pub fn permissions(self) -> Permissions {
+        Permissions::from_mode(self as u32)
+    }
+}
+
+pub fn is_executable(metadata: &fs::Metadata) -> bool {
+    metadata.permissions().mode() & 0o100 != 0
+}
+
+/// Opens for reading without waiting, as opening a named pipe otherwise would.
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)
+}
+
+/// Opens a log for its owner alone. Hooks run outside the sandbox, so a link is not followed.
+pub fn open_private_log(path: &Path) -> io::Result<File> {
+    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+    let mode = Access::Private as u32;
+    OpenOptions::new().append(true).create(true).mode(mode).custom_flags(flags).open(path)
+}
+
+pub fn create_new(path: &Path, access: Access) -> io::Result<File> {
+    OpenOptions::new().write(true).create_new(true).mode(access as u32).open(path)
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().mode(0o700).create(path)
+}
+
+/// A handle on which a folder can be locked, leaving no lock file behind.
+pub fn open_folder(path: &Path) -> io::Result<File> {
+    open_without_blocking(path)
+}
+
+/// Replaces this process with `command`; returns only if that fails.
+pub fn exec(command: &mut Command) -> io::Error {
+    command.exec()
+}
+
+/// A process, identified well enough to survive the reuse of its pid.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    /// Absent if the process could not be seen when it was recorded.
+    start: Option<u64>,
+    namespace: String,
+}
+
+struct Running {
+    name: String,
+    parent: u32,
+    start: u64,
+}
+
+impl Process {
+    pub fn with_pid(pid: u32) -> Self {
+        Self { pid, start: running(pid).map(|process| process.start), namespace: namespace() }
+    }
+
+    /// The nearest ancestor whose name starts with `name`, looking past a shell or two.
+    pub fn ancestor_named(name: &str) -> Option<Self> {
+        let mut pid = std::os::unix::process::parent_id();
+        for _ in 0..3 {
+            let process = running(pid)?;
+            if process.name.starts_with(name) {
+                return Some(Self::with_pid(pid));
+            }
+            pid = process.parent;
+        }
+        None
+    }
+
+    /// Whether it still runs, or `None` if that cannot be seen from here, as in a sandbox.
+    pub fn is_running(&self) -> Option<bool> {
+        let start = self.start.filter(|_| self.namespace == namespace())?;
+        Some(running(self.pid).is_some_and(|process| process.start == start))
+    }
+}
+
+/// Pids mean something only on one machine, in one pid namespace.
+fn namespace() -> String {
+    let pids = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+    format!("{} {}", rustix::system::uname().nodename().to_string_lossy(), pids.display())
+}
+
+#[cfg(target_os = "linux")]
+fn running(pid: u32) -> Option<Running> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let fields: Vec<&str> = rest.split_whitespace().collect();
+    if matches!(*fields.first()?, "Z" | "X") {
+        return None;
+    }
+    // Ticks since boot, unlike a wall-clock start time, do not move when the clock is set.
+    let ticks = fields.get(19)?.parse().ok()?;
+    Some(Running { name: name.to_owned(), parent: fields.get(1)?.parse().ok()?, start: ticks })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn running(pid: u32) -> Option<Running> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+    let pid = Pid::from_u32(pid);
+    let mut system = System::new();
+    let only = ProcessesToUpdate::Some(&[pid]);
+    system.refresh_processes_specifics(only, false, ProcessRefreshKind::nothing());
+    let process =
+        system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie)?;
+    Some(Running {
+        name: process.name().to_string_lossy().into_owned(),
+        parent: process.parent().map_or(0, Pid::as_u32),
+        start: process.start_time(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reused_pid_is_not_the_same_process() {
+        let me = Process::with_pid(std::process::id());
+        assert_eq!(me.is_running(), Some(true));
+        let earlier = Process { start: me.start.map(|start| start - 1), ..me };
+        assert_eq!(earlier.is_running(), Some(false));
+    }
+
+    #[test]
+    fn a_process_in_another_namespace_cannot_be_judged() {
+        let other = Process { pid: u32::MAX, start: Some(1), namespace: "elsewhere".into() };
+        assert_eq!(other.is_running(), None);
+    }
+}

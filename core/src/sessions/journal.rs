@@ -1,0 +1,152 @@
+//! The journal: a line per hook call, which is also the session's heartbeat.
+//!
+//! It holds verdicts, program names and paths; never command text, file contents or the
+//! environment. Two files of about 512 KiB each are kept per session.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use crate::error::{IoContext, Optional, Result};
+use crate::state::State;
+use crate::time::Timestamp;
+use crate::{files, platform};
+
+const ROTATE_AT_BYTES: u64 = 512 << 10;
+const MAX_NAMES: usize = 64;
+const MAX_NAME_BYTES: usize = 1024;
+
+/// Declared from mildest to strictest, so `max` combines verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    #[default]
+    Pass,
+    Warn,
+    Ask,
+    Deny,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub at: Timestamp,
+    pub event: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// `guard/rule`, for each finding.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
+    /// `mission/slug`, for each claim that bound the call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// Part of the call could not be worked out, and passed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unchecked: bool,
+}
+
+impl Entry {
+    pub fn new(event: &str) -> Self {
+        Self { at: Timestamp::now(), event: clip(event), ..Self::default() }
+    }
+}
+
+/// Names for an [`Entry`], without repeats and cut to a bounded size.
+pub fn bounded<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<String> {
+    let mut kept = Vec::new();
+    for name in names.into_iter().map(|name| clip(name.as_ref())) {
+        if kept.len() == MAX_NAMES {
+            break;
+        } else if !kept.contains(&name) {
+            kept.push(name);
+        }
+    }
+    kept
+}
+
+pub fn clip(name: &str) -> String {
+    name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned()
+}
+
+impl Session {
+    /// The older file, then the current one.
+    pub fn journal_files(&self) -> [PathBuf; 2] {
+        let current = self.dir.join("journal.jsonl");
+        [rotated(&current), current]
+    }
+
+    /// Returns whether this was the first that the store heard of the session. Without a store,
+    /// nothing happens.
+    pub fn journal(&self, entry: &Entry) -> Result<bool> {
+        let [_, current] = self.journal_files();
+        if append(&current, entry).optional()?.is_some() {
+            return Ok(false);
+        }
+        let created = self.state.ensure(&self.dir).and_then(|()| append(&current, entry));
+        Ok(created.optional()?.is_some())
+    }
+
+    pub fn read_journal(&self) -> Vec<Entry> {
+        self.journal_files().iter().flat_map(|file| read_lines(file)).collect()
+    }
+}
+
+/// Something that went wrong inside the hook, where nobody was watching.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub at: Timestamp,
+    pub step: String,
+    pub cause: String,
+}
+
+impl State {
+    pub fn failures_file(&self) -> PathBuf {
+        self.path("failures.jsonl")
+    }
+
+    /// There is nowhere left to report a failure to do this.
+    pub fn record_failure(&self, step: &str, cause: &str) {
+        let failure = Failure { at: Timestamp::now(), step: step.to_owned(), cause: clip(cause) };
+        let file = self.failures_file();
+        let _ = self.ensure(file.parent().unwrap_or(&file)).and_then(|()| append(&file, &failure));
+    }
+}
+
+fn rotated(path: &Path) -> PathBuf {
+    path.with_extension("1.jsonl")
+}
+
+/// One write to a file opened for appending, so lines from parallel hooks do not mix.
+fn append(path: &Path, line: &impl Serialize) -> Result<()> {
+    let append = || -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(line)?;
+        bytes.push(b'\n');
+        let mut file = platform::open_private_log(path)?;
+        let is_full = |metadata: fs::Metadata| metadata.len() >= ROTATE_AT_BYTES;
+        // Of several hooks that find it full, the first rotates; the others then see a new file.
+        if is_full(file.metadata()?)
+            && file.try_lock().is_ok()
+            && fs::metadata(path).is_ok_and(is_full)
+        {
+            fs::rename(path, rotated(path))?;
+            file = platform::open_private_log(path)?;
+        }
+        file.write_all(&bytes)
+    };
+    append().cannot("write", path)
+}
+
+/// A line that a full disk cut short is passed over.
+pub fn read_lines<T: serde::de::DeserializeOwned>(path: &Path) -> Vec<T> {
+    let text = files::read(path).unwrap_or_default();
+    text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+}

@@ -1,0 +1,153 @@
+//! Removing the worktrees of finished work, and only when nothing can be lost.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::{folder, git, has_branch};
+use crate::assignment::Assignment;
+use crate::claims::{Standing, recorded_path};
+use crate::env::Env;
+use crate::error::{Error, Result};
+use crate::git::Checkout;
+use crate::mission::Mission;
+use crate::paths;
+use crate::sessions::Liveness;
+use crate::store::Store;
+use crate::time::Timestamp;
+
+#[derive(Debug)]
+pub struct Worktree {
+    pub work: Assignment,
+    pub checkout: Checkout,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// Nothing would be lost but these files, which git ignores.
+    Removable {
+        ignored: Vec<String>,
+    },
+    Keep(String),
+}
+
+/// The worktrees that Syntaur made, for finished and unfinished work alike.
+pub fn list(env: &Env, missions: &[Mission]) -> Vec<Worktree> {
+    let made_for = |work: &Assignment| {
+        let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
+        let checkout = Checkout::at(&path).filter(Checkout::is_linked_worktree)?;
+        let is_ours = path.parent() == Some(&folder(checkout.repository()));
+        is_ours.then(|| Worktree { work: work.clone(), checkout })
+    };
+    missions.iter().flat_map(|mission| &mission.assignments).filter_map(made_for).collect()
+}
+
+impl Worktree {
+    pub fn path(&self) -> &Path {
+        &self.checkout.top
+    }
+
+    /// `all` is every worktree, since two assignments may have worked in one.
+    pub fn examine(&self, env: &Env, store: &Store, all: &[Self]) -> Result<Finding> {
+        let keep = |why: String| Ok(Finding::Keep(why));
+        let mut sharers = all.iter().filter(|other| other.path() == self.path());
+        if let Some(open) = sharers.find(|other| !other.work.status.is_finished()) {
+            return keep(format!("{} is {}", open.work.dir, open.work.status));
+        }
+        if let Some(user) = self.user(env, store)? {
+            return keep(user);
+        }
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--ignored",
+            "--untracked-files=normal",
+            "--ignore-submodules=none",
+        ];
+        let status = git(self.path(), status)?;
+        let entries: Vec<_> = status.split_terminator('\0').collect();
+        if entries.iter().any(|entry| !entry.starts_with("!! ")) {
+            return keep("it has uncommitted changes".to_owned());
+        }
+        if !self.is_merged()? {
+            return keep("its commits are not merged".to_owned());
+        }
+        let ignored =
+            entries.iter().map(|entry| &entry[3..]).filter(|name| !self.is_bookkeeping(name));
+        Ok(Finding::Removable { ignored: ignored.map(str::to_owned).collect() })
+    }
+
+    /// Who is still in it. A session may go on there after its claim has ended.
+    fn user(&self, env: &Env, store: &Store) -> Result<Option<String>> {
+        let state = &store.state;
+        let is_inside = |dir: &Path| paths::resolve(dir).starts_with(self.path());
+        let open_claim = state.claims().into_iter().find(|claim| {
+            is_inside(&claim.workspace)
+                && matches!(claim.standing(), Standing::Working | Standing::InReview)
+        });
+        if let Some(claim) = open_claim {
+            return Ok(Some(format!("{} is claimed there", claim.assignment)));
+        }
+        let last_claim = state.claim(&self.work.dir)?.or_else(|| state.ended_claim(&self.work.dir));
+        let holder = last_claim.and_then(|claim| Some((claim.session_id?, claim.grabbed_at)));
+        let visitors =
+            state.presences()?.into_iter().filter(|presence| is_inside(&presence.start_dir));
+        let mut sessions =
+            holder.into_iter().chain(visitors.map(|found| (found.id, Timestamp::UNIX_EPOCH)));
+        let is_there = |(id, since): &(String, Timestamp)| {
+            let session = state.session(id);
+            let has_ended = session.presence().and_then(|presence| presence.has_ended());
+            has_ended.map_or_else(|| session.liveness(*since) == Liveness::Live, |ended| !ended)
+        };
+        let session =
+            sessions.find(is_there).map(|(id, _)| format!("session {id} is still live there"));
+        Ok(session.or_else(|| is_inside(&env.cwd).then(|| "you are in it".to_owned())))
+    }
+
+    /// Whether its parent branch, or the main checkout, has all its work, if only squashed.
+    fn is_merged(&self) -> Result<bool> {
+        let repository = self.checkout.repository();
+        let head = git(self.path(), ["rev-parse", "HEAD"])?;
+        let parent = self.work.workspace.parent_branch.as_ref();
+        let parent = parent.filter(|name| {
+            self.checkout.branch().as_ref() != Some(name) && has_branch(repository, name)
+        });
+        let targets =
+            parent.map(|name| format!("refs/heads/{name}")).into_iter().chain(["HEAD".into()]);
+        let has_it_all = |target: &String| {
+            let tree = || git(repository, ["rev-parse", &format!("{target}^{{tree}}")]).ok();
+            let merged =
+                || git(repository, ["merge-tree", "--write-tree", target, head.trim()]).ok();
+            git(repository, ["merge-base", "--is-ancestor", head.trim(), target]).is_ok()
+                || (self.checkout.branch().is_some()
+                    && merged().is_some_and(|merged| Some(merged) == tree()))
+        };
+        Ok(targets.into_iter().any(|target| has_it_all(&target)))
+    }
+
+    /// Whether an ignored entry holds nothing but Syntaur's own files.
+    fn is_bookkeeping(&self, name: &str) -> bool {
+        let is_own = |file: &OsStr| file == ".gitignore" || file == crate::claims::context::FILE;
+        match name.strip_prefix(".syntaur/") {
+            Some("") => std::fs::read_dir(self.path().join(name)).is_ok_and(|mut entries| {
+                entries.all(|entry| entry.is_ok_and(|e| is_own(&e.file_name())))
+            }),
+            file => file.is_some_and(|file| is_own(file.as_ref())),
+        }
+    }
+
+    /// Git itself refuses if the worktree has changed since it was examined. The branch goes too,
+    /// if Syntaur named it and git finds it merged.
+    pub fn remove(&self, store: &Store) -> Result<()> {
+        let _lock = store.lock(&self.work.dir.mission)?;
+        if !Assignment::read_status(&self.work.dir)?.is_finished() {
+            return Err(Error::refused("its assignment was reopened meanwhile", ""));
+        }
+        let (repository, branch) = (self.checkout.repository(), self.checkout.branch());
+        git(repository, [OsStr::new("worktree"), "remove".as_ref(), self.path().as_ref()])?;
+        if let Some(branch) = branch.filter(|branch| branch.starts_with("syntaur/")) {
+            let _ = git(repository, ["branch", "--delete", &branch]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! The `apply_patch` format, read as leniently as Codex reads it.
+
+use std::path::Path;
+
+use syntaur_core::paths::Resolver;
+
+use super::{Change, Effects, Operation};
+
+/// How many line comparisons may go into fitting hunks to a file.
+const MAX_COMPARISONS: usize = 5_000_000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Section<'a> {
+    Add { path: &'a str, text: String },
+    Delete { path: &'a str },
+    Update { path: &'a str, move_to: Option<&'a str>, hunks: String },
+}
+
+/// Every section that the text names. A patch that the host would reject never reaches the hook,
+/// so nothing is rejected here.
+pub fn sections(envelope: &str) -> Vec<Section<'_>> {
+    let mut sections = Vec::new();
+    let mut is_open = false;
+    for line in envelope.lines() {
+        // Inside an update, an indented header is a line of context.
+        let in_update = is_open && matches!(sections.last(), Some(Section::Update { .. }));
+        let header = if in_update { line.trim_end() } else { line.trim() };
+        let directive =
+            header.strip_prefix("*** ").map(|rest| rest.split_once(": ").unwrap_or((rest, "")));
+        let opened = match (directive, sections.last_mut().filter(|_| is_open)) {
+            (Some(("Add File", path)), _) => Section::Add { path, text: String::new() },
+            (Some(("Delete File", path)), _) => Section::Delete { path },
+            (Some(("Update File", path)), _) => {
+                Section::Update { path, move_to: None, hunks: String::new() }
+            }
+            (Some(("Move to", path)), Some(Section::Update { move_to, .. })) => {
+                *move_to = Some(path);
+                continue;
+            }
+            (Some(("End Patch", _)), _) => {
+                is_open = false;
+                continue;
+            }
+            (None, Some(Section::Add { text, .. })) => {
+                text.extend(line.strip_prefix('+').into_iter().flat_map(|added| [added, "\n"]));
+                continue;
+            }
+            (None, Some(Section::Update { hunks, .. })) => {
+                hunks.extend([line, "\n"]);
+                continue;
+            }
+            _ => continue,
+        };
+        sections.push(opened);
+        is_open = true;
+    }
+    sections
+}
+
+/// Paths are literal (`~` too), and `..` is folded before any link is followed.
+pub(super) fn add_effects(effects: &mut Effects, resolver: &Resolver, cwd: &Path, patch: &str) {
+    let absolute = |path: &str| path_clean::clean(cwd.join(path));
+    let mut add = |operation, path| effects.add(resolver, operation, &absolute(path));
+    for section in sections(patch) {
+        match section {
+            Section::Add { path, text } => add(Operation::Write(Change::Whole(text)), path),
+            Section::Delete { path } => add(Operation::Remove, path),
+            Section::Update { path, move_to, hunks } => {
+                let moved_from = move_to.map(|_| absolute(path));
+                if move_to.is_some() {
+                    add(Operation::Remove, path);
+                }
+                add(Operation::Write(Change::Hunks { hunks, moved_from }), move_to.unwrap_or(path));
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Hunk<'a> {
+    /// A line to find before looking for `old`.
+    anchor: &'a str,
+    old: Vec<&'a str>,
+    new: Vec<&'a str>,
+}
+
+fn hunks(text: &str) -> Vec<Hunk<'_>> {
+    let mut hunks = vec![Hunk::default()];
+    // The blank lines that may surround a patch are not context.
+    for line in text.trim_end_matches('\n').lines().filter(|line| line.trim() != "*** End Patch") {
+        let (mark, rest) = line.split_at_checked(1).unwrap_or((" ", line));
+        match (line.strip_prefix("@@"), hunks.last_mut()) {
+            (None, Some(hunk)) => {
+                hunk.old.extend((mark != "+").then_some(rest));
+                hunk.new.extend((mark != "-").then_some(rest));
+            }
+            (anchor, _) => {
+                hunks.push(Hunk { anchor: anchor.unwrap_or_default().trim(), ..Hunk::default() });
+            }
+        }
+    }
+    hunks
+}
+
+/// `before` with the hunks applied, or `None` if they do not fit.
+pub fn apply(before: &str, text: &str) -> Option<String> {
+    let lines: Vec<&str> = before.lines().collect();
+    let mut budget = MAX_COMPARISONS;
+    let mut find = |wanted: &[&str], from: usize| {
+        let exact: fn(&str, &str) -> bool = |a, b| a == b;
+        [exact, |a, b| a.trim() == b.trim()].into_iter().find_map(|same| {
+            let found = lines[from..].windows(wanted.len()).position(|window| {
+                window.iter().zip(wanted).all(|(a, b)| {
+                    budget = budget.saturating_sub(1);
+                    budget > 0 && same(a, b)
+                })
+            });
+            found.map(|offset| from + offset)
+        })
+    };
+    let (mut after, mut appended) = (Vec::new(), Vec::new());
+    let (mut copied, mut cursor) = (0, 0);
+    for hunk in hunks(text) {
+        if !hunk.anchor.is_empty() {
+            cursor = find(&[hunk.anchor], cursor)? + 1;
+        }
+        if hunk.old.is_empty() {
+            appended.extend(hunk.new);
+            continue;
+        }
+        let at = find(&hunk.old, cursor)?;
+        after.extend(lines[copied..at].iter().chain(&hunk.new).copied());
+        (copied, cursor) = (at + hunk.old.len(), at + hunk.old.len());
+    }
+    after.extend(lines[copied..].iter().chain(&appended).copied());
+    Some(after.into_iter().flat_map(|line| [line, "\n"]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hunks_apply_in_order_from_their_anchors() {
+        let before = "a\nx\nb\n  x\nc\n";
+        for (hunks, after) in [
+            ("-x\n+y\n", Some("a\ny\nb\n  x\nc\n")),
+            ("@@ b\n-x\n+y\n", Some("a\nx\nb\ny\nc\n")),
+            ("@@\n a\n+1\n@@\n+end\n", Some("a\n1\nx\nb\n  x\nc\nend\n")),
+            ("@@\n-c\n@@\n-a\n", None),
+        ] {
+            assert_eq!(apply(before, hunks).as_deref(), after, "{hunks}");
+        }
+    }
+
+    #[test]
+    fn added_text_that_looks_like_a_header_is_text() {
+        let patch = "*** Begin Patch\n*** Add File: a\n+*** Delete File: b\n*** End Patch\n";
+        assert_eq!(
+            sections(patch),
+            [Section::Add { path: "a", text: "*** Delete File: b\n".into() }]
+        );
+    }
+}

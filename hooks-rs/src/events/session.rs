@@ -1,0 +1,88 @@
+//! The start and the end of a session.
+
+use syntaur_core::claims::{self, Arrival, Claim, Start};
+use syntaur_core::document::markdown::one_line;
+use syntaur_core::sessions::{self, Presence, Session};
+
+use crate::hosts::Reply;
+use crate::isolate;
+use crate::scene::Scene;
+
+pub fn presence(scene: &Scene, session: &Session) -> Presence {
+    let origin = scene.origin;
+    let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
+    Presence::new(
+        session.id(),
+        Some(origin.host),
+        start_dir,
+        sessions::host_process(origin.host, scene.env),
+    )
+}
+
+pub fn start(scene: &Scene, start: Start) -> Reply {
+    let Some(session) = &scene.session else { return Reply::default() };
+    let presence = presence(scene, session);
+    let dirs = [presence.start_dir.as_path(), &scene.origin.cwd];
+    let arrive = || claims::arrive(scene.locator(), session, &presence, start, &dirs);
+    let Arrival { adopted, lost, failures } =
+        isolate::attempt(scene.state, "session start", arrive).unwrap_or_default();
+    for failure in failures {
+        scene.state.record_failure("session start", &failure.to_string());
+    }
+
+    let losses = lost.iter().map(|claim| {
+        format!(
+            "Syntaur: {} was taken over by {}. This session no longer holds it.",
+            claim.assignment,
+            claim.holder()
+        )
+    });
+    let adoption = adopted.iter().map(|claim| {
+        format!(
+            "Syntaur: this session now holds {}. To work without it, run `syntaur release`.",
+            claim.assignment
+        )
+    });
+    let held = session.claims().into_iter().map(|(claim, _)| holding(&claim));
+    Reply {
+        notice: losses
+            .clone()
+            .chain(adoption)
+            .map(|line| one_line(&line))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        text: losses.chain(held).collect::<Vec<_>>().join("\n"),
+        ..Reply::default()
+    }
+}
+
+fn holding(claim: &Claim) -> String {
+    format!(
+        "Syntaur: you hold the assignment {} ({}). You may write in {} and {}. \
+         Run `syntaur show` to see where it stands.",
+        claim.assignment,
+        one_line(&claim.title),
+        claim.workspace.display(),
+        claim.assignment.path().display()
+    )
+}
+
+pub fn end(scene: &Scene, cleared: bool) -> Reply {
+    if let Some(session) = &scene.session {
+        let now = presence(scene, session);
+        // Codex reports an end a minute late, when another process may have resumed the session.
+        let has_moved_on = |known: &Presence| {
+            now.process.is_some()
+                && known.process != now.process
+                && known.has_ended() == Some(false)
+        };
+        let known = session.presence();
+        if !known.as_ref().is_some_and(has_moved_on) {
+            let last = Presence { process: now.process.clone(), ..known.unwrap_or(now) };
+            let _ = isolate::attempt(scene.state, "session end", || {
+                claims::depart(session, last, cleared)
+            });
+        }
+    }
+    Reply::default()
+}

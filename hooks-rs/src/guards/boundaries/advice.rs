@@ -1,0 +1,111 @@
+//! A denial in words: the path, the rule, and what to do instead.
+
+use std::path::{Path, PathBuf};
+
+use syntaur_core::claims::Binding;
+use syntaur_core::git::Checkout;
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::sessions::journal::clip;
+
+use super::Rule;
+use crate::effects::{Effect, Operation};
+use crate::scene::Scene;
+
+pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) {
+    let verb = match effect.operation {
+        Operation::Write(_) => "write",
+        Operation::Remove => "remove",
+    };
+    let (path, named) = (shown(&effect.path), shown(&effect.named));
+    let via = if path == named { String::new() } else { format!(" (named as {named})") };
+    let (why, instead) = reason(scene, &effect.path, rule);
+    let damaged = scene
+        .bindings()
+        .iter()
+        .find_map(|binding| repair(binding).filter(|_| is_about_place(rule)));
+    (format!("you may not {verb} {path}{via}: {why}."), damaged.unwrap_or(instead))
+}
+
+fn shown(path: &Path) -> String {
+    clip(&path.to_string_lossy()).replace(char::is_control, "?")
+}
+
+fn is_about_place(rule: &Rule) -> bool {
+    !matches!(rule, Rule::AdapterFile | Rule::HostSettings | Rule::OtherWorktree(_))
+}
+
+fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
+    let fixed = |why: &str, instead: &str| (why.to_owned(), instead.to_owned());
+    let held = |what: &str, other: &AssignmentDir| {
+        let instead = "To tell its agent something, use `syntaur memory NAME TEXT`.";
+        (format!("it is in the {what} of {other}"), format!("{} {instead}", open_places(scene)))
+    };
+    match rule {
+        Rule::MissionFile => fixed(
+            "it belongs to the user, and agents only read it",
+            "Propose the change with `syntaur ask TEXT`, or keep what you learned with `syntaur memory NAME TEXT`.",
+        ),
+        Rule::Derived => fixed(
+            "Syntaur generates it, like every name here that starts with `_`",
+            "Change the file that it is made from, and it follows.",
+        ),
+        Rule::OtherAssignment(other) => held("folder", other),
+        Rule::OtherWorktree(other) => held("worktree", other),
+        Rule::Store => (
+            "it is part of Syntaur's store".to_owned(),
+            format!(
+                "{} The rest of the store changes through `syntaur` commands.",
+                open_places(scene)
+            ),
+        ),
+        Rule::ProjectState => fixed(
+            "Syntaur keeps the claim and the user's settings in `.syntaur/`",
+            "Use `syntaur grab` or `syntaur release` for the claim, and leave hooks.yaml to the user.",
+        ),
+        Rule::AdapterFile => fixed(
+            "that would change the part that Syntaur's adapter owns",
+            "Leave Syntaur's files and its marked block as they are; the rest of AGENTS.md is open.",
+        ),
+        Rule::HostSettings => fixed(
+            "that change would turn off hooks, or remove Syntaur's",
+            "Leave those settings as they are. If a hook is in your way, tell the user.",
+        ),
+        _ => {
+            let twin = twin_in_worktree(scene, path);
+            let twin = twin
+                .map(|twin| format!("That is the main checkout; your copy is {}.", shown(&twin)));
+            let ask = "If the task needs this path, ask the user; do not write it another way.";
+            let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(scene)));
+            ("it is outside your workspace".to_owned(), instead)
+        }
+    }
+}
+
+fn open_places(scene: &Scene) -> String {
+    let place = |binding: &Binding| {
+        let (dir, workspace) = (binding.assignment.as_ref().ok()?, shown(&binding.workspace));
+        Some(format!("For {dir} you may write in {workspace} and {}.", shown(&dir.path())))
+    };
+    scene.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
+}
+
+fn repair(binding: &Binding) -> Option<String> {
+    let (why, workspace) = (clip(binding.assignment.as_ref().err()?), shown(&binding.workspace));
+    Some(format!(
+        "The claim here is damaged ({why}), so only {workspace} is open. \
+         To repair it, run `syntaur release` there, then `syntaur grab SLUG`."
+    ))
+}
+
+/// The same file in the agent's own worktree, if `path` is in the main checkout.
+fn twin_in_worktree(scene: &Scene, path: &Path) -> Option<PathBuf> {
+    scene.bindings().iter().find_map(|binding| {
+        let checkout =
+            Checkout::containing(&binding.workspace).filter(Checkout::is_linked_worktree)?;
+        let inside = path.strip_prefix(checkout.repository()).ok()?;
+        let is_main = Checkout::containing(path).is_some_and(|found| !found.is_linked_worktree());
+        let is_project_file =
+            !inside.starts_with(".git") && !inside.starts_with(syntaur_core::PROJECT_DIR);
+        (is_main && is_project_file).then(|| checkout.top.join(inside))
+    })
+}

@@ -1,0 +1,203 @@
+//! Which part of the file system a path is in. The most specific part decides.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use syntaur_core::PROJECT_DIR;
+use syntaur_core::claims::Binding;
+use syntaur_core::git::{self, Checkout};
+use syntaur_core::layout::{AssignmentDir, MEMORIES, RESOURCES};
+use syntaur_core::paths;
+use syntaur_core::store::Store;
+
+use crate::hosts;
+use crate::scene::Scene;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rule {
+    NoClaim,
+    OwnAssignment,
+    SharedNotes,
+    Workspace,
+    Temporary,
+    HostFiles,
+    GitBookkeeping,
+
+    Derived,
+    MissionFile,
+    OtherAssignment(AssignmentDir),
+    Store,
+    ProjectState,
+    OtherWorktree(AssignmentDir),
+    AdapterFile,
+    HostSettings,
+    Outside,
+}
+
+impl Rule {
+    pub fn allows(&self) -> bool {
+        self.describe().1
+    }
+
+    pub fn id(&self) -> &'static str {
+        self.describe().0
+    }
+
+    fn describe(&self) -> (&'static str, bool) {
+        match self {
+            Self::NoClaim => ("no-claim", true),
+            Self::OwnAssignment => ("own-assignment", true),
+            Self::SharedNotes => ("shared-notes", true),
+            Self::Workspace => ("workspace", true),
+            Self::Temporary => ("temporary", true),
+            Self::HostFiles => ("host-files", true),
+            Self::GitBookkeeping => ("git-bookkeeping", true),
+            Self::Derived => ("derived", false),
+            Self::MissionFile => ("mission-file", false),
+            Self::OtherAssignment(_) => ("other-assignment", false),
+            Self::Store => ("store", false),
+            Self::ProjectState => ("project-state", false),
+            Self::OtherWorktree(_) => ("other-worktree", false),
+            Self::AdapterFile => ("adapter-file", false),
+            Self::HostSettings => ("host-settings", false),
+            Self::Outside => ("outside", false),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Zone {
+    Workspace,
+    Store,
+    Missions,
+    Notes,
+    Assignment,
+}
+
+pub struct Zones<'a> {
+    scene: &'a Scene<'a>,
+    /// For each claim. Of two zones with one root, the later counts.
+    claims: Vec<Vec<(PathBuf, Zone)>>,
+}
+
+impl<'a> Zones<'a> {
+    pub fn new(scene: &'a Scene<'a>) -> Self {
+        let of_claim = |binding: &Binding| {
+            let mut zones = vec![
+                (binding.workspace.clone(), Zone::Workspace),
+                (scene.state.root().to_owned(), Zone::Store),
+            ];
+            if let Ok(dir) = &binding.assignment {
+                let mission = &dir.mission;
+                zones.extend([
+                    (mission.parent.clone(), Zone::Missions),
+                    (mission.file(RESOURCES), Zone::Notes),
+                    (mission.file(MEMORIES), Zone::Notes),
+                    (dir.path(), Zone::Assignment),
+                ]);
+            } else {
+                zones.extend(
+                    Store::open(scene.env, None).map(|store| (store.missions_dir, Zone::Missions)),
+                );
+            }
+            zones.into_iter().map(|(root, zone)| (scene.resolve(&root), zone)).collect()
+        };
+        Self { scene, claims: scene.bindings().iter().map(of_claim).collect() }
+    }
+
+    /// With several claims, a path passes if any of them allows it.
+    pub fn rule_at(&self, path: &Path) -> Rule {
+        let by_claim = self.claims.iter().filter_map(|zones| {
+            let around = zones.iter().filter(|(root, _)| path.starts_with(root));
+            let (root, zone) = around.max_by_key(|(root, _)| root.as_os_str().len())?;
+            Some((self.rule_in(*zone, root, path), root.as_os_str().len()))
+        });
+        let best = by_claim.max_by_key(|(rule, depth)| (rule.allows(), *depth));
+        best.map_or_else(|| self.rule_elsewhere(path), |(rule, _)| rule)
+    }
+
+    fn rule_in(&self, zone: Zone, root: &Path, path: &Path) -> Rule {
+        let inside = path.strip_prefix(root).unwrap_or(path);
+        match zone {
+            Zone::Assignment => Rule::OwnAssignment,
+            Zone::Notes if inside.iter().any(is_derived) => Rule::Derived,
+            Zone::Notes => Rule::SharedNotes,
+            Zone::Missions => in_missions(root, inside),
+            Zone::Store => Rule::Store,
+            Zone::Workspace => self.anothers_worktree(root, path).unwrap_or_else(|| {
+                let is_ours = inside.iter().any(|name| name.eq_ignore_ascii_case(PROJECT_DIR));
+                if is_ours { Rule::ProjectState } else { Rule::Workspace }
+            }),
+        }
+    }
+
+    fn rule_elsewhere(&self, path: &Path) -> Rule {
+        let scene = self.scene;
+        let tmp = scene.resolve(Path::new("/tmp"));
+        let tmpdir = scene.env.var_os("TMPDIR").map(Path::new);
+        if paths::is_stream(path) {
+            Rule::Temporary
+        } else if path.starts_with(&tmp)
+            || tmpdir.is_some_and(|dir| hosts::is_in_narrow_folder(scene, path, dir))
+        {
+            self.anothers_worktree(&tmp, path).unwrap_or(Rule::Temporary)
+        } else if scene
+            .bindings()
+            .iter()
+            .any(|binding| is_git_bookkeeping(&binding.workspace, path))
+        {
+            Rule::GitBookkeeping
+        } else if hosts::is_own_file(scene, path) {
+            Rule::HostFiles
+        } else {
+            Rule::Outside
+        }
+    }
+
+    /// Looks for a worktree that another claim holds, between `root` and `path`.
+    fn anothers_worktree(&self, root: &Path, path: &Path) -> Option<Rule> {
+        let nested =
+            path.ancestors().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
+        let claimed =
+            nested.filter_map(|dir| self.scene.locator().in_folder(dir, None)?.assignment.ok());
+        let is_ours = |dir: &AssignmentDir| {
+            self.scene.bindings().iter().any(|own| own.assignment.as_ref() == Ok(dir))
+        };
+        claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
+    }
+}
+
+fn is_derived(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b"_")
+}
+
+/// Why a path among the missions is closed.
+fn in_missions(root: &Path, inside: &Path) -> Rule {
+    let names: Vec<&OsStr> = inside.iter().collect();
+    let assignment = (names.len() > 2)
+        .then(|| AssignmentDir::from_path(&root.join(names[..3].iter().collect::<PathBuf>())));
+    match (names.as_slice(), assignment.flatten()) {
+        (_, Some(other)) => Rule::OtherAssignment(other),
+        ([_, name], _) if is_derived(name) || *name == "manifest.md" => Rule::Derived,
+        ([_, name], _)
+            if ["mission.md", "agent.md", "claude.md"]
+                .iter()
+                .any(|file| name.eq_ignore_ascii_case(file)) =>
+        {
+            Rule::MissionFile
+        }
+        _ => Rule::Store,
+    }
+}
+
+/// A linked worktree keeps its state in the main checkout's `.git`. That checkout's own HEAD,
+/// index, configuration and hooks are not part of it.
+fn is_git_bookkeeping(workspace: &Path, path: &Path) -> bool {
+    const SHARED: [&str; 6] = ["objects", "refs", "logs", "packed-refs", "info", "rr-cache"];
+    let is_real =
+        |git: &Checkout| git.git_dir.join("HEAD").is_file() && !git.git_dir.starts_with(&git.top);
+    Checkout::containing(workspace).filter(is_real).is_some_and(|git| {
+        path.starts_with(&git.git_dir)
+            || SHARED.iter().any(|name| path.starts_with(git.common_dir.join(name)))
+    })
+}

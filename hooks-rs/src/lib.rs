@@ -1,0 +1,73 @@
+//! The hook: one process per host event.
+//!
+//! A payload goes through `hosts` (the only code that knows a host's JSON), `effects` (what the
+//! call would do) and `guards` (what is wrong with that), and comes out as the host's reply.
+
+pub mod effects;
+mod events;
+pub mod guards;
+pub mod hosts;
+mod isolate;
+pub mod scene;
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use syntaur_core::env::{Env, Host};
+use syntaur_core::paths::Resolver;
+use syntaur_core::state::State;
+
+pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
+const MAX_PAYLOAD_BYTES: usize = 128 << 20;
+
+/// Exits 0 or 1, never 2, which hosts read as "block".
+pub fn main() -> ExitCode {
+    isolate::silence_panics();
+    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match run(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            let _ = writeln!(io::stderr(), "syntaur-hook: {cause}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(args: &[OsString]) -> Result<(), String> {
+    let argument = if let [only] = args { only.to_str() } else { None };
+    if matches!(argument, Some("--version" | "-V")) {
+        return print(VERSION);
+    }
+    let host = argument.and_then(Host::from_id).ok_or_else(|| {
+        let hosts = Host::ALL.map(Host::id).join("|");
+        format!("usage: syntaur-hook <{hosts}> < PAYLOAD\nHosts run this; see `syntaur setup`.")
+    })?;
+    let env = Env::from_process().map_err(|error| error.to_string())?;
+    let state = State::new(&env);
+    isolate::attempt(&state, "reading the call", || {
+        let resolver = Resolver::default();
+        let call = hosts::read(host, &env, &read_payload()?)?;
+        let scene = scene::Scene::new(&env, &state, &resolver, &call.origin);
+        let mut printed = Ok(());
+        events::handle(&scene, &call, &mut |reply| {
+            printed = hosts::render(host, &call.name, reply).map_or(Ok(()), |json| print(&json));
+        });
+        printed
+    })
+}
+
+fn read_payload() -> Result<Vec<u8>, String> {
+    let mut payload = Vec::with_capacity(16 << 10);
+    let mut stdin = io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1);
+    stdin.read_to_end(&mut payload).map_err(|error| format!("cannot read the payload: {error}"))?;
+    if payload.len() > MAX_PAYLOAD_BYTES {
+        return Err(format!("the payload is over the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20));
+    }
+    Ok(payload)
+}
+
+fn print(line: &str) -> Result<(), String> {
+    let written = io::stdout().write_all(format!("{line}\n").as_bytes());
+    written.map_err(|error| format!("cannot write the reply: {error}"))
+}
