@@ -10,9 +10,7 @@ pub mod hosts;
 mod isolate;
 pub mod scene;
 
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
 
 use syntaur_core::env::{Env, Host};
 use syntaur_core::paths::Resolver;
@@ -21,21 +19,17 @@ use syntaur_core::state::State;
 pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
 const MAX_PAYLOAD_BYTES: usize = 128 << 20;
 
-/// Exits 0 or 1, never 2, which hosts read as "block".
-pub fn main() -> ExitCode {
+/// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
+pub fn run(args: &[impl AsRef<str>]) -> u8 {
     isolate::silence_panics();
-    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    match run(&args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(cause) => {
-            let _ = writeln!(io::stderr(), "syntaur-hook: {cause}");
-            ExitCode::FAILURE
-        }
-    }
+    let Err(cause) = answer(if let [only] = args { Some(only.as_ref()) } else { None }) else {
+        return 0;
+    };
+    let _ = writeln!(io::stderr(), "syntaur-hook: {cause}");
+    1
 }
 
-fn run(args: &[OsString]) -> Result<(), String> {
-    let argument = if let [only] = args { only.to_str() } else { None };
+fn answer(argument: Option<&str>) -> Result<(), String> {
     if matches!(argument, Some("--version" | "-V")) {
         return print(VERSION);
     }
