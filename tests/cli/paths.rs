@@ -1,0 +1,65 @@
+//! Path resolution against the real file system.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::Path;
+
+use proptest::prelude::*;
+use syntaur_core::paths::resolve;
+
+fn relative_path() -> impl Strategy<Value = String> {
+    let name = prop::sample::select(&["a", "b", "c", "link", "hop", "missing", "..", "."][..]);
+    prop::collection::vec(name, 1..5).prop_map(|names| names.join("/"))
+}
+
+fn place() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(&["link", "hop", "a/link", "a/b/hop", "c/link", "c/hop"][..])
+}
+
+/// Writes as `mkdir -p` and a redirect would, letting the kernel alone decide where that lands.
+fn write_through(path: &Path, fence: &Path) -> Option<fs::File> {
+    let parents: Vec<_> =
+        path.ancestors().skip(1).take_while(|dir| dir.starts_with(fence)).collect();
+    for dir in parents.into_iter().rev() {
+        let _ = fs::create_dir(dir);
+    }
+    fs::File::create(path).ok()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(600))]
+
+    #[test]
+    fn a_write_lands_where_it_was_resolved_to(
+        links in prop::collection::vec((place(), relative_path(), any::<bool>()), 0..6),
+        path in relative_path(),
+    ) {
+        let fence = tempfile::tempdir().unwrap();
+        // Deep enough that no chain of `..` in these few short links leaves the throwaway tree.
+        let root = fence.path().canonicalize().unwrap().join(["x"; 40].join("/"));
+        for dir in ["a/b", "c"] {
+            fs::create_dir_all(root.join(dir)).unwrap();
+        }
+        for (place, target, is_absolute) in links {
+            let _ = symlink(if is_absolute { root.join(target) } else { target.into() }, root.join(place));
+        }
+        let path = root.join(path);
+        let predicted = resolve(&path);
+        if let Some(file) = write_through(&path, &root) {
+            prop_assert_eq!(predicted.symlink_metadata().unwrap().ino(), file.metadata().unwrap().ino());
+            prop_assert_eq!(&predicted, &path.canonicalize().unwrap());
+        } else if let Ok(existing) = path.canonicalize() {
+            prop_assert_eq!(predicted, existing);
+        }
+    }
+}
+
+#[test]
+fn a_link_after_a_missing_folder_is_still_followed_and_a_loop_ends() {
+    let dir = tempfile::tempdir().unwrap();
+    let root = dir.path().canonicalize().unwrap();
+    symlink("elsewhere/deep", root.join("link")).unwrap();
+    symlink("loop", root.join("loop")).unwrap();
+    assert_eq!(resolve(&root.join("missing/../link/../x")), root.join("elsewhere/x"));
+    assert_eq!(resolve(&root.join("loop/x")), root.join("loop/x"));
+}

@@ -1,0 +1,158 @@
+//! `grab --worktree`, `grab -- COMMAND` and `prune`.
+
+use serde_json::json;
+
+use crate::support::{World, assert_has, column};
+
+const TREE: &str = "app/.syntaur/worktrees/schema";
+
+fn committed() -> World {
+    let world = World::new();
+    world.write("app/.gitignore", ".env\n");
+    world.commit("app");
+    world
+}
+
+#[test]
+fn the_worktree_alone_is_the_workspace() {
+    let world = committed();
+    let agent = world.claude("a");
+    assert_has(&agent.cli("grab schema --worktree").ok(), &[&format!("cd '~/{TREE}'")]);
+    let workspace = json!({"repository": world.path("app"), "worktreePath": world.path(TREE), "branch": "syntaur/billing/schema", "parentBranch": "main"});
+    assert_eq!(world.front("@schema/assignment.md")["workspace"], workspace);
+    assert_eq!(
+        [world.git("app", "status --porcelain"), world.git(TREE, "status --porcelain")],
+        ["", ""]
+    );
+    agent.assert_rules(&[
+        (&format!("{TREE}/src/a.rs"), "pass"),
+        ("app/.git/worktrees/schema/COMMIT_EDITMSG", "pass"),
+        (&format!("{TREE}/.syntaur/context.json"), "project-state"),
+        ("app/.git/hooks/pre-commit", "outside"),
+    ]);
+    assert_has(&agent.write("app/src/a.rs").text, &[&format!("your copy is ~/{TREE}/src/a.rs")]);
+    world
+        .claude("b")
+        .holding("api")
+        .assert_rules(&[(&format!("{TREE}/a.rs"), "other-worktree"), ("app/a.rs", "pass")]);
+}
+
+#[test]
+fn a_nested_worktree_is_closed_only_while_another_claim_holds_it() {
+    let world = committed();
+    world.git("app", "worktree add -q trees/fix");
+    let agent = world.claude("a").holding("schema");
+    agent.assert_rules(&[("app/trees/fix/a", "pass")]);
+    let _other = world.claude("b").at("app/trees/fix").holding("api");
+    agent.assert_rules(&[("app/trees/fix/src/a", "other-worktree")]);
+}
+
+#[test]
+fn the_recorded_worktree_and_branch_are_reused() {
+    let world = committed();
+    world.ok("edit schema --branch feat/schema");
+    world.ok("grab schema --worktree");
+    world.write(&format!("{TREE}/work.txt"), "kept");
+    world.commit(TREE);
+    world.ok("release schema");
+    assert_eq!(world.json("grab schema --worktree")["workspaceRoot"], format!("~/{TREE}"));
+
+    world.ok("release schema");
+    std::fs::remove_dir_all(world.path(TREE)).unwrap();
+    assert_has(&world.fails("grab schema"), &["does not exist", "--worktree"]);
+    assert_eq!(world.json("grab schema --worktree")["branch"], "feat/schema");
+    assert_eq!(world.read(&format!("{TREE}/work.txt")), "kept");
+}
+
+#[test]
+fn shared_work_can_move_to_a_worktree_and_slugs_may_repeat() {
+    let world = committed();
+    let agent = world.claude("a").holding("schema");
+    assert_eq!(agent.cli("grab --worktree").json()["branch"], "syntaur/billing/schema");
+    assert!(!world.exists("app/.syntaur/context.json"));
+    world.ok("create-assignment Schema --one-off");
+    assert_eq!(
+        world.json("grab schema/schema --worktree")["workspaceRoot"],
+        "~/app/.syntaur/worktrees/schema--schema"
+    );
+}
+
+#[test]
+fn when_no_worktree_can_be_made_nothing_is_claimed() {
+    let world = committed();
+    world.write("plain/a", "");
+    world.ok("edit api --branch=--force");
+    let before = world.snapshot("");
+    assert_has(
+        &world.cli("grab schema --worktree").dir("plain").fails(),
+        &["not in a git repository"],
+    );
+    assert_has(&world.cli("grab schema --worktree").dir("other").fails(), &["no commit"]);
+    assert_has(&world.fails("grab api --worktree"), &["not a valid name for a branch"]);
+    assert_eq!(world.snapshot(""), before);
+}
+
+#[test]
+fn grab_starts_an_agent_in_the_workspace_but_not_from_inside_one() {
+    let world = committed();
+    assert_has(
+        &world.claude("a").cli("grab schema -- pwd").fails(),
+        &["permission to run anything"],
+    );
+    assert_has(&world.fails("grab schema -- no-such-agent"), &["cannot find the program"]);
+    assert_eq!(world.front("@schema/assignment.md")["status"], "pending");
+    let done = world.cli("grab schema --worktree -- sh -c 'pwd; exit 7'").finish();
+    assert_eq!((done.code, done.stdout.lines().last()), (Some(7), Some(&*format!("~/{TREE}"))));
+}
+
+#[test]
+fn a_started_agent_adopts_its_own_reservation() {
+    let world = World::new();
+    world.ok("grab schema");
+    world
+        .cli("grab api -- syntaur-hook claude")
+        .stdin(r#"{"hook_event_name": "SessionStart", "session_id": "a"}"#)
+        .ok();
+    assert_eq!(world.holder("api"), "a");
+}
+
+#[test]
+fn prune_removes_a_finished_worktree_only_when_nothing_can_be_lost() {
+    let world = committed();
+    let kept_because = |reason: &str| {
+        assert_has(&column(&world.json("prune --yes"), "reason")[0], &[reason]);
+        assert!(world.exists(TREE));
+    };
+    let agent = world.claude("a");
+    agent.start("startup");
+    agent.cli("grab schema --worktree").ok();
+    assert_eq!(world.json("prune --yes"), json!([]));
+    world.write(&format!("{TREE}/new.txt"), "work");
+    agent.cli("complete").ok();
+    kept_because("session a is still live");
+    agent.end("other");
+    kept_because("uncommitted");
+    world.commit(TREE);
+    kept_because("not merged");
+    world.git("app", "merge -q syntaur/billing/schema");
+
+    world.write(&format!("{TREE}/.env"), "KEY=1");
+    assert_has(&world.ok("prune"), &["  .env\n", "Kept", "--yes"]);
+    assert_has(&world.ok("prune --yes --dry-run"), &["Would remove"]);
+    assert_has(&world.ok("prune --yes"), &["  .env\n", "Removed"]);
+    assert!(!world.exists(TREE));
+    assert_eq!(world.git("app", "branch --format=%(refname:short)"), "main\n");
+}
+
+#[test]
+fn a_squashed_branch_counts_as_merged_and_is_kept() {
+    let world = committed();
+    world.ok("grab schema --worktree");
+    world.write(&format!("{TREE}/new.txt"), "work");
+    world.commit(TREE);
+    world.ok("complete schema");
+    world.git("app", "merge -q --squash syntaur/billing/schema");
+    world.git("app", "commit -qm squashed");
+    assert_has(&world.ok("prune"), &["Removed"]);
+    assert_has(&world.git("app", "branch"), &["syntaur/billing/schema"]);
+}
