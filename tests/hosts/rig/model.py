@@ -1,0 +1,106 @@
+"""A model on loopback that plays scripts of tool calls, and keeps what the host tells it."""
+
+from __future__ import annotations
+
+import json
+import threading
+import uuid
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, ClassVar
+
+from .steps import Json, Result, Step, Subagent, Tool
+
+
+@dataclass
+class Call:
+    tool: Tool
+    id: str = field(default_factory=lambda: f"toolu_{uuid.uuid4().hex[:24]}")
+    output: str | None = None
+    prompted: bool = False
+
+    def result(self) -> Result:
+        assert self.output is not None, f"the model got no answer to {self.tool}"
+        return Result(self.output, self.prompted)
+
+
+def text_of(content: str | list[Json]) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(part.get("text", "") for part in content)
+
+
+class Model(ABC):
+    """A subclass speaks one vendor's API, and knows its host's tools."""
+
+    endpoint: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.calls: dict[str, Call] = {}
+        self.context: dict[str, None] = {}  # an ordered set
+        self._main: deque[Call] = deque()
+        self._subagents: dict[str, deque[Call]] = {}  # by the task that each was given
+        self._server = _serve(self)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    @abstractmethod
+    def tools_for(self, step: Step) -> list[Tool]:
+        """The calls that take a step; the last one gives its result."""
+
+    @abstractmethod
+    def delegate(self, task: str) -> list[Tool]:
+        """The calls that start a subagent and wait for it."""
+
+    @abstractmethod
+    def respond(self, request: Json) -> list[Json]:
+        """Record a request, and return the events of the reply."""
+
+    def load(self, steps: Iterable[Step], script: deque[Call] | None = None) -> list[Call]:
+        """Queue the steps, and return the calls that give their results."""
+        script = self._main if script is None else script
+        reported = []
+        for step in steps:
+            if isinstance(step, Subagent):
+                task = f"Do task {uuid.uuid4()}."
+                script.extend(map(Call, self.delegate(task)))
+                reported += self.load(step.steps, self._subagents.setdefault(task, deque()))
+            else:
+                script.extend(map(Call, self.tools_for(step)))
+                reported.append(script[-1])
+        self.calls.update((call.id, call) for call in script)
+        return reported
+
+    def next_call(self, prompts: str) -> Call | None:
+        """The next call of the agent that was given these prompts."""
+        script = next((s for task, s in self._subagents.items() if task in prompts), self._main)
+        return script.popleft() if script else None
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def _serve(model: Model) -> ThreadingHTTPServer:
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            request = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.path.partition("?")[0] != model.endpoint:
+                self.send_error(404)
+                return
+            events = model.respond(json.loads(request))
+            body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Length", str(len(body.encode())))
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    return server
