@@ -90,16 +90,23 @@ fn checklist(mission: &Mission) -> String {
 
 fn graph(mission: &Mission) -> String {
     const COLOURS: [&str; 6] = ["#64748b", "#2563eb", "#b45309", "#7c3aed", "#15803d", "#b91c1c"];
-    let node = |slug: &str| {
+    let node = |slug: &str, name: &dyn Fn(&str) -> String| {
         let status = mission.assignment(slug).map_or("missing", |work| work.status.id());
-        let id = mermaid_id(slug);
-        let label = if id == slug { String::new() } else { format!("[\"{}\"]", plain(slug)) };
-        format!("{id}{label}:::{}", mermaid_id(status))
+        let label =
+            if name(slug) == slug { String::new() } else { format!("[\"{}\"]", plain(slug)) };
+        format!("{}{label}:::{}", name(slug), name(status))
     };
     let mut edges = String::new();
     for work in &mission.assignments {
         for dependency in &work.depends_on {
-            edges.push_str(&format!("    {} --> {}\n", node(dependency), node(&work.dir.slug)));
+            let edge =
+                |name| format!("{} --> {}", node(dependency, name), node(&work.dir.slug, name));
+            let (documented, drawable) = (edge(&plain), edge(&mermaid_id));
+            // Whatever reads this file as text still finds the edge in its usual form.
+            if documented != drawable {
+                edges.push_str(&format!("    %% {documented}\n"));
+            }
+            edges.push_str(&format!("    {drawable}\n"));
         }
     }
     if edges.is_empty() {
@@ -117,9 +124,13 @@ fn plain(name: &str) -> String {
 
 /// Mermaid takes a name that starts with one of its keywords, such as `end-to-end`, for syntax.
 fn mermaid_id(name: &str) -> String {
-    const KEYWORDS: [&str; 9] =
-        ["end", "graph", "flowchart", "subgraph", "class", "style", "click", "call", "href"];
+    const KEYWORDS: [&str; 7] =
+        ["end", "graph", "flowchart", "subgraph", "class", "style", "interpolate"];
     let id = plain(name);
     let first_word = id.split('-').next().unwrap_or_default();
-    if KEYWORDS.contains(&first_word) { format!("_{id}") } else { id }
+    if KEYWORDS.contains(&first_word) || ["click", "call", "href"].contains(&name) {
+        format!("_{id}")
+    } else {
+        id
+    }
 }
