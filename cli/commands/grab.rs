@@ -151,6 +151,12 @@ fn cautions(app: &App, report: &Report) -> Text {
             Some(Host::Codex) => {
                 "run `syntaur install-codex-plugin` in your own terminal, restart Codex, and accept its hook review (or use /hooks)"
             }
+            Some(Host::Cursor) => {
+                "run `syntaur setup-adapter cursor` in this project, and restart Cursor"
+            }
+            Some(Host::OpenCode) => {
+                "run `syntaur setup-adapter opencode` in this project, and restart OpenCode"
+            }
             None => "run `syntaur setup` in your own terminal, and restart the agent",
         };
         text.push(RED.bold(), "Boundary NOT enforced:");

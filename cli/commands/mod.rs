@@ -3,10 +3,13 @@
 mod archive;
 mod assign;
 mod attention;
+mod completions;
 mod create_assignment;
 mod create_mission;
 mod criteria;
+mod dashboard;
 mod decision;
+mod doctor;
 mod edit;
 mod grab;
 mod handoff;
@@ -24,8 +27,10 @@ mod release;
 mod search;
 mod sessions;
 mod setup;
+mod setup_adapter;
 mod show;
 mod status;
+mod track_server;
 mod track_session;
 mod transition;
 mod uninstall;
@@ -137,6 +142,16 @@ pub enum Command {
     InstallPlugin(install_plugin::ClaudeArgs),
     /// Install the Codex plugin
     InstallCodexPlugin(install_plugin::CodexArgs),
+    /// Open the dashboard in a browser
+    Dashboard(dashboard::Args),
+    /// Track a tmux session, and report the ports that its panes listen on
+    TrackServer(track_server::Args),
+    /// Set a project up for Cursor, OpenCode or Codex
+    SetupAdapter(setup_adapter::Args),
+    /// Check the store and each host's plugin, and say how to fix what is wrong
+    Doctor(doctor::Args),
+    /// Print the script that completes commands and slugs in a shell
+    Completions(completions::Args),
     /// Remove the plugins, and on request the store
     Uninstall(uninstall::Args),
 }
@@ -186,6 +201,11 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::TrackSession(args) => track_session::run(app, &args),
         Command::Rebuild(args) => rebuild::run(app, &args),
         Command::Prune(args) => prune::run(app, &args),
+        Command::Dashboard(args) => dashboard::run(app, &args),
+        Command::TrackServer(args) => track_server::run(app, &args),
+        Command::SetupAdapter(args) => setup_adapter::run(app, &args),
+        Command::Doctor(args) => doctor::run(app, &args),
+        Command::Completions(args) => completions::run(app, &args),
         Command::Init(args) => init::run(app, &args),
         Command::InstallPlugin(args) => install_plugin::claude(app, &args),
         Command::InstallCodexPlugin(args) => install_plugin::codex(app, &args),

@@ -34,7 +34,7 @@ impl Bundle {
     pub fn new(host: Host, is_marketplace: bool) -> Result<Self> {
         let own = match host {
             Host::Claude => &CLAUDE,
-            Host::Codex => &CODEX,
+            _ => &CODEX,
         };
         let mut files = BTreeMap::new();
         for (prefix, dir) in [("", own), ("skills", &SKILLS), ("references", &REFERENCES)] {

@@ -78,7 +78,7 @@ fn installer(env: &Env, host: Host) -> Box<dyn Installer + '_> {
     let config = host.config_dir(env);
     match host {
         Host::Claude => Box::new(claude::Claude { env, config }),
-        Host::Codex => Box::new(codex::Codex { env, config }),
+        _ => Box::new(codex::Codex { env, config }),
     }
 }
 

@@ -14,16 +14,20 @@ use crate::paths;
 pub enum Host {
     Claude,
     Codex,
+    Cursor,
+    OpenCode,
 }
 
 impl Host {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Cursor, Self::OpenCode];
 
     /// The name of its executable, which is also the default name of its agents.
     pub fn id(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
+            Self::Cursor => "cursor",
+            Self::OpenCode => "opencode",
         }
     }
 
@@ -31,6 +35,8 @@ impl Host {
         match self {
             Self::Claude => "Claude Code",
             Self::Codex => "Codex",
+            Self::Cursor => "Cursor",
+            Self::OpenCode => "OpenCode",
         }
     }
 
@@ -39,11 +45,14 @@ impl Host {
     }
 
     pub fn config_dir(self, env: &Env) -> PathBuf {
-        let (variable, default) = match self {
-            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
-            Self::Codex => ("CODEX_HOME", ".codex"),
-        };
-        env.path(variable).unwrap_or_else(|| env.home.join(default))
+        let moved =
+            |variable, default| env.path(variable).unwrap_or_else(|| env.home.join(default));
+        match self {
+            Self::Claude => moved("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => moved("CODEX_HOME", ".codex"),
+            Self::Cursor => env.home.join(".cursor"),
+            Self::OpenCode => env.config_home().join("opencode"),
+        }
     }
 }
 
@@ -89,6 +98,10 @@ impl Env {
 
     pub fn store_root(&self) -> PathBuf {
         self.path("SYNTAUR_HOME").unwrap_or_else(|| self.home.join(crate::PROJECT_DIR))
+    }
+
+    pub fn config_home(&self) -> PathBuf {
+        self.path("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config"))
     }
 
     pub fn user(&self) -> &str {

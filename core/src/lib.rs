@@ -22,6 +22,7 @@ pub mod platform;
 pub mod playbooks;
 pub mod records;
 pub mod search;
+pub mod servers;
 pub mod sessions;
 pub mod settings;
 pub mod state;

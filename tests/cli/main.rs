@@ -1,10 +1,14 @@
 //! Tests through the real executables, each in a throwaway home.
 
+mod adapters;
 mod boundary;
 mod claims;
+mod completions;
 mod concurrency;
 mod create;
+mod dashboard;
 mod derived;
+mod doctor;
 mod install;
 mod lifecycle;
 mod model;
@@ -13,6 +17,7 @@ mod paths;
 mod payloads;
 mod reading;
 mod records;
+mod servers;
 mod sessions;
 mod support;
 mod worktrees;

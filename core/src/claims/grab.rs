@@ -216,6 +216,7 @@ fn commit(
         agent: agent.to_owned(),
         session_id: request.holder().map(str::to_owned),
         grabbed_at: own.map_or_else(time::Timestamp::now, |claim| claim.grabbed_at),
+        allowed: replaced.as_ref().map(|claim| claim.allowed.clone()).unwrap_or_default(),
         earlier_sessions: earlier
             .map(|claim| claim.history_for(request.holder()))
             .unwrap_or_default(),

@@ -31,6 +31,9 @@ pub struct Claim {
     /// Sessions that held it before, oldest first.
     #[serde(default)]
     pub earlier_sessions: Vec<String>,
+    /// Resolved paths that the user added to the boundary with `syntaur allow`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allowed: Vec<PathBuf>,
 }
 
 /// What an assignment's status makes of a claim on it.

@@ -70,5 +70,7 @@ pub fn host_process(host: Host, env: &Env) -> Option<Process> {
         Host::Claude => env.var("CLAUDE_PID")?.parse().ok().map(Process::with_pid),
         // This may be a server shared by several sessions. None outlives it, which is all we ask.
         Host::Codex => Process::ancestor_named(host.id()),
+        Host::OpenCode => env.var("OPENCODE_PID")?.parse().ok().map(Process::with_pid),
+        Host::Cursor => None,
     }
 }

@@ -56,7 +56,7 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
         let name = payload.tool_name.as_deref().unwrap_or_default().to_owned();
         let action = match host {
             Host::Claude => claude::action(env, &cwd, &name, &payload),
-            Host::Codex => codex::action(&name, &payload),
+            _ => codex::action(&name, &payload),
         };
         action.map(|action| Tool { name, action })
     };
@@ -78,7 +78,7 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
         start_dir: match host {
             Host::Claude => env.path("CLAUDE_PROJECT_DIR"),
             // `cwd` follows a call's `workdir`, but the hook itself runs where the session does.
-            Host::Codex => Some(
+            _ => Some(
                 payload
                     .workspace_cwd
                     .as_deref()
@@ -125,7 +125,7 @@ pub fn is_own_file(scene: &Scene, path: &Path) -> bool {
     origin.scratch_dir.as_deref().is_some_and(is_in)
         || match origin.host {
             Host::Claude => claude::is_own_file(scene, &config, path),
-            Host::Codex => is_in(&config.join("memories")),
+            _ => is_in(&config.join("memories")),
         }
 }
 

@@ -1,0 +1,1 @@
+//! Tracked tmux sessions, and the ports that their panes listen on.
