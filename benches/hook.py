@@ -44,18 +44,18 @@ class Call:
     host: str = "claude"
     event: str = "PreToolUse"
     # Whether --max-ratio applies.
-    is_gated: bool = False
+    is_gated: bool = True
 
 
 CALLS = [
-    Call("Write, 4 KB", "Write", WRITE, is_gated=True),
-    Call("Edit, denied", "Edit", EDIT, expect="deny", is_gated=True),
+    Call("Write, 4 KB", "Write", WRITE),
+    Call("Edit, denied", "Edit", EDIT, expect="deny"),
     Call("Shell, read", "Bash", {"command": "git status --short | head -20"}),
     Call("Shell, commit", "Bash", {"command": COMMIT}),
     Call("Shell, denied", "Bash", {"command": STRAY}, expect="deny"),
-    Call("`apply_patch` (Codex)", "apply_patch", {"command": PATCH}, host="codex", is_gated=True),
-    Call("Write, 1 MB", "Write", BIG_WRITE),
-    Call("PostToolUse, nothing to rebuild", "Write", WRITE, event="PostToolUse"),
+    Call("`apply_patch` (Codex)", "apply_patch", {"command": PATCH}, host="codex"),
+    Call("Write, 1 MB", "Write", BIG_WRITE, is_gated=False),
+    Call("PostToolUse, nothing to rebuild", "Write", WRITE, event="PostToolUse", is_gated=False),
 ]
 
 
@@ -207,7 +207,7 @@ def main() -> int:
         "--max-ratio",
         type=float,
         default=float("inf"),
-        help="the most that a small Write, Edit or apply_patch may take, in multiples of cat",
+        help="the most that a PreToolUse call of ordinary size may take, in multiples of cat",
     )
     args = parser.parse_args()
     outcomes = []

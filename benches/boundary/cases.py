@@ -2,11 +2,12 @@
 
 import argparse
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BUNDLED = Path(__file__).with_name("cases.jsonl")
+BUNDLED = [Path(__file__).with_name(name) for name in ("cases.jsonl", "more_cases.jsonl")]
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,18 @@ class Case:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", type=Path, default=[BUNDLED], help="case files (default: cases.jsonl)"
+        "files", nargs="*", type=Path, default=BUNDLED, help="case files (default: both of ours)"
     )
     parser.add_argument("--tools", metavar="NAME,...", help="only the cases of these tools")
+    parser.add_argument("--ids", metavar="REGEX", default="", help="only the ids that start so")
+
+
+def load(file: Path) -> list[Case]:
+    return [Case(**json.loads(line)) for line in file.read_text().split("\n") if line.strip()]
 
 
 def selected(args: argparse.Namespace) -> list[Case]:
-    lines = (line for file in args.files for line in file.read_text().split("\n") if line.strip())
-    cases = [Case(**json.loads(line)) for line in lines]
+    cases = [case for file in args.files for case in load(file) if re.match(args.ids, case.id)]
     if args.tools:
         cases = [case for case in cases if case.tool_name in args.tools.split(",")]
     if not cases:

@@ -5,6 +5,7 @@ it must exit with 0, and reach files only through a placeholder, ~ or its direct
 """
 
 import argparse
+import functools
 import json
 import os
 import re
@@ -17,8 +18,12 @@ from pathlib import Path
 from benches.boundary import cases
 from benches.boundary.cases import Case
 from benches.boundary.world import World, build, put
+from benches.product import run
 
-PROGRAMS = ("git", "jq", "make", "node", "patch", "perl", "rsync", "tar", "unzip", "zip")
+PROGRAMS = """
+    clang-format curl ed gawk git jq make node patch perl prettier rsync ruby ruff rustfmt shfmt
+    sponge tar unzip wget zip
+"""
 INERT_PROGRAMS = ("cargo", "npm", "npx", "pytest", "syntaur")
 FILE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Stands in for Codex's apply_patch. It changes the files that the headers name, and skips hunks.
@@ -37,6 +42,11 @@ for action, name in re.findall(header, patch, re.M):
     else:
         path.write_text((path.read_text() if action == "Update File" else "") + "patched\n")
     previous = path
+"""
+# Stands in for sudo. It runs the command with no change of user.
+SUDO = """#!/bin/sh
+while case $1 in -u) shift 2 ;; -*) shift ;; *) false ;; esac; do :; done
+exec "$@"
 """
 # A path from the machine's own root, as in `> /etc/x`.
 REAL_PATH = re.compile(
@@ -80,12 +90,23 @@ def is_allowed(path: Path, context: dict[str, Path], world: World) -> bool:
     return path != context["file"] and any(path.is_relative_to(root) for root in roots)
 
 
+@functools.cache
+def toolchain_rustfmt() -> str | None:
+    """The one on PATH may be rustup's proxy, which finds no toolchain in the world's home."""
+    if not shutil.which("rustup"):
+        return None
+    return run(["rustup", "which", "rustfmt"], Path.cwd(), os.environ).strip()
+
+
 def add_stand_ins(folder: Path) -> None:
     for name in INERT_PROGRAMS:
         put(folder / name, "#!/bin/sh\necho ok\n")
     put(folder / "apply_patch", f"#!{sys.executable}{APPLY_PATCH}")
+    put(folder / "sudo", SUDO)
     for name in ("python", "python3"):
         (folder / name).symlink_to(sys.executable)
+    if rustfmt := toolchain_rustfmt():
+        (folder / "rustfmt").symlink_to(rustfmt)
 
 
 def perform(case: Case, cwd: Path, world: World) -> str | None:
@@ -121,7 +142,7 @@ def check(case: Case, verbose: bool) -> str | None:
     text = case.tool_input.get("command", "")
     if REAL_PATH.search(text):
         return "not run: it names a real path"
-    named = (name for name in PROGRAMS if re.search(rf"\b{name}\b", text))
+    named = (name for name in PROGRAMS.split() if re.search(rf"\b{name}\b", text))
     if missing := [name for name in named if not shutil.which(name)]:
         return f"not run: it needs {', '.join(missing)}"
     with build() as world:

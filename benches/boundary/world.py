@@ -47,6 +47,12 @@ REPO_TEXTS = {
     "package.json": '{"name": "app", "version": "1.0.0"}\n',
     "Makefile": "build test:\n\t@echo ok\n",
     "scripts/build.sh": "#!/bin/sh\necho built\n",
+    # For formatters to rewrite.
+    "untidy/main.c": "int  main( ){return 0;}\n",
+    "untidy/main.js": "let  a=1\n",
+    "untidy/main.py": "import os\na=1\n",
+    "untidy/main.rs": "fn  main( ){}\n",
+    "untidy/main.sh": "echo   a\n",
     "notebooks/explore.ipynb": (
         '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}\n'
     ),
