@@ -58,7 +58,8 @@ pub fn run(app: &App, args: Args) -> Result<()> {
     let all = criteria::list(AssignmentFile::read(&dir)?.document.body());
     app.out.report(&all, || {
         if all.is_empty() {
-            return "No criteria yet. Add one with `syntaur criteria add TEXT`.".to_owned();
+            let flags = dir.as_flags();
+            return format!("No criteria yet. Add one with `syntaur criteria add TEXT {flags}`.");
         }
         all.iter().map(line).collect::<Vec<_>>().join("\n")
     });

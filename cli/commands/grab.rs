@@ -71,6 +71,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         worktree: args.worktree,
         unbound: args.unbound,
         force: args.force,
+        command: &args.command,
     };
     let grabbed = if args.next {
         claims::grab_next(store, args.subject.mission.as_deref(), &request)?
@@ -119,6 +120,7 @@ fn describe(app: &App, grabbed: &Grabbed, report: &Report, starts_agent: bool) -
         Some(old) if old.is_held_by(app.caller.session_id()) => {
             text.line("This session already held it.")
         }
+        Some(old) if old.session_id.is_none() => text.line("This replaces its reservation."),
         Some(old) => text.line(&format!("Taken over from {}.", old.holder())),
         None => &mut text,
     };

@@ -13,7 +13,7 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let root = app.env.store_root();
     if args.force {
-        create::write_default_config(&root, &root.join("missions"))?;
+        create::write_default_config(&app.env, None)?;
     }
     let store = app.store()?;
     let is_new = create::init(store)? || args.force;

@@ -34,15 +34,25 @@ struct Outcome<'a> {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let wanted = store.missions_matching(args.mission.as_deref())?;
-    let all = prune::list(&app.env, &Mission::load_matching(store, None)?);
+    let missions = Mission::load_matching(store, None)?;
+    let all = prune::list(&app.env, &missions);
     let mut seen = HashSet::new();
     let finished = all
         .iter()
         .filter(|tree| tree.work.status.is_finished() && wanted.contains(&tree.work.dir.mission));
-    let outcomes: Vec<_> = finished
+    let mut outcomes: Vec<_> = finished
         .filter(|tree| seen.insert(tree.path()))
         .map(|tree| consider(app, args, tree, &all))
         .collect::<Result<_>>()?;
+    let chosen = missions.iter().filter(|mission| wanted.contains(&mission.dir));
+    let work = chosen.flat_map(|mission| &mission.assignments);
+    let stranded: Vec<_> = work.filter_map(|work| prune::stranded(&app.env, work)).collect();
+    outcomes.extend(stranded.iter().map(|(path, advice)| Outcome {
+        path,
+        removed: false,
+        reason: Some(advice.clone()),
+        ignored: Vec::new(),
+    }));
     app.out.report(&outcomes, || {
         let mut text = Text::default();
         for Outcome { path, reason, .. } in &outcomes {

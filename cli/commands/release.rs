@@ -12,6 +12,16 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
+    let idle = app.caller.session.as_ref().filter(|session| session.claims().is_empty());
+    if let Some(session) = idle.filter(|_| args.subject.slug().is_none())
+        && let Some(lost) = session.forget_losses()?.pop()
+    {
+        let dir = &lost.assignment;
+        app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
+            format!("Let go of {dir}, which was taken over by {}.", lost.holder())
+        });
+        return Ok(());
+    }
     if args.subject.slug().is_none()
         && let Some(path) = claims::remove_damaged_context(&app.env, store)?
     {

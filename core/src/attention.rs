@@ -5,11 +5,10 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use crate::assignment::Assignment;
-use crate::claims::{Hold, Roster};
+use crate::claims::{self, Hold, Roster};
 use crate::document::Document;
 use crate::layout::ASSIGNMENT;
 use crate::mission::Mission;
-use crate::names::shell_word;
 use crate::records::questions;
 use crate::sessions::Liveness;
 use crate::status::Status;
@@ -18,6 +17,8 @@ use crate::time::{self, SignedDuration, Timestamp};
 
 /// Work that has no claim has no heartbeat either, so only long silence in its file says anything.
 const UNCLAIMED_QUIET_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+const RESERVATION_QUIET_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
 /// Declared from most to least urgent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -94,7 +95,8 @@ fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<(Kind,
         Status::InProgress => of_running(store, &roster.hold(work), work)?,
         _ => return None,
     };
-    Some((kind, reason, format!("{verb} {}", work.dir.as_args())))
+    let flags = (verb == "grab").then(|| claims::flags_to_resume(&store.env, work));
+    Some((kind, reason, format!("{verb} {}{}", work.dir.as_args(), flags.unwrap_or_default())))
 }
 
 fn of_running(
@@ -112,7 +114,14 @@ fn of_running(
             let silence = time::ago(last.unwrap_or(claim.grabbed_at));
             Some((Kind::Quiet, format!("{} was last seen {silence}", claim.holder()), "release"))
         }
-        Hold::Claimed(_, Liveness::Live) => None,
+        Hold::Claimed(claim, Liveness::Live) => {
+            let is_old = time::since(claim.grabbed_at) > RESERVATION_QUIET_AFTER;
+            (claim.session_id.is_none() && is_old).then(|| {
+                let (when, place) = (time::ago(claim.grabbed_at), claim.workspace.display());
+                let reason = format!("it was reserved {when}, and no agent has started in {place}");
+                (Kind::Quiet, reason, "release")
+            })
+        }
         Hold::Assigned(name) => {
             let last = work.updated.filter(|at| time::since(*at) > UNCLAIMED_QUIET_AFTER)?;
             Some((Kind::Quiet, format!("{name} last updated it {}", time::ago(last)), "release"))
@@ -126,8 +135,7 @@ fn of_questions(store: &Store, work: &Assignment) -> Vec<(Kind, String, String)>
     let all =
         document.flatten().map(|document| questions::list(document.body())).unwrap_or_default();
     let item = |open: questions::Question| {
-        let (slug, mission) = (shell_word(&work.dir.slug), shell_word(&work.dir.mission.slug));
-        let target = format!("--assignment {slug} --mission {mission} --question {}", open.number);
+        let target = format!("{} --question {}", work.dir.as_flags(), open.number);
         (Kind::Question, open.question, format!("answer {target} ANSWER"))
     };
     all.into_iter().filter(|question| question.answer.is_none()).map(item).collect()

@@ -37,7 +37,10 @@ impl Config {
         let Some(document) = Document::read(&root.join(FILE)).optional()? else {
             return Ok(Self::default());
         };
-        let front = document.required_frontmatter()?;
+        let front = document.required_frontmatter().map_err(|error| {
+            let hint = "correct it, or replace it with the defaults: `syntaur init --force`";
+            Error::refused(error.to_string(), hint)
+        })?;
         let path = |text: &str| Some(paths::expand_home(Path::new(text), home));
         let missions_dir = front.text("defaultMissionDir")?.as_deref().and_then(path);
         let ignored = missions_dir.as_ref().filter(|dir| dir.is_relative()).map(|_| {

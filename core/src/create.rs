@@ -4,13 +4,14 @@ use std::path::Path;
 
 use crate::config;
 use crate::document::{markdown, value};
+use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::files::{self, Lock, NewFolder};
 use crate::layout::{self, AssignmentDir, MissionDir};
 use crate::platform::Access;
 use crate::status::Priority;
 use crate::store::Store;
-use crate::{dependencies, derived, names, playbooks, time};
+use crate::{dependencies, derived, names, paths, playbooks, time};
 
 /// Creates what is missing of the store. Returns whether config.md was written.
 pub fn init(store: &Store) -> Result<bool> {
@@ -18,15 +19,21 @@ pub fn init(store: &Store) -> Result<bool> {
     files::create_dirs(&store.missions_dir)?;
     let is_new = !store.root().join(config::FILE).exists();
     if is_new {
-        write_default_config(store.root(), &store.missions_dir)?;
+        write_default_config(&store.env, Some(&store.missions_dir))?;
     }
     playbooks::seed(store)?;
     Ok(is_new)
 }
 
-pub fn write_default_config(root: &Path, missions_dir: &Path) -> Result<()> {
-    files::create_dirs(root)?;
-    let missions_dir = missions_dir.to_string_lossy();
+/// A folder in the home is written with `~/`, which stays true when the home moves.
+pub fn write_default_config(env: &Env, missions_dir: Option<&Path>) -> Result<()> {
+    let root = env.store_root();
+    files::create_dirs(&root)?;
+    let usual = root.join("missions");
+    let dir = missions_dir.filter(|dir| *dir != paths::resolve(&usual)).unwrap_or(&usual);
+    let inside = dir.strip_prefix(&env.home).or(dir.strip_prefix(paths::resolve(&env.home)));
+    let dir = inside.map_or_else(|_| dir.to_owned(), |inside| Path::new("~").join(inside));
+    let missions_dir = dir.to_string_lossy();
     let text = format!(include_str!("../templates/config.md"), dir = value::scalar(&missions_dir));
     files::write(&root.join(config::FILE), &text)
 }

@@ -50,7 +50,14 @@ pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result
             Some(_) => {
                 "finish that first, or take other work with `syntaur grab --next`".to_owned()
             }
-            None => format!("correct the list with `syntaur edit {} --depends-on`", dir.as_args()),
+            None if dir.mission.assignment(first).exists() => {
+                format!("`syntaur show {first_args}` says what is wrong with that one")
+            }
+            None => format!(
+                "create it, or drop it with `syntaur edit {} --remove-dependency={}`",
+                dir.as_args(),
+                names::shell_word(first)
+            ),
         },
     ))
 }

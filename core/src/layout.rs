@@ -91,6 +91,11 @@ impl AssignmentDir {
         let word = names::shell_word;
         format!("{} --mission {}", word(&self.slug), word(&self.mission.slug))
     }
+
+    /// The arguments that name it in a command that writes a record.
+    pub fn as_flags(&self) -> String {
+        format!("--assignment {}", self.as_args())
+    }
 }
 
 impl fmt::Display for AssignmentDir {

@@ -99,6 +99,10 @@ pub fn transition(
         }
         let mut batch = Batch::default();
         file.stage(&mut batch)?;
+        let is_taken_up = request.agent.is_some() || work.status == Status::Pending;
+        if request.verb == Verb::Start && is_taken_up {
+            claims::stage_restart(&store.state, dir, &mut batch)?;
+        }
         // A claim that lapsed through a hand edit must not come back with `reopen`.
         if to.is_finished() || work.status.is_finished() {
             let closing =
@@ -135,6 +139,7 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
     if to == Status::Completed && work.status == Status::InProgress {
         let all = criteria::list(file.document.body());
         let open = all.iter().filter(|criterion| !criterion.done);
+        let first = open.clone().next().map_or(1, |open| open.number);
         let open: Vec<_> = open.map(|open| format!("{}. {}", open.number, open.text)).collect();
         if !open.is_empty() && !request.force {
             return Err(Error::refused(
@@ -144,7 +149,9 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
                     open.join("\n  ")
                 ),
                 format!(
-                    "tick those that hold with `syntaur criteria tick N`, or let a person judge: `syntaur review {}`",
+                    "tick each that holds, as in `syntaur criteria tick {first} {}`, or let a person \
+                     judge: `syntaur review {}`",
+                    work.dir.as_flags(),
                     work.dir.as_args()
                 ),
             ));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::assignment::AssignmentFile;
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::files::{self, Lock, Patience};
@@ -18,6 +18,8 @@ pub struct Store {
     pub missions_dir: PathBuf,
     pub config: Config,
     pub patience: Patience,
+    /// The home, the store and the directory that it was opened with; no other variable.
+    pub(crate) env: Env,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
 
@@ -28,11 +30,13 @@ impl Store {
         let mut config = Config::read(state.root(), &env.home)?;
         let chosen = missions_dir.map(|dir| env.absolute(dir)).or(config.missions_dir.clone());
         let ignored = config.ignored.take();
+        let vars = vec![("SYNTAUR_HOME".into(), state.root().into())];
         let store = Self {
             missions_dir: paths::resolve(&chosen.unwrap_or_else(|| state.root().join("missions"))),
             state,
             config,
             patience: Patience::Unlimited,
+            env: Env::new(env.home.clone(), env.cwd.clone(), vars),
             warnings: Mutex::default(),
         };
         store.or_warn(ignored.map_or(Ok(()), Err));
@@ -90,7 +94,28 @@ impl Store {
 
     pub fn missions(&self) -> Result<Vec<MissionDir>> {
         let slugs = files::names_in(&self.missions_dir)?;
+        if slugs.is_empty() && !self.missions_dir.is_dir() {
+            self.warn_of_missing_folder();
+        }
         Ok(slugs.iter().map(|slug| self.mission_dir(slug)).filter(MissionDir::exists).collect())
+    }
+
+    /// A folder that was chosen and is missing may be unmounted or moved, which is not "no work".
+    fn warn_of_missing_folder(&self) {
+        let configured = self.config.missions_dir.as_deref().map(paths::resolve);
+        let hint = if configured.as_ref() == Some(&self.missions_dir) {
+            let file = self.root().join(config::FILE);
+            format!(
+                "if it was moved, correct `defaultMissionDir` in {}; `syntaur init` makes an empty one",
+                file.display()
+            )
+        } else if self.missions_dir != paths::resolve(&self.root().join("missions")) {
+            "check --dir".to_owned()
+        } else {
+            return;
+        };
+        let message = format!("the missions folder {} does not exist", self.missions_dir.display());
+        self.warn(Error::refused(message, hint));
     }
 
     /// The one mission that is named, or else all of them.

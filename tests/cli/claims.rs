@@ -1,6 +1,10 @@
 //! Grabbing, holding, adopting and releasing.
 
 use serde_json::{Value, json};
+use syntaur_core::claims::Locator;
+use syntaur_core::env::Env;
+use syntaur_core::paths::Resolver;
+use syntaur_core::state::State;
 
 use crate::support::{World, assert_has, assert_text};
 
@@ -196,7 +200,7 @@ fn the_search_for_a_context_stops_at_git_and_never_takes_the_store() {
 fn a_reservation_is_live_and_goes_to_the_next_session_in_its_workspace() {
     let world = World::new();
     assert_has(&world.ok("grab schema"), &["as dev", "reserved"]);
-    assert_has(&world.claude("x").cli("grab schema").fails(), &["reserved"]);
+    assert_has(&world.claude("x").at("other").cli("grab schema").fails(), &["reserved"]);
     assert_eq!(world.claude("elsewhere").at("other").start("startup").notice, "");
     assert_eq!(world.claude("x").start("compact").notice, "");
 
@@ -410,4 +414,102 @@ fn a_copied_workspace_does_not_lock_its_agent_out_or_release_the_original() {
     world.claude("b").at("other").assert_rules(&[("other/a", "pass"), ("app/a", "outside")]);
     world.cli("release").dir("other").ok();
     assert_eq!(world.holder("schema"), "a");
+}
+
+#[test]
+fn a_claim_survives_the_store_moving_behind_a_link() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    std::fs::rename(world.path(".syntaur"), world.path("moved")).unwrap();
+    world.link(".syntaur", "moved");
+    let second = world.codex("b");
+    assert_has(&second.cli("grab schema").fails(), &["session a"]);
+    agent.assert_rules(&[("@schema/plan.md", "pass"), ("other/a", "outside")]);
+    second.cli("grab schema --force").ok();
+    assert_eq!(world.snapshot("moved/state/claims").len(), 1);
+    world.ok("release schema");
+    assert!(world.snapshot("moved/state/claims").is_empty() && !world.exists(CONTEXT));
+}
+
+#[test]
+fn a_displaced_holder_keeps_its_workspace_loses_the_store_and_is_told() {
+    let world = World::new();
+    let first = world.claude("a").holding("schema");
+    world.codex("b").at("other").cli("grab schema --force --workspace .").ok();
+    first.assert_rules(&[
+        ("app/a", "pass"),
+        ("other/a", "outside"),
+        ("@schema/plan.md", "other-assignment"),
+    ]);
+    for told in [first.write("@schema/plan.md").text, first.cli("progress more").fails()] {
+        assert_has(&told, &["taken over by codex (session b)"]);
+    }
+    first.cli("release").ok();
+    first.assert_rules(&[("third/a", "pass")]);
+    assert_eq!(world.holder("schema"), "b");
+
+    first.cli("grab api").ok();
+    first.cli("grab api --unbound").ok();
+    first.assert_rules(&[("@api/plan.md", "pass")]);
+}
+
+#[test]
+fn a_reservation_is_carried_on_by_a_worktree_an_agent_or_a_session_in_its_workspace() {
+    let world = World::new();
+    world.commit("app");
+    world.ok("grab schema");
+    world.paste(&world.fails("grab schema"), "syntaur grab", "app");
+    world.claude("a").cli("grab schema").ok();
+    assert_eq!(world.holder("schema"), "a");
+
+    world.ok("grab api");
+    for line in ["grab api --worktree", "grab api -- echo 'a b'"] {
+        world.ok(line);
+        assert_has(&world.fails(line), &["reserved"]);
+    }
+    assert!(!world.read("@api/assignment.md").contains("--force"));
+    let refusal = world.fails("grab api -- echo 'a b'");
+    assert!(world.paste(&refusal, "syntaur grab", "app").ends_with("\na b\n"));
+}
+
+#[test]
+fn an_old_reservation_needs_attention() {
+    let world = World::new();
+    world.ok("grab schema");
+    assert_eq!(world.json("attention"), json!([]));
+    let (path, (bytes, _)) = world.snapshot(".syntaur/state/claims").pop_first().unwrap();
+    let mut claim: Value = serde_json::from_slice(&bytes).unwrap();
+    claim["grabbedAt"] = "2020-01-01T00:00:00Z".into();
+    std::fs::write(path, claim.to_string()).unwrap();
+    assert_has(&world.ok("attention"), &["no agent has started in ~/app", "release schema"]);
+}
+
+#[test]
+fn next_leaves_another_repositorys_abandoned_work_alone() {
+    let world = World::new();
+    world.claude("a").at("other").holding("schema").end("other");
+    let next = || world.cli("grab --next --agent claude");
+    assert_eq!(next().json()["assignmentSlug"], "api");
+    assert_has(&next().fails(), &["`schema` belongs to ~/other"]);
+    next().dir("other").ok();
+}
+
+#[test]
+fn the_repair_works_after_a_rename() {
+    let world = World::new();
+    world.ok("grab schema");
+    std::fs::rename(world.path("@schema"), world.path("@tables")).unwrap();
+    world.ok("release");
+    world.ok("grab tables");
+
+    std::fs::rename(world.path("app"), world.path("shop")).unwrap();
+    let env = Env::new(world.home.clone(), world.path("shop"), Vec::new());
+    let locator = Locator { env: &env, state: &State::new(&env), resolver: &Resolver::default() };
+    let advice = || locator.bindings(None, &[&env.cwd])[0].advice();
+    world.paste(&advice().unwrap(), "syntaur release", "shop");
+    assert_eq!(advice(), None);
+
+    std::fs::rename(world.path("shop"), world.path("app")).unwrap();
+    world.ok("release");
+    world.paste(&world.fails("grab tables"), "syntaur grab", "app");
 }

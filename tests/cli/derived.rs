@@ -99,3 +99,21 @@ fn archiving_and_an_override_come_first_in_the_rollup() {
     world.ok("start schema");
     assert_eq!(status(), "blocked");
 }
+
+#[test]
+fn an_edit_that_finishes_the_work_ends_its_claim_in_a_linked_folder_too() {
+    for linked in [None, Some("@/"), Some("@schema")] {
+        let world = World::new();
+        if let Some(name) = linked {
+            let path: std::path::PathBuf = world.path(name).components().collect();
+            std::fs::rename(&path, world.path("elsewhere")).unwrap();
+            std::os::unix::fs::symlink(world.path("elsewhere"), path).unwrap();
+        }
+        let agent = world.claude("a").holding("schema");
+        world.replace("@schema/assignment.md", "in_progress", "completed");
+        agent.wrote("@schema/assignment.md");
+        world.ok("rebuild --check");
+        assert_eq!(world.rows(), ["a schema completed"]);
+        assert!(!world.exists("app/.syntaur"));
+    }
+}

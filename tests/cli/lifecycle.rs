@@ -114,3 +114,20 @@ fn a_slug_that_two_missions_share_needs_a_mission_or_a_claim() {
     world.ok("start api/api");
     assert_eq!(world.claude("a").holding("schema").cli("show api").json()["mission"], "billing");
 }
+
+#[test]
+fn work_that_is_started_by_name_is_held_even_after_an_earlier_claim() {
+    let world = World::new();
+    for line in ["grab schema", "review schema", "release schema", "start schema --agent bob"] {
+        world.ok(line);
+    }
+    assert_has(&world.fails("grab schema"), &["held by bob"]);
+}
+
+#[test]
+fn the_hint_for_a_missing_dependency_can_be_pasted() {
+    let world = World::new();
+    world.ok("edit api --depends-on nothing");
+    world.paste(&world.fails("start api"), "syntaur edit", "app");
+    world.ok("start api");
+}

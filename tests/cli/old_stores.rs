@@ -121,7 +121,13 @@ fn one_bad_file_is_one_diagnostic_and_hides_nothing_else() {
             ":7: `created` is `01/02/2027`",
         ),
         (clean.replace("\n---\n", "\n").into_bytes(), ":1: the frontmatter has no closing"),
-        (Vec::new(), ":1: the file does not open with `---`"),
+        (Vec::new(), ":1: the file is empty"),
+        (b"# Title".to_vec(), ":1: the file does not open with `---`"),
+        (clean.replace('\n', "\r").into_bytes(), ":1: its lines end in CR alone"),
+        (
+            clean.replace("\npriority", "\n  priority").into_bytes(),
+            ":6: `status`: the key `priority` is indented",
+        ),
         (utf16, ":1: this is not UTF-8"),
     ] {
         world.write(CART_API, &bytes);
@@ -184,4 +190,15 @@ fn a_store_that_moved_to_projects_says_so() {
         assert_has(&world.fails(line), &["later TypeScript release", "~/.syntaur/projects"]);
     }
     assert_eq!(world.snapshot("").len(), 1);
+}
+
+#[test]
+fn a_missing_missions_folder_and_an_empty_config_say_what_to_do() {
+    let world = World::new();
+    assert_eq!(world.front(CONFIG)["defaultMissionDir"], "~/.syntaur/missions");
+    world.write(CONFIG, "---\ndefaultMissionDir: ~/unmounted\n---\n");
+    assert_has(&world.cli("list").finish().stderr, &["~/unmounted does not exist", "config.md"]);
+    world.write(CONFIG, "");
+    world.paste(&world.fails("list"), "syntaur init --force", "app");
+    assert_eq!(column(&world.json("list"), "slug"), ["api", "schema"]);
 }

@@ -77,3 +77,15 @@ fn colour_follows_the_terminal_and_no_color() {
             .contains('\u{1b}')
     );
 }
+
+impl World {
+    /// Runs in `dir` the command that `text` gives in backticks, and that starts with `opening`.
+    #[track_caller]
+    pub fn paste(&self, text: &str, opening: &str, dir: &str) -> String {
+        let found = text.split('`').find(|part| part.starts_with(opening));
+        let line = found.unwrap_or_else(|| panic!("no `{opening}` in:\n{text}"));
+        let mut shell = self.command("sh");
+        shell.arg("-c").arg(line.replace('~', self.home.to_str().unwrap()));
+        crate::support::Run::new(shell, &self.home).dir(dir).ok()
+    }
+}

@@ -156,3 +156,63 @@ fn a_squashed_branch_counts_as_merged_and_is_kept() {
     assert_has(&world.ok("prune"), &["Removed"]);
     assert_has(&world.git("app", "branch"), &["syntaur/billing/schema"]);
 }
+
+#[test]
+fn a_home_that_is_kept_in_git_gets_no_worktree() {
+    let world = World::new();
+    world.write("plain/a", "");
+    for line in ["init -q --template=", "commit -q --allow-empty -m first"] {
+        world.git("", line);
+    }
+    let before = world.snapshot("");
+    assert_has(&world.cli("grab schema --worktree").dir("plain").fails(), &["the home directory"]);
+    assert_eq!(world.snapshot(""), before);
+}
+
+#[test]
+fn a_chosen_branch_outlasts_a_recorded_workspace() {
+    let world = committed();
+    let branch =
+        |slug| world.front(&format!("@{slug}/assignment.md"))["workspace"]["branch"].clone();
+    world.ok("edit schema --workspace . --branch feat/schema");
+    assert_has(&world.cli("grab schema").finish().stderr, &["feat/schema", "is on main"]);
+    assert_eq!(branch("schema"), "feat/schema");
+    assert_eq!(world.json("grab schema --worktree")["branch"], "feat/schema");
+
+    world.ok("grab api");
+    world.ok("release api");
+    world.git("app", "switch -qc later");
+    world.ok("grab api");
+    assert_eq!(branch("api"), "later");
+}
+
+#[test]
+fn prune_keeps_edits_that_git_was_told_not_to_watch() {
+    let world = committed();
+    world.ok("grab schema --worktree");
+    world.ok("complete schema");
+    for flag in ["skip-worktree", "assume-unchanged"] {
+        world.git(TREE, &format!("update-index --{flag} README.md"));
+        world.write(&format!("{TREE}/README.md"), "mine\n");
+        assert_has(&world.ok("prune --yes"), &["Kept", "README.md"]);
+        world.write(&format!("{TREE}/README.md"), "hello\n");
+        assert_has(&world.ok("prune --dry-run"), &["Would remove"]);
+        world.git(TREE, &format!("update-index --no-{flag} README.md"));
+    }
+}
+
+#[test]
+fn pruned_work_can_be_reopened_and_a_moved_repositorys_worktree_is_reported() {
+    let world = committed();
+    for line in ["grab schema --worktree", "complete schema", "prune", "reopen schema"] {
+        world.ok(line);
+    }
+    world.paste(&column(&world.json("attention"), "command")[0], "syntaur grab", "other");
+    world.ok("complete schema");
+
+    std::fs::rename(world.path("app"), world.path("shop")).unwrap();
+    let prune = |dir| world.cli("prune").dir(dir).ok();
+    assert_has(&prune("other"), &["~/app, is gone"]);
+    world.paste(&prune("shop"), "git", "shop");
+    assert_has(&prune("shop"), &["Removed ~/shop/.syntaur/worktrees/schema"]);
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Claim, Locator, Standing, context};
 use crate::error::Result;
-use crate::files::{self, Batch, Patience};
+use crate::files::{Batch, Patience};
 use crate::sessions::table::{Agent, Closing, Table};
 use crate::sessions::{Liveness, Presence, Session};
 use crate::time::Timestamp;
@@ -54,7 +54,7 @@ pub fn arrive(
     // From here on it counts as live, so nobody takes what it still holds.
     session.record(presence)?;
     let lock = state.lock_claims(START_PATIENCE)?;
-    arrival.lost = take_losses(session)?;
+    arrival.lost = session.forget_losses()?;
     if start == Start::Clear {
         for claim in left_by_clear(locator, presence) {
             pass_to(locator, claim, session)?;
@@ -80,19 +80,6 @@ pub fn depart(session: &Session, presence: Presence, cleared: bool) -> Result<()
         table.close(session.id(), Closing::Stopped)?;
     }
     recorded
-}
-
-/// Clears the index of claims that the session no longer holds, and returns them.
-fn take_losses(session: &Session) -> Result<Vec<Claim>> {
-    let mut lost = Vec::new();
-    for key in session.claimed_keys() {
-        let claim = session.state.latest_claim(&key);
-        if let Some(claim) = claim.filter(|claim| !claim.is_held_by(Some(session.id()))) {
-            files::remove(&session.index().join(&key))?;
-            lost.push(claim);
-        }
-    }
-    Ok(lost)
 }
 
 fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
@@ -135,7 +122,8 @@ fn adoptable(
 
 fn pass_to(locator: Locator, old: Claim, session: &Session) -> Result<Claim> {
     let earlier_sessions = old.history_for(Some(session.id()));
-    let claim = Claim { session_id: Some(session.id().to_owned()), earlier_sessions, ..old };
+    let session_id = Some(session.id().to_owned());
+    let claim = Claim { session_id, earlier_sessions, launched: false, ..old };
     let mut batch = Batch::default();
     claim.stage(locator.state, &mut batch)?;
     // A record in the store must not lead the hook to write anywhere new.

@@ -6,6 +6,7 @@ use super::{Claim, Standing, context};
 use crate::env::Env;
 use crate::git;
 use crate::layout::AssignmentDir;
+use crate::names::shell_path;
 use crate::paths::Resolver;
 use crate::sessions::Session;
 use crate::state::State;
@@ -21,6 +22,8 @@ pub struct Binding {
     pub standing: Standing,
     /// Whether the session itself holds the claim.
     pub is_held: bool,
+    /// What to do about a fault that `release` and `grab` alone would not mend.
+    remedy: Option<String>,
 }
 
 impl Binding {
@@ -32,6 +35,54 @@ impl Binding {
             record: None,
             standing: Standing::Working,
             is_held: false,
+            remedy: None,
+        }
+    }
+
+    /// What is left to a session whose claim was taken from it.
+    pub(super) fn displaced(claim: &Claim, workspace: &Path) -> Self {
+        let (name, place) = (&claim.assignment, claim.workspace.display());
+        let why = format!("{name} was taken over by {} in {place}", claim.holder());
+        let remedy = "Stop work on it and tell the user. `syntaur grab --next` takes other work, \
+                      and `syntaur release` lifts this boundary.";
+        Self { remedy: Some(remedy.to_owned()), ..Self::damaged(workspace, why) }
+    }
+
+    /// A context whose claim names another folder: this one is a copy, or the other was renamed.
+    fn misplaced(claim: &Claim, folder: &Path, standing: Standing) -> Self {
+        let (name, place) = (&claim.assignment, claim.workspace.display());
+        let (why, remedy) = if claim.workspace.exists() {
+            (
+                format!("its context names {name}, which is now claimed in {place}"),
+                "To work here without it, run `syntaur release` in this folder.".to_owned(),
+            )
+        } else {
+            let (args, here) = (name.as_args(), shell_path(folder));
+            (
+                format!("{name} was claimed in {place}, which no longer exists"),
+                format!(
+                    "To go on here, run `syntaur release {args} && syntaur grab {args} --workspace {here}`."
+                ),
+            )
+        };
+        Self { standing, remedy: Some(remedy), ..Self::damaged(folder, why) }
+    }
+
+    /// What is wrong with the claim and how to go on, for a denial; `None` if nothing is.
+    pub fn advice(&self) -> Option<String> {
+        let workspace = self.workspace.display();
+        match (&self.assignment, &self.remedy) {
+            (Ok(_), _) if self.workspace.exists() => None,
+            (Ok(dir), _) => Some(format!(
+                "The workspace of {dir}, {workspace}, no longer exists. If it was moved, run \
+                 `syntaur grab {} --workspace .` in its new place.",
+                dir.as_args()
+            )),
+            (Err(why), Some(remedy)) => Some(format!("Only {workspace} is open: {why}. {remedy}")),
+            (Err(why), None) => Some(format!(
+                "The claim here is damaged ({why}), so only {workspace} is open. \
+                 To repair it, run `syntaur release` there, then `syntaur grab SLUG`."
+            )),
         }
     }
 
@@ -43,6 +94,7 @@ impl Binding {
             record: Some(claim),
             standing,
             is_held,
+            remedy: None,
         }
     }
 
@@ -81,6 +133,10 @@ impl Locator<'_> {
                 .map(|(claim, how)| Binding::of_record(claim, how, true))
                 .collect();
         }
+        let lost = session.map(Session::losses).unwrap_or_default();
+        if !lost.is_empty() {
+            return lost.iter().map(|(claim, folder)| Binding::displaced(claim, folder)).collect();
+        }
         let binds = |binding: &Binding| binding.standing != Standing::InReview || binding.is_held;
         let session_id = session.map(Session::id);
         self.search_path(dirs)
@@ -107,16 +163,11 @@ impl Locator<'_> {
         };
         let standing = Some(Standing::of(&mirror.assignment)).filter(|s| *s != Standing::Lapsed)?;
         Some(match self.state.claim(&mirror.assignment).ok().flatten() {
-            Some(claim) if self.resolver.resolve(&claim.workspace) == folder => {
+            Some(claim) if claim.workspace == folder => {
                 let is_held = claim.is_held_by(session_id);
                 Binding::of_record(claim, standing, is_held)
             }
-            // The folder was moved or copied, or the work was grabbed again somewhere else.
-            Some(claim) => {
-                let (name, place) = (&claim.assignment, claim.workspace.display());
-                let why = format!("its context names {name}, which is now claimed in {place}");
-                Binding { standing, ..Binding::damaged(folder, why) }
-            }
+            Some(claim) => Binding::misplaced(&claim, folder, standing),
             None => Binding {
                 workspace: if standing == Standing::Gone {
                     folder.to_owned()
@@ -127,6 +178,7 @@ impl Locator<'_> {
                 record: None,
                 standing,
                 is_held: session_id.is_some() && mirror.session_id.as_deref() == session_id,
+                remedy: None,
             },
         })
     }

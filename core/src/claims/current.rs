@@ -19,6 +19,16 @@ fn candidates(env: &Env, store: &Store, caller: &Caller) -> Result<Vec<Binding>>
             .map(|(claim, how)| Binding::of_record(claim, how, true))
             .collect());
     }
+    if let Some((claim, _)) = caller.session.iter().flat_map(Session::losses).next() {
+        return Err(Error::refused(
+            format!(
+                "this session holds no claim: {} was taken over by {}",
+                claim.assignment,
+                claim.holder()
+            ),
+            NAME_IT,
+        ));
+    }
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
     let claims = store.state.claims();
     let in_folder = |folder: std::path::PathBuf| {

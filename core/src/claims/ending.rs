@@ -9,14 +9,19 @@ use crate::env::Env;
 use crate::error::{Error, IoContext, Optional, Result};
 use crate::files::{self, Batch};
 use crate::layout::AssignmentDir;
+use crate::mission::Mission;
 use crate::paths::Resolver;
 use crate::sessions::table::{Agent, Closing, Table};
+use crate::status::Status;
 use crate::store::Store;
 
 /// Drops the claim and clears the assignee. The status stays as it is.
 pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
     if Standing::of(dir) == Standing::Gone {
-        return end(env, store, dir, &Workspace::default(), Closing::Stopped, Batch::default());
+        let claim = store.state.claim(dir).ok().flatten();
+        end(env, store, dir, &Workspace::default(), Closing::Stopped, Batch::default())?;
+        let renamed = claim.and_then(|claim| renamed(store, &claim));
+        return renamed.map_or(Ok(()), |dir| release(env, store, &dir));
     }
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
@@ -32,6 +37,29 @@ pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
         file.stage(&mut batch)?;
         end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
     })
+}
+
+/// Where a claim's assignment is now, if its folder was renamed and it still looks held.
+fn renamed(store: &Store, claim: &Claim) -> Option<AssignmentDir> {
+    let missions = Mission::load_matching(store, None).ok()?;
+    let found = missions.iter().flat_map(|mission| &mission.assignments).find(|work| {
+        work.id.is_some()
+            && work.id == claim.assignment_id
+            && work.assignee.as_ref() == Some(&claim.agent)
+            && matches!(store.state.claim(&work.dir), Ok(None))
+    });
+    found.map(|work| work.dir.clone())
+}
+
+/// Ends the claim on work that a direct edit has finished. The caller holds the mission's lock.
+pub(crate) fn end_if_finished(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    let Some(work) = AssignmentFile::read(dir).ok().map(|file| file.before) else { return Ok(()) };
+    let closing = match work.status {
+        Status::Completed => Closing::Completed,
+        Status::Failed => Closing::Stopped,
+        _ => return Ok(()),
+    };
+    end(&store.env, store, dir, &work.workspace, closing, Batch::default())
 }
 
 /// Commits `change`, and with it ends any claim on the assignment: its record, its context and
@@ -50,8 +78,8 @@ pub(crate) fn end(
     }
     let lock = state.lock_claims(store.patience)?;
     let claim = state.claim(dir).ok().flatten();
-    let key = record::key(dir);
-    let (live, ended) = (state.claim_path(&key), state.ended_claim_path(&key));
+    let key = state.key_of(dir);
+    let (live, ended) = (state.claim_path(&key), state.ended_claim_path(&record::key(dir)));
     state.ensure(ended.parent().unwrap_or(&ended))?;
     change.commit()?;
     fs::rename(&live, &ended).cannot("remove", &live).optional()?;
@@ -121,6 +149,12 @@ pub fn remove_damaged_context(env: &Env, store: &Store) -> Result<Option<PathBuf
     };
     if binding.assignment.is_ok() || binding.record.is_some() {
         return Ok(None);
+    }
+    // A claim whose workspace is gone was this folder's, before it was renamed.
+    let mirror = context::read(env, locator.resolver, &folder).ok().flatten();
+    let claim = mirror.and_then(|mirror| store.state.claim(&mirror.assignment).ok().flatten());
+    if let Some(claim) = claim.filter(|claim| !claim.workspace.exists()) {
+        release(env, store, &claim.assignment)?;
     }
     vacate_locked(store, &folder)?;
     Ok(Some(context::path(&folder)))

@@ -1,18 +1,20 @@
 //! Grabbing: checking, assigning, starting and claiming an assignment in one step.
 
 use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::admission::{admit, redeems};
 use super::{Claim, Hold, Roster, context, ending, workspace};
 use crate::assignment::{Assignment, AssignmentFile};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::files::{self, Batch};
 use crate::layout::AssignmentDir;
-use crate::mission::{Mission, MissionHead};
+use crate::mission::Mission;
 use crate::records::progress;
-use crate::sessions::Caller;
 use crate::sessions::table::{Agent, Closing, Table};
+use crate::sessions::{Caller, Session};
 use crate::state::FORMAT_VERSION;
 use crate::status::Status;
 use crate::store::Store;
@@ -31,10 +33,12 @@ pub struct GrabRequest<'a> {
     pub unbound: bool,
     /// Take it from a holder that has not ended.
     pub force: bool,
+    /// The agent that the caller is about to start in the workspace, if any.
+    pub command: &'a [OsString],
 }
 
 impl GrabRequest<'_> {
-    fn holder(&self) -> Option<&str> {
+    pub(super) fn holder(&self) -> Option<&str> {
         self.caller.session_id().filter(|_| !self.unbound)
     }
 }
@@ -76,7 +80,13 @@ pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) ->
         let mut lost_race = false;
         let taken = take(store, &work.dir, &request, |now, hold| {
             lost_race = hold.holder().is_some() || !is_for_us(now) || now.status != work.status;
-            if lost_race { Err(Error::refused("", "")) } else { Ok(()) }
+            if lost_race {
+                return Err(Error::refused("", ""));
+            }
+            match request.workspace {
+                Some(_) => Ok(()),
+                None => workspace::require_local(request.env, store, now),
+            }
         });
         match taken {
             Err(Error::Refused { .. }) if lost_race => {}
@@ -129,48 +139,6 @@ fn take(
     Ok(grabbed)
 }
 
-fn admit(store: &Store, work: &Assignment, hold: &Hold, request: &GrabRequest) -> Result<()> {
-    if hold.claim().is_some_and(|claim| claim.is_held_by(request.caller.session_id())) {
-        return Ok(());
-    }
-    let (slug, args) = (&work.dir.slug, work.dir.as_args());
-    let refuse = |why: String, hint: String| {
-        Err(Error::refused(format!("cannot grab `{slug}`: {why}"), hint))
-    };
-    let way_back = match work.status {
-        Status::Pending | Status::InProgress => None,
-        Status::Blocked => Some(format!("unblock {args}")),
-        Status::Review => Some(format!("start {args}")),
-        Status::Completed | Status::Failed => Some(format!("reopen {args}")),
-        Status::Custom(_) => Some(format!("start {args} --force")),
-    };
-    if let Some(command) = way_back {
-        return refuse(
-            format!("its status is {}", work.status),
-            format!("first run `syntaur {command}`"),
-        );
-    }
-    if MissionHead::read_or_warn(store, &work.dir.mission).is_archived() {
-        let mission = crate::names::shell_word(&work.dir.mission.slug);
-        return refuse(
-            "its mission is archived".into(),
-            format!("first run `syntaur unarchive {mission}`"),
-        );
-    }
-    if let Some(holder) = hold.holder().filter(|_| !request.force) {
-        let hint = format!(
-            "take other work with `syntaur grab --next`; if that agent is gone, \
-             `syntaur grab {args} --force` takes over"
-        );
-        return refuse(format!("it is held by {holder}"), hint);
-    }
-    // 0.1.0 let work start early, and such work must not be stranded.
-    if work.status == Status::InProgress && request.force {
-        return Ok(());
-    }
-    dependencies::require_met(store, work, "grab")
-}
-
 fn prepare_workspace(
     store: &Store,
     file: &mut AssignmentFile,
@@ -178,18 +146,27 @@ fn prepare_workspace(
 ) -> Result<PathBuf> {
     let (env, work) = (request.env, &file.before);
     let mut recorded = work.workspace.clone();
+    let chosen = workspace::chosen_branch(env, store, work);
     let folder = if request.worktree {
-        let project = || match request.workspace {
-            Some(_) => workspace::choose(env, store, work, request.workspace),
-            None => workspace::here(env, store, work),
-        };
-        let made = worktrees::prepare(env, work, request.workspace.is_none(), project)?;
+        let project = || workspace::for_worktree(env, store, work, request.workspace);
+        let may_reuse = request.workspace.is_none();
+        let made = worktrees::prepare(env, work, chosen.as_deref(), may_reuse, project)?;
         recorded.parent_branch = made.parent_branch.or(recorded.parent_branch);
         workspace::choose(env, store, work, Some(&made.path))?
     } else {
         workspace::choose(env, store, work, request.workspace)?
     };
-    file.set_workspace(&workspace::describe(env, &recorded, &folder))?;
+    let mut now = workspace::describe(env, &recorded, &folder);
+    if let (Some(chosen), Some(actual)) = (&chosen, &now.branch)
+        && chosen != actual
+    {
+        store.warn(Error::refused(
+            format!("the branch of `{}` is {chosen}, but {} is on {actual}", work.dir.slug, folder.display()),
+            "switch to it with git, or give it a checkout of its own with `syntaur grab --worktree`",
+        ));
+    }
+    now.branch = chosen.or(now.branch);
+    file.set_workspace(&now)?;
     Ok(folder)
 }
 
@@ -210,6 +187,7 @@ fn commit(
     let claim = Claim {
         version: FORMAT_VERSION,
         assignment: work.dir.clone(),
+        assignment_id: work.id.clone(),
         title: work.title.clone(),
         branch: workspace::describe(env, &work.workspace, &folder).branch,
         workspace: folder,
@@ -220,6 +198,8 @@ fn commit(
         earlier_sessions: earlier
             .map(|claim| claim.history_for(request.holder()))
             .unwrap_or_default(),
+        launched: !request.command.is_empty(),
+        restarted: false,
     };
 
     file.document.set_text("assignee", Some(agent))?;
@@ -227,7 +207,8 @@ fn commit(
         dependencies::require_met(store, &work, "grab")?;
         file.set_status(&Status::InProgress)?;
     }
-    if let Some(holder) = hold.holder().filter(|_| own.is_none()) {
+    let is_redeemed = hold.claim().is_some_and(|claim| redeems(store, claim, request));
+    if let Some(holder) = hold.holder().filter(|_| own.is_none() && !is_redeemed) {
         progress::add(
             &mut file.document,
             &format!("{agent} took this over from {holder} with --force."),
@@ -239,6 +220,8 @@ fn commit(
     file.stage(&mut batch)?;
     context::stage(env, state, &claim, &mut batch)?;
     batch.commit()?;
+    // A session that takes new work, or hands its own on, is not bound by what it had before.
+    store.or_warn(request.caller.session.as_ref().map(Session::forget_losses).transpose());
     if let Some(old) = replaced.as_ref().filter(|old| old.workspace != claim.workspace) {
         store.or_warn(context::withdraw(env, state, &old.workspace, &work.dir));
     }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::Claim;
+use super::{Claim, record};
 use crate::assignment::Assignment;
+use crate::error::Result;
+use crate::files::Batch;
 use crate::layout::AssignmentDir;
 use crate::mission::Mission;
 use crate::sessions::Liveness;
@@ -26,17 +28,16 @@ impl Hold {
     }
 
     fn with_record(state: &State, assignment: &Assignment, record: Option<Claim>) -> Self {
-        // Work whose claim has ended is known to have no holder, whoever it names now.
-        let was_never_claimed = || state.ended_claim(&assignment.dir).is_none();
+        // Work whose claim has ended is known to have no holder, whoever it names now,
+        // until someone starts it again.
+        let was_started = || state.ended_claim(&assignment.dir).is_none_or(|last| last.restarted);
         match (record, &assignment.assignee) {
             _ if assignment.status.is_finished() => Self::Free,
             (Some(claim), _) => {
                 let liveness = claim.liveness(state);
                 Self::Claimed(Box::new(claim), liveness)
             }
-            (None, Some(name))
-                if assignment.status == Status::InProgress && was_never_claimed() =>
-            {
+            (None, Some(name)) if assignment.status == Status::InProgress && was_started() => {
                 Self::Assigned(name.clone())
             }
             (None, _) => Self::Free,
@@ -60,6 +61,12 @@ impl Hold {
             Self::Assigned(name) => Some(name.clone()),
         }
     }
+}
+
+/// Notes that the assignee has started the work without a claim, after an earlier one ended.
+pub(crate) fn stage_restart(state: &State, dir: &AssignmentDir, batch: &mut Batch) -> Result<()> {
+    let Some(last) = state.ended_claim(dir) else { return Ok(()) };
+    batch.json(&state.ended_claim_path(&record::key(dir)), &Claim { restarted: true, ..last })
 }
 
 /// All the claims, read once, for questions about many assignments.

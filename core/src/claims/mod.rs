@@ -4,6 +4,7 @@
 //! took, so the hook finds them without a search, and the workspace's context.json mirrors one.
 //! Records and mirrors change under the claims lock, which is taken after any mission's lock.
 
+mod admission;
 mod arrival;
 mod binding;
 pub mod context;
@@ -11,15 +12,17 @@ mod current;
 mod ending;
 mod grab;
 mod hold;
+mod index;
 mod record;
 mod workspace;
 
 pub use arrival::{Arrival, RESERVATION, Start, arrive, depart};
 pub use binding::{Binding, Locator};
 pub use current::{current, current_mission};
-pub(crate) use ending::end;
+pub(crate) use ending::{end, end_if_finished};
 pub use ending::{release, remove_damaged_context};
 pub use grab::{GrabRequest, Grabbed, grab, grab_next};
+pub(crate) use hold::stage_restart;
 pub use hold::{Hold, Roster};
 pub use record::{Claim, Standing};
-pub(crate) use workspace::recorded_path;
+pub(crate) use workspace::{flags_to_resume, recorded_path};

@@ -1,4 +1,4 @@
-//! The claim record and each session's index of its claims.
+//! The claim record.
 
 use std::path::PathBuf;
 
@@ -9,8 +9,9 @@ use crate::error::{Error, Optional, Result};
 use crate::files::{self, Batch, Lock, Patience};
 use crate::layout::AssignmentDir;
 use crate::names;
+use crate::paths::Resolver;
+use crate::sessions::Liveness;
 use crate::sessions::table::{Agent, Registration};
-use crate::sessions::{Liveness, Session};
 use crate::state::{FORMAT_VERSION, State};
 use crate::status::Status;
 use crate::time::Timestamp;
@@ -21,6 +22,9 @@ pub struct Claim {
     pub version: u32,
     #[serde(flatten)]
     pub assignment: AssignmentDir,
+    /// The `id` in assignment.md, by which a renamed folder is found again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assignment_id: Option<String>,
     pub title: String,
     pub workspace: PathBuf,
     pub branch: Option<String>,
@@ -34,6 +38,12 @@ pub struct Claim {
     /// Resolved paths that the user added to the boundary with `syntaur allow`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allowed: Vec<PathBuf>,
+    /// A reservation for an agent that `grab` itself started.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub launched: bool,
+    /// An ended claim whose work was started again without a new one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restarted: bool,
 }
 
 /// What an assignment's status makes of a claim on it.
@@ -113,12 +123,13 @@ impl Claim {
     }
 
     /// The index goes first: an entry with no record behind it is harmless, the reverse is not.
+    /// An entry holds the workspace, which still binds the session if the claim is taken from it.
     pub(super) fn stage(&self, state: &State, batch: &mut Batch) -> Result<()> {
-        let key = key(&self.assignment);
+        let key = state.key_of(&self.assignment);
         if let Some(id) = &self.session_id {
             let index = state.session(id).index();
             state.ensure(&index)?;
-            batch.generated(&index.join(&key), "")?;
+            batch.generated(&index.join(&key), &self.workspace.to_string_lossy())?;
         }
         batch.json(&state.claim_path(&key), self)
     }
@@ -130,7 +141,7 @@ pub(super) fn key(assignment: &AssignmentDir) -> String {
     format!("{slug}-{}.json", names::fingerprint(assignment.path().as_os_str().as_encoded_bytes()))
 }
 
-fn read(path: &std::path::Path) -> Result<Option<Claim>> {
+pub(super) fn read(path: &std::path::Path) -> Result<Option<Claim>> {
     match files::read_json::<Claim>(path).optional()? {
         Some(claim) if claim.version > FORMAT_VERSION => Err(Error::refused(
             format!("{} was written by a later release of Syntaur", path.display()),
@@ -139,7 +150,12 @@ fn read(path: &std::path::Path) -> Result<Option<Claim>> {
         Some(claim) if !claim.workspace.is_absolute() || !claim.assignment.path().is_absolute() => {
             Err(Error::malformed(path, 1, "a claim's paths must be absolute"))
         }
-        claim => Ok(claim),
+        // Either folder may since have been moved, with a link left in its place.
+        claim => Ok(claim.map(|mut claim| {
+            let resolver = Resolver::default();
+            claim.assignment.mission.parent = resolver.resolve(&claim.assignment.mission.parent);
+            Claim { workspace: resolver.resolve(&claim.workspace), ..claim }
+        })),
     }
 }
 
@@ -159,7 +175,26 @@ impl State {
     }
 
     pub fn claim(&self, assignment: &AssignmentDir) -> Result<Option<Claim>> {
-        read(&self.claim_path(&key(assignment)))
+        match read(&self.claim_path(&key(assignment)))? {
+            None => Ok(self.under_former_key(assignment).map(|(_, claim)| claim)),
+            found => Ok(found),
+        }
+    }
+
+    /// The name that the assignment's record has, or would get.
+    pub(super) fn key_of(&self, assignment: &AssignmentDir) -> String {
+        self.under_former_key(assignment).map_or_else(|| key(assignment), |(key, _)| key)
+    }
+
+    /// A record keeps its name when the store moves, since sessions' indexes refer to it.
+    fn under_former_key(&self, assignment: &AssignmentDir) -> Option<(String, Claim)> {
+        let stem = |key: &str| key.rsplit_once('-').map(|(stem, _)| stem.to_owned());
+        let wanted = stem(&key(assignment));
+        let keys = files::names_in(&self.path("claims")).ok()?.into_iter();
+        keys.filter(|key| stem(key) == wanted).find_map(|key| {
+            let claim = read(&self.claim_path(&key)).ok()??;
+            (claim.assignment == *assignment).then_some((key, claim))
+        })
     }
 
     /// The last claim on the assignment that was ended or released.
@@ -188,28 +223,5 @@ impl State {
         let mut claims: Vec<Claim> = self.read_claims().into_iter().flatten().collect();
         claims.sort_by_key(|claim| claim.grabbed_at);
         claims
-    }
-}
-
-impl Session {
-    pub(super) fn index(&self) -> PathBuf {
-        self.dir.join("claims")
-    }
-
-    /// The claims that it took and did not give up. Some may have been taken from it since.
-    pub(crate) fn claimed_keys(&self) -> Vec<String> {
-        files::names_in(&self.index()).unwrap_or_default()
-    }
-
-    /// The claims that it holds, with how each stands; lapsed ones are left out.
-    pub fn claims(&self) -> Vec<(Claim, Standing)> {
-        let keys = self.claimed_keys().into_iter();
-        keys.filter_map(|key| read(&self.state.claim_path(&key)).ok().flatten())
-            .filter(|claim| claim.is_held_by(Some(self.id())))
-            .map(|claim| (claim.standing(), claim))
-            .filter_map(|(standing, claim)| {
-                (standing != Standing::Lapsed).then_some((claim, standing))
-            })
-            .collect()
     }
 }

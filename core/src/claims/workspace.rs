@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::assignment::{Assignment, Workspace};
 use crate::env::Env;
 use crate::error::{Error, Result};
-use crate::git::Checkout;
+use crate::git::{self, Checkout};
 use crate::names::shell_path;
-use crate::paths;
 use crate::store::Store;
+use crate::{paths, worktrees};
 
 /// `requested`, else the recorded worktree, else the git top level, else the current directory.
 pub(super) fn choose(
@@ -24,9 +24,10 @@ pub(super) fn choose(
         (None, Some(recorded)) => {
             let (slug, path) = (&assignment.dir.slug, recorded.display());
             let message = format!("the worktree recorded for `{slug}`, {path}, does not exist");
+            let (args, flags) = (assignment.dir.as_args(), flags_to_resume(env, assignment));
             return Err(Error::refused(
                 message,
-                format!("{hint}, or make it again with --worktree"),
+                format!("run `syntaur grab {args}{flags}`, or {hint}"),
             ));
         }
         (None, None) => here(env, store, assignment)?,
@@ -41,18 +42,100 @@ pub(super) fn choose(
     }
 }
 
-/// The project that the current directory is in, unless the assignment belongs to another.
-pub(super) fn here(env: &Env, store: &Store, assignment: &Assignment) -> Result<PathBuf> {
+/// What `grab` needs besides the slug in order to work from any folder, with a space before it.
+pub(crate) fn flags_to_resume(env: &Env, work: &Assignment) -> String {
+    let [worktree, repository] = [&work.workspace.worktree_path, &work.workspace.repository]
+        .map(|path| recorded_path(env, path.as_deref()));
+    match (worktree, repository.filter(|dir| dir.is_dir())) {
+        (Some(worktree), _) if worktree.is_dir() => String::new(),
+        (Some(_), Some(repository)) if git::holds_git(&repository) => " --worktree".to_owned(),
+        (_, Some(repository)) => format!(" --workspace {}", shell_path(&repository)),
+        (Some(_), None) => " --workspace .".to_owned(),
+        (None, None) => String::new(),
+    }
+}
+
+/// The folder whose repository gets a new worktree.
+pub(super) fn for_worktree(
+    env: &Env,
+    store: &Store,
+    work: &Assignment,
+    requested: Option<&Path>,
+) -> Result<PathBuf> {
+    let recorded = |path: &Option<String>| recorded_path(env, path.as_deref());
+    let was_removed = recorded(&work.workspace.worktree_path).is_some_and(|path| !path.exists());
+    let former = recorded(&work.workspace.repository).filter(|dir| was_removed && dir.is_dir());
+    let project = match requested.or(former.as_deref()) {
+        Some(dir) => choose(env, store, work, Some(dir))?,
+        None => here(env, store, work)?,
+    };
+    let Some(git) = Checkout::containing(&project) else { return Ok(project) };
+    let folder = worktrees::folder(git.repository());
+    match [git.repository(), &git.top, &folder].iter().find_map(|dir| forbidden(env, store, dir)) {
+        Some(fault) => Err(Error::refused(
+            format!("cannot make a worktree of {}: it is {fault}", git.repository().display()),
+            "run this in a project that has a repository of its own, or leave out --worktree",
+        )),
+        None => Ok(project),
+    }
+}
+
+/// The recorded branch, unless that only says where a shared checkout happened to be.
+pub(super) fn chosen_branch(env: &Env, store: &Store, work: &Assignment) -> Option<String> {
+    let Workspace { repository, worktree_path, branch, .. } = &work.workspace;
+    let folder = recorded_path(env, worktree_path.as_deref());
+    let Some(folder) = folder.filter(|dir| dir.exists() || worktree_path == repository) else {
+        return branch.clone();
+    };
+    let state = &store.state;
+    let last = state.claim(&work.dir).ok().flatten().or_else(|| state.ended_claim(&work.dir));
+    let seen = [
+        last.and_then(|last| last.branch),
+        Checkout::containing(&folder).and_then(|git| git.branch()),
+    ];
+    branch.clone().filter(|_| !seen.contains(branch))
+}
+
+/// The project that the current directory is in.
+fn project(env: &Env, store: &Store) -> PathBuf {
     // A home that is kept in git is not the project of every folder in it.
     let top =
         Checkout::containing(&env.cwd).filter(|git| forbidden(env, store, &git.top).is_none());
-    let dir = top.map_or_else(|| env.cwd.clone(), |checkout| checkout.top);
-    match &assignment.workspace.repository {
-        Some(recorded) if !is_same_repository(env, recorded, &dir) => Err(Error::refused(
-            format!("`{}` belongs to {recorded}, not to {}", assignment.dir.slug, dir.display()),
-            format!("grab it from there, or move it here with --workspace {}", shell_path(&dir)),
+    top.map_or_else(|| env.cwd.clone(), |checkout| checkout.top)
+}
+
+/// The current project, unless the assignment belongs to another.
+fn here(env: &Env, store: &Store, work: &Assignment) -> Result<PathBuf> {
+    let dir = project(env, store);
+    require_same(env, work, work.workspace.repository.as_deref(), &dir).map(|()| dir)
+}
+
+/// Refuses work that is recorded in another project than the current one, if there is one.
+pub(super) fn require_local(env: &Env, store: &Store, work: &Assignment) -> Result<()> {
+    let dir = project(env, store);
+    let Workspace { repository, worktree_path, .. } = &work.workspace;
+    // A folder that exists says more than the repository, which may be only a URL.
+    let folder = recorded_path(env, worktree_path.as_deref()).filter(|folder| folder.is_dir());
+    if forbidden(env, store, &dir).is_some()
+        || folder.as_ref().is_some_and(|own| dir.starts_with(own))
+    {
+        return Ok(());
+    }
+    let recorded = folder.and(worktree_path.as_deref()).or(repository.as_deref());
+    require_same(env, work, recorded, &dir)
+}
+
+fn require_same(env: &Env, work: &Assignment, recorded: Option<&str>, dir: &Path) -> Result<()> {
+    match recorded {
+        Some(recorded) if !is_same_repository(env, recorded, dir) => Err(Error::refused(
+            format!("`{}` belongs to {recorded}, not to {}", work.dir.slug, dir.display()),
+            format!(
+                "grab it from there, or move it here with `syntaur grab {} --workspace {}`",
+                work.dir.as_args(),
+                shell_path(dir)
+            ),
         )),
-        _ => Ok(dir),
+        _ => Ok(()),
     }
 }
 

@@ -6,16 +6,18 @@
 mod indexes;
 mod summary;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::document::value;
 use crate::error::Result;
 use crate::files::{self, Batch};
-use crate::layout::MissionDir;
+use crate::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::mission::Mission;
+use crate::paths::resolve;
 use crate::records::notes::NoteKind;
 use crate::store::Store;
-use crate::{playbooks, time};
+use crate::{claims, playbooks, time};
 
 const GENERATED: &str = "generated: ";
 
@@ -107,17 +109,29 @@ pub fn rebuild(store: &Store, mission: Option<&str>, mode: Mode) -> Result<Vec<P
     Ok(stale)
 }
 
-/// Rebuilds whatever follows from these files, which were changed directly.
+/// Rebuilds whatever follows from these files, which were changed directly, and ends the claims on
+/// work that the edits finished. The paths have their links resolved.
 pub fn follow_edits(store: &Store, edited: &[&Path]) -> Result<()> {
-    let resolve = crate::paths::resolve;
     let touches = |dir: &Path| edited.iter().any(|path| path.starts_with(dir));
-    let slug = |path: &&Path| {
-        path.strip_prefix(&store.missions_dir).ok()?.iter().next()?.to_str().map(str::to_owned)
-    };
-    for slug in edited.iter().filter_map(slug).collect::<std::collections::BTreeSet<_>>() {
+    let mut missions: BTreeMap<String, Vec<AssignmentDir>> = BTreeMap::new();
+    for path in edited.iter().filter_map(|path| as_named_in_store(store, path)) {
+        let slug = path.strip_prefix(&store.missions_dir).ok().and_then(|path| path.iter().next());
+        let Some(slug) = slug.and_then(|slug| slug.to_str()) else { continue };
+        let work = path.parent().filter(|_| path.ends_with(ASSIGNMENT));
+        missions
+            .entry(slug.to_owned())
+            .or_default()
+            .extend(work.and_then(AssignmentDir::from_path));
+    }
+    for (slug, work) in missions {
         let mission = store.mission_dir(&slug);
         if mission.exists() {
-            store.change(&mission, || Ok(()))?;
+            store.change(&mission, || {
+                for dir in work.iter().filter(|dir| dir.mission == mission) {
+                    store.or_warn(claims::end_if_finished(store, dir));
+                }
+                Ok(())
+            })?;
         }
     }
     if touches(&resolve(&playbooks::dir(store))) {
@@ -125,4 +139,21 @@ pub fn follow_edits(store: &Store, edited: &[&Path]) -> Result<()> {
         refresh_playbooks(store)?;
     }
     Ok(())
+}
+
+/// The name among the missions of a resolved path, whose mission or assignment may be a link.
+fn as_named_in_store(store: &Store, path: &Path) -> Option<PathBuf> {
+    if path.starts_with(&store.missions_dir) {
+        return Some(path.to_owned());
+    }
+    // Most edits are to a project's own files, and those must not cost a search of the store.
+    let is_in_mission = path.ancestors().skip(1).take(3).any(|dir| dir.join(MISSION).exists());
+    if !is_in_mission && !path.with_file_name(ASSIGNMENT).exists() {
+        return None;
+    }
+    let missions = store.missions().ok()?;
+    let assignments = missions.iter().flat_map(MissionDir::assignment_candidates).flatten();
+    let mut folders =
+        missions.iter().map(MissionDir::path).chain(assignments.map(|dir| dir.path()));
+    folders.find_map(|folder| Some(folder.join(path.strip_prefix(resolve(&folder)).ok()?)))
 }

@@ -91,8 +91,12 @@ impl Document {
     /// The edit that gives `field` a new value and keeps the comment on its line.
     fn replacement(&self, field: &Span, raw: &str) -> (Range<usize>, String) {
         let head = self.text[field.value.clone()].lines().next().unwrap_or_default();
-        let comment = spans::split_comment(head).1;
+        let mut comment = spans::split_comment(field.key, head).1.to_owned();
         let (first, rest) = raw.split_at(raw.find('\n').unwrap_or(raw.len()));
+        if spans::split_comment(field.key, &format!("{first}{comment}")).1 != comment {
+            // After this value it would read as part of the text.
+            comment = comment.replacen('#', "# ", 1);
+        }
         (field.value.clone(), format!("{first}{comment}{rest}"))
     }
 

@@ -65,7 +65,7 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
     let level = marked.len() - title.len();
     let is_heading = line.len() - marked.len() < 4
         && (1..=6).contains(&level)
-        && (title.is_empty() || title.starts_with([' ', '\t']));
+        && (title.is_empty() || title.starts_with(char::is_whitespace));
     is_heading.then(|| (level, title.trim()))
 }
 
@@ -78,31 +78,57 @@ pub struct Section<'a> {
     pub content: Range<usize>,
 }
 
+/// Each heading with its level, whether it is marked with `#` or underlined.
+pub fn headings(text: &str) -> Vec<(usize, Section<'_>)> {
+    let mut found: Vec<(usize, Section)> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    let mut lines = structural_lines(text).peekable();
+    let mut follows_gap = true;
+    while let Some(line) = lines.next() {
+        let marked = heading(line.text).map(|(level, title)| (level, title, line.end));
+        let head = marked.or_else(|| {
+            let next = lines.peek().filter(|next| follows_gap && next.start == line.end)?;
+            let level = underline(next.text).filter(|_| may_be_title(&line))?;
+            Some((level, line.text.trim(), lines.next()?.end))
+        });
+        follows_gap = line.text.trim().is_empty();
+        let Some((level, title, end)) = head else { continue };
+        while let Some(index) = open.pop_if(|index| found[*index].0 >= level) {
+            found[index].1.content.end = line.start;
+        }
+        open.push(found.len());
+        found.push((level, Section { title, start: line.start, content: end..text.len() }));
+    }
+    found
+}
+
+/// The level that a line of `=` or `-` gives to the line above it.
+fn underline(line: &str) -> Option<usize> {
+    let line = line.trim();
+    let is_all = |mark| line.len() > 2 && line.bytes().all(|byte| byte == mark);
+    [b'=', b'-'].into_iter().position(is_all).map(|index| index + 1)
+}
+
+fn may_be_title(line: &Line) -> bool {
+    line.indent() < 4 && line.text.trim_start().starts_with(char::is_alphabetic)
+}
+
 /// The sections that open with a heading of exactly `level`.
 pub fn sections(text: &str, level: usize) -> Vec<Section<'_>> {
-    let mut sections: Vec<Section> = Vec::new();
-    for line in structural_lines(text) {
-        let Some((found, title)) = heading(line.text).filter(|(found, _)| *found <= level) else {
-            continue;
-        };
-        if let Some(open) = sections.last_mut() {
-            open.content.end = open.content.end.min(line.start);
-        }
-        if found == level {
-            sections.push(Section { title, start: line.start, content: line.end..text.len() });
-        }
-    }
-    sections
+    let all = headings(text).into_iter();
+    all.filter_map(|(found, section)| (found == level).then_some(section)).collect()
+}
+
+/// A title without its letter case and punctuation.
+pub fn letters_of(title: &str) -> String {
+    let title = title.to_lowercase().replace('&', "and");
+    title.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
 /// The first section of `level` with this title, whatever its letter case and punctuation.
 pub fn section<'a>(text: &'a str, level: usize, title: &str) -> Option<Section<'a>> {
-    let words = |title: &str| {
-        let title = title.to_lowercase().replace('&', "and");
-        title.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>()
-    };
-    let wanted = words(title);
-    sections(text, level).into_iter().find(|section| words(section.title) == wanted)
+    let wanted = letters_of(title);
+    sections(text, level).into_iter().find(|section| letters_of(section.title) == wanted)
 }
 
 /// What a section says, without the template's comments.
@@ -174,11 +200,9 @@ pub fn prose(text: &str) -> String {
     let mut copied = 0;
     for line in structural_lines(&text) {
         let content = line.text.trim();
-        let is_underline = |mark| content.len() > 2 && content.bytes().all(|byte| byte == mark);
         if heading(line.text).is_some()
             || Block::opened_by(content).is_some()
-            || is_underline(b'-')
-            || is_underline(b'=')
+            || underline(content).is_some()
             || LABELS.iter().any(|label| labelled(content, label).is_some())
         {
             let at = line.start + line.text.len() - line.text.trim_start().len();

@@ -50,6 +50,12 @@ impl Document {
                 }
                 (Some(open.end..close.start), close.end)
             }
+            Some(open)
+                if open.text.split_once('\r').is_some_and(|(first, _)| first.trim() == "---") =>
+            {
+                let cause = "its lines end in CR alone; save the file with LF or CRLF line endings";
+                return Err(Error::malformed(path, 1, cause));
+            }
             _ => (None, start),
         };
         drop(lines);
@@ -75,7 +81,9 @@ impl Document {
 
     /// The fields of a file that means nothing without them.
     pub fn required_frontmatter(&self) -> Result<Frontmatter<'_>> {
-        if self.front.is_none() {
+        if self.text.trim_start_matches(files::BOM).trim().is_empty() {
+            return Err(self.error_at(0, "the file is empty"));
+        } else if self.front.is_none() {
             return Err(self.error_at(0, "the file does not open with `---` and its frontmatter"));
         }
         self.frontmatter()

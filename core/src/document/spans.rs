@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::names::same_word;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
     /// Without the line ending.
@@ -179,8 +181,25 @@ pub fn block_under<'a>(text: &'a str, value: &Range<usize>) -> Option<(Range<usi
     Some((head.end..value.end, lines.find(Line::has_content)?))
 }
 
+/// Whether the key holds a sentence, in which `#12` is a word and no comment.
+pub fn is_sentence(key: &str) -> bool {
+    is_reason(key)
+        || ["title", "name", "description", "whenToUse"].iter().any(|k| same_word(key, k))
+}
+
+/// Whether a value is text with no quotes around it.
+pub fn is_bare(value: &str) -> bool {
+    let value = value.trim();
+    !value.starts_with(['"', '\'', '[', '{', '|', '>']) && !matches!(value, "null" | "~")
+}
+
 /// Splits a value's first line from its trailing comment, which keeps the space before it.
-pub fn split_comment(line: &str) -> (&str, &str) {
+pub fn split_comment<'a>(key: &str, line: &'a str) -> (&'a str, &'a str) {
+    let is_word = |at: usize| {
+        is_sentence(key)
+            && line[at + 1..].starts_with(|next: char| !next.is_whitespace())
+            && is_bare(&line[..at])
+    };
     let mut quote = None;
     let mut escaped = false;
     let mut previous = b' ';
@@ -191,7 +210,7 @@ pub fn split_comment(line: &str) -> (&str, &str) {
             (Some(b'"'), b'\\') => escaped = true,
             (Some(open), _) if byte == open => quote = None,
             (None, b'"' | b'\'') if may_open || previous == byte => quote = Some(byte),
-            (None, b'#') if previous.is_ascii_whitespace() => {
+            (None, b'#') if previous.is_ascii_whitespace() && !is_word(at) => {
                 return line.split_at(line[..at].trim_end().len());
             }
             _ => {}

@@ -19,6 +19,12 @@ fn scalars_are_read_as_people_type_them() {
         ("Title:   'it''s # here'  # note", "it's # here"),
         (r#"title: "a \"b\" \\ c""#, r#"a "b" \ c"#),
         (r#"title: "C:\dir""#, r"C:\dir"),
+        (r#"title: "C:\temp\new""#, r"C:\temp\new"),
+        (r#"title: "in: src\build\file""#, r"in: src\build\file"),
+        (r#"title: "Note:\nnext\tcell""#, "Note:\nnext\tcell"),
+        ("title: Fix bug #12 # note", "Fix bug #12"),
+        ("title: #12 again", "#12 again"),
+        ("title: \"quoted\" #note", "quoted"),
         ("title: Fix: the thing", "Fix: the thing"),
         ("title: don't # stop", "don't"),
         ("title: 1.10", "1.10"),
@@ -51,6 +57,7 @@ fn lists_are_read_in_every_style() {
 fn reasons_that_0_1_0_wrote_hide_no_other_field() {
     for (reason, expected) in [
         ("\"quoted\" start", Some("\"quoted\" start")),
+        ("see #123", Some("see #123")),
         ("'tis broken", Some("'tis broken")),
         ("first\nsecond\n\n- third", Some("first\nsecond\n\n- third")),
         ("\"one: 1\nstatus: 2\n# three\"", Some("one: 1\nstatus: 2\n# three")),
@@ -97,6 +104,13 @@ fn edits_keep_comments_line_endings_and_the_bom() {
 }
 
 #[test]
+fn a_comment_does_not_become_part_of_a_new_sentence() {
+    let mut file = document("blockedReason: null #why");
+    file.set_text("blockedReason", Some("no keys")).unwrap();
+    assert_eq!(file.text(), document("blockedReason: no keys # why").text());
+}
+
+#[test]
 fn a_flow_mapping_keeps_its_other_keys() {
     let mut file = document("workspace: {branch: b, mine: [1]}");
     file.set_nested("workspace", "branch", Some("main")).unwrap();
@@ -133,6 +147,7 @@ fn awkward_text() -> impl Strategy<Value = String> {
                 "1e3",
                 "$1",
                 "\\",
+                "C:",
                 "**A:** pending",
                 "- ",
                 "日本語",

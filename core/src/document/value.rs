@@ -57,7 +57,7 @@ impl Value {
 pub(super) fn decode(text: &str, span: &Span) -> Result<Value, Fault> {
     let raw = &text[span.value.clone()];
     if spans::is_reason(span.key) {
-        return Ok(reason(raw));
+        return Ok(reason(span.key, raw));
     }
     match spans::block_under(text, &span.value) {
         Some((block, first)) if first.is_item() => {
@@ -68,8 +68,40 @@ pub(super) fn decode(text: &str, span: &Span) -> Result<Value, Fault> {
         None if span.key.is_empty() && raw.lines().next().and_then(spans::key_of).is_some() => {
             mapping(text, span.value.clone())
         }
-        _ => inline(raw).map_err(|cause| Fault(span.start, cause)),
+        _ => inline(span.key, raw)
+            .map_err(|cause| stray_key(text, span).unwrap_or(Fault(span.start, cause))),
     }
+}
+
+/// A key that was indented by mistake, and so reads as the rest of the value above it.
+fn stray_key(text: &str, span: &Span) -> Option<Fault> {
+    let mut lines = spans::lines(text, span.value.clone());
+    inline(span.key, lines.next()?.text).ok()?;
+    let (start, key) = lines.find_map(|line| Some((line.start, spans::key_of(line.text)?.0)))?;
+    Some(Fault(start, format!("the key `{key}` is indented under it; line it up with the others")))
+}
+
+/// 0.1.0 put quotes around a value and escaped nothing, so its backslashes may be a path's: after
+/// a drive letter, or where they would stand for characters that nobody types.
+fn has_plain_backslashes(inner: &str) -> bool {
+    let mut escapes = inner.char_indices();
+    while let Some((at, _)) = escapes.find(|(_, letter)| *letter == '\\') {
+        let Some((_, letter)) = escapes.next() else { break };
+        if "0abefvNLP_".contains(letter) || ("nrt".contains(letter) && ends_in_drive(&inner[..at]))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+fn ends_in_drive(text: &str) -> bool {
+    let before = text
+        .strip_suffix(':')
+        .and_then(|text| text.strip_suffix(|c: char| c.is_ascii_alphabetic()));
+    before.is_some_and(|before| {
+        !before.ends_with(|letter: char| letter.is_alphanumeric() || letter == '\\')
+    })
 }
 
 fn mapping(text: &str, range: Range<usize>) -> Result<Value, Fault> {
@@ -77,16 +109,18 @@ fn mapping(text: &str, range: Range<usize>) -> Result<Value, Fault> {
     spans::fields(text, range)?.iter().map(pair).collect::<Result<_, _>>().map(Value::Map)
 }
 
-fn inline(raw: &str) -> Result<Value, String> {
+fn inline(key: &str, raw: &str) -> Result<Value, String> {
     if raw.contains('\n') {
         return yaml(raw);
     }
-    let bare = spans::split_comment(raw).0.trim();
+    let bare = spans::split_comment(key, raw).0.trim();
     let inner = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     match (bare, inner) {
         ("" | "~" | "null" | "Null" | "NULL", _) => Ok(Value::Null),
         ("[]", _) => Ok(Value::List(Vec::new())),
-        (_, Some(inner)) if !inner.contains(['"', '\\']) => Ok(Value::Text(inner.to_owned())),
+        (_, Some(inner)) if !inner.contains(['"', '\\']) || has_plain_backslashes(inner) => {
+            Ok(Value::Text(inner.to_owned()))
+        }
         // 0.1.0 took off the outer quotes and decoded nothing, so `"C:\dir"` was a good value.
         (_, Some(inner)) => yaml(raw).or_else(|_| Ok(Value::Text(inner.to_owned()))),
         _ if bare.starts_with(['"', '\'', '[', '{', '|', '>', '&', '*', '!']) => yaml(raw),
@@ -114,12 +148,12 @@ fn yaml(raw: &str) -> Result<Value, String> {
 }
 
 /// A reason is whatever was typed: YAML where it is that, and otherwise the text as it stands.
-fn reason(raw: &str) -> Value {
+fn reason(key: &str, raw: &str) -> Value {
     let mut lines = raw.lines();
     let head = lines.next().unwrap_or_default();
     let is_indented = lines.all(|line| line.is_empty() || line.starts_with([' ', '\t']));
     let is_closed = head.trim_start().starts_with('"') || head.trim() == "null";
-    match (inline(head), is_indented.then(|| inline(raw))) {
+    match (inline(key, head), is_indented.then(|| inline(key, raw))) {
         // What follows a finished value is the orphaned tail of an earlier reason.
         (Ok(value), _) if is_closed => value,
         (_, Some(Ok(value @ (Value::Null | Value::Text(_))))) => value,
@@ -153,8 +187,8 @@ pub fn quoted(text: &str) -> String {
     for letter in text.chars() {
         match letter {
             '"' | '\\' => out.extend(['\\', letter]),
-            '\n' => out.push_str("\\n"),
-            '\t' => out.push_str("\\t"),
+            '\n' if !ends_in_drive(&out) => out.push_str("\\n"),
+            '\t' if !ends_in_drive(&out) => out.push_str("\\t"),
             '\0'..='\x1f'
             | '\x7f'..='\u{9f}'
             | '\u{2028}'

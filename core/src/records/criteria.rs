@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{append, ensure_section, required};
 use crate::document::{Document, markdown};
 use crate::error::{Error, Result};
+use crate::layout::AssignmentDir;
 
 const SECTION: &str = "Acceptance Criteria";
 
@@ -16,9 +17,9 @@ pub struct Checkbox {
     pub number: usize,
     pub text: String,
     pub done: bool,
-    /// The byte between the brackets.
+    /// What is between the brackets.
     #[serde(skip)]
-    mark: usize,
+    mark: Range<usize>,
     #[serde(skip)]
     line: Range<usize>,
 }
@@ -32,12 +33,15 @@ fn checkbox_lines(body: &str, part: Range<usize>) -> Vec<Checkbox> {
         let bullets: &[char] =
             if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
         let rest = numbered.strip_prefix(bullets)?.trim_start().strip_prefix('[')?;
-        let label = rest.strip_prefix([' ', 'x', 'X'])?.strip_prefix(']')?;
-        (!label.starts_with('(')).then(|| Checkbox {
+        let (mark, label) = rest.split_once(']')?;
+        // A box that is mistyped, as `[]` or `[ x]`, is still a box, and does not show as ticked.
+        let is_box = matches!(mark.trim(), "" | "x" | "X" | "-" | "~" | "/" | "?");
+        let at = offset + line.start + line.text.len() - rest.len();
+        (is_box && !label.starts_with('(')).then(|| Checkbox {
             number: 0,
             text: markdown::without_comments(label),
-            done: !rest.starts_with(' '),
-            mark: offset + line.start + line.text.len() - rest.len(),
+            done: mark.eq_ignore_ascii_case("x"),
+            mark: at..at + mark.len(),
             line: offset + line.start..offset + line.end,
         })
     };
@@ -46,17 +50,32 @@ fn checkbox_lines(body: &str, part: Range<usize>) -> Vec<Checkbox> {
 
 /// The real tasks in a part of `body`.
 pub fn checkboxes(body: &str, part: Range<usize>) -> Vec<Checkbox> {
-    let real = checkbox_lines(body, part).into_iter().filter(|found| !found.text.is_empty());
+    numbered(checkbox_lines(body, part))
+}
+
+fn numbered(lines: impl IntoIterator<Item = Checkbox>) -> Vec<Checkbox> {
+    let real = lines.into_iter().filter(|found| !found.text.is_empty());
     real.zip(1..).map(|(found, number)| Checkbox { number, ..found }).collect()
 }
 
 pub fn list(body: &str) -> Vec<Checkbox> {
-    section_in(body).map(|section| checkboxes(body, section)).unwrap_or_default()
+    numbered(sections_in(body).into_iter().flat_map(|section| checkbox_lines(body, section)))
 }
 
-/// Criteria under a heading of the wrong level still have to be met.
-fn section_in(body: &str) -> Option<Range<usize>> {
-    [2, 3, 1].into_iter().find_map(|level| Some(markdown::section(body, level, SECTION)?.content))
+/// Criteria still have to be met under a heading of another level, or one that says more.
+fn sections_in(body: &str) -> Vec<Range<usize>> {
+    let wanted = markdown::letters_of(SECTION);
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (level, section) in markdown::headings(body) {
+        let title = markdown::letters_of(section.title);
+        // The first level is the assignment's own title, which may well speak of criteria.
+        let is_meant = if level == 1 { title == wanted } else { title.contains(&wanted) };
+        let is_question = section.title.starts_with("Q:");
+        if is_meant && !is_question && found.last().is_none_or(|last| last.end <= section.start) {
+            found.push(section.content);
+        }
+    }
+    found
 }
 
 pub(crate) fn line(text: &str) -> Result<String> {
@@ -66,19 +85,23 @@ pub(crate) fn line(text: &str) -> Result<String> {
 /// Adds a criterion after the others, and removes the template's placeholders.
 pub fn add(document: &mut Document, text: &str) -> Result<()> {
     let new = line(text)?;
-    let section =
-        section_in(document.body()).map_or_else(|| ensure_section(document, SECTION), Ok)?;
+    let first = sections_in(document.body()).into_iter().next();
+    let section = first.map_or_else(|| ensure_section(document, SECTION), Ok)?;
     let lines = checkbox_lines(document.body(), section.clone());
-    let placeholders: Vec<_> = lines.iter().filter(|found| found.text.is_empty()).collect();
     let Some(last) = lines.last() else { return append(document, section, "", &new) };
     // Indented lines under the last criterion belong to it.
     let following = document.body()[last.line.end..section.end].split_inclusive('\n');
     let continued =
         following.take_while(|text| text.starts_with([' ', '\t']) && !text.trim().is_empty());
     let at = last.line.end + continued.map(str::len).sum::<usize>();
-    let separator = if document.body()[..at].ends_with('\n') { "" } else { "\n" };
-    document.splice_body(at..at, &format!("{separator}{new}\n"))?;
-    placeholders.iter().rev().try_for_each(|found| document.splice_body(found.line.clone(), ""))
+    let (mut kept, mut copied) = (String::new(), section.start);
+    for placeholder in lines.iter().filter(|found| found.text.is_empty()) {
+        kept.push_str(&document.body()[copied..placeholder.line.start]);
+        copied = placeholder.line.end;
+    }
+    kept.push_str(&document.body()[copied..at]);
+    let separator = if kept.is_empty() || kept.ends_with('\n') { "" } else { "\n" };
+    document.splice_body(section.start..at, &format!("{kept}{separator}{new}\n"))
 }
 
 /// Ticks or unticks the criterion that `which` names, by its number or by a part of its text.
@@ -98,7 +121,12 @@ pub fn set_done(document: &mut Document, which: &str, done: bool) -> Result<Chec
         let lines =
             all.iter().map(|criterion| format!("\n  {}. {}", criterion.number, criterion.text));
         return Err(if all.is_empty() {
-            Error::refused("there are no criteria yet", "add one with `syntaur criteria add TEXT`")
+            let owner = document.path().parent().and_then(AssignmentDir::from_path);
+            let flags = owner.map(|dir| dir.as_flags()).unwrap_or_default();
+            Error::refused(
+                "there are no criteria yet",
+                format!("add one with `syntaur criteria add TEXT {flags}`"),
+            )
         } else {
             let lines = lines.collect::<Vec<_>>().concat();
             Error::refused(
@@ -108,7 +136,7 @@ pub fn set_done(document: &mut Document, which: &str, done: bool) -> Result<Chec
         });
     };
     if criterion.done != done {
-        document.splice_body(criterion.mark..criterion.mark + 1, if done { "x" } else { " " })?;
+        document.splice_body(criterion.mark.clone(), if done { "x" } else { " " })?;
     }
     Ok(Checkbox { done, ..criterion.clone() })
 }

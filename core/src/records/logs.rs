@@ -29,14 +29,40 @@ impl Entry {
     }
 }
 
+/// The number in `Handoff 3` or `Decision 3: ...`.
+fn number_in(title: &str) -> Option<usize> {
+    let (kind, rest) = title.split_once(' ')?;
+    let digits = rest.trim_start_matches([' ', '#']).split(|c: char| !c.is_ascii_digit()).next()?;
+    let is_ours = ["Handoff", "Decision"].iter().any(|word| kind.eq_ignore_ascii_case(word));
+    digits.parse::<u32>().ok().filter(|_| is_ours).map(|number| number as usize)
+}
+
+/// After an entry in one of the protocol's shapes, any other `##` heading is part of its text.
 pub fn entries(body: &str) -> Vec<Entry> {
-    let entry = |section: markdown::Section| {
+    let is_shaped = |section: &markdown::Section| {
+        let first = body[section.content.clone()].trim_start().lines().next().unwrap_or_default();
+        let labels = ["Recorded", "From", "Date", "Status"];
+        number_in(section.title).is_some()
+            || labels.iter().any(|label| markdown::labelled(first, label).is_some())
+    };
+    let mut found: Vec<(bool, markdown::Section)> = Vec::new();
+    for section in markdown::sections(body, 2) {
+        let (shaped, follows_rule) =
+            (is_shaped(&section), body[..section.start].trim_end().ends_with("\n---"));
+        match found.last_mut() {
+            Some((true, open)) if !shaped && !follows_rule => {
+                open.content.end = section.content.end;
+            }
+            _ => found.push((shaped, section)),
+        }
+    }
+    let entry = |(_, section): (bool, markdown::Section)| {
         // A rule at the end introduces the next entry.
         let text = body[section.content].trim().replace("\r\n", "\n");
         let text = text.strip_suffix("\n---").unwrap_or(&text).trim_end().to_owned();
         Entry { title: section.title.to_owned(), text }
     };
-    markdown::sections(body, 2).into_iter().map(entry).collect()
+    found.into_iter().map(entry).collect()
 }
 
 /// The entries of `HANDOFF` or `DECISIONS`; none if the file is missing.
@@ -114,8 +140,10 @@ fn add(
     marker: &str,
     entry: impl FnOnce(usize) -> String,
 ) -> Result<usize> {
-    let number = markdown::sections(log.body(), 2).len() + 1;
+    let all = entries(log.body());
+    let number =
+        all.iter().filter_map(|entry| number_in(&entry.title)).fold(all.len(), usize::max) + 1;
     append(log, 0..log.body().len(), if number == 1 { marker } else { "" }, &entry(number))?;
-    log.set(counter, &number.to_string())?;
+    log.set(counter, &(all.len() + 1).to_string())?;
     Ok(number)
 }

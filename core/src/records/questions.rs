@@ -17,53 +17,72 @@ pub struct Question {
     pub number: usize,
     pub question: String,
     pub answer: Option<String>,
-    /// The `**A:**` line.
+    /// The `**A:**` line, or the place for one that is missing.
     #[serde(skip)]
     line: Range<usize>,
 }
 
+/// Whether the text under `**A:**` is nothing, or only the word that stands in for an answer.
 fn is_pending(answer: &str) -> bool {
-    answer.eq_ignore_ascii_case(PENDING)
+    let is_mark = |letter: char| letter.is_whitespace() || "_*`.…()[]-".contains(letter);
+    let answer = markdown::without_comments(answer);
+    let first = answer.trim_matches(is_mark).lines().next().unwrap_or(PENDING);
+    first.trim_matches(is_mark).eq_ignore_ascii_case(PENDING)
 }
 
 pub fn count_unanswered(body: &str) -> usize {
     // Most assignments have no questions, and listing thousands should not parse their bodies.
-    if !body.contains("**") {
+    if !["**", "Q:", "q:"].iter().any(|sign| body.contains(sign)) {
         return 0;
     }
-    let answers =
-        markdown::structural_lines(body).filter_map(|line| markdown::labelled(line.text, "A"));
-    answers.filter(|answer| is_pending(answer)).count()
+    list(body).iter().filter(|question| question.answer.is_none()).count()
+}
+
+/// The level of a heading, and its question if it is one.
+fn heading(line: &str) -> Option<(usize, Option<&str>)> {
+    let (level, title) = markdown::heading(line)?;
+    let asked = title.split_at_checked(2).filter(|(mark, _)| mark.eq_ignore_ascii_case("Q:"));
+    Some((level, asked.map(|(_, question)| question)))
 }
 
 pub fn list(body: &str) -> Vec<Question> {
     let mut questions: Vec<Question> = Vec::new();
-    let (mut title, mut asked_from) = ("", 0);
+    let mut add = |title: &str, details: Range<usize>, answer, line| {
+        let details = body[details].lines();
+        let details = details.filter(|text| markdown::labelled(text, "Asked").is_none());
+        let question = [title].into_iter().chain(details).collect::<Vec<_>>().join("\n");
+        let (number, question) = (questions.len() + 1, question.trim().to_owned());
+        questions.push(Question { number, question, answer, line });
+    };
+    let end_of_text = |before: usize| body[..before].trim_end().len();
+    // The level of the question that has met no `**A:**` yet.
+    let (mut title, mut asked_from, mut waiting) = ("", 0, None);
     let mut lines = markdown::structural_lines(body).peekable();
     while let Some(line) = lines.next() {
-        if let Some((_, heading)) = markdown::heading(line.text) {
-            title = heading
-                .get(..2)
-                .filter(|q| q.eq_ignore_ascii_case("Q:"))
-                .map_or("", |_| &heading[2..]);
-            asked_from = line.end;
+        if let Some((level, asked)) = heading(line.text) {
+            match waiting {
+                Some(outer) if level > outer && asked.is_none() => continue,
+                Some(_) => {
+                    let at = end_of_text(line.start);
+                    add(title, asked_from..line.start, None, at..at);
+                }
+                None => {}
+            }
+            (title, asked_from, waiting) = (asked.unwrap_or(""), line.end, asked.and(Some(level)));
         } else if let Some(first) = markdown::labelled(line.text, "A") {
             let continues =
-                |text| markdown::heading(text).is_none() && markdown::labelled(text, "A").is_none();
+                |text| heading(text).is_none() && markdown::labelled(text, "A").is_none();
             while lines.next_if(|next| continues(next.text)).is_some() {}
             let end = lines.peek().map_or(body.len(), |next| next.start);
-            let details = body[asked_from..line.start].lines();
-            let details = details.filter(|text| markdown::labelled(text, "Asked").is_none());
-            let question = [title].into_iter().chain(details).collect::<Vec<_>>().join("\n");
             let answer = format!("{first}\n{}", &body[line.end..end]).trim().replace("\r\n", "\n");
-            questions.push(Question {
-                number: questions.len() + 1,
-                question: question.trim().to_owned(),
-                answer: (!is_pending(first)).then_some(answer),
-                line: line.start..line.start + line.text.len(),
-            });
-            asked_from = end;
+            let answer = Some(answer).filter(|answer| !is_pending(answer));
+            add(title, asked_from..line.start, answer, line.start..line.start + line.text.len());
+            (asked_from, waiting) = (end, None);
         }
+    }
+    if waiting.is_some() {
+        let at = end_of_text(body.len());
+        add(title, asked_from..body.len(), None, at..at);
     }
     questions
 }
@@ -104,8 +123,9 @@ pub fn answer(document: &mut Document, number: Option<usize>, text: &str) -> Res
         });
     };
     // An answer that is this very word must not leave the question open.
-    let is_ambiguous = text.lines().next().is_some_and(|first| is_pending(first.trim()));
-    let written = if is_ambiguous { format!("\"{text}\"") } else { text.to_owned() };
-    document.splice_body(question.line.clone(), &markdown::label("A", &written))?;
+    let written = if is_pending(text) { format!("\"{text}\"") } else { text.to_owned() };
+    let lead = if question.line.is_empty() { "\n\n" } else { "" };
+    document
+        .splice_body(question.line.clone(), &format!("{lead}{}", markdown::label("A", &written)))?;
     Ok(Question { answer: Some(text.to_owned()), ..question.clone() })
 }

@@ -22,12 +22,13 @@ pub(crate) struct Worktree {
 pub(crate) fn prepare(
     env: &Env,
     work: &Assignment,
+    branch: Option<&str>,
     may_reuse: bool,
     project: impl FnOnce() -> Result<PathBuf>,
 ) -> Result<Worktree> {
     let recorded = recorded_path(env, work.workspace.worktree_path.as_deref());
     let is_worktree = |path: &Path| Checkout::at(path).is_some_and(|git| git.is_linked_worktree());
-    if let Some(path) = recorded.clone().filter(|path| may_reuse && is_worktree(path)) {
+    if let Some(path) = recorded.filter(|path| may_reuse && is_worktree(path)) {
         return Ok(Worktree { path, parent_branch: None });
     }
     let project = project()?;
@@ -46,10 +47,7 @@ pub(crate) fn prepare(
         ));
     }
 
-    // A branch that a plain grab recorded is the main checkout's, and stays there.
-    let was_shared = recorded.as_ref().is_some_and(|path| path.exists());
-    let branch = work.workspace.branch.clone().filter(|_| !was_shared);
-    let branch = branch.unwrap_or_else(|| format!("syntaur/{}", work.dir));
+    let branch = branch.map_or_else(|| format!("syntaur/{}", work.dir), str::to_owned);
     if git(&checkout.top, ["check-ref-format", "--branch", &branch]).is_err() {
         let hint = format!("change it with `syntaur edit {} --branch NAME`", work.dir.as_args());
         return Err(Error::refused(format!("`{branch}` is not a valid name for a branch"), hint));

@@ -1,7 +1,7 @@
 //! Removing the worktrees of finished work, and only when nothing can be lost.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{folder, git, has_branch};
 use crate::assignment::Assignment;
@@ -10,6 +10,7 @@ use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::git::Checkout;
 use crate::mission::Mission;
+use crate::names::shell_path;
 use crate::paths;
 use crate::sessions::Liveness;
 use crate::store::Store;
@@ -41,6 +42,35 @@ pub fn list(env: &Env, missions: &[Mission]) -> Vec<Worktree> {
     missions.iter().flat_map(|mission| &mission.assignments).filter_map(made_for).collect()
 }
 
+/// The worktree of finished work whose repository was moved, and what makes it known again.
+pub fn stranded(env: &Env, work: &Assignment) -> Option<(PathBuf, String)> {
+    let old = recorded_path(env, work.workspace.worktree_path.as_deref())?;
+    let former = old.ancestors().nth(3).filter(|dir| old.parent() == Some(&folder(dir)))?;
+    if former.exists() || !work.status.is_finished() {
+        return None;
+    }
+    let here = Checkout::containing(&env.cwd).map(|git| git.repository().to_owned());
+    let found = here.and_then(|here| Some((folder(&here).join(old.file_name()?), here)));
+    let (former, args) = (former.display(), work.dir.as_args());
+    Some(match found.filter(|(path, _)| path.is_dir()) {
+        Some((path, here)) => {
+            let (tree, here) = (shell_path(&path), shell_path(&here));
+            let advice = format!(
+                "its repository was moved from {former}; first run `git -C {here} worktree repair \
+                 {tree} && syntaur edit {args} --repository {here} --workspace {tree}`"
+            );
+            (path, advice)
+        }
+        None => (
+            old.clone(),
+            format!(
+                "its repository, {former}, is gone; run `syntaur prune` where that is now, or \
+                 forget it with `syntaur edit {args} --workspace ''`"
+            ),
+        ),
+    })
+}
+
 impl Worktree {
     pub fn path(&self) -> &Path {
         &self.checkout.top
@@ -69,12 +99,38 @@ impl Worktree {
         if entries.iter().any(|entry| !entry.starts_with("!! ")) {
             return keep("it has uncommitted changes".to_owned());
         }
+        if let Some(file) = self.hidden_edit()? {
+            return keep(format!(
+                "it has uncommitted changes to {file}, which git was told not to watch"
+            ));
+        }
         if !self.is_merged()? {
             return keep("its commits are not merged".to_owned());
         }
         let ignored =
             entries.iter().map(|entry| &entry[3..]).filter(|name| !self.is_bookkeeping(name));
         Ok(Finding::Removable { ignored: ignored.map(str::to_owned).collect() })
+    }
+
+    /// A changed file that `git status` passes over, as skip-worktree or assume-unchanged.
+    fn hidden_edit(&self) -> Result<Option<String>> {
+        let index = git(self.path(), ["ls-files", "-v", "--stage", "-z"])?;
+        // An entry is `TAG MODE HASH STAGE<tab>NAME`, and `H` tags an ordinary one.
+        let hidden = index.split_terminator('\0').filter(|entry| !entry.starts_with('H'));
+        let files: Vec<_> = hidden
+            .filter_map(|entry| Some((entry.split(' ').nth(2)?, entry.split_once('\t')?.1)))
+            // A sparse checkout leaves such files out; a name that is not UTF-8 cannot be checked.
+            .filter(|(_, name)| self.path().join(name).is_file() || name.contains('\u{fffd}'))
+            .collect();
+        for some in files.chunks(500) {
+            let names = some.iter().map(|(_, name)| *name);
+            let hashes = git(self.path(), ["hash-object", "--"].into_iter().chain(names))?;
+            let changed = some.iter().zip(hashes.lines()).find(|((staged, _), now)| staged != now);
+            if let Some(((_, name), _)) = changed {
+                return Ok(Some((*name).to_owned()));
+            }
+        }
+        Ok(None)
     }
 
     /// Who is still in it. A session may go on there after its claim has ended.
