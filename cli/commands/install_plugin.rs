@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use syntaur_core::Result;
-use syntaur_core::env::Host;
 
 use crate::app::App;
-use crate::install::{self, Options, Place};
+use crate::install::{self, Options, Place, Plugin};
 
 /// What every installing command takes.
 #[derive(clap::Args, Debug, Default)]
@@ -39,7 +38,7 @@ pub struct ClaudeArgs {
     /// Put the plugin in this folder, and register that as a marketplace
     #[arg(long, value_name = "DIR")]
     target_dir: Option<PathBuf>,
-    /// Replace a Syntaur plugin in --target-dir that no installer put there
+    /// Replace a Syntaur plugin that no installer put there
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -56,16 +55,16 @@ pub struct CodexArgs {
 }
 
 pub fn claude(app: &App, args: &ClaudeArgs) -> Result<()> {
-    run(app, Host::Claude, args, None)
+    run(app, Plugin::Claude, args, None)
 }
 
 pub fn codex(app: &App, args: &CodexArgs) -> Result<()> {
-    run(app, Host::Codex, &args.common, args.marketplace_path.as_ref())
+    run(app, Plugin::Codex, &args.common, args.marketplace_path.as_ref())
 }
 
-fn run(app: &App, host: Host, args: &ClaudeArgs, marketplace: Option<&PathBuf>) -> Result<()> {
+fn run(app: &App, plugin: Plugin, args: &ClaudeArgs, marketplace: Option<&PathBuf>) -> Result<()> {
     let place = Place::new(&app.env, args.target_dir.as_ref(), marketplace);
-    let outcome = install::install(app, host, &args.consent.options(place, args.force))?;
+    let outcome = install::install(app, plugin, &args.consent.options(place, args.force))?;
     install::report(app, &[outcome], args.consent.dry_run, Vec::new());
     Ok(())
 }

@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 
-use syntaur_core::env::Host;
 use syntaur_core::{Error, Result, config, create};
 
 use super::install_plugin::Consent;
 use crate::app::App;
-use crate::install::{self, Place};
+use crate::install::{self, Place, Plugin};
 use crate::output::{Output, confirm, is_interactive};
 
 #[derive(clap::Args, Debug, Default)]
@@ -34,13 +33,14 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let (env, store) = (&app.env, app.store()?);
     let hosts = [
-        (Host::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),
+        (Plugin::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),
         (
-            Host::Codex,
+            Plugin::Codex,
             args.codex,
             Place::new(env, args.codex_dir.as_ref(), args.codex_marketplace_path.as_ref()),
         ),
     ];
+    hosts[0].2.require_apart(&hosts[1].2)?;
     let is_chosen = args.claude || args.codex;
     let is_first_run = !store.root().join(config::FILE).exists();
     let may_ask = is_interactive() && !args.consent.yes && !args.consent.dry_run;
@@ -63,14 +63,15 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     app.out.say(format!("The store {state} at {}.", store.root().display()));
 
     let (mut outcomes, mut failures) = (Vec::new(), Vec::new());
-    for (host, is_named, place) in hosts {
+    for (plugin, is_named, place) in hosts {
+        let host = plugin.host();
         let is_found = || {
             install::is_present(env, host)
                 && (!may_ask || confirm(&format!("Install the {} plugin?", host.title()), true))
         };
         if is_named || place != Place::default() || (!is_chosen && is_found()) {
             // One host's broken settings are no reason to leave the other unprotected.
-            match install::install(app, host, &args.consent.options(place, false)) {
+            match install::install(app, plugin, &args.consent.options(place, false)) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(error) => failures.push(error),
             }

@@ -1,9 +1,8 @@
 use serde_json::json;
-use syntaur_core::env::Host;
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
-use crate::install::{self, data};
+use crate::install::{self, Plugin, data};
 use crate::output::{Text, confirm, is_interactive};
 
 #[derive(clap::Args, Debug)]
@@ -33,16 +32,17 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let is_both = args.all || !(args.claude || args.codex || args.data);
-    let hosts = [(Host::Claude, args.claude), (Host::Codex, args.codex)];
+    let hosts = [(Plugin::Claude, args.claude), (Plugin::Codex, args.codex)];
     let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);
     let mut plans =
-        hosts.map(|(host, _)| install::removal(app, host)).collect::<Result<Vec<_>>>()?;
+        hosts.map(|(plugin, _)| install::removal(app, plugin)).collect::<Result<Vec<_>>>()?;
     let deletes_data = args.all || args.data;
     if deletes_data {
         plans.push(data::removal(app)?);
     }
     let steps: Vec<String> = plans.iter().flat_map(install::Plan::describe).collect();
-    let remaining = data::remaining(app, deletes_data);
+    let mut remaining = data::remaining(app, deletes_data);
+    remaining.extend(plans.iter().flat_map(|plan| plan.left.clone()));
 
     if !args.dry_run && !steps.is_empty() {
         if !args.yes {

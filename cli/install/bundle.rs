@@ -1,4 +1,4 @@
-//! A plugin's files, and how to tell a folder of ours from anyone else's.
+//! A plugin's files.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,11 +8,13 @@ use std::rc::Rc;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::json;
-use syntaur_core::env::Host;
 use syntaur_core::error::IoContext;
 use syntaur_core::files::NewFolder;
 use syntaur_core::platform::{self, Access};
-use syntaur_core::{Error, Result, paths, settings};
+use syntaur_core::{Error, Result, paths};
+
+use super::Plugin;
+use super::folder::{self, MARKER};
 
 static CLAUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin-claude");
 static CODEX: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugin-codex");
@@ -20,9 +22,7 @@ static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills");
 static REFERENCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/references");
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-const MARKER: &str = ".syntaur-install.json";
-const HOOK: &str = "bin/syntaur-hook";
-const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+pub const HOOK: &str = "bin/syntaur-hook";
 
 /// The same release always gives the same bytes, since Codex's trust is a hash of them.
 #[derive(Clone)]
@@ -31,24 +31,25 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(host: Host, is_marketplace: bool) -> Result<Self> {
-        let own = match host {
-            Host::Claude => &CLAUDE,
-            _ => &CODEX,
+    pub fn new(plugin: Plugin, is_marketplace: bool) -> Result<Self> {
+        let own = match plugin {
+            Plugin::Claude => &CLAUDE,
+            Plugin::Codex => &CODEX,
         };
         let mut files = BTreeMap::new();
         for (prefix, dir) in [("", own), ("skills", &SKILLS), ("references", &REFERENCES)] {
             add_embedded(&mut files, Path::new(prefix), dir);
         }
         files.retain(|path, _| is_marketplace || !path.ends_with("marketplace.json"));
+        files.insert(HOOK.into(), hook_executable()?);
         let marker = json!({
             "packageName": "syntaur",
             "packageVersion": VERSION,
-            "pluginKind": host,
+            "pluginKind": plugin.host(),
             "installMode": "copy",
+            "files": files.keys().collect::<Vec<_>>(),
         });
         files.insert(MARKER.into(), format!("{marker:#}\n").into_bytes());
-        files.insert(HOOK.into(), hook_executable()?);
         Ok(Self { files: Rc::new(files) })
     }
 
@@ -62,7 +63,11 @@ impl Bundle {
                 .join(HOOK)
                 .symlink_metadata()
                 .is_ok_and(|hook| hook.is_file() && platform::is_executable(&hook))
-            && count_files(dir) == self.files.len()
+            && folder::contents(dir).ours.len() == self.files.len()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
     }
 
     /// Writes the plugin out beside `dir`, ready to take its place.
@@ -90,17 +95,8 @@ fn add_embedded(files: &mut BTreeMap<PathBuf, Vec<u8>>, prefix: &Path, dir: &Dir
     }
 }
 
-fn count_files(dir: &Path) -> usize {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let count = |entry: fs::DirEntry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => count_files(&entry.path()),
-        _ => 1,
-    };
-    entries.map(count).sum()
-}
-
 /// The `syntaur-hook` beside this program, if it is of the same release.
-fn hook_executable() -> Result<Vec<u8>> {
+pub fn hook_executable() -> Result<Vec<u8>> {
     let this = std::env::current_exe().cannot("find", Path::new("syntaur"))?;
     let hook = paths::resolve(&this).with_file_name("syntaur-hook");
     let said = Command::new(&hook).arg("--version").stdin(Stdio::null()).output();
@@ -118,33 +114,4 @@ fn hook_executable() -> Result<Vec<u8>> {
         problem,
         "the two programs belong side by side; install both again with `cargo install --locked`",
     ))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Owner {
-    /// It is missing or empty.
-    Nobody,
-    /// An installer of ours, or 0.1.0's, left its marker there.
-    Installer,
-    /// A Syntaur plugin with no marker: an early install, or somebody's working copy.
-    Unmarked,
-    Stranger,
-}
-
-pub fn owner_of(dir: &Path) -> Owner {
-    let says_syntaur = |file: &str, key: &str| {
-        settings::read(&dir.join(file)).is_ok_and(|json| json[key] == "syntaur")
-    };
-    if !dir.exists() || fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_none()) {
-        Owner::Nobody
-    } else if dir.join(".git").exists() && !dir.is_symlink() {
-        // No installer makes a repository, so it holds someone's work.
-        Owner::Stranger
-    } else if says_syntaur(MARKER, "packageName") {
-        Owner::Installer
-    } else if MANIFESTS.iter().any(|manifest| says_syntaur(manifest, "name")) {
-        Owner::Unmarked
-    } else {
-        Owner::Stranger
-    }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use syntaur_core::config::Config;
 use syntaur_core::env::Env;
-use syntaur_core::{Result, files};
+use syntaur_core::{Error, Result, files, paths};
 
 use super::settings::Setting;
-use super::{Installer, Layout, Place, Plan};
+use super::{Installer, Layout, Place, Plan, recorded_in_home};
 
 const FROM_SKILLS: &str = "syntaur@skills-dir";
 const FROM_MARKETPLACE: &str = "syntaur@syntaur";
@@ -64,7 +64,8 @@ impl Installer for Claude<'_> {
     fn layout(&self, plan: &mut Plan, place: &Place) -> Result<Layout> {
         let file = self.settings();
         let enable = |id| Setting::value(&file, &["enabledPlugins", id], true);
-        let Some(dir) = place.target_dir.clone().filter(|dir| *dir != self.default_dir()) else {
+        let usual = paths::resolve(&self.default_dir());
+        let Some(dir) = place.target_dir.clone().filter(|dir| paths::resolve(dir) != usual) else {
             // New files alone would not undo a `claude plugin disable`.
             let is_listed = !plan.value(&file)?["enabledPlugins"][FROM_SKILLS].is_null();
             let settings = is_listed.then(|| enable(FROM_SKILLS)).into_iter().collect();
@@ -74,6 +75,10 @@ impl Installer for Claude<'_> {
                 settings,
             });
         };
+        if paths::resolve(&dir).starts_with(&usual) {
+            let message = format!("{} is inside the plugin's usual folder", dir.display());
+            return Err(Error::refused(message, "choose another, or leave out --target-dir"));
+        }
         let source = json!({"source": {"source": "directory", "path": dir.to_string_lossy()}});
         let register = Setting::value(&file, &["extraKnownMarketplaces", "syntaur"], source);
         Ok(Layout {
@@ -92,13 +97,13 @@ impl Installer for Claude<'_> {
     }
 
     fn clear(&self, plan: &mut Plan, config: &Config, keep: Option<&Layout>) -> Result<()> {
-        let kept = keep.map(|layout| &layout.folders[0]);
         let usual = [
             self.default_dir(),
             self.config.join("plugins/syntaur"),
             self.env.home.join(".claude/plugins/syntaur"),
         ];
-        for dir in usual.iter().chain(&config.claude_plugin_dir).filter(|dir| Some(*dir) != kept) {
+        for dir in usual.iter().chain(recorded_in_home(self.env, config.claude_plugin_dir.as_ref()))
+        {
             plan.remove_plugin(dir);
         }
         let marketplace =

@@ -11,7 +11,7 @@ use syntaur_core::{Error, Result, files, paths};
 
 use super::bundle::VERSION;
 use super::settings::{Edit, Setting};
-use super::{Installer, Layout, Place, Plan};
+use super::{Installer, Layout, Place, Plan, recorded_in_home};
 
 const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 const PROFILE: &str = "syntaur";
@@ -54,7 +54,10 @@ impl Codex<'_> {
             .filter(|entry| entry["name"] == "syntaur")
         {
             let setting = Setting::item(file, &["plugins"], entry.clone());
-            if !keep.is_some_and(|layout| layout.settings.contains(&setting)) {
+            let is_same = |kept: &Setting| {
+                kept.value == *entry && paths::resolve(&kept.file) == paths::resolve(file)
+            };
+            if !keep.is_some_and(|layout| layout.settings.iter().any(is_same)) {
                 plan.note(format!("remove the entry `syntaur` from {}", file.display()));
                 plan.edit(file, &setting.keys, Edit::RemoveItem(entry))?;
             }
@@ -180,7 +183,7 @@ impl Installer for Codex<'_> {
 
     fn clear(&self, plan: &mut Plan, config: &Config, keep: Option<&Layout>) -> Result<()> {
         let mut folders = vec![self.default_dir(), self.env.home.join("plugins/syntaur")];
-        folders.extend(config.codex_plugin_dir.clone());
+        folders.extend(recorded_in_home(self.env, config.codex_plugin_dir.as_ref()).cloned());
         for marketplace in files::names_in(&self.cache())? {
             let versions = self.cache().join(marketplace).join("syntaur");
             let cached = files::names_in(&versions)?;
@@ -189,11 +192,11 @@ impl Installer for Codex<'_> {
             }
             folders.extend(cached.iter().map(|version| versions.join(version)));
         }
-        let kept = keep.map_or(&[][..], |layout| &layout.folders);
-        for dir in folders.iter().filter(|dir| !kept.contains(dir)) {
+        for dir in &folders {
             plan.remove_plugin(dir);
         }
-        for file in [self.env.home.join(MARKETPLACE_FILE)].iter().chain(&config.codex_marketplace) {
+        let recorded = recorded_in_home(self.env, config.codex_marketplace.as_ref());
+        for file in [self.env.home.join(MARKETPLACE_FILE)].iter().chain(recorded) {
             Self::unlist(plan, file, keep)?;
         }
 

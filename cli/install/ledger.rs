@@ -1,16 +1,18 @@
 //! What was added to a host, kept beside its settings so that exactly that can be taken out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use syntaur_core::env::{Env, Host};
 use syntaur_core::error::Optional;
 use syntaur_core::names::fingerprint;
-use syntaur_core::{Result, files};
+use syntaur_core::{Result, files, paths};
 
 use super::settings::{self, Edit, Setting};
 use super::{Layout, Place, Plan};
+
+const FILE: &str = "syntaur-install.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,9 +25,10 @@ pub enum Purpose {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    #[serde(skip)]
-    file: PathBuf,
     version: u32,
+    /// Where it was written, and in which home.
+    file: PathBuf,
+    home: PathBuf,
     pub place: Place,
     folders: Vec<PathBuf>,
     additions: Vec<Addition>,
@@ -78,9 +81,32 @@ impl Splice {
 
 impl Ledger {
     pub fn read(env: &Env, host: Host) -> Result<Self> {
-        let file = host.config_dir(env).join("syntaur-install.json");
-        let stored: Self = files::read_json(&file).optional()?.unwrap_or_default();
-        Ok(Self { file, version: 1, ..stored })
+        Self::open(env, host.config_dir(env).join(FILE))
+    }
+
+    pub fn open(env: &Env, file: PathBuf) -> Result<Self> {
+        let mut stored: Self = files::read_json(&file).optional()?.unwrap_or_default();
+        if stored.file != file && stored.file.is_absolute() {
+            stored.follow_move(env, &file);
+        }
+        Ok(Self { file, home: env.home.clone(), version: 1, ..stored })
+    }
+
+    /// Its folder was moved or copied, so its paths must lead here and not to the original.
+    fn follow_move(&mut self, env: &Env, file: &Path) {
+        let is_copy = self.file.exists() && paths::resolve(&self.file) != paths::resolve(file);
+        let homes = (self.home != env.home).then_some((self.home.as_path(), env.home.as_path()));
+        let roots = [self.file.parent().zip(file.parent()), homes];
+        // What lies elsewhere came along with a move, but stays the original's after a copy.
+        let follow = |path: &mut PathBuf| {
+            let moved = |(old, new): &(&Path, &Path)| Some(new.join(path.strip_prefix(old).ok()?));
+            roots.iter().flatten().find_map(moved).map(|new| *path = new).is_some() || !is_copy
+        };
+        self.folders.retain_mut(follow);
+        self.additions.retain_mut(|addition| follow(&mut addition.setting.file));
+        for path in [&mut self.place.target_dir, &mut self.place.marketplace] {
+            path.take_if(|path| !follow(path));
+        }
     }
 
     pub fn save(&self, plan: &mut Plan) -> Result<()> {
@@ -127,9 +153,7 @@ impl Ledger {
     pub fn retain(&mut self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
         let folders = keep.map(|layout| layout.folders.clone()).unwrap_or_default();
         for old in std::mem::replace(&mut self.folders, folders) {
-            if !self.folders.contains(&old) {
-                plan.remove_plugin(&old);
-            }
+            plan.remove_plugin(&old);
         }
         let stays = |addition: &Addition| {
             keep.is_some_and(|layout| {

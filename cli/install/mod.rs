@@ -8,6 +8,7 @@ mod bundle;
 mod claude;
 mod codex;
 pub mod data;
+mod folder;
 mod ledger;
 mod plan;
 mod settings;
@@ -19,13 +20,29 @@ use serde::{Deserialize, Serialize};
 use syntaur_core::config::Config;
 use syntaur_core::env::{Env, Host};
 use syntaur_core::store::Store;
-use syntaur_core::{Result, create, paths};
+use syntaur_core::{Error, Result, create, paths};
 
 use self::bundle::Bundle;
 use self::ledger::{Ledger, Purpose};
 use self::settings::Setting;
 use crate::app::App;
 use crate::output::{BOLD, Text, confirm};
+
+/// The hosts that load a plugin. The others are set up in each project, by an adapter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plugin {
+    Claude,
+    Codex,
+}
+
+impl Plugin {
+    pub fn host(self) -> Host {
+        match self {
+            Self::Claude => Host::Claude,
+            Self::Codex => Host::Codex,
+        }
+    }
+}
 
 /// Where the user wants a plugin. By default, where its host looks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +56,21 @@ impl Place {
     pub fn new(env: &Env, target_dir: Option<&PathBuf>, marketplace: Option<&PathBuf>) -> Self {
         let absolute = |path: &PathBuf| path_clean::clean(env.absolute(path));
         Self { target_dir: target_dir.map(absolute), marketplace: marketplace.map(absolute) }
+    }
+
+    /// Refuses one folder for two hosts, whose plugins have files of the same names.
+    pub fn require_apart(&self, other: &Self) -> Result<()> {
+        let [one, other] =
+            [self, other].map(|place| place.target_dir.as_deref().map(paths::resolve));
+        match one.zip(other) {
+            Some((one, other)) if one.starts_with(&other) || other.starts_with(&one) => {
+                Err(Error::refused(
+                    format!("both plugins cannot be in {}", one.min(other).display()),
+                    "give each host a folder of its own",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -74,12 +106,20 @@ trait Installer {
     fn advice(&self, plan: &mut Plan, has_changed: bool) -> Result<Vec<String>>;
 }
 
-fn installer(env: &Env, host: Host) -> Box<dyn Installer + '_> {
-    let config = host.config_dir(env);
-    match host {
-        Host::Claude => Box::new(claude::Claude { env, config }),
-        _ => Box::new(codex::Codex { env, config }),
+fn installer(env: &Env, plugin: Plugin) -> Box<dyn Installer + '_> {
+    let config = plugin.host().config_dir(env);
+    match plugin {
+        Plugin::Claude => Box::new(claude::Claude { env, config }),
+        Plugin::Codex => Box::new(codex::Codex { env, config }),
     }
+}
+
+/// A place that 0.1.0 recorded. One outside this home may belong to the home that it was copied from.
+fn recorded_in_home<'a>(env: &Env, path: Option<&'a PathBuf>) -> Option<&'a PathBuf> {
+    let real = |path| paths::Resolver::default().resolve_entry(path);
+    path.filter(|path| {
+        path.starts_with(&env.home) || real(path).starts_with(paths::resolve(&env.home))
+    })
 }
 
 pub fn is_present(env: &Env, host: Host) -> bool {
@@ -100,19 +140,18 @@ pub struct Outcome {
     next_steps: Vec<String>,
 }
 
-pub fn install(app: &App, host: Host, options: &Options) -> Result<Outcome> {
-    let (env, store) = (&app.env, app.store()?);
-    let installer = installer(env, host);
-    let mut plan = Plan::default();
+pub fn install(app: &App, plugin: Plugin, options: &Options) -> Result<Outcome> {
+    let (env, store, host) = (&app.env, app.store()?, plugin.host());
+    let installer = installer(env, plugin);
+    let mut plan = Plan::for_host(host);
     let mut ledger = Ledger::read(env, host)?;
     if options.place != Place::default() {
         ledger.place = options.place.clone();
     }
     let layout = installer.layout(&mut plan, &ledger.place)?;
-    let bundle = Bundle::new(host, layout.is_marketplace)?;
+    let bundle = Bundle::new(plugin, layout.is_marketplace)?;
     for folder in &layout.folders {
-        let is_chosen = ledger.place.target_dir.as_ref() == Some(folder);
-        plan.place(folder, &bundle, options.force || !is_chosen)?;
+        plan.place(folder, &bundle, options.force)?;
     }
     let has_changed = plan.places_anything();
     ledger.retain(&mut plan, Some(&layout))?;
@@ -127,7 +166,7 @@ pub fn install(app: &App, host: Host, options: &Options) -> Result<Outcome> {
         Err(why) => Some(why),
     };
     let store_allowed = refusal.is_none();
-    next_steps.extend(refusal);
+    next_steps.extend(refusal.into_iter().chain(plan.left.iter().map(|line| format!("{line}."))));
     let changes = plan.describe();
     ledger.save(&mut plan)?;
     if !options.dry_run {
@@ -183,14 +222,14 @@ fn grant(
 }
 
 /// The plan that takes out all that [`install`] put in.
-pub fn removal(app: &App, host: Host) -> Result<Plan> {
-    let env = &app.env;
-    let mut plan = Plan::default();
+pub fn removal(app: &App, plugin: Plugin) -> Result<Plan> {
+    let (env, host) = (&app.env, plugin.host());
+    let mut plan = Plan::for_host(host);
     let mut ledger = Ledger::read(env, host)?;
     ledger.retain(&mut plan, None)?;
     // A broken config.md only hides where 0.1.0 was installed.
     let config = Config::read(&env.store_root(), &env.home).unwrap_or_default();
-    installer(env, host).clear(&mut plan, &config, None)?;
+    installer(env, plugin).clear(&mut plan, &config, None)?;
     ledger.save(&mut plan)?;
     Ok(plan)
 }

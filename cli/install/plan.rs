@@ -5,22 +5,33 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use syntaur_core::error::{IoContext, Optional};
+use syntaur_core::env::Host;
+use syntaur_core::error::Optional;
 use syntaur_core::files::{self, Batch};
+use syntaur_core::paths::Resolver;
 use syntaur_core::platform::Access;
 use syntaur_core::{Error, Result};
 
-use super::bundle::{Bundle, Owner, owner_of};
+use super::bundle::Bundle;
+use super::folder::{self, Owner, owner_of};
 use super::settings::{self, Edit, Setting};
 
 #[derive(Default)]
 pub struct Plan {
+    /// Whose plugin this is about.
+    host: Option<Host>,
+    /// The plugin's folders, whether or not they change.
+    kept: Vec<PathBuf>,
     placements: Vec<(PathBuf, Bundle)>,
+    /// Folders that lose their plugin.
+    retired: Vec<PathBuf>,
     removals: Vec<PathBuf>,
     /// Folders to remove if that leaves them empty.
     tidy: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Draft>,
     notes: Vec<String>,
+    /// What is left alone, for the user to decide on.
+    pub left: Vec<String>,
 }
 
 /// A file's text; `None` if it does not exist.
@@ -30,25 +41,46 @@ struct Draft {
 }
 
 impl Plan {
+    pub fn for_host(host: Host) -> Self {
+        Self { host: Some(host), ..Self::default() }
+    }
+
     /// Puts the plugin in `dir`, unless it is there already. A stranger's folder is never replaced.
-    pub fn place(&mut self, dir: &Path, bundle: &Bundle, replaces_unmarked: bool) -> Result<()> {
+    pub fn place(&mut self, dir: &Path, bundle: &Bundle, force: bool) -> Result<()> {
         let refuse =
             |what: &str, hint: &str| Err(Error::refused(format!("{} {what}", dir.display()), hint));
+        let elsewhere = "choose an empty folder with --target-dir";
+        self.kept.push(dir.to_owned());
+        let real = Resolver::default().resolve_entry(dir);
+        let is_plugin = |outer: &&Path| matches!(owner_of(outer), Owner::Installer(_));
+        if let Some(outer) = real.ancestors().skip(1).find(is_plugin) {
+            return refuse(&format!("is inside the plugin in {}", outer.display()), elsewhere);
+        }
         match owner_of(dir) {
-            Owner::Installer if bundle.is_installed_in(dir) => return Ok(()),
-            Owner::Stranger => {
-                return refuse(
-                    "is not Syntaur's, so it is left alone",
-                    "move it away, or choose an empty folder with --target-dir",
-                );
+            Owner::Installer(Some(other)) if Some(other) != self.host => {
+                let what =
+                    format!("holds the plugin for {}, and each host needs its own", other.title());
+                return refuse(&what, elsewhere);
             }
-            Owner::Unmarked if !replaces_unmarked => {
+            Owner::Installer(_) if bundle.is_installed_in(dir) => return Ok(()),
+            Owner::Stranger => {
+                let hint = format!("move it away, or {elsewhere}");
+                return refuse("is not Syntaur's, so it is left alone", &hint);
+            }
+            Owner::Unmarked if !force && !dir.is_symlink() => {
                 return refuse(
                     "holds a Syntaur plugin that no installer put there",
-                    "--force replaces it, and all that is in it",
+                    "move it away, or replace it with --force on `install-plugin` or `install-codex-plugin`",
                 );
             }
             _ => {}
+        }
+        let is_in_the_way = |file: &&PathBuf| {
+            bundle.names().any(|name| name.starts_with(file) || file.starts_with(name))
+        };
+        if let Some(file) = folder::contents(dir).users.iter().find(is_in_the_way) {
+            let what = format!("holds your {}, where the plugin has a file", file.display());
+            return refuse(&what, "move that away, then run the command again");
         }
         self.notes.push(format!("put the plugin in {}", dir.display()));
         self.placements.push((dir.to_owned(), bundle.clone()));
@@ -59,11 +91,39 @@ impl Plan {
         !self.placements.is_empty()
     }
 
-    /// Removes `dir` if it holds a Syntaur plugin, or is a link whose plugin is gone.
+    /// Whether a kept folder is `dir` under any name, lies in it, or is reached through it.
+    fn needs(&self, dir: &Path) -> bool {
+        let resolver = Resolver::default();
+        let (entry, real) = (resolver.resolve_entry(dir), resolver.resolve(dir));
+        self.kept.iter().any(|kept| {
+            resolver.resolve(kept).starts_with(&real)
+                || kept.ancestors().any(|step| resolver.resolve_entry(step) == entry)
+        })
+    }
+
+    /// Takes this host's plugin out of `dir`, if an installer put it there or it is only a link.
     pub fn remove_plugin(&mut self, dir: &Path) {
-        let is_dangling = dir.is_symlink() && !dir.exists();
-        if is_dangling || matches!(owner_of(dir), Owner::Installer | Owner::Unmarked) {
-            self.remove(dir);
+        let entry = Resolver::default().resolve_entry(dir);
+        if self.needs(dir) || self.retired.contains(&entry) {
+            return;
+        }
+        let is_ours = match owner_of(dir) {
+            Owner::Installer(host) => host.is_none() || host == self.host,
+            Owner::Unmarked if !dir.is_symlink() => {
+                let what = "holds a Syntaur plugin that no installer put there";
+                self.left
+                    .push(format!("{} {what}; delete it if you have no use for it", dir.display()));
+                self.left.dedup();
+                false
+            }
+            Owner::Unmarked => true,
+            Owner::Nobody | Owner::Stranger => dir.is_symlink() && !dir.exists(),
+        };
+        if is_ours {
+            let is_shared = !folder::contents(dir).users.is_empty();
+            let part = if is_shared { "the plugin, and not your files, from " } else { "" };
+            self.notes.push(format!("remove {part}{}", dir.display()));
+            self.retired.push(entry);
         }
     }
 
@@ -80,7 +140,7 @@ impl Plan {
 
     fn draft(&mut self, file: &Path) -> Result<&mut Draft> {
         use std::collections::btree_map::Entry;
-        Ok(match self.files.entry(file.to_owned()) {
+        Ok(match self.files.entry(Resolver::default().resolve_entry(file)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
                 let original = files::read(file).optional()?;
@@ -168,26 +228,16 @@ impl Plan {
                 batch.source_with(file, text, Access::Private)?;
             }
         }
-        for (dir, folder) in staged {
-            remove_whole(dir)?;
-            folder.publish()?;
-        }
+        staged.into_iter().try_for_each(|(dir, plugin)| folder::replace(dir, plugin))?;
         batch.commit()?;
         changed()
             .filter(|(_, draft)| draft.current.is_none())
             .try_for_each(|(file, _)| files::remove(file))?;
-        self.removals.iter().try_for_each(|path| remove_whole(path))?;
+        self.retired.iter().try_for_each(|dir| folder::vacate(dir))?;
+        self.removals.iter().try_for_each(|path| folder::remove_whole(path))?;
         for dir in &self.tidy {
             let _ = fs::remove_dir(dir);
         }
         Ok(())
     }
-}
-
-/// A link is removed, and what it leads to stays.
-fn remove_whole(path: &Path) -> Result<()> {
-    let removed = path.symlink_metadata().and_then(|found| {
-        if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
-    });
-    removed.cannot("remove", path).optional().map(drop)
 }

@@ -202,6 +202,7 @@ fn a_target_dir_is_registered_remembered_and_can_move() {
 fn a_0_1_0_install_is_retired() {
     let world = World::new();
     world.write(".claude/plugins/syntaur/.claude-plugin/plugin.json", OLD_MANIFEST);
+    world.write(".claude/plugins/syntaur/.syntaur-install.json", r#"{"packageName": "syntaur"}"#);
     world.write("checkout/.codex-plugin/plugin.json", OLD_MANIFEST);
     world.link("plugins/syntaur", world.path("checkout"));
     world.write(
@@ -301,4 +302,81 @@ fn data_is_deleted_only_on_request_and_never_under_a_live_agent() {
         &world.cli("uninstall --data --yes").env("SYNTAUR_HOME", world.path("other")).fails(),
         &["not deleted"],
     );
+}
+
+#[test]
+fn a_plugin_whose_folder_has_two_names_is_kept() {
+    let world = World::new();
+    world.write("real/CLAUDE.md", "");
+    world.link(".claude", "real");
+    world.link("alias", "real/skills/syntaur");
+    let hook = "real/skills/syntaur/bin/syntaur-hook";
+    world.ok("install-plugin");
+    for run in [
+        world.cli("install-plugin").env("CLAUDE_CONFIG_DIR", world.path("real")),
+        world.cli("install-plugin --target-dir ~/real/skills/syntaur"),
+        world.cli("install-plugin --target-dir ~/alias"),
+    ] {
+        assert_has(&run.ok(), &["up to date"]);
+        assert!(world.exists(hook));
+    }
+    assert_has(&world.fails("install-plugin --target-dir ~/alias/inner"), &["is inside"]);
+
+    world.ok("install-codex-plugin");
+    world.link("codex", ".codex");
+    world.ok("install-codex-plugin --target-dir ~/codex/syntaur-plugin");
+    assert_has(
+        &world.fails("install-codex-plugin --target-dir ~/codex/syntaur-plugin/x"),
+        &["is inside"],
+    );
+    assert!(world.exists(".codex/syntaur-plugin/bin/syntaur-hook"));
+}
+
+#[test]
+fn a_copied_home_uninstalls_its_own_plugins() {
+    let world = World::new();
+    world.ok(&format!("{BOTH} --claude-dir ~/plugin"));
+    let copy = world.root.join("copy");
+    assert!(world.command("cp").arg("-a").arg(&world.home).arg(&copy).status().unwrap().success());
+    let before = world.snapshot("");
+    world.cli("uninstall --yes").env("HOME", &copy).ok();
+    assert_eq!(world.snapshot(""), before);
+    for dir in ["plugin", ".claude", ".codex"] {
+        assert!(world.snapshot(&format!("../copy/{dir}")).is_empty(), "{dir}");
+    }
+}
+
+#[test]
+fn two_hosts_cannot_share_a_folder() {
+    let world = World::new();
+    assert_has(&world.fails("setup --yes --claude-dir ~/p --codex-dir ~/p"), &["both plugins"]);
+    world.ok("install-plugin --target-dir ~/p");
+    let before = world.snapshot("");
+    assert_has(&world.fails("install-codex-plugin --force --target-dir ~/p"), &["Claude Code"]);
+    assert_eq!(world.snapshot(""), before);
+}
+
+#[test]
+fn the_users_files_outlast_an_upgrade_and_an_uninstall() {
+    let world = World::new();
+    world.write("plugins/syntaur/.codex-plugin/plugin.json", OLD_MANIFEST);
+    world.write("plugins/syntaur/skills/mine/SKILL.md", "mine");
+    let unmarked = world.snapshot("plugins");
+    assert_has(&world.ok(&format!("{BOTH} --claude-dir ~/p")), &["no installer put there"]);
+    let listed = "install-codex-plugin --marketplace-path ~/.agents/plugins/marketplace.json";
+    assert_has(&world.fails(listed), &["--force"]);
+
+    world.write("p/skills/mine/SKILL.md", "mine");
+    assert_has(&world.ok("install-plugin"), &["up to date"]);
+    world.write("p/hooks/hooks.json", "outdated");
+    world.write("p/dropped.md", "");
+    world.replace("p/.syntaur-install.json", "\"files\": [", "\"files\": [\"dropped.md\",");
+    world.ok("install-plugin");
+    assert!(world.read_json("p/hooks/hooks.json").is_object() && !world.exists("p/dropped.md"));
+    world.ok("uninstall --yes");
+    assert_eq!(
+        world.snapshot("p").into_keys().collect::<Vec<_>>(),
+        [world.path("p/skills/mine/SKILL.md")]
+    );
+    assert_eq!(world.snapshot("plugins"), unmarked);
 }
