@@ -1,12 +1,13 @@
 //! The one way out to the terminal: results on stdout, diagnostics on stderr.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use syntaur_core::error::IoContext;
+use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::status::Status;
 use syntaur_core::{Error, Result};
 
@@ -26,6 +27,14 @@ pub fn style_of(status: &Status) -> Style {
         Status::Completed => GREEN,
         Status::Failed => RED,
         Status::Pending | Status::Custom(_) => PLAIN,
+    }
+}
+
+pub fn style_of_verdict(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Pass => GREEN,
+        Verdict::Warn | Verdict::Ask => YELLOW,
+        Verdict::Deny => RED,
     }
 }
 
@@ -73,24 +82,41 @@ impl From<String> for Text {
 pub struct Output {
     json: bool,
     failure: RefCell<Option<Error>>,
+    is_closed: Cell<bool>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, failure: RefCell::default() }
+        Self { json, failure: RefCell::default(), is_closed: Cell::default() }
     }
 
     /// Prints a command's result: `data` with `--json`, and otherwise `text`.
     pub fn report<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
+        self.print(|| serde_json::to_vec_pretty(data), text);
+    }
+
+    /// [`Self::report`] for one of a stream of results.
+    pub fn report_line<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
+        self.print(|| serde_json::to_vec(data), text);
+    }
+
+    fn print<T: Into<Text>>(
+        &self,
+        json: impl FnOnce() -> serde_json::Result<Vec<u8>>,
+        text: impl FnOnce() -> T,
+    ) {
         if self.json {
-            let json = serde_json::to_vec_pretty(data).map_err(io::Error::other);
-            self.note(json.and_then(|mut json| {
+            self.note(json().map_err(io::Error::other).and_then(|mut json| {
                 json.push(b'\n');
                 io::stdout().write_all(&json)
             }));
         } else {
             self.say(text());
         }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.get()
     }
 
     /// Words for people. With `--json` they go to stderr, and leave stdout to the data.
@@ -108,6 +134,7 @@ impl Output {
 
     /// A reader that has seen enough, such as `head`, is no failure.
     fn note(&self, written: io::Result<()>) {
+        self.is_closed.set(written.is_err());
         if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
             self.failure.replace(written.cannot("write to", Path::new("standard output")).err());
         }

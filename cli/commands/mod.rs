@@ -1,5 +1,6 @@
 //! The commands, a file each, with their arguments.
 
+mod allow;
 mod archive;
 mod assign;
 mod attention;
@@ -11,11 +12,13 @@ mod dashboard;
 mod decision;
 mod doctor;
 mod edit;
+mod explain;
 mod grab;
 mod handoff;
 mod init;
 mod install_plugin;
 mod list;
+mod log;
 mod notes;
 mod plan;
 mod playbooks;
@@ -70,6 +73,8 @@ pub enum Command {
     Grab(grab::Args),
     /// Drop a claim and clear the assignee; the status stays
     Release(release::Args),
+    /// Let the agent write a path outside its boundary, until the claim ends
+    Allow(allow::Args),
 
     /// Show each mission's progress and dependency tree
     Status(status::Args),
@@ -83,6 +88,10 @@ pub enum Command {
     Search(search::Args),
     /// List agent sessions
     Sessions(sessions::Args),
+    /// Show how the hook would judge a write or a command, and why
+    Explain(explain::Args),
+    /// Show the hook's latest verdicts
+    Log(log::Args),
 
     /// Set the assignee
     Assign(assign::Args),
@@ -206,6 +215,12 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::SetupAdapter(args) => setup_adapter::run(app, &args),
         Command::Doctor(args) => doctor::run(app, &args),
         Command::Completions(args) => completions::run(app, &args),
+        Command::Allow(args) => allow::run(app, &args),
+        Command::Explain(args) => explain::run(app, args),
+        Command::Log(args) => {
+            log::run(app, &args);
+            Ok(())
+        }
         Command::Init(args) => init::run(app, &args),
         Command::InstallPlugin(args) => install_plugin::claude(app, &args),
         Command::InstallCodexPlugin(args) => install_plugin::codex(app, &args),

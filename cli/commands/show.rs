@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -10,7 +11,7 @@ use syntaur_core::error::Optional;
 use syntaur_core::layout::{DECISIONS, HANDOFF, PLAN};
 use syntaur_core::mission::Mission;
 use syntaur_core::records::{criteria, logs, plan, progress, questions};
-use syntaur_core::sessions::Liveness;
+use syntaur_core::sessions::{Liveness, activity};
 use syntaur_core::time::Timestamp;
 
 use super::list::Summary;
@@ -46,6 +47,7 @@ struct Detail<'a> {
     plan_status: Option<String>,
     handoffs: Vec<logs::Entry>,
     decisions: Vec<logs::Entry>,
+    touched_files: BTreeSet<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +95,10 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         plan_status: store.or_warn(plan).flatten(),
         handoffs: store.or_warn(logs::read(&dir, HANDOFF)).unwrap_or_default(),
         decisions: store.or_warn(logs::read(&dir, DECISIONS)).unwrap_or_default(),
+        touched_files: activity::stints(&store.state, &dir)
+            .into_iter()
+            .flat_map(|stint| stint.touched)
+            .collect(),
     };
     app.out.report(&detail, || {
         let mut text = Text::default();
@@ -158,6 +164,10 @@ fn records(text: &mut Text, detail: &Detail) {
         ("Context", vec![detail.context.clone()]),
         ("Questions", detail.questions.iter().map(question).collect()),
         ("Recent progress", detail.progress.iter().take(RECENT_NOTES).map(note).collect()),
+        (
+            "Files touched",
+            detail.touched_files.iter().map(|path| path.display().to_string()).collect(),
+        ),
         ("Decisions", detail.decisions.iter().map(|entry| entry.title.clone()).collect()),
         ("Last handoff", detail.handoffs.last().map(handoff).into_iter().collect()),
     ] {

@@ -64,6 +64,11 @@ impl Resolver {
         }
     }
 
+    /// Takes the resolved `path` to exist from now on, as a link to `target` if there is one.
+    pub fn assume(&self, path: &Path, target: Option<PathBuf>) {
+        self.seen.borrow_mut().insert(path.into(), target.map_or(Entry::Present, Entry::Link));
+    }
+
     fn follow(&self, path: &Path, walk: &mut Walk) {
         for component in path.components() {
             match component {

@@ -8,7 +8,9 @@ mod events;
 pub mod guards;
 pub mod hosts;
 mod isolate;
+pub mod language;
 pub mod scene;
+mod shell;
 
 use std::io::{self, Read, Write};
 
@@ -45,7 +47,7 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
         let scene = scene::Scene::new(&env, &state, &resolver, &call.origin);
         let mut printed = Ok(());
         events::handle(&scene, &call, &mut |reply| {
-            printed = hosts::render(host, &call.name, reply).map_or(Ok(()), |json| print(&json));
+            printed = hosts::render(host, &call, reply).map_or(Ok(()), |json| print(&json));
         });
         printed
     })

@@ -3,11 +3,13 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use syntaur_core::claims::{Binding, Locator};
+use syntaur_core::claims::{Binding, Claim, Locator, Standing};
 use syntaur_core::env::{Env, Host};
+use syntaur_core::layout::AssignmentDir;
 use syntaur_core::paths::Resolver;
 use syntaur_core::sessions::Session;
 use syntaur_core::state::State;
+use syntaur_core::store::Store;
 
 /// Where a call comes from.
 #[derive(Clone, Debug)]
@@ -20,6 +22,23 @@ pub struct Origin {
     pub cwd: PathBuf,
     /// A folder that the host gave this session for its scratch files.
     pub scratch_dir: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    pub is_subagent: bool,
+}
+
+impl Origin {
+    /// A call from no session.
+    pub fn new(host: Host, cwd: PathBuf) -> Self {
+        Self {
+            host,
+            session_id: None,
+            start_dir: None,
+            cwd,
+            scratch_dir: None,
+            transcript: None,
+            is_subagent: false,
+        }
+    }
 }
 
 pub struct Scene<'a> {
@@ -30,13 +49,15 @@ pub struct Scene<'a> {
     pub session: Option<Session>,
     start_dir: OnceCell<PathBuf>,
     bindings: OnceCell<Vec<Binding>>,
+    others: OnceCell<Vec<Claim>>,
+    missions_dir: OnceCell<PathBuf>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(env: &'a Env, state: &'a State, resolver: &'a Resolver, origin: &'a Origin) -> Self {
         let session = origin.session_id.as_deref().map(|id| state.session(id));
-        let (start_dir, bindings) = Default::default();
-        Self { env, state, resolver, origin, session, start_dir, bindings }
+        let (start_dir, bindings, others, missions_dir) = Default::default();
+        Self { env, state, resolver, origin, session, start_dir, bindings, others, missions_dir }
     }
 
     pub fn locator(&self) -> Locator<'a> {
@@ -58,6 +79,34 @@ impl<'a> Scene<'a> {
     pub fn bindings(&self) -> &[Binding] {
         self.bindings.get_or_init(|| {
             self.locator().bindings(self.session.as_ref(), &[self.start_dir(), &self.origin.cwd])
+        })
+    }
+
+    /// The assignments of [`Self::bindings`], where they are sound.
+    pub fn assignments(&self) -> impl Iterator<Item = &AssignmentDir> {
+        self.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok())
+    }
+
+    /// The claims that stand on other workspaces. This reads every record, so it is for rare calls.
+    pub fn other_claims(&self) -> &[Claim] {
+        self.others.get_or_init(|| {
+            let is_ours =
+                |claim: &Claim| self.bindings().iter().any(|own| own.workspace == claim.workspace);
+            let stands =
+                |claim: &Claim| matches!(claim.standing(), Standing::Working | Standing::InReview);
+            self.state
+                .claims()
+                .into_iter()
+                .filter(|claim| !is_ours(claim) && stands(claim))
+                .collect()
+        })
+    }
+
+    /// As config.md has it.
+    pub fn missions_dir(&self) -> &Path {
+        self.missions_dir.get_or_init(|| {
+            Store::open(self.env, None)
+                .map_or_else(|_| self.state.root().to_owned(), |store| store.missions_dir)
         })
     }
 

@@ -35,7 +35,7 @@ fn every_captured_payload_gets_its_reply() {
 
 #[test]
 fn the_patch_reader_finds_the_files_that_codex_changed() {
-    use syntaur_hooks::effects::patch::{Section, sections};
+    use syntaur_hooks::effects::patch::{Dialect, Section, sections};
     let file = format!("{FIXTURES}/payloads/codex/codex_patch_grammar_cases.json");
     let captured: Value = serde_json::from_str(&std::fs::read_to_string(file).unwrap()).unwrap();
     let mut applied = 0;
@@ -48,8 +48,10 @@ fn the_patch_reader_finds_the_files_that_codex_changed() {
             Section::Delete { path } => format!("D {path}"),
             Section::Update { path, move_to, .. } => format!("M {}", move_to.unwrap_or(path)),
         };
-        let found: Vec<_> =
-            sections(case["patch"].as_str().unwrap()).into_iter().map(line).collect();
+        let found: Vec<_> = sections(case["patch"].as_str().unwrap(), Dialect::Codex)
+            .into_iter()
+            .map(line)
+            .collect();
         assert_eq!(found, changed.lines().collect::<Vec<_>>(), "{}", case["patch"]);
         applied += 1;
     }
@@ -108,7 +110,11 @@ fn a_patch_of_many_files_gets_a_short_denial() {
     let agent = world.codex("a").holding("schema");
     let sections: Vec<_> = (0..2000).map(|n| format!("*** Delete File: ../other/{n}")).collect();
     let answer = agent.patch(&sections.join("\n"));
-    assert!(answer.text.contains("And 1995 more.") && answer.text.len() < 2000, "{}", answer.text);
+    assert!(
+        answer.text.contains("And at least 95 more.") && answer.text.len() < 2000,
+        "{}",
+        answer.text
+    );
 }
 
 #[test]

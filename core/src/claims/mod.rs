@@ -5,6 +5,7 @@
 //! Records and mirrors change under the claims lock, which is taken after any mission's lock.
 
 mod admission;
+pub mod allowance;
 mod arrival;
 mod binding;
 pub mod context;

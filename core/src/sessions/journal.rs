@@ -4,7 +4,7 @@
 //! environment. Two files of about 512 KiB each are kept per session.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,11 @@ use crate::time::Timestamp;
 use crate::{files, platform};
 
 const ROTATE_AT_BYTES: u64 = 512 << 10;
-const MAX_NAMES: usize = 64;
+/// How the event starts in the entry of a call that has run, well or badly.
+pub const AFTER_TOOL: &str = "PostToolUse";
+/// In each list of an entry.
+pub const MAX_NAMES: usize = 64;
+const RECENT_BYTES: u64 = 8 << 10;
 const MAX_NAME_BYTES: usize = 1024;
 
 /// Declared from mildest to strictest, so `max` combines verdicts.
@@ -30,6 +34,17 @@ pub enum Verdict {
     Deny,
 }
 
+impl Verdict {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Warn => "warn",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Entry {
@@ -37,6 +52,9 @@ pub struct Entry {
     pub event: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
+    /// The host's id for the call, where its second half has to find the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// `guard/rule`, for each finding.
@@ -93,6 +111,22 @@ impl Session {
         }
         let created = self.state.ensure(&self.dir).and_then(|()| append(&current, entry));
         Ok(created.optional()?.is_some())
+    }
+
+    /// The entry of `call`, if it is among the latest.
+    pub fn recent_entry(&self, call: &str) -> Option<Entry> {
+        let [_, current] = self.journal_files();
+        let mut file = platform::open_without_blocking(&current).ok()?;
+        let length = file.metadata().ok()?.len();
+        let find = |bytes: u64| {
+            file.seek(SeekFrom::Start(length.saturating_sub(bytes))).ok()?;
+            let mut tail = vec![0; usize::try_from(bytes.min(length)).ok()?];
+            file.read_exact(&mut tail).ok()?;
+            let at = memchr::memmem::rfind(&tail, format!("\"call\":\"{call}\"").as_bytes())?;
+            let start = memchr::memrchr(b'\n', &tail[..at]).map_or(0, |end| end + 1);
+            serde_json::from_slice(tail[start..].split(|byte| *byte == b'\n').next()?).ok()
+        };
+        [RECENT_BYTES, 16 * RECENT_BYTES].into_iter().find_map(find)
     }
 
     pub fn read_journal(&self) -> Vec<Entry> {

@@ -1,6 +1,8 @@
 //! Host sessions: who is calling, whether they are still there, and what they did.
 
+pub mod activity;
 pub mod journal;
+mod marks;
 mod presence;
 pub mod table;
 

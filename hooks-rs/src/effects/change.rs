@@ -4,17 +4,37 @@ use std::path::PathBuf;
 
 use syntaur_core::files;
 
-use super::{Effect, Operation, patch};
+use super::{Effect, Extent, Operation, holes, patch, sed};
 
+/// Text that a shell command writes may have [`holes`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Whole(String),
+    Append(String),
     Replace(Vec<Replacement>),
     /// The hunks of a patch, applied to this file or to the one that is moved here.
     Hunks {
         hunks: String,
         moved_from: Option<PathBuf>,
     },
+    /// What this resolved path holds now.
+    Copy {
+        from: PathBuf,
+        is_move: bool,
+    },
+    Sed {
+        script: String,
+        is_extended: bool,
+    },
+    /// The new source of one cell of a notebook.
+    Cell {
+        source: String,
+        is_code: bool,
+    },
+    /// Its mode or times, or its mere existence.
+    Metadata,
+    /// Whatever git does to a repository.
+    Git,
     Unknown,
 }
 
@@ -43,18 +63,32 @@ fn unix(text: &str) -> String {
 impl Effect {
     /// `None` if the new text is not known, or the edit does not fit the file.
     pub fn texts(&self) -> Option<Texts> {
+        let is_open = matches!(&self.operation, Operation::Write(Change::Whole(text)) if text.contains(holes::WIDE));
+        if is_open { None } else { self.partial_texts() }
+    }
+
+    /// [`Self::texts`], even where the new text has holes of any size.
+    pub fn partial_texts(&self) -> Option<Texts> {
+        let change = match &self.operation {
+            _ if self.extent != Extent::Entry => return None,
+            Operation::Remove => &Change::Whole(String::new()),
+            Operation::Write(
+                Change::Cell { .. } | Change::Metadata | Change::Git | Change::Unknown,
+            ) => return None,
+            Operation::Write(change) => change,
+        };
         let before = current_text(&self.path);
-        let after = match &self.operation {
-            Operation::Remove => String::new(),
-            Operation::Write(Change::Unknown) => return None,
-            Operation::Write(Change::Whole(text)) => unix(text),
-            Operation::Write(Change::Replace(edits)) => {
-                edits.iter().try_fold(before.clone(), replace)?
-            }
-            Operation::Write(Change::Hunks { hunks, moved_from }) => {
+        let after = match change {
+            Change::Whole(text) => unix(text),
+            Change::Append(text) => before.clone() + &unix(text),
+            Change::Replace(edits) => edits.iter().try_fold(before.clone(), replace)?,
+            Change::Hunks { hunks, moved_from } => {
                 let source = moved_from.as_deref().map(current_text);
                 patch::apply(source.as_ref().unwrap_or(&before), hunks)?
             }
+            Change::Copy { from, .. } => unix(&files::read(from).ok()?),
+            Change::Sed { script, is_extended } => sed::apply(script, *is_extended, &before)?,
+            _ => return None,
         };
         Some(Texts { before, after })
     }

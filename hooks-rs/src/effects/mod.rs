@@ -1,14 +1,18 @@
 //! What a call would do, in the same terms for every tool, so that a guard is written once.
 
 mod change;
+pub mod holes;
 pub mod patch;
+mod sed;
 
 use std::path::{Path, PathBuf};
 
-pub use change::{Change, Replacement};
+pub use change::{Change, Replacement, Texts};
+use serde::{Deserialize, Serialize};
 use syntaur_core::paths::Resolver;
 
 use crate::scene::Scene;
+use crate::shell;
 
 /// Longer than any path that a system accepts.
 const MAX_PATH_BYTES: usize = 16 << 10;
@@ -19,13 +23,32 @@ pub enum Action {
     /// Every one of `readings` is where the host might take the path to lead.
     File {
         readings: Vec<PathBuf>,
-        change: Change,
+        operation: Operation,
     },
     /// The text of an `apply_patch` call.
-    Patch(String),
+    Patch(String, patch::Dialect),
+    Shell(String),
+    PowerShell(String),
+    Ask(Vec<Question>),
+    /// The user has approved this plan.
+    Plan(String),
     /// It may write, but what cannot be told.
     Opaque,
     Nothing,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Question {
+    pub question: String,
+    pub options: Vec<Choice>,
+    pub multi_select: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    pub label: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,36 +58,115 @@ pub enum Operation {
     Remove,
 }
 
+impl Operation {
+    pub fn verb(&self) -> &'static str {
+        if *self == Self::Remove { "remove" } else { "write" }
+    }
+}
+
+/// How much an effect's path stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Extent {
+    Entry,
+    /// It and all below it.
+    Tree,
+    /// Some of the files below it.
+    Within,
+    /// Some path that starts with this text.
+    Prefix,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
     pub operation: Operation,
+    pub extent: Extent,
     /// Where it really lands, with links resolved. Guards judge this.
     pub path: PathBuf,
     /// The absolute path as the call gave it.
     pub named: PathBuf,
 }
 
+impl Effect {
+    /// What it does to the resolved `path`, if it is sure to reach it.
+    pub fn on(&self, path: &Path) -> Option<Self> {
+        let inside = path.strip_prefix(&self.path).ok()?;
+        let exists = |path: &Path| path.symlink_metadata().is_ok();
+        let operation = match (&self.operation, self.extent) {
+            (_, Extent::Entry) => return inside.as_os_str().is_empty().then(|| self.clone()),
+            (Operation::Remove, Extent::Tree) if exists(path) => Operation::Remove,
+            (Operation::Write(Change::Copy { from, is_move }), Extent::Tree)
+                if exists(&from.join(inside)) =>
+            {
+                Operation::Write(Change::Copy { from: from.join(inside), is_move: *is_move })
+            }
+            _ => return None,
+        };
+        Some(Self { operation, extent: Extent::Entry, path: path.into(), named: path.into() })
+    }
+}
+
+/// A program that a command starts. Its arguments may have [`holes`].
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub program: String,
+    pub args: Vec<String>,
+    pub dir: Option<PathBuf>,
+}
+
+/// Text that goes into a repository's history, such as a commit message.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub kind: &'static str,
+    pub text: String,
+}
+
+/// What a command does that no list of files conveys.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    ForkBomb,
+    /// Makes a file system on a device.
+    Format,
+    /// Removes all that `*` matches in this folder.
+    Empties(PathBuf),
+    /// Removes the repositories nested in this folder.
+    CleansNested(PathBuf),
+}
+
 #[derive(Debug, Default)]
 pub struct Effects {
     pub files: Vec<Effect>,
+    pub runs: Vec<Run>,
+    pub messages: Vec<Message>,
+    /// Where `git commit` runs.
+    pub commits: Vec<PathBuf>,
+    pub hazards: Vec<Hazard>,
+    pub questions: Vec<Question>,
     /// Whether the call may do more than is listed.
     pub unchecked: bool,
 }
 
 impl Effects {
     pub fn of(scene: &Scene, action: &Action) -> Self {
-        let mut effects = Self::default();
+        let (mut effects, cwd) = (Self::default(), &scene.origin.cwd);
         match action {
-            Action::File { readings, change } => {
+            Action::File { readings, operation } => {
                 for path in readings {
-                    effects.add(scene.resolver, Operation::Write(change.clone()), path);
+                    effects.add(scene.resolver, operation.clone(), path);
                 }
             }
-            Action::Patch(text) => {
-                patch::add_effects(&mut effects, scene.resolver, &scene.origin.cwd, text);
+            Action::Patch(text, dialect) => {
+                for (operation, path) in patch::operations(cwd, text, *dialect) {
+                    effects.add(scene.resolver, operation, &path);
+                }
             }
+            Action::Shell(command) => return shell::effects(scene.env, cwd, command),
+            Action::PowerShell(command) => {
+                return shell::powershell::effects(scene.env, cwd, command);
+            }
+            Action::Ask(questions) => effects.questions.clone_from(questions),
             Action::Opaque => effects.unchecked = true,
-            Action::Nothing => {}
+            Action::Plan(_) | Action::Nothing => {}
         }
         effects
     }
@@ -75,10 +177,24 @@ impl Effects {
             self.unchecked = true;
             return;
         }
-        let path = match operation {
-            Operation::Write(_) => resolver.resolve(named),
-            Operation::Remove => resolver.resolve_entry(named),
+        let (path, extent) = match operation {
+            Operation::Write(_) => (resolver.resolve(named), Extent::Entry),
+            Operation::Remove => (resolver.resolve_entry(named), Extent::Entry),
         };
-        self.files.push(Effect { operation, path, named: named.to_owned() });
+        self.push(Effect { operation, extent, path, named: named.to_owned() });
+    }
+
+    /// A file that is written in several pieces is judged as one text.
+    pub(crate) fn push(&mut self, effect: Effect) {
+        const RECENT: usize = 32;
+        if let Operation::Write(Change::Append(more)) = &effect.operation
+            && let Some(earlier) =
+                self.files.iter_mut().rev().take(RECENT).find(|earlier| earlier.path == effect.path)
+            && let Operation::Write(Change::Whole(text) | Change::Append(text)) =
+                &mut earlier.operation
+        {
+            return text.push_str(more);
+        }
+        self.files.push(effect);
     }
 }

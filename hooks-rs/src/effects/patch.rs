@@ -1,13 +1,18 @@
-//! The `apply_patch` format, read as leniently as Codex reads it.
+//! The `apply_patch` format, read as leniently as each host reads it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use syntaur_core::paths::Resolver;
-
-use super::{Change, Effects, Operation};
+use super::{Change, Operation};
 
 /// How many line comparisons may go into fitting hunks to a file.
 const MAX_COMPARISONS: usize = 5_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Codex,
+    /// A header needs no space after its colon, and is never indented.
+    OpenCode,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Section<'a> {
@@ -18,15 +23,19 @@ pub enum Section<'a> {
 
 /// Every section that the text names. A patch that the host would reject never reaches the hook,
 /// so nothing is rejected here.
-pub fn sections(envelope: &str) -> Vec<Section<'_>> {
+pub fn sections(envelope: &str, dialect: Dialect) -> Vec<Section<'_>> {
     let mut sections = Vec::new();
     let mut is_open = false;
     for line in envelope.lines() {
         // Inside an update, an indented header is a line of context.
         let in_update = is_open && matches!(sections.last(), Some(Section::Update { .. }));
-        let header = if in_update { line.trim_end() } else { line.trim() };
-        let directive =
-            header.strip_prefix("*** ").map(|rest| rest.split_once(": ").unwrap_or((rest, "")));
+        let is_codex = dialect == Dialect::Codex;
+        let header = if is_codex && !in_update { line.trim() } else { line.trim_end() };
+        let directive = header.strip_prefix("*** ").map(|rest| match rest.split_once(':') {
+            Some((name, path)) if is_codex => (name, path.strip_prefix(' ').unwrap_or(path)),
+            Some((name, path)) => (name, path.trim_start()),
+            None => (rest, ""),
+        });
         let opened = match (directive, sections.last_mut().filter(|_| is_open)) {
             (Some(("Add File", path)), _) => Section::Add { path, text: String::new() },
             (Some(("Delete File", path)), _) => Section::Delete { path },
@@ -58,10 +67,11 @@ pub fn sections(envelope: &str) -> Vec<Section<'_>> {
 }
 
 /// Paths are literal (`~` too), and `..` is folded before any link is followed.
-pub(super) fn add_effects(effects: &mut Effects, resolver: &Resolver, cwd: &Path, patch: &str) {
+pub fn operations(cwd: &Path, patch: &str, dialect: Dialect) -> Vec<(Operation, PathBuf)> {
     let absolute = |path: &str| path_clean::clean(cwd.join(path));
-    let mut add = |operation, path| effects.add(resolver, operation, &absolute(path));
-    for section in sections(patch) {
+    let mut operations = Vec::new();
+    let mut add = |operation, path| operations.push((operation, absolute(path)));
+    for section in sections(patch, dialect) {
         match section {
             Section::Add { path, text } => add(Operation::Write(Change::Whole(text)), path),
             Section::Delete { path } => add(Operation::Remove, path),
@@ -74,6 +84,7 @@ pub(super) fn add_effects(effects: &mut Effects, resolver: &Resolver, cwd: &Path
             }
         }
     }
+    operations
 }
 
 #[derive(Default)]
@@ -157,7 +168,7 @@ mod tests {
     fn added_text_that_looks_like_a_header_is_text() {
         let patch = "*** Begin Patch\n*** Add File: a\n+*** Delete File: b\n*** End Patch\n";
         assert_eq!(
-            sections(patch),
+            sections(patch, Dialect::Codex),
             [Section::Add { path: "a", text: "*** Delete File: b\n".into() }]
         );
     }

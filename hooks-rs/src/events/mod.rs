@@ -16,7 +16,7 @@ pub fn handle(scene: &Scene, call: &Call, send: &mut dyn FnMut(&Reply)) {
         Event::AfterTool(tool) => tool::after(scene, tool, &mut entry),
         Event::SessionStart(start) => session::start(scene, *start),
         Event::SessionEnd { cleared } => session::end(scene, *cleared),
-        Event::Other => Reply::default(),
+        _ => Reply::default(),
     };
     send(&reply);
     let Some(session) = &scene.session else { return };

@@ -1,14 +1,14 @@
 //! Before and after a tool call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use syntaur_core::derived;
 use syntaur_core::files::Patience;
-use syntaur_core::sessions::journal::{self, Entry};
+use syntaur_core::sessions::journal::{self, Entry, Verdict};
 use syntaur_core::store::Store;
 
-use crate::effects::Effects;
+use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::hosts::{Reply, Tool};
 use crate::isolate;
@@ -17,8 +17,18 @@ use crate::scene::Scene;
 const REBUILD_PATIENCE: Patience = Patience::UpTo(Duration::from_secs(2));
 
 pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
-    let effects = effects_of(scene, tool, entry);
-    let judgement = Judgement::of(scene, &effects);
+    let effects = effects_of(scene, tool);
+    describe(scene, tool, &paths_of(&effects), entry);
+    entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(journal::clip);
+    entry.programs = journal::bounded(effects.runs.iter().map(|run| &run.program));
+    entry.unchecked = effects.unchecked;
+    let mut judgement = Judgement::of(scene, &effects);
+    // A warning beside a denial is not shown, and so is still to be given.
+    if let Some(session) = scene.session.as_ref().filter(|_| judgement.verdict() == Verdict::Warn) {
+        judgement
+            .findings
+            .retain(|found| session.is_first_time(&[found.guard, &found.rule, &found.identity]));
+    }
     entry.verdict = Some(judgement.verdict());
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
@@ -27,24 +37,43 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
 }
 
 pub fn after(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
-    let effects = effects_of(scene, tool, entry);
-    let edited: Vec<&Path> = effects.files.iter().map(|effect| effect.path.as_path()).collect();
+    let changed = changed_paths(scene, tool, entry);
+    let edited: Vec<&Path> = changed.iter().map(PathBuf::as_path).collect();
     let problems = isolate::attempt(scene.state, "derived files", || follow_edits(scene, &edited));
     Reply { text: problems.unwrap_or_default().join("\n"), ..Reply::default() }
 }
 
-fn effects_of(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Effects {
-    let effects = isolate::survive(scene.state, "effects", || Effects::of(scene, &tool.action));
-    let effects = effects.unwrap_or_else(|| Effects { unchecked: true, ..Effects::default() });
-    entry.tool = Some(journal::clip(&tool.name));
-    entry.paths =
-        journal::bounded(effects.files.iter().map(|effect| effect.path.to_string_lossy()));
-    entry.unchecked = effects.unchecked;
-    if !effects.files.is_empty() {
-        let claims = scene.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok());
-        entry.claims = journal::bounded(claims.map(ToString::to_string));
+/// A command is not read again: it has changed the disk and the directory that it was read against.
+fn changed_paths(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Vec<PathBuf> {
+    let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(scene.session.as_ref());
+    let before = call.and_then(|(id, session)| session.recent_entry(id));
+    let mut paths: Vec<PathBuf> =
+        before.iter().flat_map(|before| &before.paths).map(Into::into).collect();
+    let is_complete = before.is_some() && paths.len() < journal::MAX_NAMES;
+    if !is_complete && (is_command(tool) || !tool.has_failed) {
+        paths.extend(paths_of(&effects_of(scene, tool)));
     }
-    effects
+    describe(scene, tool, &paths, entry);
+    paths
+}
+
+fn is_command(tool: &Tool) -> bool {
+    matches!(tool.action, Action::Shell(_) | Action::PowerShell(_))
+}
+
+fn effects_of(scene: &Scene, tool: &Tool) -> Effects {
+    let effects = isolate::survive(scene.state, "effects", || Effects::of(scene, &tool.action));
+    effects.unwrap_or_else(|| Effects { unchecked: true, ..Effects::default() })
+}
+
+fn paths_of(effects: &Effects) -> Vec<PathBuf> {
+    effects.files.iter().map(|effect| effect.path.clone()).collect()
+}
+
+fn describe(scene: &Scene, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
+    entry.tool = Some(journal::clip(&tool.name));
+    entry.paths = journal::bounded(paths.iter().map(|path| path.to_string_lossy()));
+    entry.claims = journal::bounded(scene.assignments().map(ToString::to_string));
 }
 
 /// Keeps the derived files true after a direct edit. Returns what the edit left unreadable.
@@ -55,8 +84,7 @@ fn follow_edits(scene: &Scene, edited: &[&Path]) -> syntaur_core::Result<Vec<Str
     if !edited.iter().any(may_matter) {
         return Ok(Vec::new());
     }
-    let claimed = scene.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok());
-    let mut folders = claimed.map(|dir| dir.mission.parent.as_path());
+    let mut folders = scene.assignments().map(|dir| dir.mission.parent.as_path());
     let folder = folders.find(|folder| edited.iter().any(|path| path.starts_with(folder)));
     let mut store = Store::open(scene.env, folder)?;
     store.patience = REBUILD_PATIENCE;

@@ -1,8 +1,14 @@
 //! Guards: functions from a call's effects to findings. The strictest finding decides.
 
 pub mod boundaries;
+mod dangerous;
+mod finding;
+mod records;
 
-use syntaur_core::sessions::journal::Verdict;
+use std::path::Path;
+
+pub use finding::Finding;
+use syntaur_core::sessions::journal::{Verdict, clip};
 
 use crate::effects::Effects;
 use crate::isolate;
@@ -10,21 +16,21 @@ use crate::scene::Scene;
 
 /// A model acts on a few lines, and hosts cut off many.
 const MAX_FINDINGS_SHOWN: usize = 5;
-
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Finding {
-    pub guard: &'static str,
-    pub rule: &'static str,
-    pub verdict: Verdict,
-    /// What is wrong, naming the path.
-    pub problem: String,
-    /// What to do instead.
-    pub advice: String,
-}
+/// Of one guard, on one call.
+const MAX_FINDINGS: usize = 100;
 
 type Guard = (&'static str, fn(&Scene, &Effects) -> Vec<Finding>);
 
-const GUARDS: &[Guard] = &[(boundaries::ID, boundaries::check)];
+const GUARDS: &[Guard] = &[
+    ("dangerous-commands", dangerous::check),
+    ("boundaries", boundaries::check),
+    ("records", records::check),
+];
+
+/// A path, fit for a message.
+fn shown(path: &Path) -> String {
+    clip(&path.to_string_lossy()).replace(char::is_control, "?")
+}
 
 #[derive(Debug, Default)]
 pub struct Judgement {
@@ -37,7 +43,10 @@ impl Judgement {
     }
 
     fn by(guards: &[Guard], scene: &Scene, effects: &Effects) -> Self {
-        let run = |(id, check): &Guard| isolate::survive(scene.state, id, || check(scene, effects));
+        let run = |&(guard, check): &Guard| {
+            let findings = isolate::survive(scene.state, guard, || check(scene, effects))?;
+            Some(findings.into_iter().map(move |finding| Finding { guard, ..finding }))
+        };
         Self { findings: guards.iter().filter_map(run).flatten().collect() }
     }
 
@@ -54,13 +63,14 @@ impl Judgement {
         for finding in deciding.iter().take(MAX_FINDINGS_SHOWN) {
             problems
                 .push(format!("Syntaur ({}/{}): {}", finding.guard, finding.rule, finding.problem));
-            if !advice.contains(&finding.advice) {
+            if !advice.contains(&finding.advice) && !finding.advice.is_empty() {
                 advice.push(finding.advice.clone());
             }
         }
         problems.dedup();
         if deciding.len() > MAX_FINDINGS_SHOWN {
-            problems.push(format!("And {} more.", deciding.len() - MAX_FINDINGS_SHOWN));
+            let bound = if deciding.len() < MAX_FINDINGS { "" } else { "at least " };
+            problems.push(format!("And {bound}{} more.", deciding.len() - MAX_FINDINGS_SHOWN));
         }
         [problems, advice].concat().join("\n")
     }
@@ -82,26 +92,10 @@ mod tests {
         std::fs::create_dir(home.path().join(".syntaur")).unwrap();
         let env = Env::new(home.path().into(), home.path().into(), Vec::new());
         let (state, resolver) = (State::new(&env), Resolver::default());
-        let cwd = env.cwd.clone();
-        let origin = Origin {
-            host: Host::Claude,
-            session_id: None,
-            start_dir: None,
-            cwd,
-            scratch_dir: None,
-        };
+        let origin = Origin::new(Host::Claude, env.cwd.clone());
         let guards: [Guard; 2] = [
             ("broken", |_, _| panic!("secret text")),
-            ("strict", |_, _| {
-                let (problem, advice) = Default::default();
-                vec![Finding {
-                    guard: "strict",
-                    rule: "no",
-                    verdict: Verdict::Deny,
-                    problem,
-                    advice,
-                }]
-            }),
+            ("strict", |_, _| vec![Finding::new("no", Verdict::Deny, "", "")]),
         ];
 
         let scene = Scene::new(&env, &state, &resolver, &origin);

@@ -2,69 +2,47 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use syntaur_core::env::Env;
 use syntaur_core::{paths, settings};
 
+use super::inputs::{FileInput, ShellInput};
 use super::is_in_narrow_folder;
 use super::payload::{Payload, Text};
-use crate::effects::{Action, Change, Replacement};
+use crate::effects::{Action, Question};
 use crate::scene::Scene;
 
-#[derive(Deserialize)]
-struct FileInput {
-    #[serde(alias = "notebook_path")]
-    file_path: Text,
-    content: Option<Text>,
-    old_string: Option<Text>,
-    new_string: Option<Text>,
-    replace_all: Option<bool>,
-    edits: Option<Vec<EditInput>>,
+#[derive(serde::Deserialize)]
+struct Questions {
+    questions: Vec<Question>,
 }
 
-#[derive(Deserialize)]
-struct EditInput {
-    old_string: Option<Text>,
-    new_string: Option<Text>,
-    replace_all: Option<bool>,
-}
-
-impl EditInput {
-    fn into_replacement(self) -> Option<Replacement> {
-        Some(Replacement {
-            old: self.old_string?.0,
-            new: self.new_string?.0,
-            all: self.replace_all == Some(true),
-        })
-    }
+#[derive(serde::Deserialize)]
+struct Plan {
+    plan: Text,
 }
 
 pub fn action(env: &Env, cwd: &Path, tool: &str, payload: &Payload) -> Result<Action, String> {
-    match tool {
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            let FileInput { file_path, content, old_string, new_string, replace_all, edits } =
-                payload.input()?;
-            let edits =
-                edits.unwrap_or_else(|| vec![EditInput { old_string, new_string, replace_all }]);
-            let replacements: Option<_> =
-                edits.into_iter().map(EditInput::into_replacement).collect();
-            let change =
-                content.map(|text| Change::Whole(text.0)).or(replacements.map(Change::Replace));
-            let readings =
-                readings(&cwd.join(paths::expand_home(Path::new(&*file_path), &env.home)));
-            Ok(Action::File { readings, change: change.unwrap_or(Change::Unknown) })
+    // Monitor can also watch a socket, with no command.
+    let command = || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default().0);
+    Ok(match tool {
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => payload
+            .input::<FileInput>()?
+            .write(|path| cwd.join(paths::expand_home(path, &env.home)))?,
+        "Bash" | "Monitor" => Action::Shell(command()?),
+        "PowerShell" => Action::PowerShell(command()?),
+        "AskUserQuestion" => {
+            payload.input().map_or(Action::Nothing, |input: Questions| Action::Ask(input.questions))
         }
-        "Bash" | "Monitor" | "PowerShell" => Ok(Action::Opaque),
-        _ => Ok(Action::Nothing),
-    }
-}
-
-/// The host folds `..` before it follows links. Should a path arrive unfolded, the system's
-/// reading is possible too.
-fn readings(path: &Path) -> Vec<PathBuf> {
-    let mut readings = vec![path_clean::clean(path), path.to_owned()];
-    readings.dedup();
-    readings
+        "ExitPlanMode" => {
+            let approved = payload
+                .tool_response
+                .and_then(|response| serde_json::from_str(response.get()).ok());
+            approved
+                .or_else(|| payload.input().ok())
+                .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan.0))
+        }
+        _ => Action::Nothing,
+    })
 }
 
 pub fn is_own_file(scene: &Scene, config: &Path, path: &Path) -> bool {

@@ -1,21 +1,17 @@
 //! Codex's tools.
 
-use serde::Deserialize;
-
-use super::payload::{Payload, Text};
+use super::inputs::ShellInput;
+use super::payload::Payload;
 use crate::effects::Action;
-
-#[derive(Deserialize)]
-struct Input {
-    command: Text,
-}
+use crate::effects::patch::Dialect;
 
 pub fn action(tool: &str, payload: &Payload) -> Result<Action, String> {
-    match tool {
+    let command = || payload.input::<ShellInput>()?.text();
+    Ok(match tool {
         // Its paths are another machine's, and cannot be resolved here.
-        _ if payload.tool_target_is_remote == Some(true) => Ok(Action::Opaque),
-        "apply_patch" => Ok(Action::Patch(payload.input::<Input>()?.command.0)),
-        "Bash" => Ok(Action::Opaque),
-        _ => Ok(Action::Nothing),
-    }
+        _ if payload.tool_target_is_remote == Some(true) => Action::Opaque,
+        "apply_patch" => Action::Patch(command()?, Dialect::Codex),
+        "Bash" => Action::Shell(command()?),
+        _ => Action::Nothing,
+    })
 }

@@ -2,15 +2,19 @@
 
 mod claude;
 mod codex;
+mod cursor;
+mod inputs;
+mod opencode;
 mod payload;
+mod reply;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, json};
+pub use reply::{Reply, can_ask, render};
 use syntaur_core::claims::Start;
 use syntaur_core::env::{Env, Host};
-use syntaur_core::sessions::journal::Verdict;
 
+use self::payload::{Payload, Text};
 use crate::effects::Action;
 use crate::scene::{Origin, Scene};
 
@@ -18,7 +22,7 @@ use crate::scene::{Origin, Scene};
 #[derive(Debug)]
 pub struct Call {
     pub origin: Origin,
-    /// The host's name for the event.
+    /// The event's name in Claude Code, which the journal uses for every host.
     pub name: String,
     pub event: Event,
 }
@@ -26,43 +30,45 @@ pub struct Call {
 #[derive(Debug)]
 pub enum Event {
     SessionStart(Start),
-    SessionEnd { cleared: bool },
+    SessionEnd {
+        cleared: bool,
+    },
+    SubagentStart,
+    BeforeCompaction,
     BeforeTool(Tool),
     AfterTool(Tool),
+    /// The host is waiting for the user, and says why.
+    Waiting(String),
+    TurnEnd,
     Other,
 }
 
 #[derive(Debug)]
 pub struct Tool {
     pub name: String,
+    /// The same before and after the call.
+    pub id: Option<String>,
     pub action: Action,
+    pub output_bytes: usize,
+    pub has_failed: bool,
 }
 
-/// What the hook has to say. By default, nothing.
-#[derive(Debug, Default)]
-pub struct Reply {
-    pub verdict: Verdict,
-    /// For the model: the reason for the verdict, or context.
-    pub text: String,
-    /// For the user alone.
-    pub notice: String,
+fn filled(text: Option<&Text>) -> Option<&str> {
+    text.map(|text| &**text).filter(|text| !text.is_empty())
 }
 
 pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
     let text = String::from_utf8_lossy(bytes);
-    let payload = payload::Payload::parse(&text)?;
-    let cwd = payload.cwd.as_deref().map_or_else(|| env.cwd.clone(), |cwd| env.cwd.join(cwd));
-    let tool = || {
-        let name = payload.tool_name.as_deref().unwrap_or_default().to_owned();
-        let action = match host {
-            Host::Claude => claude::action(env, &cwd, &name, &payload),
-            _ => codex::action(&name, &payload),
-        };
-        action.map(|action| Tool { name, action })
-    };
-    let event = match &*payload.hook_event_name {
-        "PreToolUse" => Event::BeforeTool(tool()?),
-        "PostToolUse" | "PostToolUseFailure" => Event::AfterTool(tool()?),
+    let payload = Payload::parse(&text)?;
+    // Cursor runs Claude Code's plugins too, with payloads of its own.
+    let host = if payload.cursor_version.is_some() { Host::Cursor } else { host };
+    let name =
+        if host == Host::Cursor { cursor::event_name(&payload) } else { &payload.hook_event_name };
+    let mut origin = origin(host, env, &payload);
+    let event = match name {
+        "PreToolUse" => Event::BeforeTool(tool(env, &mut origin, &payload, false)?),
+        "PostToolUse" => Event::AfterTool(tool(env, &mut origin, &payload, false)?),
+        "PostToolUseFailure" => Event::AfterTool(tool(env, &mut origin, &payload, true)?),
         "SessionStart" => Event::SessionStart(match payload.source.as_deref() {
             Some("resume") => Start::Resume,
             Some("clear") => Start::Clear,
@@ -70,51 +76,64 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
             _ => Start::Fresh,
         }),
         "SessionEnd" => Event::SessionEnd { cleared: payload.reason.as_deref() == Some("clear") },
+        "SubagentStart" => Event::SubagentStart,
+        "PreCompact" => Event::BeforeCompaction,
+        "Notification" if payload.notification_type.as_deref() != Some("auth_success") => {
+            Event::Waiting(
+                filled(payload.message.as_ref()).unwrap_or("It needs your attention").into(),
+            )
+        }
+        "PermissionRequest" => Event::Waiting("It needs your permission".into()),
+        "Stop" => Event::TurnEnd,
         _ => Event::Other,
     };
-    let origin = Origin {
-        host,
-        session_id: payload.session_id.as_deref().filter(|id| !id.is_empty()).map(str::to_owned),
-        start_dir: match host {
-            Host::Claude => env.path("CLAUDE_PROJECT_DIR"),
-            // `cwd` follows a call's `workdir`, but the hook itself runs where the session does.
-            _ => Some(
-                payload
-                    .workspace_cwd
-                    .as_deref()
-                    .map_or_else(|| env.cwd.clone(), |dir| env.cwd.join(dir)),
-            ),
-        },
-        cwd,
-        scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
+    Ok(Call { origin, name: name.to_owned(), event })
+}
+
+fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
+    let dir = |text: Option<&Text>| filled(text).map(|dir| env.cwd.join(dir));
+    let start_dir = match host {
+        Host::Claude => env.path("CLAUDE_PROJECT_DIR"),
+        // `cwd` follows a call's `workdir`, but the hook itself runs where the session does.
+        Host::Codex => dir(payload.workspace_cwd.as_ref()).or_else(|| Some(env.cwd.clone())),
+        Host::Cursor => dir(payload.workspace_roots.iter().flatten().next())
+            .or_else(|| env.path("CURSOR_PROJECT_DIR")),
+        Host::OpenCode => dir(payload.cwd.as_ref()),
     };
-    Ok(Call { origin, name: payload.hook_event_name.to_string(), event })
+    let session_id =
+        filled(payload.conversation_id.as_ref()).or(filled(payload.session_id.as_ref()));
+    let cwd = dir(payload.cwd.as_ref()).or(start_dir.clone().filter(|_| host == Host::Cursor));
+    Origin {
+        session_id: session_id.map(str::to_owned),
+        start_dir,
+        scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
+        transcript: dir(payload.transcript_path.as_ref()),
+        is_subagent: payload.agent_id.is_some(),
+        ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
+    }
 }
 
-/// The smallest output that the host accepts. Hosts drop a whole reply over one `null` or unknown
-/// key, and an `allow` would skip the user's own permission prompt.
-pub fn render(host: Host, event: &str, reply: &Reply) -> Option<String> {
-    let mut output = Map::new();
-    if !reply.text.is_empty() {
-        let decision = |decision| json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": reply.text});
-        let specific = match reply.verdict {
-            Verdict::Pass | Verdict::Warn => {
-                json!({"hookEventName": event, "additionalContext": reply.text})
-            }
-            Verdict::Ask if can_ask(host) => decision("ask"),
-            Verdict::Ask | Verdict::Deny => decision("deny"),
-        };
-        output.insert("hookSpecificOutput".into(), specific);
-    }
-    if !reply.notice.is_empty() {
-        output.insert("systemMessage".into(), reply.notice.clone().into());
-    }
-    (!output.is_empty()).then(|| serde_json::Value::Object(output).to_string())
-}
-
-/// Codex takes `ask` for no answer, and runs the tool.
-pub fn can_ask(host: Host) -> bool {
-    host == Host::Claude
+/// A shell tool's own working directory becomes the call's.
+fn tool(
+    env: &Env,
+    origin: &mut Origin,
+    payload: &Payload,
+    has_failed: bool,
+) -> Result<Tool, String> {
+    let name = payload.tool_name.as_deref().unwrap_or_default();
+    let action = match origin.host {
+        Host::Claude => claude::action(env, &origin.cwd, name, payload),
+        Host::Codex => codex::action(name, payload),
+        Host::Cursor => cursor::action(env, &mut origin.cwd, name, payload),
+        Host::OpenCode => opencode::action(&mut origin.cwd, name, payload),
+    };
+    Ok(Tool {
+        name: name.to_owned(),
+        id: filled(payload.tool_use_id.as_ref()).map(str::to_owned),
+        action: action?,
+        output_bytes: payload.tool_response.map_or(0, |response| response.get().len()),
+        has_failed,
+    })
 }
 
 /// Whether `path` is one of the plan, memory or scratch files that the host has its agent write.
@@ -125,7 +144,9 @@ pub fn is_own_file(scene: &Scene, path: &Path) -> bool {
     origin.scratch_dir.as_deref().is_some_and(is_in)
         || match origin.host {
             Host::Claude => claude::is_own_file(scene, &config, path),
-            _ => is_in(&config.join("memories")),
+            Host::Codex => is_in(&config.join("memories")),
+            Host::Cursor => is_in(&config.join("plans")),
+            Host::OpenCode => is_in(&scene.env.home.join(".local/share/opencode/plans")),
         }
 }
 

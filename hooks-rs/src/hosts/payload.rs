@@ -1,4 +1,4 @@
-//! The envelope that Claude Code and Codex share. Unknown fields are passed over.
+//! The envelope that the hosts share, give or take a field. Unknown fields are passed over.
 
 use std::fmt;
 use std::ops::Deref;
@@ -19,7 +19,19 @@ pub struct Payload<'a> {
     /// Its shape depends on the tool, and most tools are of no interest.
     #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
+    #[serde(borrow, alias = "tool_output")]
+    pub tool_response: Option<&'a RawValue>,
+    pub tool_use_id: Option<Text>,
     pub tool_target_is_remote: Option<bool>,
+    pub transcript_path: Option<Text>,
+    pub agent_id: Option<Text>,
+    pub notification_type: Option<Text>,
+    pub message: Option<Text>,
+
+    pub cursor_version: Option<Text>,
+    pub conversation_id: Option<Text>,
+    pub workspace_roots: Option<Vec<Text>>,
+    pub command: Option<Text>,
 }
 
 impl<'a> Payload<'a> {

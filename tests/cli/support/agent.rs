@@ -131,6 +131,27 @@ impl<'a> Agent<'a> {
         self.send("PreToolUse", payload)
     }
 
+    pub fn bash(&self, command: &str) -> Answer {
+        self.call("Bash", json!({"command": command}))
+    }
+
+    /// Both halves of a shell call, with `between` standing for its run.
+    pub fn ran(&self, command: &str, between: impl FnOnce()) -> Answer {
+        let payload = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": format!("call-{}", command.len())});
+        assert_eq!(self.send("PreToolUse", payload.clone()).decision, "", "{command}");
+        between();
+        self.send("PostToolUse", payload)
+    }
+
+    /// Each command with the rule that it meets, or `pass`. None of them is run.
+    #[track_caller]
+    pub fn assert_commands(&self, expected: &[(&str, &str)]) {
+        for (command, rule) in expected {
+            let answer = self.bash(&command.replace('@', "~/.syntaur/missions/billing"));
+            assert_eq!(answer.rule(), *rule, "{command}\n{}", answer.text);
+        }
+    }
+
     pub fn patch(&self, sections: &str) -> Answer {
         self.call(
             "apply_patch",

@@ -5,29 +5,30 @@ use std::path::{Path, PathBuf};
 use syntaur_core::claims::Binding;
 use syntaur_core::git::Checkout;
 use syntaur_core::layout::AssignmentDir;
+use syntaur_core::names::shell_word;
 use syntaur_core::sessions::journal::clip;
 
 use super::Rule;
-use crate::effects::{Effect, Operation};
+use crate::effects::{Change, Effect, Extent, Operation};
+use crate::guards::shown;
 use crate::scene::Scene;
 
 pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) {
-    let verb = match effect.operation {
-        Operation::Write(_) => "write",
-        Operation::Remove => "remove",
-    };
     let (path, named) = (shown(&effect.path), shown(&effect.named));
-    let via = if path == named { String::new() } else { format!(" (named as {named})") };
+    let is_plain = effect.path == path_clean::clean(&effect.named);
+    let via = if is_plain { String::new() } else { format!(" (named as {named})") };
+    let verb = match (&effect.operation, effect.extent) {
+        (Operation::Write(Change::Git), _) => "change the repository".to_owned(),
+        (operation, Extent::Within) => format!("{} files in", operation.verb()),
+        (operation, Extent::Prefix) => format!("{} a path that starts with", operation.verb()),
+        (operation, _) => operation.verb().to_owned(),
+    };
     let (why, instead) = reason(scene, &effect.path, rule);
     let damaged = scene
         .bindings()
         .iter()
         .find_map(|binding| repair(binding).filter(|_| is_about_place(rule)));
     (format!("you may not {verb} {path}{via}: {why}."), damaged.unwrap_or(instead))
-}
-
-fn shown(path: &Path) -> String {
-    clip(&path.to_string_lossy()).replace(char::is_control, "?")
 }
 
 fn is_about_place(rule: &Rule) -> bool {
@@ -60,7 +61,7 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
         ),
         Rule::ProjectState => fixed(
             "Syntaur keeps the claim and the user's settings in `.syntaur/`",
-            "Use `syntaur grab` or `syntaur release` for the claim, and leave hooks.yaml to the user.",
+            "Leave that folder out (for `git clean`, with `-e .syntaur`). The claim changes through `syntaur grab` and `syntaur release`, and hooks.yaml is the user's.",
         ),
         Rule::AdapterFile => fixed(
             "that would change the part that Syntaur's adapter owns",
@@ -74,7 +75,10 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
             let twin = twin_in_worktree(scene, path);
             let twin = twin
                 .map(|twin| format!("That is the main checkout; your copy is {}.", shown(&twin)));
-            let ask = "If the task needs this path, ask the user; do not write it another way.";
+            let ask = format!(
+                "If the task needs it, `syntaur allow {}` puts that to the user; do not write it another way.",
+                shell_word(&shown(path))
+            );
             let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(scene)));
             ("it is outside your workspace".to_owned(), instead)
         }
@@ -98,7 +102,7 @@ fn repair(binding: &Binding) -> Option<String> {
 }
 
 /// The same file in the agent's own worktree, if `path` is in the main checkout.
-fn twin_in_worktree(scene: &Scene, path: &Path) -> Option<PathBuf> {
+pub fn twin_in_worktree(scene: &Scene, path: &Path) -> Option<PathBuf> {
     scene.bindings().iter().find_map(|binding| {
         let checkout =
             Checkout::containing(&binding.workspace).filter(Checkout::is_linked_worktree)?;

@@ -21,6 +21,11 @@ const PROJECT_SETTINGS: [&str; 5] = [
 const USER_SETTINGS: [(Host, &str); 2] =
     [(Host::Claude, "settings.json"), (Host::Codex, "config.toml")];
 
+/// The files that [`check`] looks after, relative to a project.
+pub fn project_files() -> impl Iterator<Item = &'static str> {
+    adapters::OWNED_FILES.into_iter().chain([adapters::AGENTS_FILE]).chain(PROJECT_SETTINGS)
+}
+
 pub fn check(scene: &Scene, effect: &Effect) -> Option<Rule> {
     let is = |file: &str| is_project_file(scene, effect, file);
     let is_user_settings = |(host, name): (Host, &str)| {

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use syntaur_core::PROJECT_DIR;
 use syntaur_core::claims::Binding;
 use syntaur_core::git::{self, Checkout};
-use syntaur_core::layout::{AssignmentDir, MEMORIES, RESOURCES};
+use syntaur_core::layout::{AssignmentDir, MEMORIES, MissionDir, RESOURCES};
 use syntaur_core::paths;
-use syntaur_core::store::Store;
 
 use crate::hosts;
 use crate::scene::Scene;
@@ -22,6 +21,9 @@ pub enum Rule {
     Temporary,
     HostFiles,
     GitBookkeeping,
+    Allowed,
+    /// What is known of the path may yet lead somewhere open.
+    Undecided,
 
     Derived,
     MissionFile,
@@ -52,6 +54,8 @@ impl Rule {
             Self::Temporary => ("temporary", true),
             Self::HostFiles => ("host-files", true),
             Self::GitBookkeeping => ("git-bookkeeping", true),
+            Self::Allowed => ("allowed", true),
+            Self::Undecided => ("undecided", true),
             Self::Derived => ("derived", false),
             Self::MissionFile => ("mission-file", false),
             Self::OtherAssignment(_) => ("other-assignment", false),
@@ -66,10 +70,13 @@ impl Rule {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Zone {
+enum Zone<'a> {
     Workspace,
+    Allowed,
     Store,
     Missions,
+    /// Its folder may be a link that leads out of the store.
+    Mission(&'a MissionDir),
     Notes,
     Assignment,
 }
@@ -77,12 +84,12 @@ enum Zone {
 pub struct Zones<'a> {
     scene: &'a Scene<'a>,
     /// For each claim. Of two zones with one root, the later counts.
-    claims: Vec<Vec<(PathBuf, Zone)>>,
+    claims: Vec<Vec<(PathBuf, Zone<'a>)>>,
 }
 
 impl<'a> Zones<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        let of_claim = |binding: &Binding| {
+        let of_claim = |binding: &'a Binding| {
             let mut zones = vec![
                 (binding.workspace.clone(), Zone::Workspace),
                 (scene.state.root().to_owned(), Zone::Store),
@@ -91,18 +98,38 @@ impl<'a> Zones<'a> {
                 let mission = &dir.mission;
                 zones.extend([
                     (mission.parent.clone(), Zone::Missions),
+                    (mission.path(), Zone::Mission(mission)),
                     (mission.file(RESOURCES), Zone::Notes),
                     (mission.file(MEMORIES), Zone::Notes),
                     (dir.path(), Zone::Assignment),
                 ]);
             } else {
-                zones.extend(
-                    Store::open(scene.env, None).map(|store| (store.missions_dir, Zone::Missions)),
-                );
+                zones.push((scene.missions_dir().to_owned(), Zone::Missions));
             }
-            zones.into_iter().map(|(root, zone)| (scene.resolve(&root), zone)).collect()
+            // These were resolved when the user allowed them; a link put there since leads nowhere.
+            let allowed = binding.record.iter().flat_map(|claim| &claim.allowed);
+            let resolved = zones.into_iter().map(|(root, zone)| (scene.resolve(&root), zone));
+            resolved.chain(allowed.map(|path| (path.clone(), Zone::Allowed))).collect()
         };
         Self { scene, claims: scene.bindings().iter().map(of_claim).collect() }
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        self.claims.iter().flatten().map(|(root, _)| root)
+    }
+
+    /// Whether a path that starts with the text of `prefix` could be in an open zone.
+    pub fn may_lead_somewhere_open(&self, prefix: &Path) -> bool {
+        let scene = self.scene;
+        let config = scene.origin.host.config_dir(scene.env);
+        let elsewhere =
+            ["/tmp".into(), config.join("plans"), config.join("projects"), config.join("memories")];
+        let elsewhere =
+            elsewhere.into_iter().chain(scene.env.path("TMPDIR")).map(|dir| scene.resolve(&dir));
+        let open = self.roots().filter(|root| self.rule_at(root).allows()).cloned();
+        open.chain(elsewhere)
+            .chain(["/dev/fd".into(), "/dev/null".into()])
+            .any(|root| root.join("").to_string_lossy().starts_with(&*prefix.to_string_lossy()))
     }
 
     /// With several claims, a path passes if any of them allows it.
@@ -123,11 +150,17 @@ impl<'a> Zones<'a> {
             Zone::Notes if inside.iter().any(is_derived) => Rule::Derived,
             Zone::Notes => Rule::SharedNotes,
             Zone::Missions => in_missions(root, inside),
+            Zone::Mission(dir) => in_missions(&dir.parent, &Path::new(&dir.slug).join(inside)),
             Zone::Store => Rule::Store,
-            Zone::Workspace => self.anothers_worktree(root, path).unwrap_or_else(|| {
-                let is_ours = inside.iter().any(|name| name.eq_ignore_ascii_case(PROJECT_DIR));
-                if is_ours { Rule::ProjectState } else { Rule::Workspace }
-            }),
+            Zone::Workspace | Zone::Allowed => {
+                self.anothers_worktree(root, path).unwrap_or_else(|| match zone {
+                    _ if inside.iter().any(|name| name.eq_ignore_ascii_case(PROJECT_DIR)) => {
+                        Rule::ProjectState
+                    }
+                    Zone::Allowed => Rule::Allowed,
+                    _ => Rule::Workspace,
+                })
+            }
         }
     }
 
@@ -158,16 +191,18 @@ impl<'a> Zones<'a> {
     fn anothers_worktree(&self, root: &Path, path: &Path) -> Option<Rule> {
         let nested =
             path.ancestors().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
-        let claimed =
-            nested.filter_map(|dir| self.scene.locator().in_folder(dir, None)?.assignment.ok());
-        let is_ours = |dir: &AssignmentDir| {
-            self.scene.bindings().iter().any(|own| own.assignment.as_ref() == Ok(dir))
-        };
+        let recorded =
+            |dir: &Path| self.scene.other_claims().iter().find(|claim| claim.workspace == dir);
+        let claimed = nested.filter_map(|dir| match recorded(dir) {
+            Some(claim) => Some(claim.assignment.clone()),
+            None => self.scene.locator().in_folder(dir, None)?.assignment.ok(),
+        });
+        let is_ours = |dir: &AssignmentDir| self.scene.assignments().any(|own| own == dir);
         claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
     }
 }
 
-fn is_derived(name: &OsStr) -> bool {
+pub fn is_derived(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b"_")
 }
 

@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use syntaur_core::Result;
+use syntaur_core::claims::allowance;
+
+use crate::app::App;
+use crate::args::Owner;
+use crate::output::Text;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Files or folders; they need not exist yet
+    #[arg(required_unless_present = "list", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Show what has been allowed
+    #[arg(long, conflicts_with_all = ["paths", "remove"])]
+    list: bool,
+    /// Take these paths out again
+    #[arg(long)]
+    remove: bool,
+    #[command(flatten)]
+    owner: Owner,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let (store, dir) = (app.store()?, args.owner.find(app)?);
+    let paths: Vec<_> = args.paths.iter().map(|path| app.env.absolute(path)).collect();
+    let allowed = match (args.list, args.remove) {
+        (true, _) => allowance::allowed(store, &dir)?,
+        (_, true) => allowance::disallow(store, &dir, &paths)?,
+        _ => allowance::allow(store, &dir, &paths)?,
+    };
+    app.out.report(&allowed, || {
+        let mut text = Text::default();
+        if allowed.is_empty() {
+            text.line(&format!("Nothing is added to the boundary of {dir}."));
+        } else {
+            text.line(&format!("Until its claim ends, the agent on {dir} may also write:"));
+        }
+        for path in &allowed {
+            text.indented(&path.to_string_lossy());
+        }
+        text
+    });
+    Ok(())
+}

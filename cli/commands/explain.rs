@@ -1,0 +1,140 @@
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use syntaur_core::Result;
+use syntaur_core::env::Host;
+use syntaur_core::paths::Resolver;
+use syntaur_core::sessions::journal::{self, Verdict};
+use syntaur_core::state::State;
+use syntaur_hooks::effects::{Action, Change, Effect, Effects, Extent, Operation};
+use syntaur_hooks::guards::boundaries::Boundary;
+use syntaur_hooks::guards::{Finding, Judgement};
+use syntaur_hooks::scene::{Origin, Scene};
+
+use crate::app::App;
+use crate::args;
+use crate::output::{BOLD, DIM, GREEN, PLAIN, RED, Text, style_of_verdict};
+
+#[derive(clap::Args, Debug)]
+#[group(required = true, multiple = false)]
+pub struct Args {
+    /// Explain a write to this file
+    path: Option<PathBuf>,
+    /// Explain this shell command, which is never run; `-` reads it from standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    command: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    verdict: Verdict,
+    claims: Vec<BindingClaim<'a>>,
+    programs: Vec<String>,
+    effects: Vec<Judged<'a>>,
+    unchecked: bool,
+    findings: &'a [Finding],
+}
+
+#[derive(Serialize)]
+struct BindingClaim<'a> {
+    assignment: Option<String>,
+    workspace: &'a Path,
+    /// Whether the session holds it, rather than being in its folder.
+    held: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    damage: Option<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Judged<'a> {
+    operation: &'static str,
+    path: std::borrow::Cow<'a, str>,
+    extent: Extent,
+    rule: &'static str,
+    allowed: bool,
+}
+
+pub fn run(app: &App, args: Args) -> Result<()> {
+    let action = match args.path {
+        Some(path) => Action::File {
+            readings: vec![app.env.absolute(&path)],
+            operation: Operation::Write(Change::Unknown),
+        },
+        None => Action::Shell(args::text_or_piped(args.command)?),
+    };
+    let origin = Origin {
+        session_id: app.caller.session_id().map(str::to_owned),
+        ..Origin::new(app.caller.host.unwrap_or(Host::Claude), app.env.cwd.clone())
+    };
+    let (state, resolver) = (State::new(&app.env), Resolver::default());
+    let scene = Scene::new(&app.env, &state, &resolver, &origin);
+    let effects = Effects::of(&scene, &action);
+    let (judgement, boundary) = (Judgement::of(&scene, &effects), Boundary::new(&scene));
+    let claims = scene.bindings().iter().map(|binding| BindingClaim {
+        assignment: binding.assignment.as_ref().ok().map(ToString::to_string),
+        workspace: &binding.workspace,
+        held: binding.is_held,
+        damage: binding.assignment.as_ref().err(),
+    });
+    let explanation = Explanation {
+        verdict: judgement.verdict(),
+        claims: claims.collect(),
+        programs: journal::bounded(effects.runs.iter().map(|run| &run.program)),
+        effects: effects.files.iter().map(|effect| judged(&boundary, effect)).collect(),
+        unchecked: effects.unchecked,
+        findings: &judgement.findings,
+    };
+    app.out.report(&explanation, || describe(&explanation, &judgement.message()));
+    Ok(())
+}
+
+fn judged<'a>(boundary: &Boundary, effect: &'a Effect) -> Judged<'a> {
+    let (rule, _) = boundary.judge(effect);
+    Judged {
+        operation: effect.operation.verb(),
+        path: effect.path.to_string_lossy(),
+        extent: effect.extent,
+        rule: rule.id(),
+        allowed: rule.allows(),
+    }
+}
+
+fn describe(explanation: &Explanation, message: &str) -> Text {
+    let mut text = Text::default();
+    let mut label = |name: &str, line: &str| _ = text.push(DIM, &format!("{name:10}")).line(line);
+    if explanation.claims.is_empty() {
+        label("Claim", "none here, so there is no boundary");
+    }
+    for claim in &explanation.claims {
+        let name = claim
+            .assignment
+            .clone()
+            .unwrap_or_else(|| format!("damaged ({})", claim.damage.map_or("", |why| why)));
+        let how = if claim.held { "held by this session" } else { "of this folder" };
+        label("Claim", &format!("{name} in {}, {how}", claim.workspace.display()));
+    }
+    if !explanation.programs.is_empty() {
+        label("Runs", &explanation.programs.join(", "));
+    }
+    if explanation.effects.is_empty() {
+        label("Effects", "no write is seen");
+    }
+    if explanation.unchecked {
+        label("Unchecked", "it may write more than can be worked out; that part passes");
+    }
+    for effect in &explanation.effects {
+        let extent = match effect.extent {
+            Extent::Entry => "",
+            Extent::Tree => " and all in it",
+            Extent::Within => " (some files in it)",
+            Extent::Prefix => "…",
+        };
+        text.push(DIM, if effect.operation == "write" { "Writes    " } else { "Removes   " });
+        text.push(PLAIN, &format!("{}{extent}  ", effect.path));
+        text.push(if effect.allowed { GREEN } else { RED }, effect.rule).line("");
+    }
+    let verdict = explanation.verdict;
+    text.push(BOLD, "Verdict   ").push(style_of_verdict(verdict).bold(), verdict.id()).line("");
+    text.indented(message);
+    text
+}

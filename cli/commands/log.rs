@@ -1,0 +1,87 @@
+use std::collections::HashMap;
+use std::time::Duration;
+
+use syntaur_core::sessions::activity::{self, Line};
+use syntaur_core::sessions::journal::{AFTER_TOOL, Verdict};
+use syntaur_core::state::State;
+use syntaur_core::time::{self, SignedDuration, Timestamp};
+
+use crate::app::App;
+use crate::output::{DIM, PLAIN, Text, style_of_verdict};
+
+const POLL: Duration = Duration::from_millis(200);
+/// How long after its timestamp an entry may still reach its journal.
+const LATE: SignedDuration = SignedDuration::from_secs(2);
+const PATHS_SHOWN: usize = 3;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Only calls that were denied
+    #[arg(long)]
+    denied: bool,
+    /// Keep printing new entries; with --json, one object to a line
+    #[arg(long, short)]
+    follow: bool,
+    /// Only the session whose id starts with this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// How many of the latest entries to show
+    #[arg(long, short = 'n', default_value_t = 100)]
+    limit: usize,
+}
+
+pub fn run(app: &App, args: &Args) {
+    let state = State::new(&app.env);
+    let is_wanted = |line: &Line| {
+        let Line { session_id, entry } = line;
+        !entry.event.starts_with(AFTER_TOOL)
+            && (!args.denied || entry.verdict == Some(Verdict::Deny))
+            && args.session.as_ref().is_none_or(|start| session_id.starts_with(start))
+    };
+    let (started, mut polled) = (Timestamp::now(), Timestamp::now());
+    let mut lines = activity::latest(&state, args.limit, Timestamp::MIN, is_wanted);
+    if !args.follow {
+        let nothing =
+            if args.denied { "No call has been denied." } else { "The journal is empty." };
+        app.out.report(&lines, || {
+            if lines.is_empty() { nothing.to_owned().into() } else { describe(&lines) }
+        });
+        return;
+    }
+    let mut shown: HashMap<String, Timestamp> = HashMap::new();
+    while !app.out.is_closed() {
+        for line in lines {
+            app.out.report_line(&line, || describe(std::slice::from_ref(&line)));
+            shown.insert(line.session_id, line.entry.at.max(started));
+        }
+        std::thread::sleep(POLL);
+        let since = std::mem::replace(&mut polled, Timestamp::now()) - LATE;
+        let is_new = |line: &Line| line.entry.at > *shown.get(&line.session_id).unwrap_or(&started);
+        lines = activity::latest(&state, usize::MAX, since, |line| is_new(line) && is_wanted(line));
+    }
+}
+
+fn describe(lines: &[Line]) -> Text {
+    let mut text = Text::default();
+    for Line { session_id, entry } in lines {
+        let session: String = session_id.chars().take(8).collect();
+        text.push(DIM, &format!("{}  {session:8}  ", time::whole_seconds(entry.at)));
+        let verdict = entry.verdict.map_or("", Verdict::id);
+        text.push(style_of_verdict(entry.verdict.unwrap_or_default()), &format!("{verdict:4}  "));
+        let more = entry
+            .paths
+            .len()
+            .checked_sub(PATHS_SHOWN + 1)
+            .map(|more| format!("and {} more", more + 1));
+        let parts = [
+            entry.tool.clone().unwrap_or_else(|| entry.event.clone()),
+            entry.rules.join(", "),
+            entry.programs.join(", "),
+            entry.paths.iter().take(PATHS_SHOWN).cloned().chain(more).collect::<Vec<_>>().join(" "),
+        ];
+        let filled: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        text.push(PLAIN, &filled.join("  ").replace('\n', " "));
+        text.push(DIM, if entry.unchecked { "  (unchecked)" } else { "" }).line("");
+    }
+    text
+}

@@ -1,0 +1,71 @@
+//! Paths that the user adds to a claim's boundary.
+
+use std::path::{Path, PathBuf};
+
+use super::Claim;
+use crate::error::{Error, Result};
+use crate::files::Batch;
+use crate::layout::AssignmentDir;
+use crate::paths;
+use crate::store::Store;
+
+pub fn allowed(store: &Store, dir: &AssignmentDir) -> Result<Vec<PathBuf>> {
+    Ok(recorded(store, dir)?.allowed)
+}
+
+/// `paths` are absolute. Returns all that the claim now allows.
+pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    change(store, dir, |allowed| {
+        for path in paths.iter().map(|path| paths::resolve(path)) {
+            let opens = |place: &Path| paths::resolve(place).starts_with(&path);
+            if opens(&store.env.home) || opens(store.root()) && path.starts_with(store.root()) {
+                let message = format!("allowing {} would leave no boundary", path.display());
+                return Err(Error::refused(
+                    message,
+                    "name the file or the folder that the task needs",
+                ));
+            }
+            allowed.extend((!allowed.contains(&path)).then_some(path));
+        }
+        Ok(())
+    })
+}
+
+pub fn disallow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    change(store, dir, |allowed| {
+        for path in paths {
+            let readings = [path_clean::clean(path), paths::resolve(path)];
+            let at =
+                allowed.iter().position(|known| readings.contains(known)).ok_or_else(|| {
+                    let message =
+                        format!("{} is not among the paths allowed for {dir}", path.display());
+                    Error::refused(message, "`syntaur allow --list` shows them")
+                })?;
+            allowed.remove(at);
+        }
+        Ok(())
+    })
+}
+
+fn recorded(store: &Store, dir: &AssignmentDir) -> Result<Claim> {
+    store.state.claim(dir)?.ok_or_else(|| {
+        Error::refused(
+            format!("{dir} has no claim on record"),
+            format!("claim it with `syntaur grab {}`", dir.as_args()),
+        )
+    })
+}
+
+fn change(
+    store: &Store,
+    dir: &AssignmentDir,
+    edit: impl FnOnce(&mut Vec<PathBuf>) -> Result<()>,
+) -> Result<Vec<PathBuf>> {
+    let _claims = store.state.lock_claims(store.patience)?;
+    let mut claim = recorded(store, dir)?;
+    edit(&mut claim.allowed)?;
+    let mut batch = Batch::default();
+    claim.stage(&store.state, &mut batch)?;
+    batch.commit()?;
+    Ok(claim.allowed)
+}

@@ -1,0 +1,112 @@
+//! What sessions did, from their journals: across the store, or for one assignment.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::journal::{AFTER_TOOL, Entry, Verdict};
+use super::{Liveness, Session};
+use crate::env::Host;
+use crate::layout::AssignmentDir;
+use crate::state::State;
+use crate::time::Timestamp;
+
+/// One session's part in an assignment.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stint {
+    pub session_id: String,
+    pub host: Option<Host>,
+    pub liveness: Liveness,
+    /// Its first and last journalled calls under the claim.
+    pub first_call: Option<Timestamp>,
+    pub last_call: Option<Timestamp>,
+    pub calls: usize,
+    /// Relative to the workspace where they are in it. The store's files and temporary ones are
+    /// left out.
+    pub touched: BTreeSet<PathBuf>,
+    pub denials: Vec<Entry>,
+}
+
+/// A stint for each session that has held the assignment, oldest first.
+pub fn stints(state: &State, dir: &AssignmentDir) -> Vec<Stint> {
+    let claim = state.claim(dir).ok().flatten().or_else(|| state.ended_claim(dir));
+    let Some(claim) = claim else { return Vec::new() };
+    let of_session =
+        |id: &String| stint(&state.session(id), dir, &claim.workspace, claim.grabbed_at);
+    claim.sessions().map(of_session).collect()
+}
+
+pub fn stint(
+    session: &Session,
+    dir: &AssignmentDir,
+    workspace: &Path,
+    grabbed_at: Timestamp,
+) -> Stint {
+    let name = dir.to_string();
+    let mut entries = session.read_journal();
+    entries.retain(|entry| entry.claims.contains(&name));
+    let shown = |path: &String| {
+        let path = Path::new(path);
+        let is_noise = |root: &Path| path.starts_with(root) && !workspace.starts_with(root);
+        match path.strip_prefix(workspace) {
+            _ if is_noise(&dir.mission.parent) => None,
+            Ok(inside) => Some(inside).filter(|inside| !inside.as_os_str().is_empty()),
+            Err(_) => Some(path)
+                .filter(|path| !path.starts_with("/tmp") && !path.starts_with("/private/tmp")),
+        }
+        .map(Path::to_owned)
+    };
+    let done = entries.iter().filter(|entry| entry.event.starts_with(AFTER_TOOL));
+    Stint {
+        session_id: session.id().to_owned(),
+        host: session.presence().and_then(|presence| presence.host),
+        liveness: session.liveness(grabbed_at),
+        first_call: entries.first().map(|entry| entry.at),
+        last_call: entries.last().map(|entry| entry.at),
+        calls: done.clone().count(),
+        touched: done.flat_map(|entry| &entry.paths).filter_map(shown).collect(),
+        denials: entries
+            .iter()
+            .filter(|entry| entry.verdict == Some(Verdict::Deny))
+            .cloned()
+            .collect(),
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    pub session_id: String,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+/// The latest `limit` entries that are `wanted`, oldest first. Journals that have been silent
+/// since `since` are not read.
+pub fn latest(
+    state: &State,
+    limit: usize,
+    since: Timestamp,
+    wanted: impl Fn(&Line) -> bool,
+) -> Vec<Line> {
+    let sessions =
+        state.presences().unwrap_or_default().into_iter().map(|known| state.session(&known.id));
+    let mut sessions: Vec<_> =
+        sessions.filter_map(|session| Some((session.last_call()?, session))).collect();
+    sessions.sort_by_key(|(last_call, _)| std::cmp::Reverse(*last_call));
+    let mut lines: Vec<Line> = Vec::new();
+    for (last_call, session) in sessions {
+        let is_full =
+            lines.len() == limit && lines.first().is_none_or(|oldest| oldest.entry.at > last_call);
+        if is_full || last_call < since {
+            break;
+        }
+        let line = |entry| Line { session_id: session.id().to_owned(), entry };
+        lines.extend(session.read_journal().into_iter().map(line).filter(&wanted));
+        lines.sort_by_key(|line| line.entry.at);
+        lines.drain(..lines.len().saturating_sub(limit));
+    }
+    lines
+}

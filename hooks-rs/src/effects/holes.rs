@@ -1,0 +1,59 @@
+//! Text with unknown parts. A control character stands for each, so such text can be joined, cut
+//! and searched like any other.
+
+/// Anything at all.
+pub const ANY: char = '\0';
+/// Part of a file's name, such as a date: never a slash.
+pub const NAME: char = '\u{1}';
+/// The rest of the path of some files below a folder.
+pub const BELOW: char = '\u{2}';
+pub const ALL: [char; 3] = [ANY, NAME, BELOW];
+/// The holes that may hide a slash.
+pub const WIDE: [char; 2] = [ANY, BELOW];
+pub const UNKNOWN: &str = "\0";
+pub const SOME_NAME: &str = "\u{1}";
+
+pub fn is_known(text: &str) -> bool {
+    memchr::memchr3(ANY as u8, NAME as u8, BELOW as u8, text.as_bytes()).is_none()
+}
+
+pub fn shown(text: &str) -> String {
+    text.replace(ALL, "*")
+}
+
+/// One text that stands for whichever of `texts` it turns out to be.
+pub fn blur<S: AsRef<str>>(texts: &[S]) -> String {
+    let texts = || texts.iter().map(AsRef::as_ref);
+    let first = texts().next().unwrap_or(UNKNOWN);
+    if texts().all(|text| text == first) {
+        return first.to_owned();
+    }
+    let shared = |text: &str| first.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
+    let length = first.floor_char_boundary(texts().map(shared).min().unwrap_or(0));
+    let is_name = |rest: &str| !rest.contains(['/', ANY, BELOW]) && rest != "..";
+    let hole = if texts().all(|text| is_name(&text[length..])) { NAME } else { ANY };
+    format!("{}{hole}", &first[..length])
+}
+
+pub fn base_name(path: &str) -> String {
+    let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    name.rfind(WIDE).map_or_else(|| name.to_owned(), |at| format!("{NAME}{}", &name[at + 1..]))
+}
+
+pub fn dir_name(path: &str) -> String {
+    let (dir, name) = path.trim_end_matches('/').rsplit_once('/').unwrap_or((".", path));
+    match dir {
+        _ if name.contains(WIDE) => path.to_owned(),
+        "" => "/".to_owned(),
+        _ => dir.to_owned(),
+    }
+}
+
+/// `path` as seen from `dir`.
+pub fn join(dir: &str, path: &str) -> String {
+    if path.starts_with(['/', ANY]) {
+        path.to_owned()
+    } else {
+        format!("{}/{path}", dir.trim_end_matches('/'))
+    }
+}

@@ -1,0 +1,104 @@
+//! The `syntaur` commands that are the user's to decide, since they would move the boundary or
+//! pass judgement on work.
+
+use syntaur_core::claims::Standing;
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::names::shell_word;
+use syntaur_core::sessions::Liveness;
+use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::store::Store;
+
+use crate::effects::{Run, holes};
+use crate::guards::Finding;
+use crate::hosts;
+use crate::scene::Scene;
+use crate::shell::options::Options;
+
+const VALUED: &str = "--dir --mission --assignment --reason --agent --workspace --branch --summary --title --decision";
+const LIFECYCLE: [&str; 8] =
+    ["assign", "start", "review", "complete", "block", "unblock", "fail", "reopen"];
+
+pub fn check(scene: &Scene, run: &Run) -> Option<Finding> {
+    if run.program != "syntaur" {
+        return None;
+    }
+    let options = Options::parse(&run.args, VALUED);
+    let verb = *options.operands.first().filter(|_| !options.has("-h --help --dry-run"))?;
+    let (rule, problem) = match verb {
+        "trust" if !options.has("--revoke") => {
+            ("trust", "trusting a project lets its commands run outside the sandbox".into())
+        }
+        "uninstall" => ("uninstall", "this removes Syntaur's hooks".into()),
+        _ if scene.bindings().is_empty() => return None,
+        "allow" if !options.has("--list --remove") && options.operands.len() > 1 => {
+            ("allow", format!("this lets the agent write in {}", options.after(1).join(", ")))
+        }
+        "release" => ("release", "this drops a claim, and its boundary with it".into()),
+        _ if options.has("--force") => {
+            ("force", "`--force` overrides a rule of the protocol".into())
+        }
+        _ if LIFECYCLE.contains(&verb) => on_lifecycle(scene, verb, &options)?,
+        _ => return None,
+    };
+    let problem = holes::shown(&format!("{problem}, so it is the user's to decide."));
+    let advice = if hosts::can_ask(scene.origin.host) {
+        String::new()
+    } else {
+        format!(
+            "Ask the user to run this in their own terminal: {}",
+            for_terminal(scene, run, verb, &options)
+        )
+    };
+    Some(Finding::new(rule, Verdict::Ask, problem, advice))
+}
+
+fn on_lifecycle(scene: &Scene, verb: &str, options: &Options) -> Option<(&'static str, String)> {
+    let dir = subject(scene, options)?;
+    let claim = scene.state.claim(&dir).ok()??;
+    // A grab in Cursor carries no session id, and so leaves a reservation.
+    let is_own = claim.is_held_by(scene.origin.session_id.as_deref())
+        || claim.session_id.is_none() && scene.assignments().any(|own| *own == dir);
+    if is_own {
+        let approves = verb == "complete" && claim.standing() == Standing::InReview;
+        return approves.then(|| {
+            ("own-review", format!("{dir} is in review, and this is its own agent approving it"))
+        });
+    }
+    let is_held =
+        claim.liveness(scene.state) != Liveness::Ended && claim.standing() != Standing::Lapsed;
+    is_held.then(|| ("anothers-work", format!("{dir} is held by {}", claim.holder())))
+}
+
+fn named<'o>(options: &Options<'o>) -> Option<&'o str> {
+    options.value("--assignment").or(options.operands.get(1).copied())
+}
+
+fn subject(scene: &Scene, options: &Options) -> Option<AssignmentDir> {
+    let mission = options.value("--mission");
+    let mut own =
+        scene.assignments().filter(|own| mission.is_none_or(|slug| own.mission.slug == slug));
+    let Some(slug) = named(options) else { return own.next().cloned() };
+    let store = Store::open(scene.env, options.value("--dir").map(AsRef::as_ref)).ok()?;
+    let beside_own = || own.map(|own| own.mission.assignment(slug)).find(AssignmentDir::exists);
+    store.assignment(slug, mission).ok().or_else(beside_own)
+}
+
+/// The user's terminal has neither the session's directory nor its claim.
+fn for_terminal(scene: &Scene, run: &Run, verb: &str, options: &Options) -> String {
+    let mut words = [&["syntaur".to_owned()], &run.args[..]].concat();
+    let is_unnamed = match verb {
+        "allow" => !options.has("--assignment"),
+        _ => named(options).is_none() && (verb == "release" || LIFECYCLE.contains(&verb)),
+    };
+    if let [own] = scene.assignments().collect::<Vec<_>>()[..]
+        && is_unnamed
+        && !options.has("--mission")
+    {
+        words
+            .extend(["--assignment", &own.slug, "--mission", &own.mission.slug].map(str::to_owned));
+    }
+    let words: Vec<_> =
+        words.iter().map(|word| shell_word(&holes::shown(word)).to_string()).collect();
+    let dir = run.dir.as_ref().unwrap_or(&scene.origin.cwd).to_string_lossy();
+    format!("cd {} && {}", shell_word(&dir), words.join(" "))
+}

@@ -1,0 +1,85 @@
+//! Guard `dangerous-commands`: catastrophes, and nothing less, with or without a claim.
+
+use std::path::Path;
+
+use syntaur_core::sessions::journal::Verdict;
+
+use super::{Finding, shown};
+use crate::effects::{Change, Effect, Effects, Extent, Hazard, Operation};
+use crate::scene::Scene;
+
+const DISKS: [&str; 11] =
+    ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper", "disk", "rdisk"];
+
+pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+    let of_hazard = |hazard: &Hazard| match hazard {
+        Hazard::ForkBomb => {
+            Some(("fork-bomb", "this function starts copies of itself without end".to_owned()))
+        }
+        Hazard::Format => Some(("format", "this formats a disk".to_owned())),
+        Hazard::Empties(dir) => precious_in(scene, dir),
+        Hazard::CleansNested(dir) => claimed_in(scene, dir),
+    };
+    let of_effect = |effect: &Effect| match (&effect.operation, effect.extent) {
+        (Operation::Remove, Extent::Tree)
+            if effect.path.symlink_metadata().is_ok_and(|found| found.is_dir()) =>
+        {
+            let precious =
+                precious_in(scene, &effect.path).or_else(|| claimed_in(scene, &effect.path));
+            precious.filter(|_| !is_moved(effects, &effect.path))
+        }
+        (Operation::Write(change), _) if *change != Change::Metadata && is_disk(&effect.path) => {
+            Some(("disk", format!("this writes over the disk {}", shown(&effect.path))))
+        }
+        _ => None,
+    };
+    let found = effects
+        .hazards
+        .iter()
+        .find_map(of_hazard)
+        .or_else(|| effects.files.iter().find_map(of_effect));
+    let advice = "Name only what is yours to change. If this is really meant, the user can run it themselves.";
+    found
+        .map(|(rule, problem)| Finding::new(rule, Verdict::Deny, problem + ".", advice))
+        .into_iter()
+        .collect()
+}
+
+fn is_disk(path: &Path) -> bool {
+    let name = path.to_str().and_then(|path| path.strip_prefix("/dev/"));
+    name.is_some_and(|name| DISKS.iter().any(|disk| name.starts_with(disk)))
+}
+
+fn is_moved(effects: &Effects, path: &Path) -> bool {
+    let moves_it = |effect: &Effect| matches!(&effect.operation, Operation::Write(Change::Copy { from, is_move: true }) if from == path);
+    effects.files.iter().any(moves_it)
+}
+
+fn precious_in(scene: &Scene, dir: &Path) -> Option<(&'static str, String)> {
+    let holds = |path: &Path| scene.resolve(path).starts_with(dir);
+    let (rule, what) = if dir.parent().is_none() {
+        ("root", "the whole file system")
+    } else if holds(&scene.env.home) {
+        ("home", "the home folder")
+    } else if holds(scene.state.root()) || holds(scene.missions_dir()) {
+        ("store", "Syntaur's store")
+    } else {
+        return None;
+    };
+    Some((rule, format!("clearing {} would destroy {what}", shown(dir))))
+}
+
+fn claimed_in(scene: &Scene, dir: &Path) -> Option<(&'static str, String)> {
+    let claim = scene
+        .other_claims()
+        .iter()
+        .find(|claim| claim.workspace.starts_with(dir) && claim.workspace.exists())?;
+    let (workspace, assignment) = (shown(&claim.workspace), &claim.assignment);
+    Some((
+        "other-worktree",
+        format!(
+            "clearing {} would destroy {workspace}, where {assignment} is being worked on",
+            shown(dir)
+        ),
+    ))
+}

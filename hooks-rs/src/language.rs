@@ -1,0 +1,242 @@
+//! Just enough of a few scripting languages to tell code from comments and strings.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    Ruby,
+    Perl,
+    Php,
+    Awk,
+    Shell,
+}
+
+impl Language {
+    /// By the file's extension, or else by the interpreter that its first line names.
+    pub fn of(path: &Path, text: &str) -> Option<Self> {
+        let extension =
+            path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let interpreter = || {
+            let words = text.lines().next()?.strip_prefix("#!")?.split(['/', ' ']);
+            words
+                .filter_map(|word| {
+                    Self::named(word.trim_end_matches(|letter: char| !letter.is_alphabetic()))
+                })
+                .next_back()
+        };
+        extension.map_or_else(interpreter, |extension| Self::named(&extension))
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "py" | "pyw" | "ipynb" | "python" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "node" => {
+                Self::JavaScript
+            }
+            "rb" | "rake" | "ruby" => Self::Ruby,
+            "php" => Self::Php,
+            "sh" | "bash" | "zsh" => Self::Shell,
+            _ => return None,
+        })
+    }
+
+    fn has_slash_comments(self) -> bool {
+        matches!(self, Self::JavaScript | Self::Php)
+    }
+
+    fn has_regex_literals(self) -> bool {
+        matches!(self, Self::JavaScript | Self::Ruby | Self::Perl | Self::Awk)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// With its sigil, if it has one.
+    Name,
+    /// `text` is what stands between the quotes.
+    String {
+        quote: u8,
+        interpolates: bool,
+    },
+    /// A number or a regular expression.
+    Literal,
+    Symbol,
+    Newline,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub start: usize,
+}
+
+impl Token<'_> {
+    /// Whether it is this name or symbol.
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text && matches!(self.kind, Kind::Name | Kind::Symbol)
+    }
+}
+
+const OPERATORS: [&str; 16] = [
+    "===", "!==", "==", "!=", "=>", "->", "::", ">>", "+=", "<=", ">=", "&&", "||", "=~", "?.",
+    ".=",
+];
+
+/// Comments are left out. It takes time in proportion to the text, whatever that is.
+pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut at = 0;
+    // Where a slash turned out to open no regular expression, up to the end of its line.
+    let mut plain_until = 0;
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let rest = &text[at..];
+        let through =
+            |end: &str| rest[2..].find(end).map_or(rest.len(), |found| found + 2 + end.len());
+        let line = || rest.find('\n').unwrap_or(rest.len());
+        let starts_line = at == 0 || text.as_bytes()[at - 1] == b'\n';
+        let (kind, length) = match byte {
+            b'\n' => (Some(Kind::Newline), 1),
+            b' ' | b'\t' | b'\r' => (None, 1),
+            b'\\' => (None, rest.ceil_char_boundary(2)),
+            b'#' if language != Language::JavaScript && !text[..at].ends_with('$') => {
+                (None, line())
+            }
+            b'/' if language.has_slash_comments() && rest.starts_with("//") => (None, line()),
+            b'/' if language.has_slash_comments() && rest.starts_with("/*") => {
+                (None, through("*/"))
+            }
+            b'=' if language == Language::Ruby && starts_line && rest.starts_with("=begin") => {
+                (None, through("\n=end"))
+            }
+            b'/' if language.has_regex_literals()
+                && at >= plain_until
+                && !ends_value(tokens.last()) =>
+            {
+                let length = regex_length(rest);
+                plain_until = length.map_or_else(|| at + line(), |_| 0);
+                length.map_or((Some(Kind::Symbol), 1), |length| (Some(Kind::Literal), length))
+            }
+            b'<' if let Some((body, length)) = heredoc(language, rest) => {
+                let interpolates = !rest[..rest.len().min(5).min(line())].contains('\'');
+                tokens.push(Token {
+                    kind: Kind::String { quote: b'"', interpolates },
+                    text: body,
+                    start: at,
+                });
+                (None, length)
+            }
+            b'"' | b'\'' | b'`' => {
+                let is_prefix = |last: &mut Token| {
+                    language == Language::Python
+                        && last.kind == Kind::Name
+                        && last.text.len() <= 2
+                        && last.start + last.text.len() == at
+                        && last.text.bytes().all(|letter| b"rbfuRBFU".contains(&letter))
+                };
+                let prefix = tokens.pop_if(is_prefix).map_or("", |prefix| prefix.text);
+                let (body, length) = string(language, rest);
+                let interpolates = match language {
+                    Language::Python => prefix.contains(['f', 'F']),
+                    Language::JavaScript => byte == b'`',
+                    Language::Awk => false,
+                    _ => byte != b'\'',
+                };
+                tokens.push(Token {
+                    kind: Kind::String { quote: byte, interpolates },
+                    text: body,
+                    start: at,
+                });
+                (None, length)
+            }
+            _ if is_in_name(byte) || byte == b'@' => {
+                let length = 1 + rest.bytes().skip(1).take_while(|byte| is_in_name(*byte)).count();
+                (Some(if byte.is_ascii_digit() { Kind::Literal } else { Kind::Name }), length)
+            }
+            _ => (
+                Some(Kind::Symbol),
+                OPERATORS.iter().find(|op| rest.starts_with(**op)).map_or(1, |op| op.len()),
+            ),
+        };
+        tokens.extend(kind.map(|kind| Token { kind, text: &rest[..length], start: at }));
+        at += length;
+    }
+    tokens
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii() || byte < 3
+}
+
+/// After a value, a slash divides.
+fn ends_value(last: Option<&Token>) -> bool {
+    last.is_some_and(|last| match last.kind {
+        Kind::Name => !["return", "if", "unless", "typeof", "case", "when", "split", "s", "m"]
+            .contains(&last.text),
+        Kind::Symbol => [")", "]", "}", "<"].contains(&last.text),
+        Kind::Newline => false,
+        Kind::String { .. } | Kind::Literal => true,
+    })
+}
+
+fn regex_length(text: &str) -> Option<usize> {
+    let (mut bytes, mut is_in_class) = (text.bytes().enumerate().skip(1), false);
+    while let Some((at, byte)) = bytes.next().filter(|(_, byte)| *byte != b'\n') {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'[' | b']' => is_in_class = byte == b'[',
+            b'/' if !is_in_class => return Some(at + 1),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Its body, and its length with the quotes.
+fn string(language: Language, text: &str) -> (&str, usize) {
+    let is_triple =
+        language == Language::Python && (text.starts_with("\"\"\"") || text.starts_with("'''"));
+    let quote = &text[..if is_triple { 3 } else { 1 }];
+    // An apostrophe in JSX text must not swallow the file.
+    let ends_with_line =
+        !is_triple && quote != "`" && matches!(language, Language::Python | Language::JavaScript);
+    let mut bytes = text.bytes().enumerate().skip(quote.len());
+    while let Some((at, byte)) = bytes.next() {
+        if byte == b'\\' && (language, quote) != (Language::Shell, "'") {
+            bytes.next();
+        } else if byte == b'\n' && ends_with_line {
+            return (&text[quote.len()..at], at);
+        } else if text.as_bytes()[at..].starts_with(quote.as_bytes()) {
+            return (&text[quote.len()..at], at + quote.len());
+        }
+    }
+    (&text[quote.len()..], text.len())
+}
+
+/// From `<<NAME` through the line that ends it. What follows the name on its line goes with it.
+fn heredoc(language: Language, text: &str) -> Option<(&str, usize)> {
+    let opening = match language {
+        Language::Php => text.strip_prefix("<<<")?,
+        Language::Ruby | Language::Perl | Language::Shell => text.strip_prefix("<<")?,
+        _ => return None,
+    };
+    let opening = opening.trim_start_matches(['~', '-', '\'', '"']);
+    let opening = if language == Language::Shell {
+        opening.trim_start_matches([' ', '\'', '"'])
+    } else {
+        opening
+    };
+    let name = &opening
+        [..opening.bytes().take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_').count()];
+    let start = text.find('\n').filter(|_| name.len() > 1)? + 1;
+    let mut end = start;
+    for line in text[start..].split_inclusive('\n') {
+        if line.trim().trim_end_matches([';', ')', ',']) == name {
+            break;
+        }
+        end += line.len();
+    }
+    Some((&text[start..end], end))
+}

@@ -1,0 +1,192 @@
+//! The commands that change the shell itself.
+
+use std::rc::Rc;
+
+use super::Shell;
+use super::budget::MAX_TURNS;
+use super::disk::Kind;
+use super::flow::{Jump, Status, turns};
+use super::options::Options;
+use super::scope::Value;
+use super::stream::Stream;
+use crate::effects::holes::{self, UNKNOWN};
+
+impl Shell<'_> {
+    /// Returns whether `name` is one of them.
+    pub(super) fn builtin(&mut self, name: &str, args: &[String]) -> bool {
+        let options = |valued| Options::parse(args, valued);
+        let before = std::mem::replace(&mut self.status, Status::Ok);
+        match name {
+            ":" | "true" | "wait" | "umask" | "ulimit" | "alias" | "unalias" | "hash"
+            | "disown" => {}
+            "false" => self.status = Status::Failed,
+            "test" => self.status = self.test(args),
+            "[" => self.status = self.test(&args[..args.len().saturating_sub(1)]),
+            "cd" => self.change_dir(&options("+")),
+            "pushd" => {
+                let from = self.scope.cwd[..].into();
+                if args.is_empty() || args[0].starts_with(['+', '-']) {
+                    UNKNOWN.clone_into(&mut self.scope.cwd);
+                } else {
+                    self.change_dir(&options("+"));
+                }
+                self.disk.budget.spend(self.scope.pushed_dirs.len() / 4);
+                Rc::make_mut(&mut self.scope.pushed_dirs)
+                    .extend((self.status != Status::Failed).then_some(from));
+            }
+            "popd" => match Rc::make_mut(&mut self.scope.pushed_dirs).pop() {
+                Some(dir) => self.enter(dir.to_string()),
+                // An earlier call may have pushed it.
+                None => self.enter(UNKNOWN.to_owned()),
+            },
+            "exit" | "return" | "break" | "continue" => {
+                self.status = args
+                    .first()
+                    .map_or(before, |code| code.parse().ok().map(|code: i32| code == 0).into());
+                self.jump = Some(match name {
+                    "exit" => Jump::Exit,
+                    "return" => Jump::Return,
+                    "break" => Jump::Break,
+                    _ => Jump::Continue,
+                });
+            }
+            "eval" => self.evaluate(&args.join(" ")),
+            "source" | "." => {
+                self.scope.has_sourced = true;
+                self.lose_sight();
+            }
+            "trap" => {
+                if let [action, _, ..] = options("+").operands[..]
+                    && action != "-"
+                {
+                    self.traps.push(action.to_owned());
+                }
+            }
+            "read" => self.read(&options("+ -d -p -n -N -t -u -a -i")),
+            "mapfile" | "readarray" => {
+                let lines = self.read_input().lines().map(str::to_owned).collect();
+                let options = options("+ -d -n -s -u -O");
+                self.store(
+                    options.operands.first().unwrap_or(&"MAPFILE"),
+                    Some(turns(lines).into()),
+                );
+            }
+            "unset" => {
+                for name in options("+").operands {
+                    self.store(name, Some(Value::default()));
+                }
+            }
+            "getopts" | "let" => {
+                let names = args.iter().filter_map(|arg| arg.split(['=', '+', '-']).next());
+                for name in names.chain(["OPTARG"]) {
+                    self.set(name, UNKNOWN);
+                }
+                self.status = Status::Unknown;
+            }
+            "set" | "shift" => self.set_arguments(name, args),
+            "shopt" => {
+                let globs = &mut self.scope.glob_options;
+                for (name, option) in [
+                    ("dotglob", &mut globs.dotglob),
+                    ("nullglob", &mut globs.nullglob),
+                    ("globstar", &mut globs.globstar),
+                ] {
+                    if args.iter().any(|arg| arg == name) {
+                        *option = options("").has("-s");
+                    }
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Runs `text` as a script, unless it starts with something unknown.
+    pub(super) fn evaluate(&mut self, text: &str) {
+        if text.trim_start().starts_with(holes::WIDE) {
+            self.scope.has_sourced = true;
+            return self.lose_sight();
+        }
+        self.run_source(text);
+    }
+
+    /// Runs `step` as a whole shell process, with the traps that it sets.
+    pub(super) fn as_process(&mut self, step: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.traps);
+        step(self);
+        for action in std::mem::take(&mut self.traps) {
+            self.jump = None;
+            self.evaluate(&action);
+        }
+        self.traps = outer;
+    }
+
+    fn change_dir(&mut self, options: &Options) {
+        let named = match options.operands.first() {
+            None => self.text_of("HOME"),
+            Some(&"-") => self.text_of("OLDPWD"),
+            Some(dir) => Some((*dir).to_owned()),
+        };
+        let absolute = self.absolute(named.as_deref().unwrap_or(UNKNOWN));
+        let dir = match self.disk.resolve(&absolute) {
+            Some(physical) if options.has("-P") => physical,
+            _ if absolute.contains(holes::WIDE) => absolute.into(),
+            _ => path_clean::clean(absolute),
+        };
+        let dir = dir.to_string_lossy().into_owned();
+        self.status = match self.disk.kind(&dir) {
+            Some(Kind::Dir) => Status::Ok,
+            Some(_) if !self.disk.is_disturbed => return self.status = Status::Failed,
+            _ => Status::Unknown,
+        };
+        self.enter(dir);
+    }
+
+    fn enter(&mut self, dir: String) {
+        let left = std::mem::replace(&mut self.scope.cwd, dir);
+        self.set("OLDPWD", &left);
+    }
+
+    fn read(&mut self, options: &Options) {
+        let input = if options.has("-u") { UNKNOWN.to_owned() } else { self.read_input() };
+        let lines = turns(input.lines().map(str::to_owned).collect());
+        self.disk.budget.spend(lines.len().min(MAX_TURNS) / 2);
+        self.status =
+            if options.has("-u") { Status::Unknown } else { Some(!lines.is_empty()).into() };
+        self.input = Stream::lines(lines.get(1..).unwrap_or_default()).into();
+
+        let separators = self.variable("IFS").map_or(" \t".to_owned(), |value| value.concat());
+        let is_separator = |letter| separators.contains(letter);
+        let is_blank = |letter: char| is_separator(letter) && letter.is_whitespace();
+        let mut rest = lines.first().map_or("", |line| line.trim_matches(is_blank));
+        if let Some(array) = options.value("-a") {
+            self.store(array, Some(rest.split(is_separator).map(str::to_owned).collect()));
+        }
+        let names = if options.operands.is_empty() { &["REPLY"][..] } else { &options.operands };
+        for (index, name) in names.iter().enumerate() {
+            let beyond = if rest.contains(holes::ANY) { UNKNOWN } else { "" };
+            let split = rest.split_once(is_separator).filter(|_| index + 1 < names.len());
+            let (value, after) = split.unwrap_or((rest, beyond));
+            self.set(name, value);
+            rest = after.trim_start_matches(is_blank);
+        }
+    }
+
+    fn set_arguments(&mut self, builtin: &str, args: &[String]) {
+        let old = self.scope.arguments.clone();
+        let new = if builtin == "shift" {
+            let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1_usize);
+            old.get(count.saturating_add(1)..).unwrap_or_default()
+        } else if let Some(at) = args.iter().position(|arg| arg == "--") {
+            &args[at + 1..]
+        } else if args.first().is_some_and(|first| !first.starts_with(['-', '+'])) {
+            args
+        } else {
+            return;
+        };
+        self.disk.budget.spend(new.len());
+        self.scope.arguments = old.iter().take(1).chain(new).cloned().collect();
+        // Loops over the arguments are told apart by their variables.
+        self.store("OPTIND", None);
+    }
+}

@@ -1,0 +1,195 @@
+//! A simple command: its assignments, its redirects, and what its name calls.
+
+use rable::{Node, NodeKind};
+
+use super::flow::{Jump, Status};
+use super::scope::Value;
+use super::stream::Stream;
+use super::words::raw_text;
+use super::{FunctionCall, Shell};
+use crate::effects::{Change, Hazard, holes};
+
+/// The builtins whose arguments are assignments.
+const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
+
+/// The name that `word` assigns to, if it is an assignment.
+pub fn assigned_name(word: &str) -> Option<&str> {
+    let target = word.split_once('=')?.0.trim_end_matches('+');
+    let name = target.split('[').next()?;
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    (is_name && name.starts_with(|first: char| !first.is_ascii_digit())).then_some(name)
+}
+
+struct Sink {
+    path: String,
+    appends: bool,
+}
+
+impl Shell<'_> {
+    pub(super) fn simple_command(
+        &mut self,
+        assignments: &[Node],
+        words: &[Node],
+        redirects: &[Node],
+    ) {
+        if let [builtin, rest @ ..] = words
+            && DECLARING.contains(&raw_text(builtin))
+        {
+            return self.redirected(redirects, |shell| shell.declare(raw_text(builtin), rest));
+        }
+        self.status = Status::Ok;
+        let command = self.expand_words(words);
+        let hidden: Vec<_> = assignments.iter().filter_map(|word| self.assign(word)).collect();
+        self.redirected(redirects, |shell| shell.call(&command));
+        if !command.is_empty() {
+            self.restore(hidden);
+        }
+    }
+
+    fn restore(&mut self, hidden: Vec<(String, Option<Value>)>) {
+        for (name, value) in hidden.into_iter().rev() {
+            self.store(&name, value);
+        }
+    }
+
+    /// Returns the variable's name and its earlier value.
+    fn assign(&mut self, word: &Node) -> Option<(String, Option<Value>)> {
+        let raw = raw_text(word);
+        let name = assigned_name(raw)?;
+        let (target, right) = raw.split_once('=')?;
+        let earlier = || self.variable(name).filter(|_| target.ends_with('+'));
+        let mut elements = earlier().map(|value| value.to_vec()).unwrap_or_default();
+        if target.contains('[') {
+            self.expand_to_text(word);
+            elements = vec![holes::UNKNOWN.to_owned()];
+        } else if let Some(list) = right.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            elements.extend(self.expand_list(list));
+        } else {
+            let text = self.expand_to_text(word);
+            elements = vec![elements.concat() + text.split_once('=')?.1];
+        }
+        self.disk.budget.spend_copying(elements.iter().map(|text| text.len() + 64).sum());
+        Some((name.to_owned(), self.store(name, Some(elements.into()))))
+    }
+
+    fn declare(&mut self, builtin: &str, words: &[Node]) {
+        let is_local = matches!(builtin, "local" | "declare" | "typeset") && !self.calls.is_empty();
+        for word in words.iter().filter(|word| !raw_text(word).starts_with('-')) {
+            let hidden = self.assign(word).or_else(|| {
+                let text = self.expand_to_text(word);
+                let (name, value) = match text.split_once('=') {
+                    Some((name, value)) => (name, Value::from([value.to_owned()])),
+                    None if is_local => (text.as_str(), Value::default()),
+                    None => {
+                        self.scope.has_sourced |= !holes::is_known(&text);
+                        return None;
+                    }
+                };
+                Some((name.to_owned(), self.store(name, Some(value))))
+            });
+            if let Some(call) = self.calls.last_mut().filter(|_| is_local) {
+                call.hidden.extend(hidden);
+            }
+        }
+        self.status = Status::Ok;
+    }
+
+    fn call(&mut self, command: &[String]) {
+        let Some(name) = command.first() else { return };
+        let Some(body) = self.scope.functions.get(name.as_str()).cloned() else {
+            return self.execute(command);
+        };
+        if let Some(running) = self.calls.iter().find(|call| call.name == *name) {
+            if self.forks > running.forks && command.len() == 1 {
+                self.effects.hazards.push(Hazard::ForkBomb);
+            }
+            return self.lose_sight();
+        }
+        let arguments = std::mem::replace(&mut self.scope.arguments, command.into());
+        self.calls.push(FunctionCall { name: name.clone(), forks: self.forks, hidden: Vec::new() });
+        self.run(&body);
+        self.jump.take_if(|jump| *jump == Jump::Return);
+        let hidden = self.calls.pop().map(|call| call.hidden);
+        self.restore(hidden.unwrap_or_default());
+        self.scope.arguments = arguments;
+    }
+
+    /// A builtin or a program, but never a function.
+    pub(super) fn execute(&mut self, command: &[String]) {
+        let Some((name, args)) = command.split_first() else { return };
+        self.nested(|shell| {
+            if !shell.builtin(name, args) {
+                shell.program(name, args);
+            }
+        });
+    }
+
+    pub(super) fn redirected(&mut self, redirects: &[Node], step: impl FnOnce(&mut Self)) {
+        let (mut input, mut sink, mut is_diverted) = (None, None, false);
+        for redirect in redirects {
+            match &redirect.kind {
+                NodeKind::HereDoc { content, quoted, .. } => {
+                    let body = self.restored(content);
+                    input =
+                        Some(if *quoted { body.into() } else { self.expand_heredoc(&body).into() });
+                }
+                NodeKind::Redirect { op, target, .. } if op == "<<<" => {
+                    input = Some((self.expand_to_text(target) + "\n").into());
+                }
+                NodeKind::Redirect { op, target, fd, varfd } => {
+                    let fields = self.expand_words(std::slice::from_ref(target));
+                    let path = holes::blur(&fields);
+                    let is_stdout = matches!(fd, -1 | 1) && varfd.is_none() && !op.starts_with('<');
+                    let is_descriptor = op.contains(">&")
+                        && !path.contains(['/', '.'])
+                        && path.bytes().all(|byte| !byte.is_ascii_alphabetic());
+                    let opened = Sink {
+                        path: self.absolute(&path),
+                        appends: op.ends_with(">>") || op == "<>",
+                    };
+                    is_diverted |= is_stdout;
+                    match op.as_str() {
+                        "<" => input = Some(self.disk.open(&opened.path)),
+                        _ if op == "<&" || is_descriptor || path.is_empty() => {}
+                        _ if is_stdout => {
+                            let replaced = sink.replace(opened);
+                            replaced.inspect(|sink| self.fill(sink, &Stream::default()));
+                        }
+                        _ => self.fill(&opened, &holes::UNKNOWN.into()),
+                    }
+                }
+                _ => {}
+            }
+        }
+        let outer_input = input.map(|input| std::mem::replace(&mut self.input, input));
+        if is_diverted {
+            let printed = self.capture(step);
+            sink.inspect(|sink| self.fill(sink, &printed));
+        } else {
+            step(self);
+        }
+        if let Some(input) = outer_input {
+            self.input = input;
+        }
+    }
+
+    fn fill(&mut self, sink: &Sink, text: &Stream) {
+        self.pour(&sink.path, text, sink.appends);
+    }
+
+    /// Sends `text` to a file, as a redirect or `tee` does.
+    pub(super) fn pour(&mut self, path: &str, text: &Stream, appends: bool) {
+        if syntaur_core::paths::is_stream(path.as_ref()) {
+            return;
+        }
+        let mut whole =
+            if appends { self.disk.open_or_empty(&self.absolute(path)) } else { Stream::default() };
+        whole.append(text.clone());
+        let change = if appends {
+            Change::Append(text.spelled(&self.disk))
+        } else {
+            text.as_change(&self.disk)
+        };
+        self.write_text(path, change, whole);
+    }
+}

@@ -1,0 +1,295 @@
+//! Lists, pipelines, conditionals and loops.
+
+use std::rc::Rc;
+
+use rable::{CasePattern, ListItem, ListOperator, Node, NodeKind};
+
+use super::Shell;
+use super::budget::{MAX_NESTING, MAX_TURNS, PER_COMMAND};
+use super::stream::Stream;
+use super::words::pattern::Pattern;
+use super::words::raw_text;
+use crate::effects::holes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Failed,
+    Unknown,
+    Ok,
+}
+
+impl From<Option<bool>> for Status {
+    fn from(succeeded: Option<bool>) -> Self {
+        succeeded.map_or(Self::Unknown, |yes| if yes { Self::Ok } else { Self::Failed })
+    }
+}
+
+impl std::ops::Not for Status {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Failed => Self::Ok,
+            Self::Unknown => Self::Unknown,
+            Self::Ok => Self::Failed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
+    Exit,
+}
+
+/// At most [`MAX_TURNS`] of `values`, and then one that stands for the rest.
+pub fn turns(mut values: Vec<String>) -> Vec<String> {
+    if values.len() > MAX_TURNS {
+        let rest = holes::blur(&values.split_off(MAX_TURNS));
+        values.push(rest);
+    }
+    values
+}
+
+impl Shell<'_> {
+    pub(super) fn run(&mut self, node: &Node) {
+        if self.jump.is_none() {
+            self.nested(|shell| shell.run_kind(node));
+        }
+    }
+
+    pub(super) fn nested(&mut self, step: impl FnOnce(&mut Self)) {
+        let budget = &self.disk.budget;
+        if (self.depth < 2 * MAX_NESTING || budget.fall_short()) && budget.spend(PER_COMMAND / 2) {
+            self.depth += 1;
+            step(self);
+            self.depth -= 1;
+        } else {
+            self.lose_sight();
+        }
+    }
+
+    fn run_kind(&mut self, node: &Node) {
+        match &node.kind {
+            NodeKind::Command { assignments, words, redirects } => {
+                self.simple_command(assignments, words, redirects);
+            }
+            NodeKind::List { items } => self.list(items),
+            NodeKind::Pipeline { commands, .. } => self.pipeline(commands),
+            NodeKind::Negation { pipeline } => {
+                self.run(pipeline);
+                self.status = !self.status;
+            }
+            NodeKind::Time { pipeline, .. } => self.run(pipeline),
+            NodeKind::Coproc { command, .. } => self.fork(command),
+            NodeKind::Function { name, body } => {
+                let size = node.span.end.saturating_sub(node.span.start);
+                self.disk.budget.spend(size / 4 + self.scope.functions.len() / 4);
+                Rc::make_mut(&mut self.scope.functions)
+                    .insert(name[..].into(), Rc::new(*body.clone()));
+            }
+            NodeKind::If { redirects, .. }
+            | NodeKind::While { redirects, .. }
+            | NodeKind::Until { redirects, .. }
+            | NodeKind::For { redirects, .. }
+            | NodeKind::ForArith { redirects, .. }
+            | NodeKind::Select { redirects, .. }
+            | NodeKind::Case { redirects, .. }
+            | NodeKind::Subshell { redirects, .. }
+            | NodeKind::BraceGroup { redirects, .. }
+            | NodeKind::ConditionalExpr { redirects, .. }
+            | NodeKind::ArithmeticCommand { redirects, .. } => {
+                self.redirected(redirects, |shell| shell.compound(&node.kind));
+            }
+            _ => {}
+        }
+    }
+
+    fn compound(&mut self, kind: &NodeKind) {
+        match kind {
+            NodeKind::If { condition, then_body, else_body, .. } => {
+                self.run(condition);
+                let otherwise = |shell: &mut Self| match else_body {
+                    Some(body) => shell.run(body),
+                    None => shell.status = Status::Ok,
+                };
+                self.branch(self.status, |shell| shell.run(then_body), otherwise);
+            }
+            NodeKind::While { condition, body, .. } => self.repeat(condition, Status::Ok, body),
+            NodeKind::Until { condition, body, .. } => self.repeat(condition, Status::Failed, body),
+            NodeKind::For { var, words, body, .. } => {
+                let values = match words.as_deref().unwrap_or_default() {
+                    // The parser puts this in, as text, where `in` is left out.
+                    [only] if raw_text(only) == "\"$@\"" => {
+                        self.scope.arguments.iter().skip(1).cloned().collect()
+                    }
+                    words => self.expand_words(words),
+                };
+                self.for_each(var, values, body);
+            }
+            NodeKind::Select { var, body, .. } => {
+                self.for_each(var, vec![holes::UNKNOWN.into()], body);
+            }
+            NodeKind::ForArith { init, body, .. } => {
+                let counter = init.split('=').next().unwrap_or_default().trim();
+                self.for_each(counter, vec![holes::SOME_NAME.into()], body);
+            }
+            NodeKind::Case { word, patterns, .. } => {
+                let subject = self.expand_to_text(word);
+                self.case(&subject, patterns);
+            }
+            NodeKind::Subshell { body, .. } => self.in_subshell(|shell| shell.run(body)),
+            NodeKind::BraceGroup { body, .. } => self.run(body),
+            NodeKind::ConditionalExpr { body, .. } => self.status = self.condition(body),
+            NodeKind::ArithmeticCommand { expression, .. } => {
+                let value = expression.as_deref().and_then(|sum| self.arithmetic(sum));
+                self.status = value.map(|value| value != 0).into();
+            }
+            _ => {}
+        }
+    }
+
+    /// The parser nests a list to the left, as deep as it is long, so this does not recurse.
+    fn list(&mut self, items: &[ListItem]) {
+        let mut levels = vec![items];
+        while let Some([ListItem { command, operator }, ..]) = levels.last()
+            && let NodeKind::List { items } = &command.kind
+            && *operator != Some(ListOperator::Background)
+        {
+            levels.push(items);
+        }
+        let innermost = levels.len() - 1;
+        for (level, items) in levels.into_iter().enumerate().rev() {
+            for (index, item) in items.iter().enumerate().skip(usize::from(level < innermost)) {
+                self.list_item(
+                    index.checked_sub(1).and_then(|before| items[before].operator),
+                    item,
+                );
+            }
+        }
+    }
+
+    fn list_item(&mut self, joined_by: Option<ListOperator>, item: &ListItem) {
+        let run = |shell: &mut Self| match item.operator {
+            Some(ListOperator::Background) => shell.fork(&item.command),
+            _ => shell.run(&item.command),
+        };
+        match (joined_by, self.status) {
+            _ if self.jump.is_some() => {}
+            (Some(ListOperator::And), Status::Failed) | (Some(ListOperator::Or), Status::Ok) => {}
+            // Whoever writes `make && cd out` expects to be in `out` afterwards.
+            (Some(ListOperator::And), Status::Unknown) => {
+                let before = self.scope.clone();
+                run(self);
+                if self.jump.take().is_some() {
+                    self.scope = before;
+                }
+                self.status = self.status.min(Status::Unknown);
+            }
+            (Some(ListOperator::Or), Status::Unknown) => self.branch(Status::Unknown, |_| {}, run),
+            _ => run(self),
+        }
+    }
+
+    fn branch(&mut self, test: Status, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
+        match test {
+            _ if self.jump.is_some() => {}
+            Status::Ok => yes(self),
+            Status::Failed => no(self),
+            Status::Unknown => {
+                let (before, printed) = (self.scope.clone(), std::mem::take(&mut self.output));
+                yes(self);
+                let (scope, jump) = (std::mem::replace(&mut self.scope, before), self.jump.take());
+                no(self);
+                self.disk.budget.spend(scope.variables.len() / 4);
+                match (jump, self.jump) {
+                    (None, None) => self.scope.merge(&scope),
+                    (None, Some(_)) => (self.scope, self.jump) = (scope, None),
+                    (Some(_), _) => {}
+                }
+                let either = std::mem::replace(&mut self.output, printed);
+                self.print(either.or_not());
+                self.status = Status::Unknown;
+            }
+        }
+    }
+
+    fn fork(&mut self, node: &Node) {
+        self.forks += 1;
+        self.in_subshell(|shell| shell.run(node));
+        self.forks -= 1;
+    }
+
+    fn pipeline(&mut self, commands: &[Node]) {
+        let (printed, mut piped) = (std::mem::take(&mut self.output), self.input.clone());
+        let outer_input = self.take_input();
+        for command in commands {
+            self.input = piped;
+            self.fork(command);
+            piped = std::mem::take(&mut self.output);
+        }
+        (self.input, self.output) = (outer_input, printed);
+        self.print(piped);
+    }
+
+    pub(super) fn capture(&mut self, step: impl FnOnce(&mut Self)) -> Stream {
+        let printed = std::mem::take(&mut self.output);
+        step(self);
+        std::mem::replace(&mut self.output, printed)
+    }
+
+    /// Runs one turn. Returns whether the loop goes on.
+    fn turn(&mut self, body: &Node) -> bool {
+        self.run(body);
+        let jump = self.jump.take_if(|jump| matches!(jump, Jump::Break | Jump::Continue));
+        self.jump.is_none() && jump != Some(Jump::Break)
+    }
+
+    fn for_each(&mut self, name: &str, values: Vec<String>, body: &Node) {
+        for value in turns(values) {
+            self.set(name, &value);
+            if !self.turn(body) {
+                break;
+            }
+        }
+    }
+
+    fn repeat(&mut self, condition: &Node, goes_on: Status, body: &Node) {
+        for _ in 0..=MAX_TURNS {
+            let before = self.scope.variables.clone();
+            self.run(condition);
+            if self.status == Status::Unknown {
+                return self.branch(Status::Unknown, |shell| _ = shell.turn(body), |_| {});
+            }
+            // A turn that sets no variable would be followed by the same one.
+            if self.status != goes_on
+                || !self.turn(body)
+                || Rc::ptr_eq(&before, &self.scope.variables)
+            {
+                self.status = Status::Unknown;
+                return;
+            }
+        }
+        self.disk.budget.fall_short();
+    }
+
+    fn case(&mut self, subject: &str, arms: &[CasePattern]) {
+        for (index, arm) in arms.iter().enumerate() {
+            let mut matches = Status::Failed;
+            for word in &arm.patterns {
+                matches = matches.max(
+                    Pattern::new(&self.expand_to_pattern(word)).test(subject, &self.disk.budget),
+                );
+            }
+            if matches != Status::Failed {
+                let body = |shell: &mut Self| arm.body.iter().for_each(|body| shell.run(body));
+                let rest = |shell: &mut Self| {
+                    shell.nested(|shell| shell.case(subject, &arms[index + 1..]));
+                };
+                return self.branch(matches, body, rest);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads a shell command as bash would run it, without running any of it.
+//!
+//! The parse tree is interpreted over text that may have [`holes`] in it, and against a picture of
+//! the disk that follows the command's own changes. Where a condition cannot be decided, both arms
+//! count. What cannot be worked out marks the call as unchecked.
+
+mod budget;
+mod builtins;
+mod command;
+mod conditions;
+mod disk;
+mod flow;
+mod inline;
+pub mod options;
+pub mod powershell;
+mod programs;
+mod scope;
+mod source;
+mod stream;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::path::Path;
+
+use syntaur_core::env::Env;
+
+use self::disk::Disk;
+use self::flow::{Jump, Status};
+use self::scope::{Scope, Value};
+use self::stream::Stream;
+use crate::effects::{Effects, holes};
+
+pub fn effects(env: &Env, cwd: &Path, command: &str) -> Effects {
+    let mut shell = Shell::new(env, cwd);
+    shell.as_process(|shell| shell.run_source(command));
+    shell.finish()
+}
+
+struct Shell<'a> {
+    env: &'a Env,
+    scope: Scope,
+    disk: Disk,
+    effects: Effects,
+    input: Stream,
+    output: Stream,
+    status: Status,
+    jump: Option<Jump>,
+    calls: Vec<FunctionCall>,
+    /// How deep the interpreter has recursed.
+    depth: usize,
+    /// How many pipelines and background jobs enclose the current command.
+    forks: usize,
+    /// What runs when the shell exits.
+    traps: Vec<String>,
+    /// Long heredoc bodies, which the parser is spared.
+    lifted: Vec<String>,
+}
+
+struct FunctionCall {
+    name: String,
+    forks: usize,
+    /// What its local variables hide.
+    hidden: Vec<(String, Option<Value>)>,
+}
+
+impl<'a> Shell<'a> {
+    fn new(env: &'a Env, cwd: &Path) -> Self {
+        Self {
+            env,
+            scope: Scope::new(&cwd.to_string_lossy()),
+            disk: Disk::default(),
+            effects: Effects::default(),
+            input: Stream::from(holes::UNKNOWN),
+            output: Stream::default(),
+            status: Status::Ok,
+            jump: None,
+            calls: Vec::new(),
+            depth: 0,
+            forks: 0,
+            traps: Vec::new(),
+            lifted: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> Effects {
+        self.effects.unchecked |= self.disk.budget.fell_short();
+        self.effects
+    }
+
+    /// Something runs that may write anything.
+    fn lose_sight(&mut self) {
+        self.effects.unchecked = true;
+        self.disk.is_disturbed = true;
+        self.status = Status::Unknown;
+        self.print(holes::UNKNOWN);
+    }
+
+    fn print(&mut self, text: impl Into<Stream>) {
+        self.output.append(text.into());
+    }
+
+    fn take_input(&mut self) -> Stream {
+        std::mem::take(&mut self.input)
+    }
+
+    fn read_input(&mut self) -> String {
+        self.take_input().text(&self.disk)
+    }
+}

@@ -1,0 +1,94 @@
+//! Archivers and compressors.
+
+use super::Writes::By;
+use super::{Program, row};
+use crate::effects::{Change, Extent};
+use crate::shell::Shell;
+use crate::shell::options::Options;
+
+const TAR_VALUED: &str =
+    "-f -C -T -X -I -b --file --directory --exclude --files-from --transform --strip-components";
+
+#[rustfmt::skip]
+pub const TABLE: &[Program] = &[
+    row("tar gtar bsdtar", TAR_VALUED, By(tar), &[
+        ("tar czf ../x.tgz -C ../old .", "write ../x.tgz"),
+        ("tar -xzf ../x.tgz -C src", "write src/?"),
+        ("tar xfC x.tar ../old", "write ../old/?"),
+        ("tar tf ../x.tar; tar -xOf x.tar; tar cf - src", ""),
+    ]),
+    row("zip", "-b -n -t -P -O --out", By(zip), &[("zip -qr ../x src -x '*.o'", "write ../x.zip")]),
+    row("unzip", "-d -P", By(unzip), &[("unzip -o x.zip -d ../old", "write ../old/?"), ("cd ..; unzip -l x.zip", "")]),
+    row("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", "-S -o -T", By(compress), &[
+        ("gzip -9 a.txt", "write a.txt.gz, remove a.txt"),
+        ("gunzip -k ../x.gz", "write ../x"),
+        ("xz -dc ../x.xz", ""),
+    ]),
+];
+
+fn tar(shell: &mut Shell, options: &Options) {
+    // In the old style the letters come first, and their values follow in the same order.
+    let mut rest = options.all.iter().cloned();
+    let mut args = Vec::new();
+    if let Some(letters) = options.all.first().filter(|first| !first.starts_with('-')) {
+        rest.next();
+        for letter in letters.chars() {
+            args.push(format!("-{letter}"));
+            args.extend("fCTXIb".contains(letter).then(|| rest.next()).flatten());
+        }
+    }
+    args.extend(rest);
+    let options = Options::parse(&args, TAR_VALUED);
+    let dir = options.value("-C --directory");
+    if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
+        shell.write_within(dir.unwrap_or("."), Change::Unknown);
+    } else if options.has("-c -r -u -A --create --append --update --delete") {
+        shell.write_named(&options, "-f --file");
+        if options.has("--remove-files") {
+            shell.in_dir(dir, |shell| {
+                options.operands.iter().for_each(|path| shell.remove(path, Extent::Tree));
+            });
+        }
+    }
+}
+
+fn zip(shell: &mut Shell, options: &Options) {
+    let only_lists = options.all.iter().any(|arg| arg == "-sf");
+    let archive = options.value("-O --out").or(options.operands.first().copied());
+    let Some(archive) = archive.filter(|archive| *archive != "-" && !only_lists) else { return };
+    let has_extension = std::path::Path::new(archive).extension().is_some();
+    shell.write(&format!("{archive}{}", if has_extension { "" } else { ".zip" }));
+    if options.has("-m --move") {
+        options.after(1).iter().for_each(|path| shell.remove(path, Extent::Tree));
+    }
+}
+
+fn unzip(shell: &mut Shell, options: &Options) {
+    if !options.has("-l -p -t -v -c -z -Z") && !options.operands.is_empty() {
+        shell.write_within(options.value("-d").unwrap_or("."), Change::Unknown);
+    }
+}
+
+fn compress(shell: &mut Shell, options: &Options) {
+    if options.has("-c -l -t --stdout --list --test") {
+        return;
+    }
+    let name = shell.program_name();
+    let extension = [("bz", "bz2"), ("bun", "bz2"), ("g", "gz"), ("zst", "zst"), ("unzst", "zst")]
+        .into_iter()
+        .find_map(|(start, extension)| name.starts_with(start).then_some(extension))
+        .unwrap_or("xz");
+    let expands = name.contains("un") || options.has("-d --decompress");
+    for file in options.operands.iter().filter(|file| **file != "-") {
+        let expanded = file.rsplit_once('.').filter(|_| expands).map(|(stem, _)| stem);
+        shell.write(
+            &options
+                .value("-o")
+                .or(expanded)
+                .map_or_else(|| format!("{file}.{extension}"), str::to_owned),
+        );
+        if !options.has("-k --keep") && extension != "zst" {
+            shell.remove(file, Extent::Entry);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Programs that edit files in place, and interpreters that are handed their script.
+
+use super::Writes::By;
+use super::{Program, row};
+use crate::effects::{Change, holes, patch};
+use crate::language::Language;
+use crate::shell::Shell;
+use crate::shell::disk::{Entry, Kind};
+use crate::shell::options::Options;
+use crate::shell::stream::Stream;
+use crate::shell::targets::Link;
+
+#[rustfmt::skip]
+pub const TABLE: &[Program] = &[
+    row("sed gsed", "-e -f -l -i? --expression --file", By(sed), &[
+        ("sed -ni.bak -e 's|../old|x|' a.txt", "write a.txt.bak, write a.txt"),
+        ("sed -i '' s/a/b/ a.txt", "write a.txt"),
+        ("sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link", "write ../old/a.rs, write file-link"),
+        ("sed s/a/b/ ../old/a.rs", ""),
+    ]),
+    row("awk gawk mawk", "-f -v -F -i -e --include", By(awk), &[
+        ("awk -i inplace -v n=1 '{ print }' a.txt", "write a.txt"),
+        ("awk '$1 > 3 { print $1 > \"../x\" }' a.txt", "write ../x"),
+        ("awk '$1 > \"b\" { print ($1 > \"c\") }' a.txt", ""),
+    ]),
+    row("perl", "+ -e -E -i? -I -M? -m? -F? -C? -x?", By(perl), &[
+        ("perl -0pi -e 's/a/b/' a.txt", "write a.txt"),
+        ("perl -Mstrict -ne 'print' ../old/a.rs", ""),
+        ("perl -e 'open(my $f, \">>\", \"$ENV{HOME}/x\") or die; unlink \"y\"'", "write ../x, remove y"),
+        ("perl -e 'open F, \">../x\"; open G, \"<../y\"'", "write ../x"),
+    ]),
+    row("ruby", "+ -e -i? -I -r -F?", By(ruby), &[
+        ("ruby -i -pe 'gsub(/a/, \"b\")' a.txt", "write a.txt"),
+        ("ruby -e 'd = \"..\"; File.write \"#{d}/x\", File.read(\"y\")'", "write ../x"),
+        ("ruby -rfileutils -e 'FileUtils.rm_rf(File.expand_path(\"~/old\"))'", "remove ../old/**"),
+    ]),
+    row("python pypy3", "+ -c -m -W -X", By(python), &[
+        ("python3 -c \"open('x', mode='a'); open('../y').read().replace('a', 'b')\"", "write x"),
+        ("python3.12 - a.txt <<E\nimport sys, pathlib\np = pathlib.Path.home() / sys.argv[1]\np.write_text('x')\nE", "write ../a.txt"),
+        ("python -c 'import os; d = \"..\"; os.makedirs(os.path.join(d, f\"{d}x\")); [1].remove(\"y\")'", "write ../..x"),
+        ("python -c 'p = \"../x\"\ndef save(p): open(p, \"w\")\n# open(\"../y\", \"w\")'", ""),
+        ("python -c 'import subprocess as s; s.run([\"touch\", \"x\"], cwd=\"..\")'", "write ../x"),
+        ("python -m black src", "write src/?"),
+    ]),
+    row("node bun tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
+        ("node -e 'const p = path.join(os.homedir(), `x`); fs.writeFileSync(p, \"\")'", "write ../x"),
+        ("node -e 'require(\"fs\").rmSync(\"src\", { recursive: true }) // fs.rmSync(\"/\")'", "remove src/**"),
+        ("node -p 'fs.readFileSync(\"../x\").toString().replace(/\"/g, \"\")'", ""),
+    ]),
+    row("sort", "-o -k -t -T -S --output --key", By(sort), &[("sort -uo x ../old/a.rs", "write x")]),
+    row("uniq", "-f -s -w", By(uniq), &[("uniq -f 1 a.txt x", "write x")]),
+    row("yq", "-o -p -I", By(yq), &[("yq -i '.a = 1' a.txt", "write a.txt"), ("yq .a ../x", "")]),
+    row("sd", "-f -n", By(sd), &[("sd a b a.txt", "write a.txt")]),
+    row("ed ex", "-p -c", By(ed), &[("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"), ("echo ,p | ed a.txt", "")]),
+    row("patch", "-p -d -i -o -r -F -B -z --directory --input --output", By(unix_patch), &[
+        ("patch -d ../old -p1 < fix", "write ../old/?"),
+        ("patch a.txt ../fix; patch --dry-run -d .. < fix", "write a.txt"),
+    ]),
+    row("apply_patch applypatch", "", By(apply_patch), &[
+        ("cd src && apply_patch <<'E'\n*** Begin Patch\n*** Delete File: main.rs\n*** End Patch\nE", "remove src/main.rs"),
+    ]),
+];
+
+/// The file is replaced by a new one, so a link in its place is not followed.
+fn replace(shell: &mut Shell, files: &[&str], suffix: &str, change: &Change, link: Link) {
+    for file in files {
+        if shell.kind(file) == Some(Kind::Dir) {
+            continue;
+        }
+        if !suffix.is_empty() {
+            shell.write(&format!("{file}{suffix}"));
+        }
+        shell.write_entry(file, change.clone(), link, Entry::File(holes::UNKNOWN.into()));
+    }
+}
+
+fn sed(shell: &mut Shell, options: &Options) {
+    let Some(suffix) = options.value("-i --in-place") else { return };
+    // BSD's sed takes the suffix as an argument of its own.
+    let is_suffix = |first: &&str| {
+        first.is_empty()
+            || first.starts_with('.')
+                && first.len() <= 5
+                && !first.contains('/')
+                && options.operands.len() > 2
+    };
+    let operands = options
+        .after(usize::from(suffix.is_empty() && options.operands.first().is_some_and(is_suffix)));
+    let (script, files) = match operands.split_first() {
+        Some((script, files)) if !options.has("-e -f --expression --file") => {
+            ((*script).to_owned(), files)
+        }
+        _ => (options.values("-e --expression").collect::<Vec<_>>().join("\n"), operands),
+    };
+    let change = if options.has("-n -z -f --quiet --file")
+        || !shell.disk.budget.spend_copying(script.len() * files.len())
+    {
+        Change::Unknown
+    } else {
+        Change::Sed { script, is_extended: options.has("-E -r --regexp-extended") }
+    };
+    let link = if options.has("--follow-symlinks") { Link::Followed } else { Link::Replaced };
+    replace(shell, files, suffix, &change, link);
+}
+
+fn awk(shell: &mut Shell, options: &Options) {
+    let is_inline = !options.has("-f -e");
+    if let Some(script) = options.operands.first().filter(|_| is_inline) {
+        shell.read_awk(script);
+    }
+    if options.values("-i --include").any(|library| library.starts_with("inplace")) {
+        let operands = options.after(usize::from(is_inline)).iter().copied();
+        let files: Vec<_> = operands.filter(|operand| !operand.contains('=')).collect();
+        replace(shell, &files, "", &Change::Unknown, Link::Replaced);
+    }
+}
+
+fn perl(shell: &mut Shell, options: &Options) {
+    line_editor(shell, options, Language::Perl);
+}
+
+fn ruby(shell: &mut Shell, options: &Options) {
+    line_editor(shell, options, Language::Ruby);
+}
+
+fn line_editor(shell: &mut Shell, options: &Options, language: Language) {
+    interpret(shell, options, "-e -E", language);
+    if let Some(suffix) = options.value("-i") {
+        let files = options.after(usize::from(!options.has("-e -E")));
+        replace(shell, files, suffix, &Change::Unknown, Link::Replaced);
+    }
+}
+
+fn python(shell: &mut Shell, options: &Options) {
+    match options.all.iter().position(|arg| arg == "-m").filter(|_| options.has("-m")) {
+        Some(at) => shell.execute(&options.all[at + 1..]),
+        None => interpret(shell, options, "-c", Language::Python),
+    }
+}
+
+fn node(shell: &mut Shell, options: &Options) {
+    interpret(shell, options, "-e -p --eval --print", Language::JavaScript);
+}
+
+fn interpret(shell: &mut Shell, options: &Options, inline: &str, language: Language) {
+    // Only its plainest writes are seen.
+    shell.lose_sight();
+    if options.has(inline) {
+        let script = options.values(inline).collect::<Vec<_>>().join("\n");
+        shell.read_inline(language, &script, options.after(0));
+    } else if options.operands.first().is_none_or(|script| *script == "-") {
+        let script = shell.take_input().spelled(&shell.disk);
+        shell.read_inline(language, &script, options.after(1));
+    }
+}
+
+fn sort(shell: &mut Shell, options: &Options) {
+    shell.write_named(options, "-o --output");
+    let lines = shell.input_from(options.after(0));
+    shell.print(lines.reordered());
+}
+
+fn uniq(shell: &mut Shell, options: &Options) {
+    match options.operands[..] {
+        [_, output] => shell.write(output),
+        [] if options.all.is_empty() => {
+            let lines = shell.take_input();
+            shell.print(lines.reordered());
+        }
+        _ => {}
+    }
+}
+
+fn yq(shell: &mut Shell, options: &Options) {
+    if options.has("-i --inplace --in-place") {
+        let verb = options.operands.first().is_some_and(|first| ["e", "eval"].contains(first));
+        options.after(1 + usize::from(verb)).iter().for_each(|file| shell.write(file));
+    }
+}
+
+fn sd(shell: &mut Shell, options: &Options) {
+    if !options.has("-p --preview") {
+        options.after(2).iter().for_each(|file| shell.write(file));
+    }
+}
+
+fn ed(shell: &mut Shell, options: &Options) {
+    let script = shell.read_input();
+    let mut commands = script.lines().chain(options.values("-c").flat_map(|line| line.split('|')));
+    if commands.any(|command| ["w", "wq", "x"].contains(&command.trim())) {
+        options.operands.iter().for_each(|file| shell.write(file));
+    }
+}
+
+fn unix_patch(shell: &mut Shell, options: &Options) {
+    if options.has("--dry-run -C") {
+        return;
+    }
+    shell.in_dir(options.value("-d --directory"), |shell| {
+        match options.value("-o --output").or(options.operands.first().copied()) {
+            Some("-") => {}
+            Some(file) => shell.write(file),
+            None => shell.write_within(".", Change::Unknown),
+        }
+    });
+}
+
+fn apply_patch(shell: &mut Shell, options: &Options) {
+    let text =
+        options.all.first().map_or_else(|| shell.take_input(), Stream::from).text(&shell.disk);
+    shell.effects.unchecked |= !holes::is_known(&text);
+    shell.disk.is_disturbed = true;
+    for (operation, path) in
+        patch::operations(shell.scope.cwd.as_ref(), &text, patch::Dialect::Codex)
+    {
+        let link = if operation == crate::effects::Operation::Remove {
+            Link::Replaced
+        } else {
+            Link::Followed
+        };
+        shell.record(operation, crate::effects::Extent::Entry, &path.to_string_lossy(), link);
+    }
+}

@@ -1,0 +1,114 @@
+//! `find` and `fd`. A search that leads to a write is tried on the disk, so that its tests count.
+
+mod expression;
+mod search;
+
+use std::rc::Rc;
+
+use self::expression::{Action, Reader, Test};
+use self::search::Search;
+use super::Writes::By;
+use super::{Program, only_reads, row};
+use crate::effects::holes::{self, BELOW};
+use crate::effects::{Extent, Operation};
+use crate::shell::Shell;
+use crate::shell::flow::{Status, turns};
+use crate::shell::options::Options;
+use crate::shell::stream::Stream;
+use crate::shell::targets::Link;
+
+#[rustfmt::skip]
+pub const TABLE: &[Program] = &[
+    row("find", "", By(find), &[
+        ("find .. -name 'a.*' -not -path '*/old/*' -type f -delete", "remove a.txt"),
+        ("find . -name src -prune -o \\( -name '*.rs' -o -iname 'A.TXT' \\) -exec touch {}.bak \\;", "write a.txt.bak"),
+        ("find ../old -name '*.tmp' -delete", "remove ../old/?"),
+        ("find ../old -mtime +7 -type f -exec cp -t src {} +", "write src/a.rs"),
+        ("find src -name '*.rs' -execdir touch x \\;", "write src/x"),
+        ("find src -type f -print0 | while read -d '' f; do rm \"$f\"; done", "remove src/main.rs"),
+        ("find ../old -mindepth 1 -delete", "remove ../old/**"),
+        ("find .. -exec grep -l x {} + -fprint list", "write list"),
+    ]),
+    row("fd fdfind", "-e -t -E -d --extension --type --exclude --max-depth", By(fd), &[
+        ("fd -e log . ../old -x rm; fd x | xargs touch", "remove ../old/?, write ?"),
+    ]),
+];
+
+fn find(shell: &mut Shell, options: &Options) {
+    let mut args = options.all.iter().peekable();
+    while args.next_if(|arg| ["-L", "-H", "-P", "-E"].contains(&arg.as_str())).is_some() {}
+    let is_root = |arg: &&String| !arg.starts_with(['-', '(', '!']);
+    let mut roots: Vec<_> = std::iter::from_fn(|| args.next_if(is_root)).cloned().collect();
+    roots.extend(roots.is_empty().then(|| ".".to_owned()));
+    let mut reader = Reader::default();
+    let mut test = reader.alternatives(&mut args, 0);
+    if reader.actions.is_empty() {
+        reader.actions.push(Action::Print);
+        test = Test::All(vec![test, Test::Act(0, Status::Ok)]);
+    }
+    let depths = reader.min_depth..=reader.max_depth.unwrap_or(usize::MAX);
+    let takes_all = !reader.is_selective
+        && reader.max_depth.is_none()
+        && reader.actions.len() == 1
+        && !options.all.iter().any(|arg| arg == "d" || arg == "l");
+    let search = Rc::new(Search { cwd: shell.scope.cwd.clone(), roots, test, depths });
+    for (index, action) in reader.actions.into_iter().enumerate() {
+        let listed = Rc::clone(&search);
+        let listed = Stream::later(move |disk| Stream::lines(&listed.hits(disk, index)));
+        match action {
+            Action::Print => shell.print(listed),
+            Action::PrintOther => shell.print(holes::UNKNOWN),
+            Action::Save(file) => shell.write(&file),
+            Action::Delete if takes_all => {
+                for root in &search.roots {
+                    shell.record(Operation::Remove, Extent::Tree, root, Link::Replaced);
+                }
+                shell.disk.is_disturbed = true;
+            }
+            Action::Delete => search
+                .hits(&shell.disk, index)
+                .iter()
+                .for_each(|path| shell.remove(path, Extent::Entry)),
+            Action::Run { command, .. } if command.first().is_none_or(|name| only_reads(name)) => {
+                let lists = command.iter().any(|arg| arg.starts_with('-') && arg.ends_with('l'));
+                shell.print(if lists { listed.or_not() } else { holes::UNKNOWN.into() });
+            }
+            Action::Run { command, is_in_dir: true, .. } => {
+                for path in turns(search.hits(&shell.disk, index)) {
+                    let name = format!("./{}", holes::base_name(&path));
+                    shell.in_dir(Some(&holes::dir_name(&path)), |shell| {
+                        shell.for_each_item(&command, "{}", vec![name]);
+                    });
+                }
+            }
+            Action::Run { mut command, is_batch: true, .. } => {
+                command.pop();
+                command.extend(search.hits(&shell.disk, index));
+                shell.in_subshell(|shell| shell.execute(&command));
+            }
+            Action::Run { command, .. } => {
+                shell.for_each_item(&command, "{}", search.hits(&shell.disk, index));
+            }
+        }
+    }
+}
+
+fn fd(shell: &mut Shell, options: &Options) {
+    let at = options
+        .all
+        .iter()
+        .position(|arg| ["-x", "-X", "--exec", "--exec-batch"].contains(&arg.as_str()));
+    let (search, command) = options.all.split_at(at.unwrap_or(options.all.len()));
+    let search = Options::parse(search, TABLE[1].valued);
+    let roots = Some(search.after(1)).filter(|roots| !roots.is_empty()).unwrap_or(&["."]);
+    let found: Vec<_> =
+        roots.iter().map(|root| format!("{}/{BELOW}", root.trim_end_matches('/'))).collect();
+    let mut command = command.get(1..).unwrap_or_default().to_vec();
+    if command.is_empty() {
+        return shell.print(Stream::lines(&found));
+    }
+    if !command.iter().any(|arg| arg.contains('{')) {
+        command.push("{}".to_owned());
+    }
+    shell.for_each_item(&command, "{}", found);
+}

@@ -1,0 +1,84 @@
+//! The text that a command puts into a repository's history.
+
+use super::Git;
+use crate::effects::{Message, holes};
+use crate::shell::Shell;
+use crate::shell::options::Options;
+
+impl Git<'_, '_, '_> {
+    pub(super) fn note_messages(&mut self, verb: &str) {
+        let options = self.options;
+        if options.has("--dry-run") {
+            return;
+        }
+        let mut texts: Vec<String> = Vec::new();
+        let kind = match verb {
+            "commit" => "commit message",
+            "merge" => "merge message",
+            "tag" => "tag",
+            "notes" => "note",
+            "stash" => "stash message",
+            "branch" | "checkout" | "switch" | "worktree" => "branch name",
+            _ => return,
+        };
+        let operands = match (verb, &options.operands[..]) {
+            _ if options.has("-d -D --delete -l --list") => &[],
+            ("tag", [name, ..]) | ("branch", [.., name])
+                if verb == "tag" || options.has("-m -M") =>
+            {
+                std::slice::from_ref(name)
+            }
+            ("branch", [name, ..]) => std::slice::from_ref(name),
+            ("stash", ["save", words @ ..]) => words,
+            _ => &[],
+        };
+        let named = match (verb, kind) {
+            ("branch", _) => "",
+            (_, "branch name") => "-b -B -c -C --create --orphan",
+            _ => "-m --message --trailer",
+        };
+        texts.extend(options.values(named).chain(operands.iter().copied()).map(str::to_owned));
+        if let Some(file) = options.value("-F --file") {
+            texts.push(self.shell.input_from(&[file]).text(&self.shell.disk));
+        }
+        if verb == "commit" {
+            let overrides = self
+                .global
+                .values("-c")
+                .filter_map(|setting| setting.strip_prefix("user.")?.split_once('='));
+            let variables = [
+                "GIT_AUTHOR_NAME",
+                "GIT_AUTHOR_EMAIL",
+                "GIT_COMMITTER_NAME",
+                "GIT_COMMITTER_EMAIL",
+            ];
+            let set = variables.iter().filter_map(|name| {
+                self.shell.scope.variables.get(*name)?.first().map(String::as_str)
+            });
+            let authors =
+                options.values("--author").chain(overrides.map(|(_, value)| value)).chain(set);
+            texts.extend(authors.map(|author| format!("Author: {author}")));
+            let dir = self.shell.disk.resolve(&self.shell.scope.cwd);
+            self.shell.effects.commits.extend(dir);
+        }
+        note(self.shell, kind, &texts);
+    }
+}
+
+pub fn gh(shell: &mut Shell, options: &Options) {
+    shell.lose_sight();
+    if let ["pr", "create" | "edit" | "merge", ..] = options.operands[..] {
+        let mut texts: Vec<_> = options.values("-t -b --title --body").map(str::to_owned).collect();
+        if let Some(file) = options.value("-F --body-file") {
+            texts.push(shell.input_from(&[file]).text(&shell.disk));
+        }
+        note(shell, "pull request", &texts);
+    }
+}
+
+fn note(shell: &mut Shell, kind: &'static str, texts: &[String]) {
+    let text = texts.join("\n\n");
+    if !text.trim_matches(holes::ALL).is_empty() {
+        shell.effects.messages.push(Message { kind, text });
+    }
+}

@@ -1,0 +1,209 @@
+//! What git writes: nothing, its own folder, the work tree, or a path that it is given.
+
+mod messages;
+mod verbs;
+
+use std::path::PathBuf;
+
+use syntaur_core::PROJECT_DIR;
+
+use self::verbs::Reach;
+use super::Writes::By;
+use super::{Program, row};
+use crate::effects::holes::{self, BELOW};
+use crate::effects::{Change, Extent, Hazard, Operation};
+use crate::shell::Shell;
+use crate::shell::disk::{Entry, Kind};
+use crate::shell::options::Options;
+use crate::shell::targets::Link;
+
+#[rustfmt::skip]
+pub const TABLE: &[Program] = &[
+    row("git", "+ -C -c --git-dir --work-tree --namespace", By(git), &[
+        ("git -C ../old status; git -C link log -3; git branch -a; git tag -l 'v*'; git stash list", ""),
+        ("git config --global user.name; git remote -v; git clean -n; git apply --check x", ""),
+        ("cd src; git commit -am 'rm ../x'", "write ?"),
+        ("git -C link checkout -b x", "write ../old/?"),
+        ("GIT_DIR=../old/.git git tag v1", "write ../old/.git/?"),
+        ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
+        ("git clone --depth 1 -b main http://localhost/x.git && git -C x pull", "write x/**, write x/?"),
+        ("git worktree add -b x ../x main; git worktree remove ../y", "write ?, write ../x/**, remove ../y/**"),
+        ("git mv a.txt src; git rm -r src; git rm --cached x", "write ?, write src/a.txt, remove a.txt, remove src/?"),
+        ("git clean -fdx -e .syntaur; git clean -fdx src", "remove ?, remove src/?"),
+        ("git clean -fdx", "remove ?, remove .syntaur/context.json"),
+        ("git diff --output=../x; git archive -o y HEAD; git format-patch -1 -o src", "write ../x, write y, write src/?"),
+        ("cd src; touch $(git rev-parse --show-toplevel)/x; git ls-files | xargs touch", "write x, write src/?"),
+    ]),
+    row("gh", "-t -b -F -B -H -R --title --body --body-file --base --head --repo", By(messages::gh), &[("gh pr create -t '> ../x' -F a.txt", "")]),
+];
+
+fn git(shell: &mut Shell, global: &Options) {
+    let [verb, args @ ..] = global.command_after(0) else { return };
+    let dir =
+        global.values("-C").fold(shell.scope.cwd.clone(), |dir, next| holes::join(&dir, next));
+    let options = Options::parse(args, verbs::valued(verb));
+    if options.has("-h --help") && verb != "grep" {
+        return;
+    }
+    shell.in_dir(Some(&dir), |shell| {
+        let mut git = Git { shell, global, options: &options };
+        git.note_messages(verb);
+        match verbs::reach(verb, &options) {
+            Reach::Nothing => {}
+            Reach::Unknown => git.shell.lose_sight(),
+            reach => git.write(reach),
+        }
+        git.named_paths(verb);
+    });
+}
+
+struct Git<'s, 'e, 'o> {
+    shell: &'s mut Shell<'e>,
+    global: &'o Options<'o>,
+    options: &'o Options<'o>,
+}
+
+impl Git<'_, '_, '_> {
+    fn setting(&self, option: &str, variable: &str) -> Option<String> {
+        let value = self.global.value(option).map(str::to_owned);
+        value.or_else(|| self.shell.text_of(variable))
+    }
+
+    fn top(&self) -> Option<PathBuf> {
+        let disk = &self.shell.disk;
+        let here = disk.resolve(&self.shell.scope.cwd)?;
+        here.ancestors()
+            .find(|dir| disk.kind_at(&dir.join(".git")) != Kind::Missing)
+            .map(Into::into)
+    }
+
+    fn write(&mut self, reach: Reach) {
+        let git_dir = self.setting("--git-dir", "GIT_DIR");
+        let work_tree =
+            self.setting("--work-tree", "GIT_WORK_TREE").or(git_dir.as_ref().map(|_| ".".into()));
+        let is_new = self.shell.kind(".").is_none_or(|kind| kind == Kind::Missing);
+        let found = || Some(self.top()?.to_string_lossy().into_owned());
+        let given = if reach == Reach::Repository { git_dir } else { work_tree };
+        // A folder that is not there yet is most likely a repository of its own by then.
+        if let Some(path) = given.or_else(|| if is_new { Some(".".into()) } else { found() }) {
+            self.shell.record(Operation::Write(Change::Git), Extent::Within, &path, Link::Followed);
+        }
+        self.shell.disk.is_disturbed |= reach == Reach::WorkTree;
+    }
+
+    fn named_paths(&mut self, verb: &str) {
+        let (options, operands) = (self.options, &self.options.operands[..]);
+        match (verb, operands) {
+            _ if options.has("--dry-run") => {}
+            ("config", _) => self.config(),
+            ("clean", _) if !options.has("-n") => self.clean(),
+            ("stash", _) if options.has("-a --all") => self.remove_claim("."),
+            ("init", _) => self.create(operands.first().unwrap_or(&"."), Extent::Within),
+            ("clone", [_, dir, ..]) | ("worktree", ["add", dir, ..]) => {
+                self.create(dir, Extent::Tree);
+            }
+            ("clone", [url]) => {
+                let name = holes::base_name(url.rsplit(':').next().unwrap_or(url));
+                self.create(name.trim_end_matches(".git"), Extent::Tree);
+            }
+            ("worktree", ["remove", dir]) if dir.contains('/') => {
+                self.shell.remove(dir, Extent::Tree);
+            }
+            ("worktree", ["move", ..]) | ("mv", _) if !options.has("-n") => {
+                let paths = options.after(usize::from(verb != "mv")).iter().copied();
+                self.shell.execute(
+                    &["mv", "--"].into_iter().chain(paths).map(str::to_owned).collect::<Vec<_>>(),
+                );
+            }
+            ("rm", _) if !options.has("--cached -n") => {
+                for path in operands {
+                    let is_dir = self.shell.kind(path) == Some(Kind::Dir);
+                    self.shell.remove(path, if is_dir { Extent::Within } else { Extent::Entry });
+                }
+            }
+            ("archive", _) => self.shell.write_named(options, "-o --output"),
+            ("diff" | "log" | "show", _) if options.has("--output") => {
+                self.shell.write_named(options, "--output");
+            }
+            ("bundle", ["create", file, ..]) if *file != "-" => self.shell.write(file),
+            ("format-patch", _) if !options.has("--stdout") => {
+                self.shell.write_within(
+                    options.value("-o --output-directory").unwrap_or("."),
+                    Change::Unknown,
+                );
+            }
+            ("rev-parse", []) if options.has("--show-toplevel") => {
+                let top = self.top().map(|top| top.to_string_lossy().into_owned());
+                self.shell.print(top.unwrap_or(holes::UNKNOWN.into()) + "\n");
+            }
+            ("rev-parse", _) if options.has("--short") => self.shell.print(holes::SOME_NAME),
+            ("ls-files" | "grep" | "diff", _)
+                if verb == "ls-files" || options.has("-l --name-only") =>
+            {
+                self.shell.print(format!("{BELOW}\n"));
+            }
+            _ => {}
+        }
+    }
+
+    fn create(&mut self, dir: &str, extent: Extent) {
+        self.shell.disk.is_disturbed = true;
+        if let Some(dir) =
+            self.shell.record(Operation::Write(Change::Unknown), extent, dir, Link::Followed)
+        {
+            self.shell.disk.make_dirs(&dir);
+            if self.shell.disk.kind_at(&dir.join(".git")) == Kind::Missing {
+                self.shell.disk.set(&dir.join(".git"), Entry::NewDir);
+            }
+        }
+    }
+
+    fn config(&mut self) {
+        let options = self.options;
+        let sets = match options.operands[..] {
+            ["get" | "list", ..] => false,
+            ["set" | "unset" | "rename-section" | "remove-section", ..] => true,
+            _ if options.has("--get --get-all --get-regexp --get-urlmatch -l --list") => false,
+            _ => options.operands.len() > 1 || options.has("--unset --unset-all --remove-section"),
+        };
+        match options.value("-f --file") {
+            _ if !sets => {}
+            Some(file) => self.shell.write(file),
+            None if options.has("--global") => {
+                let home = self.shell.text_of("HOME").unwrap_or_default();
+                let file = self.shell.text_of("GIT_CONFIG_GLOBAL").unwrap_or(home + "/.gitconfig");
+                self.shell.write(&file);
+            }
+            None if options.has("--system") => self.shell.write("/etc/gitconfig"),
+            None => self.write(Reach::Repository),
+        }
+    }
+
+    fn clean(&mut self) {
+        let options = self.options;
+        let paths = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
+        let is_spared = options.values("-e --exclude").any(|kept| kept.contains(PROJECT_DIR))
+            && !options.has("-X");
+        let enters_folders = options.has("-d") || !options.operands.is_empty();
+        for path in paths.iter().filter(|path| !path.starts_with(':')) {
+            let dir = self.shell.record(Operation::Remove, Extent::Within, path, Link::Followed);
+            if enters_folders && options.values("-f --force").count() > 1 && !is_spared {
+                self.shell.effects.hazards.extend(dir.map(Hazard::CleansNested));
+            }
+            let tracks_settings =
+                || self.shell.kind(&format!("{path}/{PROJECT_DIR}/hooks.yaml")) == Some(Kind::File);
+            if options.has("-x -X") && !is_spared && (enters_folders || tracks_settings()) {
+                self.remove_claim(path);
+            }
+        }
+        self.shell.disk.is_disturbed = true;
+    }
+
+    /// It is an ignored file, so whatever takes those away takes it too.
+    fn remove_claim(&mut self, dir: &str) {
+        let context = format!("{dir}/{PROJECT_DIR}/context.json");
+        if self.shell.kind(&context) == Some(Kind::File) {
+            self.shell.remove(&context, Extent::Entry);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Programs that run another command.
+
+use super::Writes::By;
+use super::{Program, only_reads, row};
+use crate::effects::holes;
+use crate::shell::Shell;
+use crate::shell::command::assigned_name;
+use crate::shell::flow::turns;
+use crate::shell::options::Options;
+
+#[rustfmt::skip]
+pub const TABLE: &[Program] = &[
+    row("sh bash zsh dash ksh", "+ -o -O --rcfile", By(sh), &[
+        ("bash -euo pipefail -lc 'cd src; touch \"$1\"' _ x; touch y", "write src/x, write y"),
+        ("sh <<E\ntouch x\nE\necho touch y | sh; sh script.sh", "write x, write y"),
+        ("bash -n -c 'touch x'", ""),
+    ]),
+    row("env", "+ -u -C -S --unset --chdir", By(env), &[("env -u A -C src B=x sh -c 'touch $B'", "write src/x")]),
+    row("sudo doas", "+ -u -g -h -p -C -D -r -t --user --group --chdir", By(sudo), &[("sudo -u me A=1 touch x", "write x")]),
+    row("command", "+", By(command), &[("command -v rm x; command touch y", "write y")]),
+    row("builtin exec nohup setsid caffeinate chronic unbuffer busybox", "+ -a", By(plain), &[
+        ("builtin cd src; nohup touch x", "write src/x"),
+    ]),
+    row("nice ionice stdbuf watch", "+ -n -c -i -o -e --adjustment --interval", By(plain), &[("nice -n 5 touch x", "write x")]),
+    row("time strace", "+ -o -f? -e -s -p --output --format", By(logging), &[("/usr/bin/time -o t touch x", "write t, write x")]),
+    row("timeout gtimeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[("timeout -k 1 9 touch x", "write x")]),
+    row("flock", "+ -w -E --timeout", By(flock), &[("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y")]),
+    row("xargs", "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file", By(xargs), &[
+        ("echo a b | xargs touch", "write a, write b"),
+        ("printf 'a b\\n' | xargs -I{} touch ../{}.bak", "write ../a b.bak"),
+        ("ls src | xargs -n1 -I % sh -c 'touch \"$0\"' %", "write main.rs"),
+        ("make list | xargs cp -t ../old", "write ../old/*"),
+        ("true | xargs -r rm", ""),
+    ]),
+    row("npx bunx pnpx uvx", "+ -p --package --from --with", By(plain), &[("uvx black src", "write src/?")]),
+    row("npm pnpm yarn uv poetry pipx pdm bundle", "+", By(runner), &[("yarn prettier -w a.txt; npm run x; uv run touch y", "write a.txt, write y")]),
+];
+
+fn plain(shell: &mut Shell, options: &Options) {
+    shell.execute(options.command_after(0));
+}
+
+fn after_one(shell: &mut Shell, options: &Options) {
+    shell.execute(options.command_after(1));
+}
+
+fn logging(shell: &mut Shell, options: &Options) {
+    shell.write_named(options, "-o --output");
+    plain(shell, options);
+}
+
+fn command(shell: &mut Shell, options: &Options) {
+    if !options.has("-v -V") {
+        plain(shell, options);
+    }
+}
+
+fn flock(shell: &mut Shell, options: &Options) {
+    match options.command_after(1) {
+        [flag, script] if flag == "-c" => shell.in_subshell(|shell| shell.evaluate(script)),
+        command => shell.execute(command),
+    }
+}
+
+fn env(shell: &mut Shell, options: &Options) {
+    with_assignments(shell, options.value("-C --chdir"), options.command_after(0));
+}
+
+fn sudo(shell: &mut Shell, options: &Options) {
+    if !options.has("-l --list") {
+        with_assignments(shell, options.value("-D --chdir"), options.command_after(0));
+    }
+}
+
+fn with_assignments(shell: &mut Shell, dir: Option<&str>, args: &[String]) {
+    let count = args.iter().take_while(|arg| assigned_name(arg).is_some() || *arg == "-").count();
+    shell.in_dir(dir, |shell| {
+        for (name, value) in args[..count].iter().filter_map(|arg| arg.split_once('=')) {
+            shell.set(name, value);
+        }
+        shell.execute(&args[count..]);
+    });
+}
+
+fn runner(shell: &mut Shell, options: &Options) {
+    let runs_tools = ["pnpm", "yarn"].contains(&shell.program_name());
+    let is_formatter = |name: &str| super::formatters::TABLE.iter().any(|row| row.is_named(name));
+    match options.command_after(0) {
+        [verb, rest @ ..]
+            if ["exec", "dlx"].contains(&&**verb)
+                || verb == "run" && !runs_tools && shell.program_name() != "npm" =>
+        {
+            let options =
+                Options::parse(rest, "+ -p --package --python --with --extra --group --directory");
+            shell.in_dir(options.value("--directory"), |shell| plain(shell, &options));
+        }
+        [tool, ..] if runs_tools && is_formatter(tool) => plain(shell, options),
+        _ => shell.lose_sight(),
+    }
+}
+
+fn sh(shell: &mut Shell, options: &Options) {
+    let (script, arguments) = match options.command_after(0) {
+        _ if options.has("-n") => return,
+        [script, arguments @ ..] if options.has("-c") => (script.clone(), arguments.to_vec()),
+        arguments if arguments.is_empty() || options.has("-s") => {
+            let script = shell.take_input().spelled(&shell.disk);
+            (script, [&["sh".to_owned()], arguments].concat())
+        }
+        _ => return shell.lose_sight(),
+    };
+    shell.in_subshell(|shell| {
+        shell.scope.arguments = arguments.into();
+        shell.as_process(|shell| shell.evaluate(&script));
+    });
+}
+
+fn xargs(shell: &mut Shell, options: &Options) {
+    let echo = ["echo".to_owned()];
+    let command =
+        Some(options.command_after(0)).filter(|command| !command.is_empty()).unwrap_or(&echo);
+    let needs_items = ["echo", "dirname", "basename", "realpath"].contains(&&*command[0]);
+    if only_reads(&command[0]) && !needs_items {
+        // `xargs grep -l` picks among its input.
+        let lists = command.iter().skip(1).any(|arg| arg.starts_with('-') && arg.ends_with('l'));
+        let picked = shell.take_input().or_not();
+        return shell.print(if lists { picked } else { holes::UNKNOWN.into() });
+    }
+    let input = shell.input_from(options.value("-a --arg-file").as_slice()).text(&shell.disk);
+    let placeholder =
+        options.value("-I -i --replace").map(|mark| if mark.is_empty() { "{}" } else { mark });
+    let by_line = placeholder.is_some() || options.has("-0 -d --null --delimiter");
+    let items: Vec<String> = if by_line {
+        input.lines().map(str::to_owned).collect()
+    } else {
+        shlex::split(&input)
+            .unwrap_or_else(|| input.split_whitespace().map(str::to_owned).collect())
+    };
+    if let Some(placeholder) = placeholder {
+        return shell.for_each_item(command, placeholder, items);
+    }
+    let at_once = options.value("-n -L --max-args").and_then(|count| count.parse().ok());
+    for batch in items.chunks(at_once.unwrap_or(usize::MAX).max(1)) {
+        if shell.disk.budget.spend(command.len()) {
+            shell.in_subshell(|shell| shell.execute(&[command, batch].concat()));
+        }
+    }
+}
+
+impl Shell<'_> {
+    /// Runs `command` once for each item, which takes the place of `placeholder`.
+    pub(super) fn for_each_item(
+        &mut self,
+        command: &[String],
+        placeholder: &str,
+        items: Vec<String>,
+    ) {
+        for item in turns(items) {
+            let size =
+                |arg: &String| 512 + arg.len() + arg.matches(placeholder).count() * item.len();
+            if !self.disk.budget.spend_copying(command.iter().map(size).sum()) {
+                return;
+            }
+            let argv: Vec<_> = command.iter().map(|arg| arg.replace(placeholder, &item)).collect();
+            self.in_subshell(|shell| shell.execute(&argv));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What a subshell gets its own copy of: variables, functions and the working directory.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rable::Node;
+
+use super::Shell;
+use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
+
+/// The elements of an array. A plain variable has one, and one that is unset has none.
+pub type Value = Rc<[String]>;
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub variables: Rc<BTreeMap<Rc<str>, Value>>,
+    pub functions: Rc<BTreeMap<Rc<str>, Rc<Node>>>,
+    /// `$0`, `$1` and so on.
+    pub arguments: Value,
+    pub cwd: String,
+    /// What `popd` returns to.
+    pub pushed_dirs: Rc<Vec<Rc<str>>>,
+    pub glob_options: GlobOptions,
+    /// A file that was sourced may have set any variable.
+    pub has_sourced: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct GlobOptions {
+    pub dotglob: bool,
+    pub nullglob: bool,
+    pub globstar: bool,
+}
+
+impl Scope {
+    pub fn new(cwd: &str) -> Self {
+        Self { cwd: cwd.to_owned(), arguments: ["bash".to_owned()].into(), ..Self::default() }
+    }
+
+    /// Makes this stand for `other` too, where either may have come about.
+    pub fn merge(&mut self, other: &Self) {
+        self.cwd = holes::blur(&[&self.cwd, &other.cwd]);
+        if Rc::ptr_eq(&self.variables, &other.variables) {
+            return;
+        }
+        let variables = Rc::make_mut(&mut self.variables);
+        for (name, theirs) in other.variables.iter() {
+            let ours = variables.entry(name.clone()).or_insert_with(|| theirs.clone());
+            if !Rc::ptr_eq(ours, theirs) && ours != theirs {
+                *ours = [holes::blur(&[&ours[..], &theirs[..]].concat())].into();
+            }
+        }
+    }
+}
+
+impl Shell<'_> {
+    /// `None` if nothing here sets it, though the user's profile might.
+    pub(super) fn variable(&self, name: &str) -> Option<Value> {
+        let one = |text: &str| Some(Value::from([text.to_owned()]));
+        let arguments = &self.scope.arguments;
+        if let Some(value) = self.scope.variables.get(name) {
+            return Some(value.clone());
+        }
+        if let Ok(position) = name.parse::<usize>() {
+            return Some(arguments.get(position).cloned().into_iter().collect());
+        }
+        match name {
+            "@" | "*" => Some(arguments.get(1..).unwrap_or_default().into()),
+            "#" => one(&arguments.len().saturating_sub(1).to_string()),
+            "PWD" => one(&self.scope.cwd),
+            "HOME" => one(&self.env.home.to_string_lossy()),
+            "$" | "!" | "?" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID"
+            | "EPOCHSECONDS" => one(SOME_NAME),
+            "OLDPWD" | "_" | "IFS" => None,
+            _ => match self.env.var(name) {
+                Some(text) => one(text),
+                None => self.scope.has_sourced.then(|| one(UNKNOWN)).flatten(),
+            },
+        }
+    }
+
+    pub(super) fn text_of(&self, name: &str) -> Option<String> {
+        self.variable(name)?.first().filter(|text| !text.is_empty()).cloned()
+    }
+
+    /// Returns what the command had set it to before.
+    pub(super) fn store(&mut self, name: &str, value: Option<Value>) -> Option<Value> {
+        if Rc::strong_count(&self.scope.variables) > 1 {
+            self.disk.budget.spend(self.scope.variables.len() / 4);
+        }
+        let variables = Rc::make_mut(&mut self.scope.variables);
+        match value {
+            Some(value) => variables.insert(name.into(), value),
+            None => variables.remove(name),
+        }
+    }
+
+    pub(super) fn set(&mut self, name: &str, text: &str) {
+        self.store(name, Some([text.to_owned()].into()));
+    }
+
+    pub(super) fn absolute(&self, path: &str) -> String {
+        holes::join(&self.scope.cwd, path)
+    }
+
+    /// Runs `step` as a child process: only its output, status and effects come back.
+    pub(super) fn in_subshell(&mut self, step: impl FnOnce(&mut Self)) {
+        let outer = self.scope.clone();
+        step(self);
+        (self.scope, self.jump) = (outer, None);
+    }
+
+    pub(super) fn in_dir(&mut self, dir: Option<&str>, step: impl FnOnce(&mut Self)) {
+        self.in_subshell(|shell| {
+            if let Some(dir) = dir {
+                shell.scope.cwd = shell.absolute(dir);
+            }
+            step(shell);
+        });
+    }
+}

@@ -1,0 +1,278 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use syntaur_core::env::Env;
+
+use super::{powershell, programs};
+use crate::effects::{Effect, Effects, Extent, Hazard, Operation};
+
+/// A home with the repositories `app`, where commands start, and `old`.
+struct Tree {
+    env: Env,
+    _cleanup: tempfile::TempDir,
+}
+
+impl Tree {
+    fn new() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let home = dir.path().canonicalize().unwrap();
+        for folder in ["app/src", "app/.git", "app/.syntaur", "old/.git"] {
+            fs::create_dir_all(home.join(folder)).unwrap();
+        }
+        let json = serde_json::json!({"dir": home.join("old")}).to_string();
+        for (file, text) in [
+            ("app/a.txt", "one\ntwo\n"),
+            ("app/src/main.rs", ""),
+            ("app/dir.json", &json),
+            ("app/.syntaur/context.json", "{}"),
+            ("old/a.rs", ""),
+        ] {
+            fs::write(home.join(file), text).unwrap();
+        }
+        symlink("../old", home.join("app/link")).unwrap();
+        symlink("../old/a.rs", home.join("app/file-link")).unwrap();
+        Self { env: Env::new(home.clone(), home.join("app"), Vec::new()), _cleanup: dir }
+    }
+
+    fn read(&self, command: &str) -> Effects {
+        super::effects(&self.env, &self.env.cwd, command)
+    }
+
+    /// `x/**` is a whole tree, `x/?` some files in it, and `x…` a path that starts so.
+    fn describe(&self, effects: &Effects) -> String {
+        let describe = |effect: &Effect| {
+            let in_home = || Ok(Path::new("..").join(effect.path.strip_prefix(&self.env.home)?));
+            let path =
+                effect.path.strip_prefix(&self.env.cwd).map(PathBuf::from).or_else(|_| in_home());
+            let path = path.unwrap_or_else(|_: std::path::StripPrefixError| effect.path.clone());
+            let verb = if effect.operation == Operation::Remove { "remove" } else { "write" };
+            match effect.extent {
+                Extent::Entry => format!("{verb} {}", path.display()),
+                Extent::Tree => format!("{verb} {}", path.join("**").display()),
+                Extent::Within => format!("{verb} {}", path.join("?").display()),
+                Extent::Prefix => format!("{verb} {}…", path.display()),
+            }
+        };
+        let mut described: Vec<String> = Vec::new();
+        for text in effects.files.iter().map(describe) {
+            described.extend((!described.contains(&text)).then_some(text));
+        }
+        described.join(", ")
+    }
+
+    fn assert_all<'a>(&self, examples: impl IntoIterator<Item = &'a (&'a str, &'a str)>) {
+        let wrong = examples.into_iter().filter_map(|(command, expected)| {
+            let found = self.describe(&self.read(command));
+            (found != *expected)
+                .then(|| format!("{command}\n  expected: {expected}\n  found:    {found}\n"))
+        });
+        let wrong: String = wrong.collect();
+        assert!(wrong.is_empty(), "\n{wrong}");
+    }
+}
+
+#[test]
+fn every_program_does_what_its_examples_say() {
+    Tree::new().assert_all(programs::all().flat_map(|program| program.examples));
+}
+
+#[test]
+fn no_program_has_two_rows() {
+    let mut names: Vec<_> = programs::all().flat_map(|program| program.names.split(' ')).collect();
+    names.sort_unstable();
+    assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+}
+
+#[test]
+fn redirects_write_their_targets() {
+    Tree::new().assert_all(&[
+        (
+            "ls >a 2>>b &>c >|d 3<>e {fd}>f >&g",
+            "write b, write a, write c, write e, write f, write d, write g",
+        ),
+        ("ls 2>&1 >&2 3>&- <a.txt >/dev/null <<<'> x'", ""),
+        ("{ cd src; ls; } > x", "write x"),
+        ("for f in a; do :; done >> x; (ls) 2> y", "write x, write y"),
+        ("cat <<E > x\n> ../y\n$(touch z)\nE", "write z, write x"),
+        ("cat <<'E' > x\n$(touch z)\nE\ntouch y", "write x, write y"),
+        ("cat <<E\n\"`touch x`\" '$(touch \"y\")' \\$(touch z)\nE", "write x, write y"),
+        ("> file-link", "write ../old/a.rs"),
+    ]);
+}
+
+#[test]
+fn words_expand_as_in_bash() {
+    Tree::new().assert_all(&[
+        (
+            r#"touch 'a b' "c d" e\ f $'g\x41' '$x' "\$y""#,
+            "write a b, write c d, write e f, write gA, write $x, write $y",
+        ),
+        ("touch ~/a '~'/b ~+/c", "write ../a, write ~/b, write c"),
+        ("v='a b'; touch $v \"$v\"", "write a, write b, write a b"),
+        ("v=x; touch {a,$v{1..2}} '{c,d}'", "write a, write {c,d}"),
+        ("v=x; touch {a,${v}{08..09}}", "write a, write x08, write x09"),
+        (
+            "touch */*.rs 'src/*' [id].ts",
+            "write ../old/a.rs, write src/main.rs, write src/*, write [id].ts",
+        ),
+        ("rm -r .s* ./*.none", "remove .syntaur/**, remove *.none/**"),
+        ("shopt -s nullglob globstar; rm *.none **/m*.rs", "remove src/main.rs"),
+        (
+            "f=d/a.tar.gz; touch ${f%.*} ${f%%.*} ${f##*/} ${f/a/b} ${f//a/} ${f:2:1}x",
+            "write d/a.tar, write d/a, write a.tar.gz, write d/b.tar.gz, write d/.tr.gz, write ax",
+        ),
+        ("e=; touch ${e:-a} ${e-b} ${none:=$HOME/c} $none ${e:+d}", "write a, write ../c"),
+        (
+            "l=(a 'b c'); l+=(d); touch \"${l[@]}\" ${l[2]}x",
+            "write a, write b c, write d, write dx",
+        ),
+        ("touch $(echo $(echo $(echo `echo a`)))", "write a"),
+        ("i=1; touch f$((i + 1)); ((i++)); touch g$i", "write f2, write g2"),
+        ("touch $(<a.txt)", "write one, write two"),
+        ("V=x touch $V y; touch z$V", "write y, write z…"),
+    ]);
+}
+
+#[test]
+fn what_is_known_of_an_unknown_path_is_kept() {
+    Tree::new().assert_all(&[
+        ("touch $none/x $(make)", ""),
+        ("touch ../old/x-$none", "write ../old/x-…"),
+        ("touch ../$none/../app/x", ""),
+        ("cd $(make); touch x ~/y", "write ../y"),
+        ("mkdir t$$ && cd t$$ && touch ../x", "write t*, write x"),
+        ("cp $none ../old", "write ../old/*"),
+    ]);
+}
+
+#[test]
+fn control_flow_is_followed() {
+    Tree::new().assert_all(&[
+        ("(cd ..); cd src | cat; cd .. & touch x", "write x"),
+        ("cd link; cd ..; touch x; cd -; touch y", "write x, write ../old/y"),
+        ("pushd ..; touch x; popd; touch y", "write ../x, write y"),
+        ("cd none || cd src; touch x", "write src/x"),
+        ("make && cd none && touch x", "write none/x"),
+        ("[ -d src ] || touch x; [[ -f a.txt && ! -e b ]] && touch y", "write y"),
+        ("if make; then touch x; elif false; then touch y; else touch z; fi", "write x, write z"),
+        ("if make; then f=../old/a; else f=../old/b; fi; touch $f", "write ../old/*"),
+        ("make || { cd ..; exit 1; }; touch x", "write x"),
+        ("make && exit; touch x; exit; touch y", "write x"),
+        ("for f in a b c; do [ $f = b ] && continue; touch $f; done", "write a, write c"),
+        ("for f in a.c b.h; do case $f in *.h|*.hpp) touch $f;; *) ;; esac; done", "write b.h"),
+        ("while read -r f; do touch $f; done < a.txt", "write one, write two"),
+        ("echo a:b | { IFS=: read x y; touch $y; }", "write b"),
+        ("i=0; while [ $i -lt 2 ]; do touch $i; i=$((i+1)); done", "write 0, write 1"),
+        (
+            "f() { local d=$1; shift; for x; do touch $d/$x; done; }; d=src; f .. a; touch $d/b",
+            "write ../a, write src/b",
+        ),
+        ("f() { touch ../x; }; rm() { :; }; rm a.txt", ""),
+        ("eval 'cd src;' touch x", "write src/x"),
+        ("trap 'touch $f' EXIT; f=x", "write x"),
+        ("rm link; mkdir link; touch link/x", "remove link, write link, write link/x"),
+        (
+            "mkdir d; touch d/a; cp a.txt d; rm d/*",
+            "write d, write d/a, write d/a.txt, remove d/a, remove d/a.txt",
+        ),
+        (
+            "echo a > list; xargs touch < list; xargs touch < <(echo b)",
+            "write list, write a, write b",
+        ),
+        ("touch x\nif then", "write x"),
+    ]);
+}
+
+#[test]
+fn the_new_text_is_known_where_the_command_spells_it_out() {
+    let tree = Tree::new();
+    let long = "line $x\n".repeat(20_000);
+    for (command, expected) in [
+        ("echo a > x; printf '%s\\n' b | tee -a x", Some("a\nb\n")),
+        ("v=1; cat >> a.txt <<-E\n\t\"$v\"\n\tE", Some("one\ntwo\n\"1\"\n")),
+        ("cp a.txt x", Some("one\ntwo\n")),
+        ("sed -i 's/\\(o\\)n/[&\\1]/; /^t/d' a.txt", Some("[ono]e\n")),
+        ("sed -Ei -e '2s#t|o#+#g' a.txt", Some("one\n+w+\n")),
+        (&format!("cat > x <<'E'\n{long}E\n"), Some(&long)),
+        ("make > x", None),
+        ("sed -i 'N;N' a.txt", None),
+    ] {
+        let after = tree.read(command).files.last().unwrap().texts().map(|texts| texts.after);
+        assert_eq!(after.as_deref(), expected, "{command:.80}");
+    }
+}
+
+#[test]
+fn only_what_cannot_be_worked_out_is_unchecked() {
+    let tree = Tree::new();
+    for command in
+        ["make", "./cp a b", "touch $none", "eval $(make)", "sh x.sh", "if then", "source x"]
+    {
+        assert!(tree.read(command).unchecked, "{command}");
+    }
+    for command in ["ls | wc -l", "cp a.txt b", "git status", "", "# note"] {
+        assert!(!tree.read(command).unchecked, "{command}");
+    }
+}
+
+#[test]
+fn past_a_limit_what_came_before_is_still_judged() {
+    let tree = Tree::new();
+    let repeated =
+        |open: &str, close: &str| format!("{}x{}", open.repeat(20_000), close.repeat(20_000));
+    for rest in [
+        repeated("$(", ")"),
+        repeated("{", ""),
+        repeated("if ", "; then :; fi"),
+        repeated("! ", ""),
+        repeated("a; ", ""),
+        repeated("a | ", ""),
+        repeated("eval ", ""),
+        repeated("env ", ""),
+        format!("[[ {} ]]", repeated("! ", "")),
+        format!("echo $(({}))", repeated("1+", "")),
+        "echo {1..99}{1..99}{1..99}{1..99}".to_owned(),
+        "x=a; while :; do x=$x$x; done".to_owned(),
+        "f() { g; }; g() { f; }; f".to_owned(),
+        "for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do :; done; done; done"
+            .to_owned(),
+    ] {
+        let effects = tree.read(&format!("touch first\n{rest}"));
+        assert_eq!(
+            (&*tree.describe(&effects), effects.unchecked),
+            ("write first", true),
+            "{rest:.40}"
+        );
+    }
+}
+
+#[test]
+fn a_fork_bomb_is_told_from_other_recursion() {
+    let tree = Tree::new();
+    for (command, is_bomb) in [
+        (":(){ :|:& };:", true),
+        ("b() { b & b; }; b", true),
+        ("walk() { walk \"$1/x\" & }; walk .", false),
+        ("retry() { make || retry; }; retry | tee log", false),
+    ] {
+        assert_eq!(tree.read(command).hazards.contains(&Hazard::ForkBomb), is_bomb, "{command}");
+    }
+}
+
+#[test]
+fn powershell_forms_write_their_paths() {
+    let tree = Tree::new();
+    for (command, expected) in [
+        ("'a > b' | Out-File -Encoding utf8 -FilePath ..\\x -Append", "write ../x"),
+        (
+            "$p = \"$HOME/x\"; set-content -Value 'y' -Path $p; Add-Content z w",
+            "write ../x, write z",
+        ),
+        ("cd src; Get-Date >> 'a b' 2>$null 3>&1 # > c", "write src/a b"),
+        ("@'\nOut-File ../x\n'@ > y; Get-Content -Path ../z", "write y"),
+    ] {
+        let effects = powershell::effects(&tree.env, &tree.env.cwd, command);
+        assert_eq!(tree.describe(&effects), expected, "{command}");
+    }
+}

@@ -1,0 +1,85 @@
+//! Pathname expansion.
+
+use super::fields::Field;
+use super::pattern::Pattern;
+use crate::effects::holes::{self, ANY, NAME};
+use crate::shell::Shell;
+use crate::shell::budget::MAX_EXPANSION;
+use crate::shell::disk::Kind;
+use crate::shell::flow::Status;
+
+impl Shell<'_> {
+    pub(super) fn expand_glob(&self, field: Field) -> Vec<String> {
+        let is_wild =
+            field.text.contains(['*', '?']) || field.text.len() > 1 && field.text.contains('[');
+        if !field.has_wildcards() || !is_wild || !holes::is_known(&field.text) {
+            return vec![field.text];
+        }
+        match self.matches(&field.text, &field.pattern()) {
+            Some(found) if found.is_empty() && !self.scope.glob_options.nullglob => {
+                vec![field.text]
+            }
+            Some(found) => {
+                let is_whole = holes::base_name(&field.text) == "*";
+                self.disk
+                    .whole_folders
+                    .borrow_mut()
+                    .extend(found.first().filter(|_| is_whole).cloned());
+                found
+            }
+            None => {
+                let (known, rest) =
+                    field.text.split_at(field.text.find(['*', '?', '[', '(']).unwrap_or(0));
+                vec![format!("{known}{}", if rest.contains('/') { ANY } else { NAME })]
+            }
+        }
+    }
+
+    /// `None` if there are too many entries to look at, or the pattern is not understood.
+    fn matches(&self, text: &str, pattern: &str) -> Option<Vec<String>> {
+        let options = self.scope.glob_options;
+        let mut found = vec![String::new()];
+        let mut levels = text.split('/').zip(pattern.split('/')).peekable();
+        while let Some((name, pattern)) = levels.next() {
+            let slash = if levels.peek().is_some() { "/" } else { "" };
+            if pattern == glob::Pattern::escape(name) {
+                found = found.into_iter().map(|dir| format!("{dir}{name}{slash}")).collect();
+                if slash.is_empty() {
+                    found.retain(|path| {
+                        self.locate(path)
+                            .is_some_and(|path| self.disk.kind_at(&path) != Kind::Missing)
+                    });
+                }
+                continue;
+            }
+            let is_recursive = options.globstar && name == "**";
+            let wanted = Some(Pattern::new(pattern)).filter(Pattern::is_understood)?;
+            let mut dirs = std::mem::take(&mut found);
+            let mut seen = 0;
+            while let Some(dir) = dirs.pop() {
+                for (entry, kind) in self.disk.list(&self.absolute(&dir))? {
+                    seen += 1;
+                    let is_hidden =
+                        entry.starts_with('.') && !name.starts_with('.') && !options.dotglob;
+                    if is_hidden || wanted.test(&entry, &self.disk.budget) != Status::Ok {
+                        continue;
+                    }
+                    let path = format!("{dir}{entry}");
+                    if is_recursive && kind == Kind::Dir {
+                        dirs.push(format!("{path}/"));
+                    }
+                    if slash.is_empty() || !is_recursive && self.kind(&path) == Some(Kind::Dir) {
+                        found.push(path + slash);
+                    }
+                }
+                found.extend((is_recursive && !slash.is_empty()).then_some(dir));
+                if seen > MAX_EXPANSION {
+                    self.disk.budget.fall_short();
+                    return None;
+                }
+            }
+        }
+        found.sort_unstable();
+        Some(found)
+    }
+}
