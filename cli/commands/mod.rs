@@ -4,6 +4,7 @@ mod allow;
 mod archive;
 mod assign;
 mod attention;
+mod audit_context;
 mod completions;
 mod create_assignment;
 mod create_mission;
@@ -159,6 +160,8 @@ pub enum Command {
     SetupAdapter(setup_adapter::Args),
     /// Check the store and each host's plugin, and say how to fix what is wrong
     Doctor(doctor::Args),
+    /// Show what fills each host's context before the first prompt, and what has rotted
+    AuditContext(audit_context::Args),
     /// Print the script that completes commands and slugs in a shell
     Completions(completions::Args),
     /// Remove the plugins, and on request the store
@@ -221,6 +224,7 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
             log::run(app, &args);
             Ok(())
         }
+        Command::AuditContext(args) => audit_context::run(app, &args),
         Command::Init(args) => init::run(app, &args),
         Command::InstallPlugin(args) => install_plugin::claude(app, &args),
         Command::InstallCodexPlugin(args) => install_plugin::codex(app, &args),

@@ -29,6 +29,7 @@ pub mod state;
 pub mod status;
 pub mod store;
 pub mod time;
+pub mod tokens;
 pub mod worktrees;
 
 pub use error::{Error, Result};

@@ -1,6 +1,7 @@
 //! Tests through the real executables, each in a throwaway home.
 
 mod adapters;
+mod audit;
 mod boundary;
 mod claims;
 mod completions;

@@ -3,7 +3,7 @@
 mod change;
 pub mod holes;
 pub mod patch;
-mod sed;
+pub(crate) mod sed;
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The two commands of `sed` that agents edit files with, `s` and `d`. Any other leaves the result
+//! The commands of `sed` that agents use on files: `s`, `d` and `w`. Any other leaves the result
 //! unknown.
 
 use regex_lite::{Regex, RegexBuilder};
@@ -7,6 +7,7 @@ use super::holes;
 
 /// Bytes of text times bytes of script.
 const MAX_WORK: usize = 8 << 20;
+const MAX_SAVING_SCRIPT_BYTES: usize = 1024;
 const MAX_REGEX_BYTES: usize = 16 << 10;
 
 enum Address {
@@ -14,10 +15,12 @@ enum Address {
     Line(usize),
     Last,
     Matching(Regex),
+    Range,
 }
 
 enum Edit {
     Delete,
+    SaveTo(String),
     Substitute { old: Regex, new: String, limit: usize },
 }
 
@@ -34,6 +37,7 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
             let applies = match address {
                 Address::Every => true,
                 Address::Line(number) => *number == index + 1,
+                Address::Range => return None,
                 Address::Last => count == index + 1,
                 Address::Matching(regex) => regex.is_match(&line),
             };
@@ -43,6 +47,7 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
                     return None;
                 }
                 Edit::Delete => continue 'lines,
+                Edit::SaveTo(_) => return None,
                 Edit::Substitute { old, new, limit } => {
                     line = old.replacen(&line, *limit, new).into_owned();
                 }
@@ -51,6 +56,14 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
         edited.extend([&line, "\n"]);
     }
     Some(edited)
+}
+
+/// The files that the script's `w` commands write.
+pub fn saved_to(script: &str, is_extended: bool) -> Vec<String> {
+    let may_save = script.contains("w ") && script.len() <= MAX_SAVING_SCRIPT_BYTES;
+    let commands = may_save.then(|| Script { rest: script, is_extended }.commands()).flatten();
+    let file = |(_, edit)| if let Edit::SaveTo(file) = edit { Some(file) } else { None };
+    commands.into_iter().flatten().filter_map(file).collect()
 }
 
 struct Script<'a> {
@@ -66,11 +79,19 @@ impl Script<'_> {
             if self.rest.is_empty() {
                 return Some(commands);
             }
-            let address = self.address()?;
+            let mut address = self.address()?;
+            if self.take(',') {
+                address = self.address().map(|_| Address::Range)?;
+            }
             self.rest = self.rest.trim_start();
             let edit = match self.next()? {
                 'd' => Edit::Delete,
                 's' => self.substitution()?,
+                'w' => {
+                    let (file, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
+                    self.rest = rest;
+                    Edit::SaveTo(file.trim().to_owned())
+                }
                 _ => return None,
             };
             commands.push((address, edit));
@@ -116,9 +137,9 @@ impl Script<'_> {
         })?;
         let flags = self
             .rest
-            .split([' ', ';', '\n'])
+            .split([' ', ';', '\n', 'w'])
             .next()
-            .filter(|flags| flags.chars().all(|flag| "gIi".contains(flag)))?;
+            .filter(|flags| flags.chars().all(|flag| "gIip".contains(flag)))?;
         self.rest = &self.rest[flags.len()..];
         Some(Edit::Substitute {
             old: compile(&old, flags.contains(['I', 'i']))?,

@@ -64,6 +64,13 @@ impl Disk {
             .then(|| self.resolver.resolve(Path::new(path)))
     }
 
+    /// [`Self::resolve`], but a link at the end is the thing meant unless a slash follows it.
+    pub fn locate(&self, path: &str) -> Option<PathBuf> {
+        let resolved = self.resolve(path)?;
+        let is_through = path.ends_with('/') || path.ends_with("/.");
+        Some(if is_through { resolved } else { self.resolver.resolve_entry(Path::new(path)) })
+    }
+
     pub fn affords(&self, path: &str) -> bool {
         let cost = PER_SYSTEM_CALL + 2 * path.matches('/').count();
         (path.len() <= MAX_PATH_BYTES || self.budget.fall_short()) && self.budget.spend(cost)

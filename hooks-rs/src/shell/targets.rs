@@ -1,6 +1,6 @@
 //! From an argument to an effect, and to the matching change in the picture of the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use syntaur_core::{PROJECT_DIR, paths};
 
@@ -125,16 +125,8 @@ impl Shell<'_> {
         self.disk.kind(&self.absolute(path))
     }
 
-    /// Where `path` is, a link at its end not followed.
     pub(super) fn locate(&self, path: &str) -> Option<PathBuf> {
-        let absolute = self.absolute(path);
-        let resolved = self.disk.resolve(&absolute)?;
-        let is_through = path.ends_with('/') || path.ends_with("/.");
-        Some(if is_through {
-            resolved
-        } else {
-            self.disk.resolver.resolve_entry(Path::new(&absolute))
-        })
+        self.disk.locate(&self.absolute(path))
     }
 
     /// A rewrite of every file that `find` turns up is no attempt on Syntaur's own.

@@ -7,8 +7,10 @@ use super::{Program, row};
 use crate::effects::{Change, Extent, Operation, holes};
 use crate::shell::Shell;
 use crate::shell::disk::{Entry, Kind};
+use crate::shell::flow::Status;
 use crate::shell::options::Options;
 use crate::shell::targets::Link;
+use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -37,6 +39,7 @@ pub const TABLE: &[Program] = &[
     ]),
     row("rsync scp", "-e -f -i? -o? -P? -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --chmod --log-file --link-dest", By(rsync), &[
         ("rsync -a --exclude target ../old/ src/", "write src/?"),
+        ("rsync -a --delete --exclude '*.rs' ../old/ src/", "write src/?"),
         ("rsync -a --delete ../old/ src/", "remove src/main.rs/**, write src/**"),
         ("rsync -a src ../new", "write ../new/src/**"),
         ("rsync -an src/ ../old; rsync -a src host:/srv", ""),
@@ -178,14 +181,15 @@ fn rsync(shell: &mut Shell, options: &Options) {
             holes::base_name(source.rsplit(':').next().unwrap_or(source))
         };
         let to = if is_into { format!("{destination}/{name}") } else { (*destination).to_owned() };
+        let deletes = options.all.iter().any(|arg| arg.starts_with("--delete"));
+        if is_dir && deletes && !is_remote(destination) {
+            remove_surplus(shell, options, source, &to);
+        }
         if is_remote(destination) {
             shell.effects.unchecked = true;
         } else if is_dir && is_filtered {
             shell.write_within(&to, Change::Unknown);
         } else {
-            if is_dir && options.all.iter().any(|arg| arg.starts_with("--delete")) {
-                remove_surplus(shell, source, &to);
-            }
             transfer(shell, from, &to, Link::Replaced, false);
         }
         if options.has("--remove-source-files") && !is_remote(source) {
@@ -194,10 +198,18 @@ fn rsync(shell: &mut Shell, options: &Options) {
     }
 }
 
-fn remove_surplus(shell: &mut Shell, source: &str, destination: &str) {
+fn remove_surplus(shell: &mut Shell, options: &Options, source: &str, destination: &str) {
     let list = |dir| shell.disk.list(&shell.absolute(dir));
     let (Some(kept), Some(present)) = (list(source), list(destination)) else { return };
+    let excluded: Vec<_> =
+        options.values("--exclude").map(|name| Pattern::new(name.trim_matches('/'))).collect();
     for name in present.keys().filter(|name| !kept.contains_key(*name)) {
-        shell.remove(&format!("{destination}/{name}"), Extent::Tree);
+        let may_be_spared = options.has("--filter -f --exclude-from --files-from")
+            || excluded
+                .iter()
+                .any(|pattern| pattern.test(name, &shell.disk.budget) != Status::Failed);
+        if !may_be_spared {
+            shell.remove(&format!("{destination}/{name}"), Extent::Tree);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Writes::By;
 use super::{Program, row};
-use crate::effects::{Change, holes, patch};
+use crate::effects::{Change, Extent, Operation, holes, patch, sed};
 use crate::language::Language;
 use crate::shell::Shell;
 use crate::shell::disk::{Entry, Kind};
@@ -16,7 +16,8 @@ pub const TABLE: &[Program] = &[
         ("sed -ni.bak -e 's|../old|x|' a.txt", "write a.txt.bak, write a.txt"),
         ("sed -i '' s/a/b/ a.txt", "write a.txt"),
         ("sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link", "write ../old/a.rs, write file-link"),
-        ("sed s/a/b/ ../old/a.rs", ""),
+        ("sed 's/a/new /' ../old/a.rs", ""),
+        ("sed -n -e '1,/a/w ../x' -e 's/a/b/gw y' a.txt", "write ../x, write y"),
     ]),
     row("awk gawk mawk", "-f -v -F -i -e --include", By(awk), &[
         ("awk -i inplace -v n=1 '{ print }' a.txt", "write a.txt"),
@@ -75,7 +76,7 @@ fn replace(shell: &mut Shell, files: &[&str], suffix: &str, change: &Change, lin
 }
 
 fn sed(shell: &mut Shell, options: &Options) {
-    let Some(suffix) = options.value("-i --in-place") else { return };
+    let suffix = options.value("-i --in-place");
     // BSD's sed takes the suffix as an argument of its own.
     let is_suffix = |first: &&str| {
         first.is_empty()
@@ -85,19 +86,24 @@ fn sed(shell: &mut Shell, options: &Options) {
                 && options.operands.len() > 2
     };
     let operands = options
-        .after(usize::from(suffix.is_empty() && options.operands.first().is_some_and(is_suffix)));
+        .after(usize::from(suffix == Some("") && options.operands.first().is_some_and(is_suffix)));
     let (script, files) = match operands.split_first() {
         Some((script, files)) if !options.has("-e -f --expression --file") => {
             ((*script).to_owned(), files)
         }
         _ => (options.values("-e --expression").collect::<Vec<_>>().join("\n"), operands),
     };
+    let is_extended = options.has("-E -r --regexp-extended");
+    if shell.disk.budget.spend(script.len()) {
+        sed::saved_to(&script, is_extended).iter().for_each(|file| shell.write(file));
+    }
+    let Some(suffix) = suffix else { return };
     let change = if options.has("-n -z -f --quiet --file")
         || !shell.disk.budget.spend_copying(script.len() * files.len())
     {
         Change::Unknown
     } else {
-        Change::Sed { script, is_extended: options.has("-E -r --regexp-extended") }
+        Change::Sed { script, is_extended }
     };
     let link = if options.has("--follow-symlinks") { Link::Followed } else { Link::Replaced };
     replace(shell, files, suffix, &change, link);
@@ -213,11 +219,7 @@ fn apply_patch(shell: &mut Shell, options: &Options) {
     for (operation, path) in
         patch::operations(shell.scope.cwd.as_ref(), &text, patch::Dialect::Codex)
     {
-        let link = if operation == crate::effects::Operation::Remove {
-            Link::Replaced
-        } else {
-            Link::Followed
-        };
-        shell.record(operation, crate::effects::Extent::Entry, &path.to_string_lossy(), link);
+        let link = if operation == Operation::Remove { Link::Replaced } else { Link::Followed };
+        shell.record(operation, Extent::Entry, &path.to_string_lossy(), link);
     }
 }

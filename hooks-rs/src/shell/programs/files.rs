@@ -19,10 +19,10 @@ pub const TABLE: &[Program] = &[
     row("rmdir unlink", "", By(unlink), &[("rmdir empty", "remove empty")]),
     row("tee sponge", "", By(tee), &[("ls | tee -a x /dev/stderr y", "write x, write y")]),
     row("touch mkfifo", "-r -d -t -m? --reference --date", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
-    row("chmod chown chgrp", "", By(relabel), &[
+    row("chmod chown chgrp", "--reference", By(relabel), &[
         ("chmod -x a.txt", "write a.txt"),
         ("chmod -R u+w,go-w src", "write src/?"),
-        ("chown --reference=../old me.txt", "write me.txt"),
+        ("chown --reference ../old me.txt", "write me.txt"),
     ]),
     row("truncate fallocate", "-s -r -l -o --size --reference --length", By(overwrite), &[("truncate -s 0 x", "write x")]),
     row("shred", "-n -s --iterations --size", By(overwrite), &[("shred -n 1 a.txt", "write a.txt")]),

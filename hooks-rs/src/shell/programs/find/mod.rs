@@ -26,6 +26,7 @@ pub const TABLE: &[Program] = &[
         ("find ../old -mtime +7 -type f -exec cp -t src {} +", "write src/a.rs"),
         ("find src -name '*.rs' -execdir touch x \\;", "write src/x"),
         ("find src -type f -print0 | while read -d '' f; do rm \"$f\"; done", "remove src/main.rs"),
+        ("find link -type l -delete; find ../old/ -name a.rs -delete", "remove link, remove ../old/a.rs"),
         ("find ../old -mindepth 1 -delete", "remove ../old/**"),
         ("find .. -exec grep -l x {} + -fprint list", "write list"),
     ]),
@@ -51,7 +52,10 @@ fn find(shell: &mut Shell, options: &Options) {
         && reader.max_depth.is_none()
         && reader.actions.len() == 1
         && !options.all.iter().any(|arg| arg == "d" || arg == "l");
-    let search = Rc::new(Search { cwd: shell.scope.cwd.clone(), roots, test, depths });
+    let follows_roots =
+        options.all.iter().any(|arg| ["-L", "-H", "-follow"].contains(&arg.as_str()));
+    let search =
+        Rc::new(Search { cwd: shell.scope.cwd.clone(), roots, follows_roots, test, depths });
     for (index, action) in reader.actions.into_iter().enumerate() {
         let listed = Rc::clone(&search);
         let listed = Stream::later(move |disk| Stream::lines(&listed.hits(disk, index)));

@@ -13,6 +13,7 @@ use crate::shell::flow::Status;
 pub struct Search {
     pub cwd: String,
     pub roots: Vec<String>,
+    pub follows_roots: bool,
     pub test: Test,
     pub depths: std::ops::RangeInclusive<usize>,
 }
@@ -72,7 +73,13 @@ impl Search {
 
     fn hits_below(&self, root: &str, disk: &Disk, action: usize) -> Vec<String> {
         let (mut hits, mut maybe, mut seen, mut is_whole) = (Vec::new(), Vec::new(), 0, true);
-        let kind = disk.kind(&holes::join(&self.cwd, root)).filter(|kind| *kind != Kind::Missing);
+        let start = holes::join(&self.cwd, root);
+        let kind = if self.follows_roots {
+            disk.kind(&start)
+        } else {
+            disk.locate(&start).map(|at| disk.kind_at(&at))
+        };
+        let kind = kind.filter(|kind| *kind != Kind::Missing);
         let mut queue: VecDeque<_> =
             kind.map(|kind| (root.to_owned(), kind, 0)).into_iter().collect();
         while let Some((path, kind, depth)) = queue.pop_front() {
@@ -106,7 +113,9 @@ impl Search {
                 Status::Failed => {}
             }
         }
-        if !is_whole || hits.is_empty() && maybe.is_empty() {
+        if !is_whole
+            || hits.is_empty() && maybe.is_empty() && kind.is_none_or(|kind| kind == Kind::Dir)
+        {
             hits.push(format!("{}/{BELOW}", root.trim_end_matches('/')));
         } else if !maybe.is_empty() {
             let some = holes::blur(&maybe);

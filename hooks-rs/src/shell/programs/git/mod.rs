@@ -24,6 +24,7 @@ pub const TABLE: &[Program] = &[
         ("git config --global user.name; git remote -v; git clean -n; git apply --check x", ""),
         ("cd src; git commit -am 'rm ../x'", "write ?"),
         ("git -C link checkout -b x", "write ../old/?"),
+        ("git push ../old main", "write ?, write ../old/?"),
         ("GIT_DIR=../old/.git git tag v1", "write ../old/.git/?"),
         ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
         ("git clone --depth 1 -b main http://localhost/x.git && git -C x pull", "write x/**, write x/?"),
@@ -120,6 +121,14 @@ impl Git<'_, '_, '_> {
                     let is_dir = self.shell.kind(path) == Some(Kind::Dir);
                     self.shell.remove(path, if is_dir { Extent::Within } else { Extent::Entry });
                 }
+            }
+            ("push", [remote, ..]) if remote.starts_with(['.', '/']) => {
+                self.shell.record(
+                    Operation::Write(Change::Git),
+                    Extent::Within,
+                    remote,
+                    Link::Followed,
+                );
             }
             ("archive", _) => self.shell.write_named(options, "-o --output"),
             ("diff" | "log" | "show", _) if options.has("--output") => {
