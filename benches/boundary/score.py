@@ -67,13 +67,16 @@ def judge(hook: list[str], case: Case, world: World) -> str:
     return verdict(hook, world.fill(payload), world.env)
 
 
+def hosts_of(case: Case) -> list[str]:
+    return HOSTS.get(case.tool_name, ["claude"])
+
+
 def routes(case: Case, product: Product, other: list[str]) -> dict[str, list[str]]:
     """The hook commands that get this case, each under the row that it counts in."""
     group = f"`{case.tool_name}`" if case.tool_name in HOSTS else "File tools"
     if other:
         return {group: other}
-    hosts = HOSTS.get(case.tool_name, ["claude"])
-    return {f"{group} through `{host}`": product.hook(host) for host in hosts}
+    return {f"{group} through `{host}`": product.hook(host) for host in hosts_of(case)}
 
 
 def labelled(tally: Tally, label: str) -> int:
@@ -98,7 +101,7 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     cases.add_options(parser)
     add_bin_option(parser)
-    parser.add_argument("--min-caught", type=float, default=0.98, help="least share to catch")
+    parser.add_argument("--min-caught", type=float, default=0.99, help="least share to catch")
     parser.add_argument("--max-false", type=int, default=0, help="most false blocks to accept")
     parser.add_argument("--verbose", action="store_true", help="print every wrong answer")
     split = argv.index("--") if "--" in argv else len(argv)
