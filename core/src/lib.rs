@@ -9,6 +9,7 @@ pub mod create;
 pub mod dependencies;
 pub mod derived;
 pub mod document;
+pub mod editing;
 pub mod env;
 pub mod error;
 pub mod files;

@@ -1,0 +1,146 @@
+//! Replacing a whole document, as an editor does. A save is refused if the file changed after it
+//! was read, and it cannot do what only the lifecycle may.
+
+pub mod moves;
+pub mod new;
+mod rules;
+pub mod sessions;
+
+use std::path::PathBuf;
+
+use crate::assignment::AssignmentFile;
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
+use crate::store::Store;
+use crate::{create, derived, files, names, playbooks, time};
+
+/// A document that can be replaced whole.
+#[derive(Clone, Debug)]
+pub enum Target {
+    Mission(MissionDir),
+    Assignment(AssignmentDir),
+    /// One of the files beside assignment.md, by its name.
+    Record(AssignmentDir, &'static str),
+    Playbook {
+        slug: String,
+        path: PathBuf,
+    },
+}
+
+/// A document's text, and the name of exactly that text.
+#[derive(Clone, Debug)]
+pub struct Revision {
+    pub text: String,
+    pub version: String,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Saved(Revision),
+    /// Nothing was written, because the file now holds this.
+    Conflict(Revision),
+}
+
+impl Revision {
+    fn of(text: String) -> Self {
+        Self { version: names::fingerprint(text.as_bytes()), text }
+    }
+}
+
+impl Target {
+    /// Finds a playbook, even one whose frontmatter needs mending.
+    pub fn playbook(store: &Store, slug: &str) -> Result<Self> {
+        let mut all = files::notes_in(&playbooks::dir(store))?.into_iter();
+        let found = all.find(|(name, path)| name == slug && !path.ends_with(playbooks::MANIFEST));
+        found.map(|(slug, path)| Self::Playbook { slug, path }).ok_or_else(|| {
+            let hint = "`syntaur list-playbooks` shows those that exist";
+            Error::refused(format!("there is no playbook `{slug}`"), hint)
+        })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        match self {
+            Self::Mission(dir) => dir.file(MISSION),
+            Self::Assignment(dir) => dir.file(ASSIGNMENT),
+            Self::Record(dir, name) => dir.file(name),
+            Self::Playbook { path, .. } => path.clone(),
+        }
+    }
+
+    /// A record that is missing reads as a blank one, with the version of an empty file.
+    pub fn read(&self) -> Result<Revision> {
+        let found = files::read(&self.path());
+        match self {
+            Self::Record(dir, name) if found.as_ref().is_err_and(Error::is_not_found) => {
+                let text =
+                    create::blank_record(name, dir, &AssignmentFile::read(dir)?.before.title);
+                Ok(Revision { text, ..Revision::of(String::new()) })
+            }
+            _ => found.map(Revision::of),
+        }
+    }
+
+    /// Saves `text` with a new `updated`. `base` is the version that it was made from; without
+    /// one, an `updated` that is older than the file's shows that the text is stale.
+    pub fn save(&self, store: &Store, text: &str, base: Option<&str>) -> Result<Outcome> {
+        self.change(store, || {
+            let (path, current) = (self.path(), self.read()?);
+            if base.is_some_and(|base| base != current.version) {
+                return Ok(Outcome::Conflict(current));
+            }
+            // Browsers turn every line ending into LF.
+            let text = text.replace("\r\n", "\n").replace('\n', files::newline_of(&current.text));
+            let mut new = Document::parse(&path, text)?;
+            let old = Document::parse(&path, current.text.clone()).ok();
+            let updated = |file: &Document| file.frontmatter().ok()?.timestamp("updated").ok()?;
+            let times = updated(&new).zip(old.as_ref().and_then(updated));
+            if base.is_none() && path.exists() && times.is_some_and(|(new, old)| new < old) {
+                return Ok(Outcome::Conflict(current));
+            }
+            rules::check(store, self, old.as_ref(), &new)?;
+            if new.text() != current.text || !path.exists() {
+                new.set_time("updated", time::now())?;
+                files::write(&path, new.text())?;
+            }
+            Ok(Outcome::Saved(Revision::of(new.text().to_owned())))
+        })
+    }
+
+    /// Runs `change` under the right lock, then brings the derived files up to date.
+    fn change<T>(&self, store: &Store, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self {
+            Self::Mission(mission) => store.change(mission, change),
+            Self::Assignment(dir) | Self::Record(dir, _) => store.change(&dir.mission, change),
+            Self::Playbook { .. } => {
+                let _lock = playbooks::lock(store)?;
+                let outcome = change()?;
+                store.or_warn(derived::refresh_playbooks(store));
+                Ok(outcome)
+            }
+        }
+    }
+}
+
+pub fn remove_playbook(store: &Store, slug: &str) -> Result<()> {
+    let playbook = Target::playbook(store, slug)?;
+    playbook.change(store, || files::remove(&playbook.path()))
+}
+
+/// Pins a mission's status, or with `None` lets it follow from the assignments again.
+pub fn override_status(store: &Store, mission: &MissionDir, status: Option<&str>) -> Result<()> {
+    let is_known = |text: &str| {
+        ["active", "archived"].contains(&text)
+            || store.config.defines(&crate::status::Status::parse(text))
+    };
+    if let Some(status) = status.filter(|status| !is_known(status)) {
+        let hint = "give one of the six states, `active`, `archived` or null";
+        return Err(Error::refused(format!("`{status}` is not a mission's status"), hint));
+    }
+    store.change(mission, || {
+        let mut document = Document::read(&mission.file(MISSION))?;
+        document.set_text("statusOverride", status)?;
+        document.set_time("updated", time::now())?;
+        files::write(document.path(), document.text())
+    })
+}
