@@ -1,0 +1,190 @@
+//! What the user does to an assignment. Each is the function that the CLI calls.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use syntaur_core::assignment::AssignmentFile;
+use syntaur_core::claims::{self, GrabRequest};
+use syntaur_core::editing::moves;
+use syntaur_core::layout::{ASSIGNMENT, DECISIONS, HANDOFF};
+use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
+use syntaur_core::records::fields::{self, Edit};
+use syntaur_core::records::logs::{self, Decision, Handoff};
+use syntaur_core::records::{criteria, questions};
+use syntaur_core::sessions::Caller;
+use syntaur_core::status::Status;
+use syntaur_core::{Error, dependencies, files};
+
+use super::assignment::detail;
+use super::common::{given, priority};
+use super::documents::record_name;
+use crate::call::{Call, Outcome, Reply, created, ok};
+use crate::failure::Failure;
+
+#[derive(Deserialize)]
+struct Request {
+    status: Option<String>,
+    reason: Option<String>,
+    #[serde(default)]
+    force: bool,
+    /// The status that the user saw.
+    from: Option<String>,
+}
+
+pub fn transition(call: &Call) -> Reply {
+    let command = call.param("command").unwrap_or_default();
+    let verb = Verb::ALL.into_iter().find(|verb| verb.name() == command).ok_or_else(|| {
+        let known = Verb::ALL.map(Verb::name).join(", ");
+        Failure::bad_request(format!("`{command}` is not a command; these are: {known}"))
+    })?;
+    apply(call, verb, &call.body()?)
+}
+
+/// 0.1.0 set any status here. Now it takes the command that leads there, if there is one.
+pub fn move_to(call: &Call) -> Reply {
+    let request: Request = call.body()?;
+    let wanted = request.status.as_deref().map(Status::parse);
+    let wanted = wanted.ok_or_else(|| Failure::bad_request("`status` is missing"))?;
+    let work = AssignmentFile::read(&call.assignment()?)?.before;
+    if work.status == wanted {
+        return ok(&json!({"assignment": detail(call)?}));
+    }
+    let is_waiting = !dependencies::unmet_on_disk(&work).is_empty();
+    let offers = moves::from(&call.store.config, &work.status, is_waiting);
+    let offer = offers.iter().find(|offer| offer.to == wanted).ok_or_else(|| {
+        let message = format!("no command leads from {} to {wanted}", work.status);
+        Failure::conflict(Error::refused(message, "`availableTransitions` lists those that apply"))
+    })?;
+    apply(call, offer.verb, &request)
+}
+
+fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
+    let dir = call.assignment()?;
+    // "Approve" on a page that is out of date must not complete work that has been taken up again.
+    if let Some(seen) = &request.from {
+        unchanged("status", Some(seen), Some(AssignmentFile::read(&dir)?.before.status.id()))
+            .map_err(Failure::conflict)?;
+    }
+    let (reason, force) = (request.reason.as_deref(), request.force);
+    let transition = Transition { verb, reason, agent: None, force };
+    let Moved { from, to } = lifecycle::transition(call.env(), &call.store, &dir, &transition)
+        .map_err(Failure::conflict)?;
+    let warnings: Vec<_> = call.store.take_warnings().iter().map(Error::to_string).collect();
+    let message = format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug);
+    ok(&json!({
+        "assignment": detail(call)?,
+        "transition": {
+            "success": true, "message": message, "fromStatus": from, "toStatus": to,
+            "warnings": warnings,
+        },
+    }))
+}
+
+/// Refuses to act on something other than what the user saw, if the request says what that was.
+fn unchanged(what: &str, seen: Option<&String>, now: Option<&str>) -> syntaur_core::Result<()> {
+    if seen.is_none_or(|seen| now == Some(seen)) {
+        return Ok(());
+    }
+    Err(Error::refused(format!("the {what} has changed meanwhile"), "look at it again"))
+}
+
+fn with_content(call: &Call, name: &str) -> Outcome<Value> {
+    let content = files::read(&call.assignment()?.file(name))?;
+    Ok(json!({"assignment": detail(call)?, "content": content}))
+}
+
+/// The index counts from 0, as in 0.1.0.
+pub fn tick(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        checked: bool,
+        text: Option<String>,
+    }
+    let (Body { checked, text }, index) = (call.body()?, call.number::<usize>("index")?);
+    let ticked = call.store.edit_assignment(&call.assignment()?, |file| {
+        let number = index.saturating_add(1).to_string();
+        let criterion = criteria::set_done(&mut file.document, &number, checked)?;
+        unchanged("criterion", text.as_ref(), Some(&criterion.text))
+    });
+    ticked.map_err(Failure::conflict)?;
+    ok(&with_content(call, ASSIGNMENT)?)
+}
+
+pub fn answer(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        answer: String,
+        question: Option<String>,
+    }
+    let (Body { answer, question }, number) = (call.body()?, call.number("number")?);
+    let answered = call.store.edit_assignment(&call.assignment()?, |file| {
+        let found = questions::answer(&mut file.document, Some(number), &answer)?;
+        unchanged("question", question.as_ref(), Some(&found.question))
+    });
+    answered.map_err(Failure::conflict)?;
+    ok(&with_content(call, ASSIGNMENT)?)
+}
+
+pub fn add_entry(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        body: String,
+        title: Option<String>,
+    }
+    let (Body { body, title }, dir) = (call.body()?, call.assignment()?);
+    let (name, title) = (record_name(call, &[HANDOFF, DECISIONS])?, given(title.as_ref()));
+    if name == HANDOFF {
+        let (from, to) = (call.env().user(), "next agent");
+        let handoff = Handoff { from, to, reason: title, summary: &body, ..Handoff::default() };
+        logs::hand_off(&call.store, &dir, &handoff)?;
+    } else {
+        let title = title.or_else(|| body.trim().lines().next()).unwrap_or_default();
+        let decision =
+            Decision { title, status: "accepted", decision: &body, ..Decision::default() };
+        logs::decide(&call.store, &dir, &decision)?;
+    }
+    created(&with_content(call, name)?)
+}
+
+pub fn set_priority(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        priority: String,
+    }
+    let priority = Some(priority(&call.body::<Body>()?.priority)?);
+    fields::edit(&call.store, &call.assignment()?, &Edit { priority, ..Edit::default() })?;
+    ok(&json!({"assignment": detail(call)?}))
+}
+
+pub fn release(call: &Call) -> Reply {
+    claims::release(call.env(), &call.store, &call.assignment()?).map_err(Failure::conflict)?;
+    ok(&json!({"assignment": detail(call)?}))
+}
+
+/// Reserves the work for the next session in a folder, as `syntaur grab` in a terminal does.
+pub fn take_over(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        workspace: PathBuf,
+        #[serde(default)]
+        force: bool,
+    }
+    let (Body { workspace, force }, env) = (call.body()?, call.env());
+    if !workspace.is_absolute() && !workspace.starts_with("~") {
+        return Err(Failure::bad_request("give the folder's full path"));
+    }
+    let caller = Caller { session: None, host: None, name: env.user().to_owned() };
+    let request = GrabRequest {
+        env,
+        caller: &caller,
+        agent: None,
+        workspace: Some(&workspace),
+        worktree: false,
+        unbound: true,
+        command: &[],
+        force,
+    };
+    claims::grab(&call.store, &call.assignment()?, &request).map_err(Failure::conflict)?;
+    ok(&json!({"assignment": detail(call)?}))
+}

@@ -1,0 +1,144 @@
+//! What needs the user, with what a page needs to resolve it in place.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use syntaur_core::attention::{Item, Kind};
+use syntaur_core::document::Document;
+use syntaur_core::document::markdown::one_line;
+use syntaur_core::layout::{ASSIGNMENT, AssignmentDir};
+use syntaur_core::records::{criteria, progress};
+use ts_rs::TS;
+
+use super::common::{Problem, Time, given, href, keep_first};
+use crate::call::{Call, Reply, ok};
+use crate::index::{Entry, Snapshot};
+
+const SHOWN: usize = 50;
+const NOTE_LEN: usize = 400;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AttentionItem<'a> {
+    id: String,
+    kind: &'static str,
+    severity: &'static str,
+    mission_slug: &'a str,
+    mission_title: &'a str,
+    assignment_slug: &'a str,
+    assignment_title: &'a str,
+    status: &'a str,
+    assignee: Option<&'a str>,
+    reason: &'a str,
+    /// The same action, for a terminal.
+    command: &'a str,
+    /// The number of the question, if it is one.
+    question: Option<usize>,
+    /// The folder in which the work was last done.
+    workspace: Option<&'a str>,
+    updated: Option<Time>,
+    href: String,
+    stale: bool,
+    blocked_reason: Option<&'a str>,
+    evidence: Option<Evidence>,
+}
+
+/// What it takes to judge work in review, or work that stopped.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Evidence {
+    criteria: usize,
+    criteria_met: usize,
+    last_note: Option<String>,
+}
+
+impl Evidence {
+    fn read(dir: &AssignmentDir) -> Option<Self> {
+        let file = Document::read(&dir.file(ASSIGNMENT)).ok()?;
+        let criteria = criteria::list(file.body());
+        let newest = progress::list(file.body()).into_iter().next();
+        Some(Self {
+            criteria: criteria.len(),
+            criteria_met: criteria.iter().filter(|criterion| criterion.done).count(),
+            last_note: newest.map(|note| one_line(&note.text).chars().take(NOTE_LEN).collect()),
+        })
+    }
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Attention<'a> {
+    generated_at: Time,
+    items: Vec<AttentionItem<'a>>,
+    /// Of `items`: `total`, and each severity.
+    summary: BTreeMap<&'static str, usize>,
+    /// Of all that there are, by kind.
+    counts: BTreeMap<&'static str, usize>,
+    problems: Vec<&'a Problem>,
+}
+
+#[derive(Deserialize)]
+struct Filter {
+    kind: Option<String>,
+    limit: Option<usize>,
+}
+
+pub fn list(call: &Call) -> Reply {
+    let (filter, snapshot): (Filter, _) = (call.query()?, call.snapshot()?);
+    let mut items = first(&snapshot, filter.limit.unwrap_or(SHOWN), given(filter.kind.as_ref()));
+    let to_judge = [Kind::Review, Kind::Failed, Kind::Abandoned].map(Kind::name);
+    for item in items.iter_mut().filter(|item| to_judge.contains(&item.kind)) {
+        let mission = call.store.mission_dir(item.mission_slug);
+        item.evidence = Evidence::read(&mission.assignment(item.assignment_slug));
+    }
+    let count = |severity| (severity, items.iter().filter(|it| it.severity == severity).count());
+    let mut summary = BTreeMap::from(["critical", "high", "medium", "low"].map(count));
+    summary.insert("total", items.len());
+    let mut counts = BTreeMap::new();
+    for item in snapshot.entries().flat_map(|entry| &entry.attention) {
+        *counts.entry(item.kind.name()).or_default() += 1;
+    }
+    let problems = snapshot.entries().flat_map(|entry| &entry.problems).collect();
+    ok(&Attention { generated_at: Time::now(), items, summary, counts, problems })
+}
+
+/// Most urgent first, then newest.
+pub fn first<'a>(all: &'a Snapshot, count: usize, kind: Option<&str>) -> Vec<AttentionItem<'a>> {
+    let items = all.entries().flat_map(|entry| entry.attention.iter().map(move |it| (entry, it)));
+    let wanted = items.filter(|(_, item)| kind.is_none_or(|kind| kind == item.kind.name()));
+    let mut wanted: Vec<_> = wanted.enumerate().collect();
+    keep_first(&mut wanted, count, |(at, (_, item))| (item.kind, Reverse(item.updated), *at));
+    wanted.into_iter().filter_map(|(_, (entry, item))| describe(entry, item)).collect()
+}
+
+pub fn is_stale(item: &Item) -> bool {
+    matches!(item.kind, Kind::Quiet | Kind::Abandoned)
+}
+
+fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
+    let work = entry.mission.assignment(&item.slug)?;
+    let after_flag = item.command.rsplit_once("--question ").map(|(_, rest)| rest);
+    let question = after_flag.and_then(|rest| rest.split(' ').next()?.parse::<usize>().ok());
+    let number = question.map(|number| format!(":{number}")).unwrap_or_default();
+    Some(AttentionItem {
+        id: format!("{}:{}{number}", work.dir, item.kind.name()),
+        kind: item.kind.name(),
+        severity: item.severity,
+        mission_slug: &item.mission,
+        mission_title: &entry.mission.head.title,
+        assignment_slug: &item.slug,
+        assignment_title: &item.title,
+        status: work.status.id(),
+        assignee: work.assignee.as_deref(),
+        reason: &item.reason,
+        command: &item.command,
+        question,
+        workspace: work.workspace.worktree_path.as_deref(),
+        updated: item.updated.map(Time),
+        href: href(&item.mission, Some(&item.slug)),
+        stale: is_stale(item),
+        blocked_reason: work.blocked_reason.as_deref(),
+        evidence: None,
+    })
+}

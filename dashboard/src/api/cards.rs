@@ -1,0 +1,133 @@
+//! An assignment as lists show it, with the moves that it allows.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use syntaur_core::assignment::Assignment;
+use syntaur_core::config::Config;
+use syntaur_core::editing::moves::{self, Move};
+use syntaur_core::lifecycle::Verb;
+use syntaur_core::status::Status;
+use ts_rs::TS;
+
+use super::common::{Pulse, Time};
+use crate::index::{Entry, Facts};
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Card<'a> {
+    id: Option<&'a str>,
+    slug: &'a str,
+    title: &'a str,
+    status: &'a str,
+    priority: &'a str,
+    assignee: Option<&'a str>,
+    depends_on: &'a [String],
+    updated: Option<Time>,
+    mission_slug: &'a str,
+    mission_title: &'a str,
+    mission_workspace: Option<&'a str>,
+    blocked_reason: Option<&'a str>,
+    #[ts(as = "Vec<Transition>")]
+    available_transitions: Rc<RawValue>,
+    ready: bool,
+    waiting_on: Vec<&'a str>,
+    unanswered: usize,
+    /// How the session that claimed it is doing.
+    holder: Option<Pulse>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Transition {
+    command: &'static str,
+    label: &'static str,
+    description: &'static str,
+    target_status: String,
+    disabled: bool,
+    disabled_reason: Option<&'static str>,
+    warning: Option<&'static str>,
+    requires_reason: bool,
+}
+
+impl Transition {
+    fn new(from: &Status, offer: &Move) -> Self {
+        let (label, description) = match (offer.verb, from) {
+            (Verb::Start, Status::Review) => ("Send back", "Return it for more work."),
+            (Verb::Start, _) => ("Start", "Begin the work."),
+            (Verb::Block, _) => ("Block", "Something stands in the way."),
+            (Verb::Unblock, _) => ("Unblock", "The way is clear."),
+            (Verb::Review, _) => ("Send to review", "Ask for approval."),
+            (Verb::Complete, Status::Review) => ("Approve", "Accept the work."),
+            (Verb::Complete, _) => ("Complete", "It is done."),
+            (Verb::Fail, _) => ("Mark as failed", "It cannot be done."),
+            (Verb::Reopen, _) => ("Reopen", "Take it up again."),
+        };
+        Self {
+            command: offer.verb.name(),
+            label,
+            description,
+            target_status: offer.to.id().to_owned(),
+            disabled: offer.must_wait,
+            disabled_reason: offer.must_wait.then_some("its dependencies are not completed"),
+            warning: None,
+            requires_reason: offer.to == Status::Blocked,
+        }
+    }
+}
+
+/// An assignment in the index.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub entry: &'a Entry,
+    pub work: &'a Assignment,
+    pub facts: Facts,
+}
+
+impl Entry {
+    pub fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
+        let pairs = self.mission.assignments.iter().zip(&self.facts);
+        pairs.map(|(work, facts)| Listed { entry: self, work, facts: *facts })
+    }
+}
+
+/// Makes cards. Their moves are most of their bytes, and few differ, so each list is written once.
+pub struct Dealer<'a> {
+    config: &'a Config,
+    moves: BTreeMap<(&'a Status, bool), Rc<RawValue>>,
+}
+
+impl<'a> Dealer<'a> {
+    pub fn new(config: &'a Config) -> Self {
+        Self { config, moves: BTreeMap::new() }
+    }
+
+    pub fn card(&mut self, Listed { entry, work, facts }: Listed<'a>) -> Card<'a> {
+        let moves = self.moves.entry((&work.status, facts.is_waiting)).or_insert_with(|| {
+            let offers = moves::from(self.config, &work.status, facts.is_waiting);
+            let all: Vec<_> = offers.iter().map(|it| Transition::new(&work.status, it)).collect();
+            to_raw_value(&all).unwrap_or_default().into()
+        });
+        Card {
+            id: work.id.as_deref(),
+            slug: &work.dir.slug,
+            title: &work.title,
+            status: work.status.id(),
+            priority: work.priority.id(),
+            assignee: work.assignee.as_deref(),
+            depends_on: &work.depends_on,
+            updated: work.updated.map(Time),
+            mission_slug: &work.dir.mission.slug,
+            mission_title: &entry.mission.head.title,
+            mission_workspace: entry.summary.workspace.as_deref(),
+            blocked_reason: work.blocked_reason.as_deref(),
+            available_transitions: moves.clone(),
+            ready: facts.is_ready,
+            waiting_on: if facts.is_waiting { entry.mission.waiting_on(work) } else { Vec::new() },
+            unanswered: work.unanswered,
+            holder: facts.holder.map(Pulse::from),
+        }
+    }
+}

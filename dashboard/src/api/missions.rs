@@ -1,0 +1,237 @@
+//! Missions: their rollups, their assignments and the notes that their agents share.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use syntaur_core::document::Document;
+use syntaur_core::layout::MISSION;
+use syntaur_core::mission::Mission;
+use syntaur_core::records::fields;
+use syntaur_core::records::notes::{self, NoteKind};
+use syntaur_core::status::Status;
+use syntaur_core::{Error, editing};
+use ts_rs::TS;
+
+use super::cards::{Card, Dealer};
+use super::common::{Problem, Time, given};
+use super::documents::Rendered;
+use super::prose;
+use crate::call::{Call, Outcome, Reply, ok};
+use crate::failure::Failure;
+use crate::index::{Entry, Facts, Snapshot};
+use crate::markdown;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct MissionSummary {
+    pub slug: String,
+    title: String,
+    pub status: String,
+    status_override: Option<String>,
+    archived: bool,
+    archived_at: Option<Time>,
+    archived_reason: Option<String>,
+    created: Option<Time>,
+    pub updated: Option<Time>,
+    tags: Vec<String>,
+    pub workspace: Option<String>,
+    /// `total`, and each state that has any.
+    pub progress: BTreeMap<String, usize>,
+    needs_attention: NeedsAttention,
+    ready: usize,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct NeedsAttention {
+    blocked_count: usize,
+    failed_count: usize,
+    unanswered_questions: usize,
+}
+
+impl MissionSummary {
+    /// `file` is mission.md, for the fields that only the dashboard shows.
+    pub fn new(mission: &Mission, file: Option<&Document>, facts: &[Facts]) -> Self {
+        let front = file.and_then(|file| file.frontmatter().ok());
+        let text = |key| front.as_ref()?.text(key).ok()?;
+        let time = |key| front.as_ref()?.timestamp(key).ok()?.map(Time);
+        let progress = mission.progress();
+        let used = progress.counts.iter().filter(|(_, count)| *count > 0);
+        let used = used.map(|(status, count)| (status.id().to_owned(), *count));
+        Self {
+            slug: mission.dir.slug.clone(),
+            title: mission.head.title.clone(),
+            status: mission.status().to_owned(),
+            status_override: mission.head.status_override.clone(),
+            archived: mission.head.is_archived(),
+            archived_at: time("archivedAt"),
+            archived_reason: text("archivedReason"),
+            created: time("created"),
+            updated: mission.updated().map(Time),
+            tags: front.as_ref().and_then(|front| front.list("tags").ok()).unwrap_or_default(),
+            workspace: text("workspace"),
+            progress: used.chain([("total".to_owned(), progress.total)]).collect(),
+            needs_attention: NeedsAttention {
+                blocked_count: progress.count(&Status::Blocked),
+                failed_count: progress.count(&Status::Failed),
+                unanswered_questions: mission.unanswered(),
+            },
+            ready: facts.iter().filter(|facts| facts.is_ready).count(),
+        }
+    }
+}
+
+/// `?workspace=`, the label that groups missions.
+#[derive(Deserialize)]
+pub struct Label {
+    workspace: Option<String>,
+}
+
+impl Label {
+    pub fn selects(&self, mission: &MissionSummary) -> bool {
+        let label = mission.workspace.as_deref().unwrap_or("_ungrouped");
+        given(self.workspace.as_ref()).is_none_or(|wanted| wanted == label)
+    }
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct MissionDetail<'a> {
+    #[serde(flatten)]
+    summary: &'a MissionSummary,
+    body: &'a str,
+    html: String,
+    assignments: Vec<Card<'a>>,
+    resources: Vec<Note>,
+    memories: Vec<Note>,
+    /// In Mermaid's language.
+    dependency_graph: Option<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Note {
+    name: String,
+    slug: String,
+    category: Option<String>,
+    scope: Option<String>,
+    source: Option<String>,
+    source_assignment: Option<String>,
+    related_assignments: Vec<String>,
+    updated: Option<Time>,
+}
+
+impl From<notes::Note> for Note {
+    fn from(note: notes::Note) -> Self {
+        Self {
+            name: note.name,
+            slug: note.slug,
+            category: note.category,
+            scope: note.scope,
+            source: note.source,
+            source_assignment: note.source_assignment,
+            related_assignments: note.related_assignments,
+            updated: note.updated.map(Time),
+        }
+    }
+}
+
+pub fn list(call: &Call) -> Reply {
+    let (label, snapshot): (Label, _) = (call.query()?, call.snapshot()?);
+    let all = snapshot.entries().map(|entry| &entry.summary);
+    let mut all: Vec<_> = all.filter(|mission| label.selects(mission)).collect();
+    all.sort_by_key(|mission| Reverse(mission.updated));
+    ok(&all)
+}
+
+pub fn show(call: &Call) -> Reply {
+    ok(&detail(call)?)
+}
+
+/// The index, with the request's mission as it is on disk now.
+pub fn fresh_snapshot(call: &Call) -> Outcome<Snapshot> {
+    call.mission()?;
+    call.note_change();
+    call.snapshot()
+}
+
+pub fn entry_in<'a>(snapshot: &'a Snapshot, call: &Call) -> Outcome<&'a Entry> {
+    let found = snapshot.get(call.param("mission").unwrap_or_default());
+    found.ok_or_else(|| Failure::missing(Error::refused("the mission was removed", "")))
+}
+
+pub fn detail(call: &Call) -> Outcome<Value> {
+    let snapshot = fresh_snapshot(call)?;
+    let entry = entry_in(&snapshot, call)?;
+    let dir = &entry.mission.dir;
+    let file = Document::read(&dir.file(MISSION)).ok();
+    let body = file.as_ref().map_or("", Document::body);
+    let notes = |kind| notes::list(&call.store, dir, kind).into_iter().map(Note::from).collect();
+    let (resources, memories) = (notes(NoteKind::Resource), notes(NoteKind::Memory));
+    let mut listed: Vec<_> = entry.listed().collect();
+    listed.sort_by_key(|listed| Reverse(listed.work.updated));
+    let mut dealer = Dealer::new(&call.store.config);
+    Ok(json!(MissionDetail {
+        summary: &entry.summary,
+        body,
+        html: markdown::render(&prose::filled_in(body)),
+        assignments: listed.into_iter().map(|listed| dealer.card(listed)).collect(),
+        resources,
+        memories,
+        dependency_graph: mermaid(&entry.mission),
+        problems: [entry.problems.clone(), Problem::take_from(&call.store)].concat(),
+    }))
+}
+
+fn mermaid(mission: &Mission) -> Option<String> {
+    let node = |slug: &str| match mission.assignment(slug) {
+        Some(work) => format!("{slug}:::{}", work.status),
+        None => slug.to_owned(),
+    };
+    let mut edges = String::new();
+    for work in &mission.assignments {
+        for needed in &work.depends_on {
+            edges.push_str(&format!("\n    {} --> {}", node(needed), node(&work.dir.slug)));
+        }
+    }
+    (!edges.is_empty()).then(|| format!("graph TD{edges}"))
+}
+
+/// The text of a resource or a memory.
+pub fn note(call: &Call) -> Reply {
+    let mission = call.mission()?;
+    let kinds = [NoteKind::Resource, NoteKind::Memory].into_iter();
+    let kinds = kinds.filter(|kind| call.param("kind") == Some(kind.folder()));
+    let mut all = kinds.flat_map(|kind| notes::list(&call.store, &mission, kind));
+    let found = all.find(|note| call.param("note") == Some(&note.slug));
+    let note =
+        found.ok_or_else(|| Failure::missing(Error::refused("there is no such note", "")))?;
+    let file = Document::read(&note.path)?;
+    let url = file.frontmatter().and_then(|front| front.text("sourceUrl")).ok().flatten();
+    let source = url.map(|url| markdown::render(&format!("Source: <{url}>"))).unwrap_or_default();
+    ok(&Rendered { html: markdown::render_body(file.body()) + &source })
+}
+
+pub fn archive(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        archived: bool,
+        reason: Option<String>,
+    }
+    let Body { archived, reason } = call.body()?;
+    fields::set_archived(&call.store, &call.mission()?, archived, given(reason.as_ref()))?;
+    ok(&json!({"mission": detail(call)?}))
+}
+
+pub fn override_status(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        status: Option<String>,
+    }
+    let Body { status } = call.body()?;
+    editing::override_status(&call.store, &call.mission()?, status.as_deref())?;
+    ok(&json!({"mission": detail(call)?}))
+}

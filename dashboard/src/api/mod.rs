@@ -1,0 +1,98 @@
+//! `/api`: 0.1.0's endpoints and shapes, with more fields and a few more endpoints for the pages.
+
+mod actions;
+mod assignment;
+mod attention;
+mod board;
+mod cards;
+mod common;
+mod creation;
+mod documents;
+mod missions;
+mod overview;
+mod playbooks;
+mod prose;
+mod servers;
+mod sessions;
+#[cfg(test)]
+mod typescript;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::MethodFilter;
+pub use common::Problem;
+pub use missions::MissionSummary;
+pub use servers::LastScan;
+
+use crate::Shared;
+use crate::call::{Handler, route};
+use crate::failure::Failure;
+
+const GET: MethodFilter = MethodFilter::GET;
+const POST: MethodFilter = MethodFilter::POST;
+const PUT: MethodFilter = MethodFilter::PUT;
+const PATCH: MethodFilter = MethodFilter::PATCH;
+const DELETE: MethodFilter = MethodFilter::DELETE;
+
+/// `M` stands for a mission's path and `A` for an assignment's.
+const ROUTES: &[(MethodFilter, &str, Handler)] = &[
+    (GET, "/overview", overview::show),
+    (GET, "/attention", attention::list),
+    (GET, "/assignments", board::list),
+    (GET, "/board", board::columns),
+    (POST, "/preview", documents::preview),
+    (GET, "/templates/mission", creation::mission_template),
+    (GET, "/templates/assignment", creation::assignment_template),
+    (GET, "/missions", missions::list),
+    (POST, "/missions", creation::mission),
+    (GET, "M", missions::show),
+    (PATCH, "M", documents::save),
+    (GET, "M/edit", documents::open),
+    (POST, "M/archive", missions::archive),
+    (POST, "M/status-override", missions::override_status),
+    (POST, "M/assignments", creation::assignment),
+    (GET, "M/notes/{kind}/{note}", missions::note),
+    (GET, "A", assignment::show),
+    (PATCH, "A", documents::save),
+    (GET, "A/edit", documents::open),
+    (GET, "A/{record}/edit", documents::open),
+    (PATCH, "A/{record}", documents::save),
+    (POST, "A/{record}/entries", actions::add_entry),
+    (PATCH, "A/acceptance-criteria/{index}", actions::tick),
+    (POST, "A/questions/{number}/answer", actions::answer),
+    (POST, "A/transitions/{command}", actions::transition),
+    (POST, "A/status-override", actions::move_to),
+    (POST, "A/priority", actions::set_priority),
+    (POST, "A/release", actions::release),
+    (POST, "A/take-over", actions::take_over),
+    (GET, "/agent-sessions", sessions::list),
+    (POST, "/agent-sessions", sessions::register),
+    (DELETE, "/agent-sessions", sessions::forget),
+    (GET, "/agent-sessions/{name}", sessions::list),
+    (PATCH, "/agent-sessions/{name}/status", sessions::set_status),
+    (GET, "/servers", servers::list),
+    (POST, "/servers", servers::track),
+    (GET, "/servers/{name}", servers::show),
+    (DELETE, "/servers/{name}", servers::remove),
+    (POST, "/servers/{name}", servers::refresh_all),
+    (POST, "/servers/{name}/refresh", servers::refresh),
+    (PATCH, "/servers/{name}/panes/{window}/{pane}/assignment", servers::link),
+    (GET, "/playbooks", playbooks::list),
+    (POST, "/playbooks", creation::playbook),
+    (GET, "/playbooks/template/new", creation::playbook_template),
+    (GET, "/playbooks/{playbook}", playbooks::show),
+    (PUT, "/playbooks/{playbook}", documents::save),
+    (DELETE, "/playbooks/{playbook}", playbooks::remove),
+    (GET, "/playbooks/{playbook}/edit", documents::open),
+];
+
+pub fn routes() -> Router<Arc<Shared>> {
+    let add = |router: Router<_>, (method, path, handler): &(MethodFilter, &str, Handler)| {
+        let path = path.replace('A', "M/assignments/{assignment}");
+        router.route(&path.replace('M', "/missions/{mission}"), route(*method, *handler))
+    };
+    let unknown = async || Failure::new(StatusCode::NOT_FOUND, "there is no such endpoint");
+    ROUTES.iter().fold(Router::new(), add).fallback(unknown).method_not_allowed_fallback(unknown)
+}

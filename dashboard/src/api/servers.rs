@@ -1,0 +1,209 @@
+//! Tracked tmux sessions. They are scanned when someone asks, never in the background.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use syntaur_core::Error;
+use syntaur_core::servers::{self, Kind, Tmux, Tracked};
+use ts_rs::TS;
+
+use super::common::{Problem, Time};
+use crate::call::{Call, Outcome, Reply, created, ok};
+use crate::failure::Failure;
+use crate::index::locked;
+
+const STATS_KEPT_FOR: Duration = Duration::from_secs(10);
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Servers {
+    sessions: Vec<Server>,
+    tmux_available: bool,
+    /// The other sessions that tmux is running.
+    untracked: Vec<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Server {
+    name: String,
+    #[ts(as = "String")]
+    kind: Kind,
+    registered: Option<Time>,
+    last_refreshed: Option<Time>,
+    scanned_at: Time,
+    alive: bool,
+    windows: Vec<ServerWindow>,
+}
+
+#[derive(Serialize, TS)]
+struct ServerWindow {
+    index: u32,
+    name: String,
+    panes: Vec<Pane>,
+}
+
+#[derive(Serialize, TS)]
+struct Pane {
+    index: u32,
+    command: String,
+    cwd: String,
+    branch: Option<String>,
+    worktree: bool,
+    ports: Vec<u16>,
+    urls: Vec<String>,
+    assignment: Option<PaneLink>,
+}
+
+#[derive(Serialize, TS)]
+struct PaneLink {
+    mission: String,
+    slug: String,
+    title: String,
+}
+
+impl From<servers::Server> for Server {
+    fn from(found: servers::Server) -> Self {
+        let link = |servers::Link { mission, slug, title }| PaneLink { mission, slug, title };
+        let pane = |pane: servers::Pane| Pane {
+            index: pane.index,
+            command: pane.command,
+            cwd: pane.cwd.display().to_string(),
+            branch: pane.branch,
+            worktree: pane.worktree,
+            ports: pane.ports,
+            urls: pane.urls,
+            assignment: pane.assignment.map(link),
+        };
+        let window = |servers::Window { index, name, panes }| ServerWindow {
+            index,
+            name,
+            panes: panes.into_iter().map(pane).collect(),
+        };
+        Self {
+            name: found.name,
+            kind: found.kind,
+            registered: found.registered.map(Time),
+            last_refreshed: found.last_refreshed.map(Time),
+            scanned_at: Time(found.scanned_at),
+            alive: found.alive,
+            windows: found.windows.into_iter().map(window).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerStats {
+    tracked_sessions: usize,
+    alive_sessions: usize,
+    dead_sessions: usize,
+    total_ports: usize,
+}
+
+/// The overview is fetched at every change, which is no reason to run tmux again.
+#[derive(Default)]
+pub struct LastScan(Mutex<Option<(Instant, Option<ServerStats>)>>);
+
+impl LastScan {
+    pub fn forget(&self) {
+        locked(&self.0).take();
+    }
+}
+
+/// `None` if sessions are tracked and tmux cannot say how they are.
+pub fn stats(call: &Call) -> Option<ServerStats> {
+    let last = *locked(&call.shared.scans.0);
+    if let Some((_, stats)) = last.filter(|(at, _)| at.elapsed() < STATS_KEPT_FOR) {
+        return stats;
+    }
+    let count = || {
+        let tracked = servers::list(&call.store).ok()?;
+        let tmux =
+            if tracked.is_empty() { Tmux::default() } else { Tmux::read(call.env()).ok()? };
+        let found = servers::scan(call.env(), &tmux, &tracked).ok()?;
+        let alive = found.iter().filter(|server| server.alive).count();
+        Some(ServerStats {
+            tracked_sessions: found.len(),
+            alive_sessions: alive,
+            dead_sessions: found.len() - alive,
+            total_ports: found.iter().flat_map(servers::Server::panes).map(|p| p.ports.len()).sum(),
+        })
+    };
+    let stats = count();
+    *locked(&call.shared.scans.0) = Some((Instant::now(), stats));
+    stats
+}
+
+fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {
+    let (tmux, snapshot) = (Tmux::read(call.env())?, call.snapshot()?);
+    let linked = |mut server: servers::Server| {
+        server.link(call.env(), &snapshot.entries().map(|entry| &entry.mission));
+        server.into()
+    };
+    let is_untracked =
+        |name: &&str| !tracked.iter().any(|record| tmux.session_for(&record.session) == Some(name));
+    Ok(Servers {
+        sessions: servers::scan(call.env(), &tmux, tracked)?.into_iter().map(linked).collect(),
+        tmux_available: tmux.is_installed,
+        untracked: tmux.sessions().into_iter().filter(is_untracked).map(str::to_owned).collect(),
+        problems: Problem::take_from(&call.store),
+    })
+}
+
+fn named(call: &Call) -> Outcome<Tracked> {
+    servers::find(&call.store, call.param("name").unwrap_or_default()).map_err(Failure::missing)
+}
+
+pub fn list(call: &Call) -> Reply {
+    ok(&scan(call, &servers::list(&call.store)?)?)
+}
+
+pub fn show(call: &Call) -> Reply {
+    ok(&scan(call, &[named(call)?])?.sessions.first())
+}
+
+/// `/servers/refresh` shares its route with the sessions, one of which may have that name.
+pub fn refresh_all(call: &Call) -> Reply {
+    if call.param("name") != Some("refresh") {
+        return Err(Failure::missing(Error::refused("there is no such endpoint", "")));
+    }
+    ok(&scan(call, &servers::refresh(&call.store, &servers::list(&call.store)?)?)?)
+}
+
+pub fn refresh(call: &Call) -> Reply {
+    ok(&scan(call, &servers::refresh(&call.store, &[named(call)?])?)?.sessions.first())
+}
+
+pub fn track(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        name: String,
+    }
+    let Body { name } = call.body()?;
+    let record = servers::track(&call.store, &Tmux::read(call.env())?, &name)?;
+    created(&json!({"name": record.session}))
+}
+
+pub fn remove(call: &Call) -> Reply {
+    let record = named(call)?;
+    servers::remove(&record)?;
+    ok(&json!({"removed": record.session}))
+}
+
+pub fn link(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        mission: Option<String>,
+        assignment: Option<String>,
+    }
+    let body: Option<Body> = call.body()?;
+    let find = |body: Body| Some(call.store.assignment(&body.assignment?, body.mission.as_deref()));
+    let work = body.and_then(find).transpose().map_err(Failure::missing)?;
+    let pane = (call.number("window")?, call.number("pane")?);
+    servers::set_link(&call.store, &named(call)?, pane, work.as_ref())?;
+    ok(&json!({"updated": true}))
+}

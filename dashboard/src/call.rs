@@ -1,0 +1,117 @@
+//! One API request. Handlers are plain functions that run on the blocking pool, because core waits
+//! for locks and for the user's own commands.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::body::{self, Bytes};
+use axum::extract::{Path, Query, Request, State};
+use axum::http::{Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, MethodRouter, on};
+use axum::{Json, RequestExt};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use syntaur_core::env::Env;
+use syntaur_core::layout::{AssignmentDir, MissionDir};
+use syntaur_core::store::Store;
+
+use crate::Shared;
+use crate::failure::Failure;
+use crate::index::Snapshot;
+
+const MAX_BODY_BYTES: usize = 4 << 20;
+
+pub type Outcome<T> = Result<T, Failure>;
+pub type Reply = Outcome<Response>;
+pub type Handler = fn(&Call) -> Reply;
+
+pub struct Call {
+    pub shared: Arc<Shared>,
+    pub store: Store,
+    params: HashMap<String, String>,
+    uri: Uri,
+    body: Bytes,
+}
+
+pub fn route(method: MethodFilter, handler: Handler) -> MethodRouter<Arc<Shared>> {
+    on(method, move |State(shared), request| dispatch(handler, shared, request))
+}
+
+async fn dispatch(handler: Handler, shared: Arc<Shared>, mut request: Request) -> Reply {
+    let params = request.extract_parts::<Path<HashMap<String, String>>>().await;
+    let Path(params) = params.map_err(|why| Failure::bad_request(why.body_text()))?;
+    let (head, body) = request.into_parts();
+    let body = body::to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
+        let message =
+            format!("the request is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20);
+        Failure::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+    })?;
+    let work = tokio::task::spawn_blocking(move || {
+        let call = Call { store: shared.store()?, shared, params, uri: head.uri, body };
+        let reply = handler(&call);
+        if head.method != Method::GET {
+            call.note_change();
+        }
+        reply
+    });
+    work.await.map_err(|why| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, why.to_string()))?
+}
+
+impl Call {
+    pub fn env(&self) -> &Env {
+        &self.shared.env
+    }
+
+    /// A part of the path, if the route has it.
+    pub fn param(&self, name: &str) -> Option<&str> {
+        self.params.get(name).map(String::as_str)
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, name: &str) -> Outcome<T> {
+        let text = self.param(name).unwrap_or_default();
+        text.parse().map_err(|_| Failure::bad_request(format!("`{text}` is not a number")))
+    }
+
+    pub fn query<T: DeserializeOwned>(&self) -> Outcome<T> {
+        let Query(query) =
+            Query::try_from_uri(&self.uri).map_err(|why| Failure::bad_request(why.body_text()))?;
+        Ok(query)
+    }
+
+    /// No body is an empty object.
+    pub fn body<T: DeserializeOwned>(&self) -> Outcome<T> {
+        let bytes = if self.body.is_empty() { b"{}" } else { &self.body[..] };
+        serde_json::from_slice(bytes)
+            .map_err(|why| Failure::bad_request(format!("cannot use the request's JSON: {why}")))
+    }
+
+    pub fn mission(&self) -> Outcome<MissionDir> {
+        self.store.mission(self.param("mission").unwrap_or_default()).map_err(Failure::missing)
+    }
+
+    pub fn assignment(&self) -> Outcome<AssignmentDir> {
+        let slug = self.param("assignment").unwrap_or_default();
+        self.store.assignment(slug, Some(&self.mission()?.slug)).map_err(Failure::missing)
+    }
+
+    pub fn snapshot(&self) -> Outcome<Snapshot> {
+        Ok(self.shared.index.snapshot(&self.shared)?)
+    }
+
+    /// So that the next read sees this request's change, without waiting for the watcher.
+    pub fn note_change(&self) {
+        if let Some(slug) = self.param("mission") {
+            self.shared.index.forget(slug);
+        }
+    }
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "it is a handler's last expression")]
+pub fn ok(value: &impl Serialize) -> Reply {
+    Ok(Json(value).into_response())
+}
+
+pub fn created(value: &impl Serialize) -> Reply {
+    ok(value).map(|response| (StatusCode::CREATED, response).into_response())
+}

@@ -1,0 +1,101 @@
+//! What every request must show: a loopback Host, no foreign Origin, and the user's token.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use subtle::ConstantTimeEq;
+
+use crate::Shared;
+use crate::failure::Failure;
+
+const A_YEAR_IN_SECONDS: u32 = 365 * 24 * 60 * 60;
+const HOW_TO_GET_IN: &str = "open the address that `syntaur dashboard --print-url` prints; \
+    a script sends the token from that address as `Authorization: Bearer TOKEN`";
+const HEADERS: [(&str, &str); 4] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+];
+
+pub async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+    let mut response = match intercept(&shared, &request) {
+        Some(response) => response,
+        None => next.run(request).await,
+    };
+    let headers = response.headers_mut();
+    headers.extend(
+        HEADERS.map(|(name, text)| (HeaderName::from_static(name), HeaderValue::from_static(text))),
+    );
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}
+
+/// The answer to a request that is turned away, or that signs in.
+fn intercept(shared: &Shared, request: &Request) -> Option<Response> {
+    let (headers, path) = (request.headers(), request.uri().path());
+    if let Err(why) = check_site(headers) {
+        return Some(Failure::new(StatusCode::FORBIDDEN, why).into_response());
+    }
+    let token = &shared.address.token;
+    let is_token = |given: &str| bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+    let cookie = format!("syntaur-{}=", shared.address.port);
+    let is_page = request.method() == Method::GET && !path.starts_with("/api/") && path != "/ws";
+
+    let query = request.uri().query().unwrap_or_default().split('&');
+    let (offered, rest): (Vec<_>, Vec<_>) = query.partition(|pair| pair.starts_with("token="));
+    if is_page && offered.iter().any(|pair| is_token(&pair["token=".len()..])) {
+        // The token leaves the address bar. A path that opened with `//` would name another site.
+        let place = format!("/{}?{}", path.trim_start_matches(['/', '\\']), rest.join("&"));
+        let cookie =
+            format!("{cookie}{token}; Path=/; Max-Age={A_YEAR_IN_SECONDS}; HttpOnly; SameSite=Lax");
+        let redirect = Redirect::to(place.trim_end_matches('?'));
+        return Some(([(header::SET_COOKIE, cookie)], redirect).into_response());
+    }
+
+    let bearer = text(headers, &header::AUTHORIZATION)
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"))
+        .map(|(_, given)| given.trim());
+    // Other servers on this host may have set cookies that are not ASCII.
+    let cookies = headers.get(header::COOKIE).map_or(&[][..], HeaderValue::as_bytes);
+    let cookies = String::from_utf8_lossy(cookies);
+    let ours = cookies.split(';').filter_map(|pair| pair.trim().strip_prefix(&cookie));
+    if bearer.into_iter().chain(ours).any(is_token) {
+        return None;
+    }
+    let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+    let why = format!("the dashboard needs your token: {HOW_TO_GET_IN}");
+    Some(if is_page {
+        (StatusCode::UNAUTHORIZED, challenge, format!("Syntaur: {why}.\n")).into_response()
+    } else {
+        (challenge, Failure::new(StatusCode::UNAUTHORIZED, why)).into_response()
+    })
+}
+
+/// The Host stops DNS rebinding. Its port is free, since a tunnel may change it.
+fn check_site(headers: &HeaderMap) -> Result<(), &'static str> {
+    let host = text(headers, &header::HOST).unwrap_or_default();
+    let without_port = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+    let name = without_port.map_or(host, |(name, _)| name);
+    if !["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| ours.eq_ignore_ascii_case(name)) {
+        return Err("the dashboard answers only as 127.0.0.1 or localhost");
+    }
+    match headers.get(header::ORIGIN) {
+        Some(origin) if *origin != format!("http://{host}") => {
+            Err("the dashboard takes no requests from other sites' pages")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}

@@ -1,0 +1,148 @@
+import { Graph, layout } from "@dagrejs/dagre";
+import { useMemo, useState } from "preact/hooks";
+import { label } from "../lib/format";
+import type { Card } from "../types.gen";
+import { StatusIcon, tone } from "./icons";
+import { pathOf } from "./moves";
+
+const NODE = { width: 216, height: 48 };
+/** Past this a picture helps nobody, and takes seconds to lay out. */
+const MAX_EDGES = 400;
+
+type Edge = [from: string, to: string];
+type Point = { x: number; y: number };
+
+function edgesOf(cards: Card[]): Edge[] {
+  const all = cards.flatMap((card) => card.dependsOn.map((from): Edge => [from, card.slug]));
+  if (all.length <= MAX_EDGES) return all.sort();
+  return cards.flatMap((card) => card.waitingOn.map((from): Edge => [from, card.slug])).sort();
+}
+
+function arrange(edges: Edge[]) {
+  const graph = new Graph();
+  graph.setGraph({
+    rankdir: "LR",
+    nodesep: 14,
+    edgesep: 10,
+    ranksep: 56,
+    marginx: 20,
+    marginy: 20,
+  });
+  const slugs = [...new Set(edges.flat())];
+  // The layout keeps its nodes in plain objects, where `constructor` is taken.
+  const id = (slug: string) => `:${slug}`;
+  for (const slug of slugs) graph.setNode(id(slug), { ...NODE });
+  for (const [from, to] of edges) graph.setEdge(id(from), id(to), {});
+  layout(graph);
+  const center = (slug: string): Point => graph.node(id(slug));
+  const side = (slug: string, sign: number) => ({
+    x: center(slug).x + (sign * NODE.width) / 2,
+    y: center(slug).y,
+  });
+  const route = ([from, to]: Edge) => {
+    // Every second point is in a column of nodes that the edge has to pass.
+    const points: Point[] = graph.edge(id(from), id(to)).points.slice(1, -1);
+    const passes = points.filter((_, at) => at % 2);
+    const along = passes.flatMap(({ x, y }) =>
+      [-1, 1].map((s) => ({ x: x + (s * NODE.width) / 2, y })),
+    );
+    return curve([side(from, 1), ...along, side(to, -1)]);
+  };
+  return {
+    size: { width: graph.graph().width, height: graph.graph().height },
+    nodes: slugs.map((slug) => ({
+      slug,
+      left: side(slug, -1).x,
+      top: center(slug).y - NODE.height / 2,
+    })),
+    lines: edges.map((edge) => ({ edge, path: route(edge) })),
+  };
+}
+
+function curve(points: Point[]): string {
+  const step = ({ x, y }: Point, at: number) => {
+    const last = points[at - 1];
+    if (!last) return `M${x} ${y}`;
+    const middle = (last.x + x) / 2;
+    return `C${middle} ${last.y} ${middle} ${y} ${x - 6} ${y}H${x}`;
+  };
+  return points.map(step).join("");
+}
+
+function caption(card: Card): string {
+  if (card.status !== "pending")
+    return [label(card.status), card.assignee ?? []].flat().join(" · ");
+  if (card.ready) return "Ready to start";
+  return card.waitingOn.length ? "Waiting" : "Pending";
+}
+
+export function DependencyGraph({ cards }: { cards: Card[] }) {
+  const [focus, setFocus] = useState("");
+  const shape = JSON.stringify(edgesOf(cards));
+  const picture = useMemo(() => {
+    const edges: Edge[] = JSON.parse(shape);
+    return edges.length && edges.length <= MAX_EDGES ? arrange(edges) : undefined;
+  }, [shape]);
+  if (!picture) {
+    return (
+      <p class="blank panel">
+        There are too many dependencies to draw. Each assignment lists its own.
+      </p>
+    );
+  }
+  const bySlug = new Map(cards.map((card) => [card.slug, card]));
+  const lineClass = (edge: Edge) =>
+    `edge ${bySlug.get(edge[0])?.status === "completed" ? "met" : ""} ${edge.includes(focus) ? "lit" : ""}`;
+  return (
+    <div class="graph panel">
+      <div
+        class="canvas"
+        style={{ width: `${picture.size.width}px`, height: `${picture.size.height}px` }}
+      >
+        <svg {...picture.size} aria-hidden="true">
+          <marker
+            id="arrow"
+            viewBox="0 0 6 6"
+            refX="6"
+            refY="3"
+            markerWidth="5"
+            markerHeight="5"
+            orient="auto"
+          >
+            <path d="M0 0 6 3 0 6z" />
+          </marker>
+          {picture.lines.map(({ edge, path }) => (
+            <path key={edge.join()} class={lineClass(edge)} d={path} marker-end="url(#arrow)" />
+          ))}
+        </svg>
+        {picture.nodes.map(({ slug, left, top }) => {
+          const card = bySlug.get(slug);
+          const style = {
+            left: `${left}px`,
+            top: `${top}px`,
+            width: `${NODE.width}px`,
+            height: `${NODE.height}px`,
+          };
+          const look = card?.status === "pending" && (card.ready ? "ready" : "waiting");
+          return (
+            <a
+              key={slug}
+              class={`node ${tone(card?.status ?? "failed")} ${look || ""}`}
+              style={style}
+              href={card && pathOf(card)}
+              title={card?.title}
+              onPointerEnter={() => setFocus(slug)}
+              onPointerLeave={() => setFocus("")}
+              onFocus={() => setFocus(slug)}
+              onBlur={() => setFocus("")}
+            >
+              <StatusIcon status={card?.status ?? "failed"} isWaiting={look === "waiting"} />
+              <span class="strong clip">{card?.title ?? slug}</span>
+              <span class="caption clip">{card ? caption(card) : "Missing or unreadable"}</span>
+            </a>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+// Assignments, missions and sessions, as lists show them.
+import { MessageCircleQuestionMark } from "lucide-preact";
+import { count, shortPath } from "../lib/format";
+import { missionPath, workPath } from "../lib/router";
+import type { Card, MissionSummary, Session } from "../types.gen";
+import { Ago, ProgressBar } from "./basics";
+import { PriorityIcon, PulseDot, StatusIcon } from "./icons";
+import { pathOf } from "./moves";
+
+export function Flags({ card }: { card: Card }) {
+  const isRunning = card.status === "in_progress";
+  return (
+    <>
+      {card.ready && (
+        <span class={`tag ${isRunning ? "tone-blocked" : "tone-ready"}`}>
+          {isRunning ? "No agent" : "Ready"}
+        </span>
+      )}
+      {card.status === "pending" && card.waitingOn.length > 0 && (
+        <span class="tag tone-pending" title={card.waitingOn.join(", ")}>
+          Waits on {card.waitingOn.length}
+        </span>
+      )}
+      {card.unanswered > 0 && card.status !== "completed" && (
+        <span
+          class="tag tone-question"
+          role="img"
+          aria-label={count(card.unanswered, "open question")}
+        >
+          <MessageCircleQuestionMark />
+          {card.unanswered}
+        </span>
+      )}
+    </>
+  );
+}
+
+export function Assignee({ card }: { card: Card }) {
+  if (!card.assignee) return null;
+  return (
+    <span class="assignee">
+      {card.holder && <PulseDot pulse={card.holder} />}
+      <span class="clip">{card.assignee}</span>
+    </span>
+  );
+}
+
+export function WorkLink({ card }: { card: Card }) {
+  return (
+    <a class="with-icon" href={pathOf(card)}>
+      <StatusIcon status={card.status} isWaiting={card.waitingOn.length > 0} />
+      <span class="clip">{card.title}</span>
+    </a>
+  );
+}
+
+export function WorkRow({ card }: { card: Card }) {
+  return (
+    <li class="row work-row">
+      <PriorityIcon priority={card.priority} />
+      <WorkLink card={card} />
+      <Flags card={card} />
+      <span class="row-end muted">
+        <Assignee card={card} />
+        <Ago time={card.updated} />
+      </span>
+    </li>
+  );
+}
+
+export function doneOf({ progress }: MissionSummary): string {
+  return `${progress.completed ?? 0} of ${progress.total ?? 0}`;
+}
+
+export function MissionProgress({ mission }: { mission: MissionSummary }) {
+  return (
+    <li class="tile">
+      <p class="spread">
+        <a class="strong clip cover" href={missionPath(mission.slug)}>
+          {mission.title}
+        </a>
+        <span class="muted small">{doneOf(mission)}</span>
+      </p>
+      <ProgressBar progress={mission.progress} />
+    </li>
+  );
+}
+
+export function SessionWork({ session }: { session: Session }) {
+  const { missionSlug: mission, assignmentSlug: slug } = session;
+  if (!mission) return <span class="muted clip">{session.description ?? "No assignment"}</span>;
+  return (
+    <a class="strong clip" href={slug ? workPath(mission, slug) : missionPath(mission)}>
+      {session.assignmentTitle ?? slug ?? mission}
+    </a>
+  );
+}
+
+export function LastCall({ session: { lastCall, path } }: { session: Session }) {
+  if (!lastCall) return null;
+  return (
+    <span class="last-call clip">
+      {lastCall.denied && <span class="tag tone-failed">Denied</span>} {lastCall.tool}{" "}
+      <span class="mono">{shortPath(lastCall.subject, path)}</span>
+    </span>
+  );
+}
+
+export function AgentTile({ session }: { session: Session }) {
+  return (
+    <li class="tile agent">
+      <PulseDot pulse={session.liveness} />
+      <p class="spread">
+        <SessionWork session={session} />
+        <span class="muted small">
+          <Ago time={session.lastSeen ?? session.started} />
+        </span>
+      </p>
+      <p class="with-icon small muted">
+        <span class="agent-name">{session.agent}</span>
+        <LastCall session={session} />
+      </p>
+    </li>
+  );
+}

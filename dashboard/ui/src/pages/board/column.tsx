@@ -1,0 +1,123 @@
+import { signal } from "@preact/signals";
+import { Ellipsis } from "lucide-preact";
+import { More } from "../../components/basics";
+import { PriorityIcon, Status } from "../../components/icons";
+import { chooseMove, move, movesOf, pathOf } from "../../components/moves";
+import { refuse } from "../../components/overlays";
+import { Assignee, Flags } from "../../components/rows";
+import { label } from "../../lib/format";
+import { param } from "../../lib/router";
+import type { Card, Column } from "../../types.gen";
+
+const dragged = signal<Card | null>(null);
+const hovered = signal("");
+
+// A card that a live update removes in mid-drag never hears that the drag ended.
+addEventListener("pointerdown", () => {
+  dragged.value = null;
+});
+
+/** The browser drops nothing on a column that refuses the card, so the reason is given here. */
+function endDrag(): void {
+  const [card, status] = [dragged.value, hovered.value];
+  dragged.value = null;
+  hovered.value = "";
+  if (!card || !status || status === card.status) return;
+  const allowed = movesOf(card).map((offer) => offer.targetStatus);
+  if (allowed.includes(status)) return;
+  const waits = card.availableTransitions.some((offer) => offer.targetStatus === status);
+  refuse({
+    error: `“${card.title}” cannot move from ${label(card.status)} to ${label(status)}`,
+    hint: waits
+      ? `It is waiting on ${card.waitingOn.join(", ")}.`
+      : `It can move to: ${allowed.map(label).join(", ") || "nothing yet"}.`,
+  });
+}
+
+function BoardCard({ card }: { card: Card }) {
+  const path = pathOf(card);
+  const look =
+    card.status === "pending" && (card.ready ? "ready" : card.waitingOn.length && "waiting");
+  return (
+    <li
+      class={`card ${look || ""}`}
+      draggable
+      onDragStart={(event) => {
+        event.dataTransfer?.setData("text/uri-list", location.origin + path);
+        dragged.value = card;
+      }}
+      onDragEnd={endDrag}
+    >
+      {!param("mission") && <span class="card-mission muted clip">{card.missionTitle}</span>}
+      <a
+        class="card-title cover"
+        href={path}
+        data-card={path}
+        draggable={false}
+        aria-keyshortcuts="m"
+      >
+        {card.title}
+      </a>
+      {card.blockedReason && <p class="card-reason">{card.blockedReason}</p>}
+      <p class="card-foot muted">
+        <PriorityIcon priority={card.priority} />
+        <Flags card={card} />
+        <Assignee card={card} />
+      </p>
+      <button
+        type="button"
+        class="icon-button card-menu"
+        tabIndex={-1}
+        aria-label={`Move ${card.title}`}
+        onClick={() => chooseMove(card)}
+      >
+        <Ellipsis />
+      </button>
+    </li>
+  );
+}
+
+export function BoardColumn({ column, onMore }: { column: Column; onMore: () => void }) {
+  const { status, total, cards } = column;
+  const card = dragged.value;
+  const offer = card && movesOf(card).find(({ targetStatus }) => targetStatus === status);
+  const look = offer
+    ? hovered.value === status
+      ? "accepts over"
+      : "accepts"
+    : card && card.status !== status && "refuses";
+  function hover(event: DragEvent) {
+    hovered.value = status;
+    if (offer) event.preventDefault();
+  }
+  return (
+    <section
+      class={`column ${look || ""}`}
+      aria-label={label(status)}
+      onDragEnter={hover}
+      onDragOver={hover}
+      onDrop={(event) => {
+        event.preventDefault();
+        endDrag();
+        if (card && offer) move(card, offer.command);
+      }}
+    >
+      <header>
+        <h2>
+          <Status status={status} />
+        </h2>
+        <span class="count">{total.toLocaleString()}</span>
+      </header>
+      <ul>
+        {cards.map((card) => (
+          <BoardCard key={pathOf(card)} card={card} />
+        ))}
+        {total > cards.length && (
+          <li>
+            <More hidden={total - cards.length} onClick={onMore} />
+          </li>
+        )}
+      </ul>
+    </section>
+  );
+}

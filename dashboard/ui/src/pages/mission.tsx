@@ -1,0 +1,192 @@
+import { Archive, Columns3, FileText, Lightbulb, ListTodo, Pencil } from "lucide-preact";
+import {
+  Command,
+  Empty,
+  LoadFailure,
+  Markdown,
+  Paged,
+  PageHeader,
+  Problems,
+  ProgressBar,
+  Section,
+} from "../components/basics";
+import { NewButton } from "../components/create";
+import { DependencyGraph } from "../components/graph";
+import { Status } from "../components/icons";
+import { closeDialog, complain, Dialog, openDialog } from "../components/overlays";
+import { doneOf, WorkLink, WorkRow } from "../components/rows";
+import { ofMission, send, useApi } from "../lib/api";
+import { PRIORITIES, STATES, shellWord } from "../lib/format";
+import { useTitle } from "../lib/hooks";
+import { missionPath } from "../lib/router";
+import type { Card, MissionDetail, Note, Rendered } from "../types.gen";
+
+const LIST_ORDER = ["failed", "blocked", "review", "in_progress", "pending", "completed"];
+
+function byUrgency(a: Card, b: Card): number {
+  return (
+    LIST_ORDER.indexOf(a.status) - LIST_ORDER.indexOf(b.status) ||
+    Number(b.ready) - Number(a.ready) ||
+    PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority) ||
+    a.slug.localeCompare(b.slug)
+  );
+}
+
+function NoteDialog({ path, name }: { path: string; name: string }) {
+  const loaded = useApi<Rendered>(path);
+  return (
+    <Dialog name={name} isLight>
+      <div class="form">
+        <h2>{name}</h2>
+        <LoadFailure loaded={loaded} />
+        <Markdown html={loaded.data?.html ?? ""} />
+        <footer>
+          <button type="button" class="button" onClick={closeDialog}>
+            Close
+          </button>
+        </footer>
+      </div>
+    </Dialog>
+  );
+}
+
+function Notes({ mission, kind }: { mission: MissionDetail; kind: "resources" | "memories" }) {
+  const [title, Icon, blank] =
+    kind === "resources"
+      ? (["Resources", FileText, "Links and references that agents share appear here."] as const)
+      : (["Memories", Lightbulb, "What agents learn for each other appears here."] as const);
+  const row = (note: Note) => {
+    const path = `${missionPath(mission.slug)}/notes/${kind}/${encodeURIComponent(note.slug)}`;
+    return (
+      <li key={note.slug} class="row">
+        <Icon class="muted" />
+        <button
+          type="button"
+          class="clip cover"
+          onClick={() => openDialog(<NoteDialog path={path} name={note.name} />)}
+        >
+          {note.name}
+        </button>
+        <span class="row-end muted">{note.category ?? note.source}</span>
+      </li>
+    );
+  };
+  return (
+    <Section title={title} count={mission[kind].length}>
+      <ul class="panel rows">
+        <Paged items={mission[kind]} size={8} row={row} />
+        {!mission[kind].length && <li class="blank">{blank}</li>}
+      </ul>
+    </Section>
+  );
+}
+
+function Rollup({ mission }: { mission: MissionDetail }) {
+  return (
+    <section class="rollup panel" aria-label="Progress">
+      <p class="spread">
+        <span class="strong">
+          <Status status={mission.status} />
+        </span>
+        <span class="muted">{doneOf(mission)} completed</span>
+      </p>
+      <ProgressBar progress={mission.progress} />
+      <ul>
+        {STATES.map((state) => (
+          <li key={state} class={mission.progress[state] ? "" : "muted"}>
+            <Status status={state} /> <b>{mission.progress[state] ?? 0}</b>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Ready({ mission, cards }: { mission: string; cards: Card[] }) {
+  const row = (card: Card) => (
+    <li key={card.slug} class="row">
+      <WorkLink card={card} />
+    </li>
+  );
+  return (
+    <Section title="Ready to start" count={cards.length}>
+      <ul class="panel rows">
+        <Paged items={cards} size={6} row={row} />
+        <li class={cards.length ? "tile" : "blank"}>
+          {cards.length ? (
+            <Command text={`syntaur grab --next --mission ${shellWord(mission)}`} />
+          ) : (
+            "Nothing is ready now."
+          )}
+        </li>
+      </ul>
+    </Section>
+  );
+}
+
+export function MissionPage({ slug }: { slug: string }) {
+  const path = missionPath(slug);
+  const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
+  const mission = loaded.data;
+  useTitle(mission?.title);
+  const cards = mission?.assignments.toSorted(byUrgency) ?? [];
+  const archive = () =>
+    send("POST", `${path}/archive`, { archived: !mission?.archived }).catch(complain);
+  return (
+    <div class="page">
+      <LoadFailure loaded={loaded} />
+      {mission && (
+        <>
+          <PageHeader title={mission.title} trail={[["Missions", "/missions"]]}>
+            <button type="button" class="button" onClick={archive}>
+              <Archive /> {mission.archived ? "Unarchive" : "Archive"}
+            </button>
+            <a class="button" href={`${path}/edit`}>
+              <Pencil /> Edit
+            </a>
+            <a class="button" href={`/assignments?mission=${encodeURIComponent(slug)}`}>
+              <Columns3 /> Board
+            </a>
+            <NewButton kind="assignment" isPrimary />
+          </PageHeader>
+          <Problems problems={mission.problems} />
+          {cards.length > 0 && <Rollup mission={mission} />}
+          {mission.dependencyGraph && (
+            <Section title="Dependencies">
+              <DependencyGraph cards={cards} />
+            </Section>
+          )}
+          <div class="split roomy">
+            <div>
+              {mission.html.trim() && <Markdown html={mission.html} base={path} />}
+              <Section title="Assignments" count={cards.length}>
+                {cards.length ? (
+                  <ul class="panel rows">
+                    <Paged
+                      items={cards}
+                      size={100}
+                      row={(card) => <WorkRow key={card.slug} card={card} />}
+                    />
+                  </ul>
+                ) : (
+                  <div class="panel">
+                    <Empty
+                      icon={ListTodo}
+                      title="No assignments yet"
+                      text="Split the mission into jobs that one agent can finish, and say which wait for which."
+                    />
+                  </div>
+                )}
+              </Section>
+            </div>
+            <div>
+              <Ready mission={slug} cards={cards.filter((card) => card.ready)} />
+              <Notes mission={mission} kind="resources" />
+              <Notes mission={mission} kind="memories" />
+            </div>
+          </div>
+        </>
+      )}
+    </div>
+  );
+}
