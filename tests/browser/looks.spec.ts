@@ -1,0 +1,75 @@
+// Every page, empty and full, in both themes and two widths. With SCREENSHOTS=DIR it saves each.
+import type { Page } from "@playwright/test";
+import axe from "axe-core";
+import { fill } from "./support/sample";
+import { button, expect, test } from "./support/test";
+
+const API = "/missions/shop/assignments/api";
+const LISTS = ["/", "/assignments", "/missions", "/agent-sessions", "/servers", "/playbooks"];
+const DETAILS = [
+  "/missions/shop",
+  API,
+  `${API}/plan`,
+  `${API}/handoff`,
+  `${API}/timeline`,
+  `${API}/edit`,
+];
+
+async function inspect(page: Page, name: string): Promise<void> {
+  await page.waitForLoadState("networkidle");
+  await expect(page.locator("main h1").first()).toBeAttached();
+  if (process.env.SCREENSHOTS) {
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name.replace(/\W+/g, "-")}.png` });
+  }
+  await page.evaluate(axe.source);
+  const { violations } = (await page.evaluate("axe.run()")) as axe.AxeResults;
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+  expect.soft(found, name).toEqual([]);
+  const overflow = await page
+    .locator("main")
+    .evaluate((main) => main.scrollWidth - main.clientWidth);
+  expect.soft(overflow, `${name} scrolls sideways`).toBe(0);
+}
+
+for (const colorScheme of ["light", "dark"] as const) {
+  for (const width of [1280, 390]) {
+    const look = `${colorScheme} ${width}`;
+    test.describe(look, () => {
+      test.use({ colorScheme, viewport: { width, height: 800 } });
+
+      test("empty pages are accessible and fit", async ({ page, open, world }) => {
+        for (const path of LISTS) {
+          await open(path);
+          await inspect(page, `${look} empty ${path}`);
+        }
+        world.cli("create-mission Shop");
+        await open("/missions/shop");
+        await inspect(page, `${look} empty mission`);
+        world.cli("create-assignment API --mission shop");
+        await open(API);
+        await inspect(page, `${look} empty assignment`);
+        await open(`${API}/plan`);
+        await expect(page.getByText("No plan yet")).toBeVisible();
+        await inspect(page, `${look} empty plan`);
+      });
+
+      test("full pages and dialogs are accessible and fit", async ({ page, open, world }) => {
+        await fill(world);
+        for (const path of [...LISTS, ...DETAILS]) {
+          await open(path);
+          await inspect(page, `${look} full ${path}`);
+        }
+        await open("/missions/shop");
+        await button(page, "New assignment").click();
+        await expect(page.getByText("Depends on")).toBeVisible();
+        await inspect(page, `${look} form`);
+        await page.keyboard.press("Escape");
+        await page.keyboard.press("Control+k");
+        await page.keyboard.type("cart");
+        await expect(page.getByRole("option")).toHaveCount(2);
+        await inspect(page, `${look} search`);
+      });
+    });
+  }
+}
