@@ -2,6 +2,7 @@
 
 mod app;
 mod args;
+mod candidates;
 mod commands;
 mod install;
 mod output;
@@ -17,6 +18,7 @@ use crate::commands::Cli;
 use crate::output::Output;
 
 fn main() -> ExitCode {
+    candidates::serve();
     let Cli { command, dir, json } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {

@@ -1,0 +1,84 @@
+//! What Tab offers. The shell asks `syntaur` each time, so the slugs are those of that moment.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use clap::{Arg, Command, CommandFactory};
+use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
+use syntaur_core::env::Env;
+use syntaur_core::layout::{AssignmentDir, MissionDir};
+use syntaur_core::names;
+use syntaur_core::status::{Priority, Status};
+use syntaur_core::store::Store;
+
+use crate::commands::Cli;
+
+/// Set by the shell's script when it asks.
+pub const VARIABLE: &str = "SYNTAUR_COMPLETE";
+
+/// Answers the shell and exits, if that is why this process was started.
+pub fn serve() {
+    CompleteEnv::with_factory(|| with_candidates(Cli::command())).var(VARIABLE).complete();
+}
+
+/// By what an argument is called, so that a new command needs nothing of its own.
+fn with_candidates(command: Command) -> Command {
+    let name = command.get_name().to_owned();
+    let attach = |arg: Arg| {
+        let is_list =
+            arg.get_value_names().is_some_and(|names| names.iter().any(|name| name == "SLUGS"));
+        let source: fn() -> Vec<CompletionCandidate> = match arg.get_id().as_str() {
+            "mission" => missions,
+            "slug" if arg.is_positional() && name.ends_with("archive") => missions,
+            "slug" if arg.is_positional() => assignments,
+            "assignment" => assignments,
+            _ if is_list => assignments,
+            "priority" => || {
+                Priority::CHOICES
+                    .split([',', ' '])
+                    .filter(|word| Priority::parse(word).is_some())
+                    .map(Into::into)
+                    .collect()
+            },
+            "status" if name == "list" => {
+                || Status::BUILT_IN.iter().map(|status| status.id().into()).collect()
+            }
+            _ => return arg,
+        };
+        arg.add(ArgValueCandidates::new(source))
+    };
+    command.mut_args(attach).mut_subcommands(with_candidates)
+}
+
+/// The value that the line being completed gives to `flag`.
+fn typed(flag: &str) -> Option<String> {
+    let words: Vec<_> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    // Bash makes three words of `--flag=value`.
+    let mut rest =
+        words.iter().flat_map(|word| word.splitn(2, '=')).filter(|word| !word.is_empty());
+    rest.find(|word| *word == flag).and(rest.next()).map(str::to_owned)
+}
+
+fn mission_dirs(only: Option<&str>) -> Vec<MissionDir> {
+    let dir = typed("--dir");
+    let store =
+        Env::from_process().and_then(|env| Store::open(&env, dir.as_deref().map(Path::new)));
+    store.and_then(|store| store.missions_matching(only)).unwrap_or_default()
+}
+
+/// The shell would run a folder's name if it held more than a word.
+fn candidate(slug: &str) -> Option<CompletionCandidate> {
+    (names::shell_word(slug) == slug).then(|| CompletionCandidate::new(slug))
+}
+
+fn missions() -> Vec<CompletionCandidate> {
+    mission_dirs(None).iter().filter_map(|mission| candidate(&mission.slug)).collect()
+}
+
+fn assignments() -> Vec<CompletionCandidate> {
+    let missions = mission_dirs(typed("--mission").as_deref());
+    let all = missions.iter().flat_map(MissionDir::assignment_candidates).flatten();
+    let slugs: BTreeSet<_> = all.filter(AssignmentDir::exists).map(|dir| dir.slug).collect();
+    slugs.iter().filter_map(|slug| candidate(slug)).collect()
+}
