@@ -145,6 +145,9 @@ fn cautions(app: &App, report: &Report) -> Text {
              `syntaur grab --worktree` gives each its own."
         ));
     }
+    if let Some(notice) = crate::install::upgrade_notice(&app.env, app.caller.host) {
+        text.push(YELLOW, "Note:").line(&format!(" {notice}"));
+    }
     if report.enforced == Some(false) {
         let fix = match app.caller.host {
             Some(Host::Claude) => {

@@ -77,6 +77,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             }
         }
     }
+    for upgraded in install::adapters::upgrade_all(app, args.consent.dry_run) {
+        upgraded.map_or_else(|error| failures.push(error), |line| app.out.say(line));
+    }
     let mut left = Vec::new();
     if outcomes.is_empty() && failures.is_empty() {
         left.push("No plugin was installed. Install Claude Code or Codex, then run `syntaur setup` again.".to_owned());
@@ -85,10 +88,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
     }
     if args.dashboard {
-        Output::warn(
-            "this release has no dashboard",
-            Some("use `syntaur status` and `syntaur attention`"),
-        );
+        left.push("Open the dashboard: `syntaur dashboard`.".to_owned());
     }
     install::report(app, &outcomes, args.consent.dry_run, left);
     let last = failures.pop();

@@ -1,10 +1,151 @@
-use syntaur_core::{Error, Result};
+use std::path::Path;
 
+use serde_json::json;
+use syntaur_core::claims::{self, GrabRequest, Locator};
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::names::shell_path;
+use syntaur_core::paths::{self, Resolver};
+use syntaur_core::{Error, Result, create};
+
+use super::install_plugin::Consent;
 use crate::app::App;
+use crate::args::Owner;
+use crate::install::adapters::{self, Adapter, Site, Work, registry};
+use crate::install::{self, Place, Plan};
+use crate::output::Text;
 
-#[derive(clap::Args, Debug, Default)]
-pub struct Args {}
+#[derive(clap::Args, Debug)]
+#[command(
+    after_help = "The files go in the current directory. --assignment also reserves that work here."
+)]
+pub struct Args {
+    /// The host [default, with --remove: all]
+    #[arg(required_unless_present = "remove", ignore_case = true)]
+    framework: Option<Adapter>,
+    #[command(flatten)]
+    owner: Owner,
+    /// Replace files of the adapter's names that it did not write, such as 0.1.0's
+    #[arg(long)]
+    force: bool,
+    /// Take the adapter out, and give back the files as they were
+    #[arg(long)]
+    remove: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
 
-pub fn run(_: &App, _: &Args) -> Result<()> {
-    Err(Error::refused("this command is not built yet", ""))
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let project = &app.env.cwd;
+    let site = args.framework.map(|adapter| Site { adapter, project: project.clone() });
+    match site {
+        Some(site) if !args.remove => set_up(app, args, &site),
+        Some(site) => remove(app, args, &[site]),
+        None => remove(app, args, &registry::in_project(&app.env, project)),
+    }
+}
+
+fn set_up(app: &App, args: &Args, site: &Site) -> Result<()> {
+    let (env, store) = (&app.env, app.store()?);
+    if paths::resolve(&env.home).starts_with(&site.project)
+        || site.project.starts_with(paths::resolve(store.root()))
+    {
+        let message = format!("{} is not a project", site.project.display());
+        return Err(Error::refused(message, "run this in the folder that the agent works in"));
+    }
+    let is_named = args.owner.assignment.is_some() || args.owner.mission.is_some();
+    let dir = if is_named { Some(args.owner.find(app)?) } else { None };
+    let request = GrabRequest {
+        env,
+        caller: &app.caller,
+        agent: Some(site.adapter.host().id()),
+        workspace: None,
+        worktree: false,
+        unbound: true,
+        force: false,
+        command: &[],
+    };
+    let wanted = dir.as_ref().filter(|dir| !is_claimed_here(app, dir));
+    if let Some(dir) = wanted {
+        require_here(site, dir, &claims::check_grab(store, dir, &request)?)?;
+    }
+
+    let mut plan = Plan::default();
+    let work = dir.as_ref().map(|dir| Work { dir, is_newly_reserved: wanted.is_some() });
+    site.install(app, &mut plan, work, args.force)?;
+    let mut left = site.advice(app, &mut plan, &args.consent.options(Place::default(), false))?;
+    left.extend(plan.left.iter().map(|line| format!("{line}.")).chain(install::path_problem(env)));
+    let mut changes = plan.describe();
+    changes.extend(wanted.map(|dir| format!("reserve {dir} for the next session here")));
+    if !args.consent.dry_run {
+        // The hook never creates the store.
+        if !store.root().is_dir() {
+            create::init(store)?;
+        }
+        wanted.map(|dir| claims::grab(store, dir, &request)).transpose()?;
+        plan.apply()?;
+    }
+    let unchanged = format!("The {site} is up to date; nothing was changed.");
+    report(app, args, &changes, &left, unchanged);
+    Ok(())
+}
+
+fn is_claimed_here(app: &App, dir: &AssignmentDir) -> bool {
+    let Ok(store) = app.store() else { return false };
+    let locator = Locator { env: &app.env, state: &store.state, resolver: &Resolver::default() };
+    let recorded = store.state.claim(dir).ok().flatten().map(|claim| claim.workspace);
+    locator.search_path(&[&app.env.cwd]).any(|folder| {
+        recorded.as_ref() == Some(&folder)
+            || locator
+                .in_folder(&folder, None)
+                .is_some_and(|found| found.assignment.as_ref() == Ok(dir))
+    })
+}
+
+fn require_here(site: &Site, dir: &AssignmentDir, workspace: &Path) -> Result<()> {
+    if site.project.starts_with(workspace) {
+        return Ok(());
+    }
+    Err(Error::refused(
+        format!("the workspace of `{}` is {}", dir.slug, workspace.display()),
+        format!(
+            "run this there, or first move the work here: `syntaur grab {} --workspace {}`",
+            dir.as_args(),
+            shell_path(&site.project)
+        ),
+    ))
+}
+
+fn remove(app: &App, args: &Args, sites: &[Site]) -> Result<()> {
+    let (plan, mut reserved) = adapters::removal(&app.env, &app.env.cwd, sites)?;
+    // Once a session has taken the work, it is no longer the adapter's to drop.
+    reserved.retain(|dir| {
+        let claim = app.store().ok().and_then(|store| store.state.claim(dir).ok().flatten());
+        claim.is_some_and(|claim| {
+            claim.session_id.is_none()
+                && !claim.launched
+                && app.env.cwd.starts_with(&claim.workspace)
+        })
+    });
+    let mut changes = plan.describe();
+    changes.extend(reserved.iter().map(|dir| format!("release {dir}")));
+    if !args.consent.dry_run {
+        plan.apply()?;
+        reserved.iter().try_for_each(|dir| claims::release(&app.env, app.store()?, dir))?;
+    }
+    report(app, args, &changes, &[], "There is no adapter to remove here.".to_owned());
+    Ok(())
+}
+
+fn report(app: &App, args: &Args, changes: &[String], left: &[String], unchanged: String) {
+    let dry_run = args.consent.dry_run;
+    app.out.report(&json!({"dryRun": dry_run, "changes": changes, "nextSteps": left}), || {
+        let mut text = Text::from(match (changes.is_empty(), dry_run) {
+            (true, _) => unchanged,
+            (false, true) => "This would:".to_owned(),
+            (false, false) => "Done. These steps were taken:".to_owned(),
+        });
+        text.indented(&changes.join("\n"));
+        install::list_next_steps(&mut text, left);
+        text
+    });
 }

@@ -36,6 +36,11 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);
     let mut plans =
         hosts.map(|(plugin, _)| install::removal(app, plugin)).collect::<Result<Vec<_>>>()?;
+    if is_both {
+        let mut plan = install::Plan::default();
+        install::adapters::close_store_to_opencode(&app.env, &mut plan)?;
+        plans.push(plan);
+    }
     let deletes_data = args.all || args.data;
     if deletes_data {
         plans.push(data::removal(app)?);

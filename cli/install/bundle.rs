@@ -41,7 +41,8 @@ impl Bundle {
             add_embedded(&mut files, Path::new(prefix), dir);
         }
         files.retain(|path, _| is_marketplace || !path.ends_with("marketplace.json"));
-        files.insert(HOOK.into(), hook_executable()?);
+        let hook = hook_path()?;
+        files.insert(HOOK.into(), fs::read(&hook).cannot("read", &hook)?);
         let marker = json!({
             "packageName": "syntaur",
             "packageVersion": VERSION,
@@ -96,15 +97,13 @@ fn add_embedded(files: &mut BTreeMap<PathBuf, Vec<u8>>, prefix: &Path, dir: &Dir
 }
 
 /// The `syntaur-hook` beside this program, if it is of the same release.
-pub fn hook_executable() -> Result<Vec<u8>> {
+pub fn hook_path() -> Result<PathBuf> {
     let this = std::env::current_exe().cannot("find", Path::new("syntaur"))?;
     let hook = paths::resolve(&this).with_file_name("syntaur-hook");
     let said = Command::new(&hook).arg("--version").stdin(Stdio::null()).output();
     let said = said.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
     let problem = match said {
-        Ok(version) if version == syntaur_hooks::VERSION => {
-            return fs::read(&hook).cannot("read", &hook);
-        }
+        Ok(version) if version == syntaur_hooks::VERSION => return Ok(hook),
         Ok(version) => {
             format!("{} reports `{version}`, but this is syntaur {VERSION}", hook.display())
         }

@@ -11,7 +11,8 @@ use super::settings::Setting;
 use super::{Installer, Layout, Place, Plan, recorded_in_home};
 
 const FROM_SKILLS: &str = "syntaur@skills-dir";
-const FROM_MARKETPLACE: &str = "syntaur@syntaur";
+pub const FROM_MARKETPLACE: &str = "syntaur@syntaur";
+pub const IDS: [&str; 2] = [FROM_SKILLS, FROM_MARKETPLACE];
 
 pub struct Claude<'a> {
     pub env: &'a Env,
@@ -111,9 +112,7 @@ impl Installer for Claude<'_> {
         self.forget_marketplace(plan, marketplace)?;
         let in_use =
             keep.map(|layout| if layout.is_marketplace { FROM_MARKETPLACE } else { FROM_SKILLS });
-        let is_unused = |id: &str, _: &Value| {
-            [FROM_SKILLS, FROM_MARKETPLACE].contains(&id) && Some(id) != in_use
-        };
+        let is_unused = |id: &str, _: &Value| IDS.contains(&id) && Some(id) != in_use;
         plan.remove_entries(&self.settings(), &["enabledPlugins"], is_unused)?;
         if keep.is_none() {
             let leftovers =
@@ -135,10 +134,7 @@ impl Installer for Claude<'_> {
             ));
         }
         for (id, enabled) in settings["enabledPlugins"].as_object().into_iter().flatten() {
-            if id.starts_with("syntaur@")
-                && *enabled == true
-                && ![FROM_SKILLS, FROM_MARKETPLACE].contains(&id.as_str())
-            {
+            if id.starts_with("syntaur@") && *enabled == true && !IDS.contains(&id.as_str()) {
                 advice.push(format!("Run `claude plugin uninstall {id}`: that plugin would be loaded instead of this one."));
             }
         }

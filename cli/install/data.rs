@@ -12,6 +12,7 @@ use syntaur_core::worktrees::prune;
 use syntaur_core::{Error, Result, adapters, config, files, paths};
 
 use super::Plan;
+use super::adapters::registry;
 use crate::app::App;
 
 /// All that this release or 0.1.0 keeps in the store. Anything else there is the user's.
@@ -103,8 +104,12 @@ pub fn remaining(app: &App, deletes_data: bool) -> Vec<String> {
     let recorded = workspaces
         .flat_map(|workspace| [&workspace.repository, &workspace.worktree_path])
         .flatten();
-    let projects: BTreeSet<PathBuf> =
-        recorded.map(|path| app.env.absolute(path.as_ref())).chain([app.env.cwd.clone()]).collect();
+    let adapted = registry::registered(&app.env).into_iter().map(|site| site.project);
+    let projects: BTreeSet<PathBuf> = recorded
+        .map(|path| app.env.absolute(path.as_ref()))
+        .chain(adapted)
+        .chain([app.env.cwd.clone()])
+        .collect();
 
     let mut lines = Vec::new();
     for project in &projects {
@@ -113,6 +118,8 @@ pub fn remaining(app: &App, deletes_data: bool) -> Vec<String> {
                 .iter()
                 .map(|file| format!("adapter file {}", file.display())),
         );
+        let sites = registry::in_project(&app.env, project).into_iter();
+        lines.extend(sites.map(|site| format!("the {site} (`{}`)", site.command(" --remove"))));
     }
     let worktrees = prune::list(&app.env, &missions);
     lines.extend(

@@ -1,5 +1,6 @@
 //! What was added to a host, kept beside its settings so that exactly that can be taken out.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use syntaur_core::error::Optional;
 use syntaur_core::names::fingerprint;
 use syntaur_core::{Result, files, paths};
 
+use super::adapters::Adapted;
 use super::settings::{self, Edit, Setting};
 use super::{Layout, Place, Plan};
 
@@ -30,8 +32,14 @@ pub struct Ledger {
     file: PathBuf,
     home: PathBuf,
     pub place: Place,
-    folders: Vec<PathBuf>,
+    /// The plugin's folders; the host runs the last.
+    pub folders: Vec<PathBuf>,
     additions: Vec<Addition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adapted: Option<Adapted>,
+    /// The user's files that `--force` replaced.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub replaced: BTreeMap<PathBuf, String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -104,13 +112,15 @@ impl Ledger {
         };
         self.folders.retain_mut(follow);
         self.additions.retain_mut(|addition| follow(&mut addition.setting.file));
+        self.adapted.take_if(|adapted| !follow(&mut adapted.project));
         for path in [&mut self.place.target_dir, &mut self.place.marketplace] {
             path.take_if(|path| !follow(path));
         }
     }
 
     pub fn save(&self, plan: &mut Plan) -> Result<()> {
-        let is_empty = self.folders.is_empty() && self.additions.is_empty();
+        let is_empty =
+            self.folders.is_empty() && self.additions.is_empty() && self.adapted.is_none();
         plan.set_text(
             &self.file,
             (!is_empty).then(|| files::to_json(&self.file, self)).transpose()?,
@@ -147,6 +157,10 @@ impl Ledger {
             });
         }
         Ok(())
+    }
+
+    pub fn made(&self, file: &Path) -> bool {
+        self.additions.iter().any(|addition| addition.created_file && addition.setting.file == file)
     }
 
     /// Takes back whatever is not part of `keep`: with `None`, everything.

@@ -4,6 +4,7 @@
 //! make a [`Plan`], so a dry run shows exactly what a real one does, and an unchanged install
 //! touches nothing.
 
+pub mod adapters;
 mod bundle;
 mod claude;
 mod codex;
@@ -11,11 +12,15 @@ pub mod data;
 mod folder;
 mod ledger;
 mod plan;
+mod report;
 mod settings;
 
 use std::path::PathBuf;
 
+pub use bundle::{HOOK, VERSION};
+pub use claude::{FROM_MARKETPLACE, IDS as CLAUDE_IDS};
 pub use plan::Plan;
+pub use report::{list_next_steps, path_problem, report, upgrade_notice};
 use serde::{Deserialize, Serialize};
 use syntaur_core::config::Config;
 use syntaur_core::env::{Env, Host};
@@ -26,7 +31,7 @@ use self::bundle::Bundle;
 use self::ledger::{Ledger, Purpose};
 use self::settings::Setting;
 use crate::app::App;
-use crate::output::{BOLD, Text, confirm};
+use crate::output::confirm;
 
 /// The hosts that load a plugin. The others are set up in each project, by an adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,15 @@ pub enum Plugin {
 }
 
 impl Plugin {
+    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+
+    pub fn install_command(self) -> &'static str {
+        match self {
+            Self::Claude => "syntaur install-plugin",
+            Self::Codex => "syntaur install-codex-plugin",
+        }
+    }
+
     pub fn host(self) -> Host {
         match self {
             Self::Claude => Host::Claude,
@@ -74,7 +88,7 @@ impl Place {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Options {
     pub place: Place,
     pub force: bool,
@@ -126,18 +140,27 @@ pub fn is_present(env: &Env, host: Host) -> bool {
     host.config_dir(env).is_dir() || on_path(env, host.id()).is_some()
 }
 
-fn on_path(env: &Env, program: &str) -> Option<PathBuf> {
+/// The copy of the plugin that the host runs, if one was installed.
+pub fn installed_folder(env: &Env, plugin: Plugin) -> Option<PathBuf> {
+    Ledger::read(env, plugin.host()).ok()?.folders.pop()
+}
+
+pub fn installed_release(env: &Env, plugin: Plugin) -> Option<String> {
+    Some(folder::marker(&installed_folder(env, plugin)?)["packageVersion"].as_str()?.to_owned())
+}
+
+pub fn on_path(env: &Env, program: &str) -> Option<PathBuf> {
     which::which_in(program, env.var_os("PATH"), &env.cwd).ok()
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
-    host: Host,
-    path: PathBuf,
-    changes: Vec<String>,
-    store_allowed: bool,
-    next_steps: Vec<String>,
+    pub host: Host,
+    pub path: PathBuf,
+    pub changes: Vec<String>,
+    pub store_allowed: bool,
+    pub next_steps: Vec<String>,
 }
 
 pub fn install(app: &App, plugin: Plugin, options: &Options) -> Result<Outcome> {
@@ -179,7 +202,7 @@ pub fn install(app: &App, plugin: Plugin, options: &Options) -> Result<Outcome> 
     Ok(Outcome { host, path: layout.folders[0].clone(), changes, store_allowed, next_steps })
 }
 
-fn folders_of(store: &Store) -> Vec<PathBuf> {
+pub fn folders_of(store: &Store) -> Vec<PathBuf> {
     let is_elsewhere = !store.missions_dir.starts_with(paths::resolve(store.root()));
     [store.root().to_owned()]
         .into_iter()
@@ -215,8 +238,9 @@ fn grant(
         grants.iter().try_for_each(|grant| ledger.add(plan, grant, Purpose::Grant))?;
         return Ok(None);
     }
+    let command = if host == Host::OpenCode { "setup-adapter opencode" } else { "setup" };
     Ok(Some(format!(
-        "{title} will prompt for, or its sandbox refuse, each write to {}. To open it: `syntaur setup --allow-store`.",
+        "{title} will prompt for, or its sandbox refuse, each write to {}. To open it: `syntaur {command} --allow-store`.",
         store.display()
     )))
 }
@@ -232,52 +256,4 @@ pub fn removal(app: &App, plugin: Plugin) -> Result<Plan> {
     installer(env, plugin).clear(&mut plan, &config, None)?;
     ledger.save(&mut plan)?;
     Ok(plan)
-}
-
-/// Says what was done, and ends with what is left for the user.
-pub fn report(app: &App, outcomes: &[Outcome], dry_run: bool, more_steps: Vec<String>) {
-    let mut left: Vec<String> =
-        outcomes.iter().flat_map(|outcome| outcome.next_steps.clone()).collect();
-    left.extend(path_problem(&app.env).into_iter().chain(more_steps));
-    app.out.report(
-        &serde_json::json!({"dryRun": dry_run, "hosts": outcomes, "nextSteps": left}),
-        || {
-            let mut text = Text::default();
-            for outcome in outcomes {
-                text.push(BOLD, outcome.host.title()).line(&match (
-                    outcome.changes.is_empty(),
-                    dry_run,
-                ) {
-                    (true, _) => {
-                        format!(": up to date in {}; nothing was changed.", outcome.path.display())
-                    }
-                    (false, true) => ": installing would:".to_owned(),
-                    (false, false) => ": installed. These steps were taken:".to_owned(),
-                });
-                text.indented(&outcome.changes.join("\n"));
-            }
-            if !left.is_empty() {
-                text.heading("Left for you");
-            }
-            for step in &left {
-                text.line(&format!("  - {step}"));
-            }
-            text
-        },
-    );
-}
-
-/// Agents run whichever `syntaur` comes first.
-fn path_problem(env: &Env) -> Option<String> {
-    let ours = paths::resolve(&std::env::current_exe().ok()?);
-    let folder = ours.parent()?.display();
-    match on_path(env, "syntaur") {
-        None => Some(format!("Add {folder} to your PATH, so that agents can run `syntaur`.")),
-        Some(first) if paths::resolve(&first) != ours => Some(format!(
-            "Another `syntaur` comes first on your PATH: {}. Remove it (for 0.1.0, `npm uninstall -g syntaur`), \
-             or put {folder} before it.",
-            first.display()
-        )),
-        Some(_) => None,
-    }
 }

@@ -58,6 +58,13 @@ pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result
     take(store, dir, request, |_, _| Ok(()))
 }
 
+/// The workspace that a [`grab`] without a new worktree would take, or its refusal. It only reads.
+pub fn check_grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<PathBuf> {
+    let work = AssignmentFile::read(dir)?.before;
+    admit(store, &work, &Hold::of(store, &work), request)?;
+    workspace::choose(request.env, store, &work, request.workspace)
+}
+
 /// Grabs the ready assignment of highest priority, and among those the oldest.
 pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) -> Result<Grabbed> {
     let name = request.agent.unwrap_or(&request.caller.name);

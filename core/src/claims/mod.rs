@@ -22,7 +22,7 @@ pub use binding::{Binding, Locator};
 pub use current::{current, current_mission};
 pub(crate) use ending::{end, end_if_finished};
 pub use ending::{release, remove_damaged_context};
-pub use grab::{GrabRequest, Grabbed, grab, grab_next};
+pub use grab::{GrabRequest, Grabbed, check_grab, grab, grab_next};
 pub(crate) use hold::stage_restart;
 pub use hold::{Hold, Roster};
 pub use record::{Claim, Standing};

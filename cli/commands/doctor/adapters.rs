@@ -1,0 +1,66 @@
+//! Each project's adapter: complete, current, and with a hook that works.
+
+use std::path::Path;
+use std::process::Command;
+
+use syntaur_core::files;
+
+use super::{Repair, Report, canary};
+use crate::app::App;
+use crate::install::adapters::{Adapter, Site, registry};
+use crate::install::{Plan, VERSION};
+
+pub fn check(app: &App, report: &mut Report) {
+    let env = &app.env;
+    let mut sites = registry::around(env);
+    let elsewhere = registry::registered(env).into_iter().filter(|site| site.is_set_up(env));
+    sites.extend(elsewhere.filter(|site| !sites.contains(site)).collect::<Vec<_>>());
+    for site in sites {
+        report.begin(&site.to_string());
+        current(app, &site, report);
+        hook(app, &site, report);
+    }
+}
+
+fn current(app: &App, site: &Site, report: &mut Report) {
+    let mut plan = Plan::default();
+    if let Err(error) = site.install(app, &mut plan, None, false) {
+        return report.error(&error);
+    }
+    let steps = plan.describe();
+    let message = match site.release(&app.env).filter(|release| release != VERSION) {
+        Some(release) => {
+            format!("it is outdated: it is from Syntaur {release}, and this is {VERSION}")
+        }
+        None if steps.is_empty() => return report.ok("its files are current"),
+        None => format!("it is outdated or incomplete: setting it up would {}", steps.join("; ")),
+    };
+    report.repairable(message, &site.command(""), Repair::Adapter(site.clone()));
+}
+
+/// Runs our own command, never one that the project's files name.
+fn hook(app: &App, site: &Site, report: &mut Report) {
+    let host = site.adapter.host();
+    let pointer = files::read(&registry::hook_pointer(&app.env)).unwrap_or_default();
+    let program = match site.adapter {
+        // Its plugin enforces the boundary, and is checked as such.
+        Adapter::Codex => return,
+        Adapter::OpenCode if Path::new(pointer.trim()).exists() => pointer.trim(),
+        Adapter::OpenCode | Adapter::Cursor => "syntaur-hook",
+    };
+    let command = || {
+        let mut command = Command::new(program);
+        command.arg(host.id());
+        command
+    };
+    match canary::try_hook(host, command) {
+        Ok(()) => report.ok(canary::PASSED),
+        Err(why) => report.problem(
+            format!("the hook does not work: {why}"),
+            format!(
+                "put this release's `syntaur-hook` first on PATH, then run `{}`",
+                site.command("")
+            ),
+        ),
+    }
+}

@@ -1,0 +1,115 @@
+//! Whether Claude Code loads the plugin, runs its hooks and lets agents write to the store.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use syntaur_core::env::{Env, Host};
+use syntaur_core::paths;
+
+use super::plugins::{Layers, project_folders};
+use super::{Report, probe};
+use crate::app::App;
+use crate::install::{self, CLAUDE_IDS, FROM_MARKETPLACE};
+
+const MANAGED: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+
+/// The project's settings files and the user's, in the order in which they count.
+pub fn settings_files(env: &Env) -> Vec<PathBuf> {
+    let users = Host::Claude.config_dir(env).join("settings.json");
+    let in_project = |dir: PathBuf| {
+        ["settings.local.json", "settings.json"].map(|name| dir.join(".claude").join(name))
+    };
+    let projects = project_folders(env).into_iter().flat_map(in_project);
+    projects.filter(|file| *file != users).chain([users.clone()]).collect()
+}
+
+pub fn check(app: &App, is_granted: bool, report: &mut Report) {
+    let env = &app.env;
+    let layers =
+        Layers::read(MANAGED.map(PathBuf::from).into_iter().chain(settings_files(env)).collect());
+    let before = report.problems();
+    for key in ["disableAllHooks", "allowManagedHooksOnly"] {
+        if let Some(file) = layers.sets(&format!("/{key}"), true) {
+            report.problem(
+                format!("`{key}` is set, so nothing is enforced"),
+                format!("remove it from {}", file.display()),
+            );
+        }
+    }
+    for id in CLAUDE_IDS {
+        if let Some(file) = layers.sets(&format!("/enabledPlugins/{id}"), false) {
+            let fix = format!("remove `{id}` from `enabledPlugins` in {}", file.display());
+            report.problem("the plugin is disabled, so nothing is enforced", fix);
+        }
+    }
+    if report.problems() == before {
+        loaded(env, &layers, report);
+    }
+    let fix = "run `syntaur setup --allow-store`";
+    if is_granted || opens_store(app, &layers) {
+        report.ok("its agents may write to the store");
+    } else if layers.sets("/sandbox/enabled", true).is_some() {
+        report.problem("its sandbox keeps agents from writing to the store", fix);
+    } else {
+        report.note(format!("it will prompt for each write to the store; to end that, {fix}"));
+    }
+}
+
+/// Only the host knows what it loads: an old release, or another plugin of our name, would win.
+fn loaded(env: &Env, layers: &Layers, report: &mut Report) {
+    let listing = install::on_path(env, "claude")
+        .ok_or("`claude` is not on PATH".to_owned())
+        .and_then(|claude| {
+            let printed =
+                probe::output(Command::new(claude).args(["plugin", "list", "--json"]), "")?;
+            serde_json::from_str::<Vec<Value>>(&printed)
+                .map_err(|_| "`claude plugin list` failed".to_owned())
+        });
+    let plugins = match listing {
+        Ok(plugins) => plugins,
+        Err(why) => return report.note(format!("whether it loads the plugin is unknown: {why}")),
+    };
+    let enabled = plugins.iter().filter(|plugin| plugin["enabled"] == true);
+    let named =
+        enabled.filter_map(|plugin| plugin["id"].as_str()).filter(|id| id.starts_with("syntaur@"));
+    let (ours, others): (Vec<_>, Vec<_>) = named.partition(|id| CLAUDE_IDS.contains(id));
+    match (ours.first(), others.first()) {
+        (_, Some(other)) => {
+            report.problem(
+                format!("`{other}` is loaded instead of this plugin"),
+                format!("run `claude plugin uninstall {other}`"),
+            );
+        }
+        (Some(id), None) => report.ok(format!("it loads the plugin as {id}, with hooks enabled")),
+        // Its list leaves out a plugin that only the settings name, though sessions load it.
+        (None, None)
+            if layers.sets(&format!("/enabledPlugins/{FROM_MARKETPLACE}"), true).is_some() =>
+        {
+            report.ok("its settings enable the plugin, with hooks");
+        }
+        (None, None) => report.problem(
+            "it does not load the plugin, so nothing is enforced",
+            "upgrade to Claude Code 2.1.157 or later, then run `syntaur install-plugin`",
+        ),
+    }
+}
+
+/// The user may have opened it in a way of their own.
+fn opens_store(app: &App, layers: &Layers) -> bool {
+    let entries = |pointer: &'static str| {
+        let lists = layers.0.iter().filter_map(move |(_, all)| all.pointer(pointer)?.as_array());
+        lists.flatten().filter_map(Value::as_str)
+    };
+    let edits = entries("/permissions/allow")
+        .filter_map(|rule| rule.strip_prefix("Edit(")?.strip_suffix("/**)"));
+    let named = entries("/sandbox/filesystem/allowWrite")
+        .chain(entries("/permissions/additionalDirectories"));
+    let open: Vec<_> =
+        edits.chain(named).map(|dir| paths::resolve(&app.env.absolute(Path::new(dir)))).collect();
+    let is_open = |folder: &PathBuf| open.iter().any(|dir| paths::resolve(folder).starts_with(dir));
+    app.store().is_ok_and(|store| install::folders_of(store).iter().all(is_open))
+}

@@ -1,0 +1,101 @@
+//! Whether Codex loads the hooks, trusts them and lets agents write to the store.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use syntaur_core::env::{Env, Host};
+
+use super::plugins::{Layers, project_folders};
+use super::{Report, count, probe};
+use crate::install::{self, VERSION};
+
+const REVIEW: &str = "start `codex` and accept its hook review, or use /hooks there";
+
+pub fn check(env: &Env, is_granted: bool, report: &mut Report) {
+    let projects = project_folders(env).into_iter().map(|dir| dir.join(".codex"));
+    let folders = projects.chain([Host::Codex.config_dir(env)]);
+    let layers = Layers::read(folders.map(|dir| dir.join("config.toml")).collect());
+    let is_off = |name| Some((name, layers.sets(&format!("/features/{name}"), false)?));
+    match ["hooks", "codex_hooks", "plugins"].into_iter().find_map(is_off) {
+        Some((name, file)) => report.problem(
+            format!("the feature `{name}` is off, so nothing is enforced"),
+            format!("remove `{name} = false` from {}", file.display()),
+        ),
+        None => trust(env, &layers, report),
+    }
+    if let Some(file) = layers
+        .sets("/sandbox_mode", "read-only")
+        .or(layers.sets("/default_permissions", ":read-only"))
+    {
+        report.problem(
+            "its sandbox is read-only, so agents cannot keep their records",
+            format!(
+                "let it write in the workspace, in {}, then run `syntaur setup --allow-store`",
+                file.display()
+            ),
+        );
+    } else if is_granted || layers.sets("/sandbox_mode", "danger-full-access").is_some() {
+        report.ok("its agents may write to the store");
+    } else {
+        report.problem(
+            "its sandbox keeps agents from writing to the store",
+            "run `syntaur setup --allow-store`",
+        );
+    }
+}
+
+/// Trust is a hash that only Codex computes, so its records in config.toml prove nothing.
+fn trust(env: &Env, layers: &Layers, report: &mut Report) {
+    let hooks = match our_hooks(env) {
+        Ok(hooks) => hooks,
+        Err(why) => {
+            let states = layers.0.iter().filter_map(|(_, all)| all["hooks"]["state"].as_object());
+            return if states.flatten().any(|(key, _)| key.starts_with("syntaur@")) {
+                report.note(format!("whether it trusts the hooks is unknown: {why}"));
+            } else {
+                report.problem("the hooks are untrusted, so nothing is enforced", REVIEW);
+            };
+        }
+    };
+    let untrusted = hooks.iter().filter(|hook| hook["trustStatus"] != "trusted").count();
+    let disabled = hooks.iter().filter(|hook| hook["enabled"] == false).count();
+    let of_all = |number| format!("{number} of {}", count(hooks.len(), "hook"));
+    if !hooks.iter().any(|hook| hook["eventName"] == "preToolUse") {
+        report.problem(
+            "it does not load the plugin's hooks, so nothing is enforced",
+            "run `syntaur install-codex-plugin`, and check that no project disables the plugin",
+        );
+    } else if untrusted > 0 {
+        report.problem(
+            format!("it skips untrusted hooks without a word: {}", of_all(untrusted)),
+            REVIEW,
+        );
+    } else if disabled > 0 {
+        report.problem(
+            format!("it has {} disabled", of_all(disabled)),
+            "enable them with /hooks in `codex`",
+        );
+    } else {
+        report.ok(format!("it loads and trusts {}", count(hooks.len(), "hook")));
+    }
+}
+
+fn our_hooks(env: &Env) -> Result<Vec<Value>, String> {
+    let codex = install::on_path(env, "codex").ok_or("`codex` is not on PATH")?;
+    let requests = [
+        json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "syntaur", "version": VERSION}}}),
+        json!({"method": "initialized"}),
+        json!({"id": 2, "method": "hooks/list", "params": {"cwds": [env.cwd.to_string_lossy()]}}),
+    ];
+    let input = requests.map(|request| request.to_string() + "\n").concat();
+    let is_answer =
+        |line: &str| serde_json::from_str::<Value>(line).is_ok_and(|reply| reply["id"] == 2);
+    let line = probe::answer(Command::new(codex).arg("app-server"), &input, is_answer)?;
+    let reply: Value = serde_json::from_str(&line).unwrap_or_default();
+    let hooks = reply["result"]["data"][0]["hooks"]
+        .as_array()
+        .ok_or("`codex app-server` did not list them")?;
+    let is_ours =
+        |hook: &&Value| hook["pluginId"].as_str().is_some_and(|id| id.starts_with("syntaur@"));
+    Ok(hooks.iter().filter(is_ours).cloned().collect())
+}

@@ -1,0 +1,46 @@
+//! What went wrong inside hooks and notifications, where nobody was watching.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use syntaur_core::document::markdown::one_line;
+use syntaur_core::sessions::journal::{self, Failure};
+use syntaur_core::state::State;
+use syntaur_core::{Result, files, time};
+
+use super::{Repair, Report, Status, count};
+use crate::app::App;
+
+const MOST_SHOWN: usize = 10;
+
+/// The older file, then the current one.
+fn logs(state: &State) -> [PathBuf; 2] {
+    [state.failures_file().with_extension("1.jsonl"), state.failures_file()]
+}
+
+pub fn check(app: &App, report: &mut Report) {
+    report.begin("Recorded failures");
+    let logs = logs(&State::new(&app.env));
+    let mut kinds = HashMap::new();
+    for Failure { at, step, cause } in logs.iter().flat_map(|log| journal::read_lines(log)) {
+        let (last, times) = kinds.entry((step, cause)).or_insert((at, 0));
+        (*last, *times) = (at.max(*last), *times + 1);
+    }
+    let mut kinds: Vec<_> = kinds.into_iter().collect();
+    kinds.sort_by(|one, other| (other.1, &other.0).cmp(&(one.1, &one.0)));
+    for ((step, cause), (last, times)) in kinds.iter().take(MOST_SHOWN) {
+        let message =
+            format!("{step}: {cause} ({}, last {})", count(*times, "time"), time::ago(*last));
+        let fix = "remove that cause; `syntaur doctor --fix` then clears the record".to_owned();
+        report.add(Status::Problem, one_line(&message), Some(fix), Some(Repair::ForgetFailures));
+    }
+    if kinds.is_empty() {
+        report.ok("no hook or notification has failed");
+    } else if kinds.len() > MOST_SHOWN {
+        report.note(format!("{} more in {}", kinds.len() - MOST_SHOWN, logs[1].display()));
+    }
+}
+
+pub fn forget(state: &State) -> Result<()> {
+    logs(state).iter().try_for_each(|log| files::remove(log))
+}

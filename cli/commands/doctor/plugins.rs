@@ -1,0 +1,134 @@
+//! What is the same for both plugins: installed, current, and with a hook that works.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use syntaur_core::env::Env;
+use syntaur_core::git::Checkout;
+use syntaur_core::settings;
+
+use super::{Repair, Report, canary, claude, codex};
+use crate::app::App;
+use crate::install::adapters::registry;
+use crate::install::{self, HOOK, Options, Plugin, VERSION};
+
+pub fn check(app: &App, report: &mut Report) {
+    let env = &app.env;
+    let mut present = Plugin::ALL.to_vec();
+    present.retain(|plugin| install::is_present(env, plugin.host()));
+    report.begin("Setup");
+    if let Some(fix) = install::path_problem(env) {
+        report.problem("agents would not run this `syntaur`", fix);
+    }
+    if present.is_empty()
+        && registry::registered(env).is_empty()
+        && registry::around(env).is_empty()
+    {
+        report.note(
+            "no host was found, so nothing is enforced; after installing one, run `syntaur setup`",
+        );
+    }
+    for plugin in present {
+        report.begin(plugin.host().title());
+        check_plugin(app, plugin, report);
+    }
+}
+
+fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
+    let (env, command, repair) = (&app.env, plugin.install_command(), Repair::Install(plugin));
+    let planned =
+        match install::install(app, plugin, &Options { dry_run: true, ..Options::default() }) {
+            Ok(planned) => planned,
+            Err(error) => return report.error(&error),
+        };
+    let Some(folder) = install::installed_folder(env, plugin).filter(|folder| folder.is_dir())
+    else {
+        return report.repairable(
+            "the plugin is not installed, so nothing is enforced",
+            command,
+            repair,
+        );
+    };
+    let (hook, place) = (folder.join(HOOK), folder.display());
+    let is_current = planned.changes.is_empty();
+    match install::installed_release(env, plugin).filter(|release| release != VERSION) {
+        Some(release) => {
+            let message = format!(
+                "the plugin is outdated: it is from Syntaur {release}, and this is {VERSION}"
+            );
+            report.repairable(message, command, repair.clone());
+        }
+        None if is_current => report.ok(format!("the plugin in {place} is current")),
+        None => {
+            let steps = planned.changes.join("; ");
+            let message =
+                format!("the plugin is outdated, changed or disabled: installing would {steps}");
+            report.repairable(message, command, repair.clone());
+        }
+    }
+    if hook.exists() {
+        match try_hook(plugin, &folder) {
+            Ok(()) => report.ok(canary::PASSED),
+            Err(why) => {
+                report.repairable(format!("the hook does not work: {why}"), command, repair);
+            }
+        }
+    } else {
+        let message =
+            format!("the hook executable {} is missing, so nothing is enforced", hook.display());
+        report.repairable(message, command, repair);
+    }
+    match plugin {
+        Plugin::Claude => claude::check(app, planned.store_allowed, report),
+        Plugin::Codex => codex::check(env, planned.store_allowed, report),
+    }
+}
+
+/// Runs what the installed hooks.json names, as the host does: directly with `args`, else in a shell.
+fn try_hook(plugin: Plugin, folder: &Path) -> Result<(), String> {
+    let hooks =
+        settings::read(&folder.join("hooks/hooks.json")).map_err(|error| error.to_string())?;
+    let handler = &hooks["hooks"]["PreToolUse"][0]["hooks"][0];
+    let line = handler["command"].as_str().ok_or("its hooks.json has no PreToolUse command")?;
+    canary::try_hook(plugin.host(), || {
+        let mut command;
+        if let Some(args) = handler["args"].as_array() {
+            command =
+                Command::new(line.replace("${CLAUDE_PLUGIN_ROOT}", &folder.to_string_lossy()));
+            command.args(args.iter().filter_map(Value::as_str));
+        } else {
+            command = Command::new("/bin/sh");
+            command.args(["-c", line]);
+        }
+        command.env("PLUGIN_ROOT", folder).env("CLAUDE_PLUGIN_ROOT", folder);
+        command
+    })
+}
+
+/// The folders whose settings a session started here may read, nearest first.
+pub fn project_folders(env: &Env) -> Vec<PathBuf> {
+    let top = Checkout::containing(&env.cwd).map(|git| git.top).filter(|top| *top != env.cwd);
+    [env.cwd.clone()].into_iter().chain(top).collect()
+}
+
+/// Settings files, of which the first that has a key decides.
+pub struct Layers(pub Vec<(PathBuf, Value)>);
+
+impl Layers {
+    pub fn read(files: Vec<PathBuf>) -> Self {
+        Self(
+            files
+                .into_iter()
+                .filter_map(|file| Some((file.clone(), settings::read(&file).ok()?)))
+                .collect(),
+        )
+    }
+
+    /// The file that sets the key at this JSON pointer to `value`, if that is what counts.
+    pub fn sets(&self, pointer: &str, value: impl Into<Value>) -> Option<&Path> {
+        let (file, found) =
+            self.0.iter().find_map(|(file, all)| Some((file, all.pointer(pointer)?)))?;
+        (*found == value.into()).then_some(file)
+    }
+}

@@ -1,0 +1,184 @@
+//! The store: its files, dependencies, derived files and claims.
+
+use std::collections::{HashMap, HashSet};
+
+use syntaur_core::claims::{Locator, Standing};
+use syntaur_core::derived::{self, Mode};
+use syntaur_core::files::NewFolder;
+use syntaur_core::layout::HANDOFF;
+use syntaur_core::mission::Mission;
+use syntaur_core::names::shell_word;
+use syntaur_core::paths::Resolver;
+use syntaur_core::records::logs;
+use syntaur_core::sessions::Liveness;
+use syntaur_core::sessions::table::Table;
+use syntaur_core::store::Store;
+
+use super::{Repair, Report, count};
+use crate::app::App;
+use crate::install;
+
+pub fn check(app: &App, report: &mut Report) {
+    report.begin("Store");
+    let store = match app.store() {
+        Ok(store) => store,
+        Err(error) => return report.error(&error),
+    };
+    let root = store.root().display();
+    if !store.root().is_dir() {
+        return report.repairable(
+            format!("there is no store at {root}"),
+            "syntaur init",
+            Repair::CreateStore,
+        );
+    }
+    let before = report.problems();
+    writable(app, store, report);
+    let missions = store.or_warn(Mission::load_matching(store, None)).unwrap_or_default();
+    let work = || missions.iter().flat_map(|mission| &mission.assignments);
+    for assignment in work() {
+        store.or_warn(logs::read(&assignment.dir, HANDOFF));
+    }
+    store.or_warn(Table::open_existing(&store.state, store.patience));
+    let stale = store.or_warn(derived::rebuild(store, None, Mode::Check)).unwrap_or_default();
+    for warning in store.take_warnings() {
+        report.error(&warning);
+    }
+    for mission in &missions {
+        missing_dependencies(mission, report);
+        cycles(mission, report);
+    }
+    if let Some(first) = stale.first() {
+        let message = format!(
+            "{} out of date, such as {}",
+            count(stale.len(), "derived file"),
+            first.display()
+        );
+        report.repairable(message, "syntaur rebuild", Repair::Rebuild);
+    }
+    claims(app, store, report);
+    if report.problems() == before {
+        let (missions, work) =
+            (count(missions.len(), "mission"), count(work().count(), "assignment"));
+        report.ok(format!("{root} is sound: {missions}, {work}"));
+    }
+}
+
+/// Run by an agent, this tries its sandbox for real.
+fn writable(app: &App, store: &Store, report: &mut Report) {
+    let fix = if app.is_inside_host() {
+        "run `syntaur setup --allow-store` in your own terminal, then restart the agent"
+    } else {
+        "check the folder's permissions and its disk"
+    };
+    for folder in install::folders_of(store).iter().filter(|folder| folder.is_dir()) {
+        if NewFolder::new(&folder.join("probe")).is_err() {
+            report.problem(format!("{} cannot be written from here", folder.display()), fix);
+        }
+    }
+}
+
+fn unlink(mission: &Mission, slug: &str, dependency: &str) -> String {
+    let args = mission.dir.assignment(slug).as_args();
+    format!("`syntaur edit {args} --remove-dependency={}`", shell_word(dependency))
+}
+
+fn missing_dependencies(mission: &Mission, report: &mut Report) {
+    for work in &mission.assignments {
+        let is_missing = |slug: &&String| {
+            mission.assignment(slug).is_none() && !mission.unreadable.contains(slug)
+        };
+        for slug in work.depends_on.iter().filter(is_missing) {
+            report.problem(
+                format!("{} depends on `{slug}`, which does not exist", work.dir),
+                format!("create it, or run {}", unlink(mission, &work.dir.slug, slug)),
+            );
+        }
+    }
+}
+
+/// One walk of the graph. Removing the link named for each cycle leaves none.
+fn cycles(mission: &Mission, report: &mut Report) {
+    let mut seen = HashSet::new();
+    for start in &mission.assignments {
+        if !seen.insert(&start.dir.slug) {
+            continue;
+        }
+        let mut path = vec![(&start.dir.slug, start.depends_on.iter())];
+        let mut depth_of = HashMap::from([(&start.dir.slug, 0)]);
+        while let Some((slug, remaining)) = path.last_mut() {
+            let slug = *slug;
+            let Some(next) = remaining.next() else {
+                depth_of.remove(slug);
+                path.pop();
+                continue;
+            };
+            if let Some(&depth) = depth_of.get(next) {
+                let steps: Vec<_> = path[depth..].iter().map(|step| step.0.as_str()).collect();
+                report.problem(
+                    format!(
+                        "the dependencies in {} form a cycle: {} -> {next}",
+                        mission.dir.slug,
+                        steps.join(" -> ")
+                    ),
+                    format!("drop one link, as with {}", unlink(mission, slug, next)),
+                );
+            } else if let Some(work) = mission.assignment(next).filter(|_| seen.insert(next)) {
+                depth_of.insert(next, path.len());
+                path.push((next, work.depends_on.iter()));
+            }
+        }
+    }
+}
+
+fn claims(app: &App, store: &Store, report: &mut Report) {
+    for claim in store.state.read_claims() {
+        let claim = match claim {
+            Ok(claim) => claim,
+            Err(error) => {
+                let fix = "delete that record, then grab its assignment again with --force";
+                report.problem(error.to_string(), fix);
+                continue;
+            }
+        };
+        let (dir, holder) = (claim.assignment.clone(), claim.holder());
+        let release = format!("syntaur release {}", dir.as_args());
+        match claim.standing() {
+            Standing::Lapsed => {
+                let message = format!("{dir} is finished, but its claim was never ended");
+                report.repairable(message, "syntaur doctor --fix", Repair::EndFinished(dir));
+            }
+            Standing::Gone => {
+                let message = format!("{holder} holds {dir}, whose folder is gone");
+                // With all the missions gone, their disk may only be unmounted.
+                if dir.mission.parent.is_dir() {
+                    report.repairable(message, &release, Repair::Release(dir));
+                } else {
+                    report.problem(message, format!("bring it back, or run `{release}`"));
+                }
+            }
+            _ if !claim.workspace.is_dir() => report.problem(
+                format!("the workspace of {dir}, {}, is gone", claim.workspace.display()),
+                format!("run `{release}`, then grab it where it is now with `--workspace .`"),
+            ),
+            Standing::Working if claim.liveness(&store.state) == Liveness::Ended => {
+                report.note(format!(
+                    "{holder} has ended; the next session in {} takes over {dir}",
+                    claim.workspace.display()
+                ));
+            }
+            Standing::Working | Standing::InReview => {}
+        }
+    }
+    let locator = Locator { env: &app.env, state: &store.state, resolver: &Resolver::default() };
+    let unrecorded =
+        locator.bindings(None, &[&app.env.cwd]).into_iter().filter(|found| found.record.is_none());
+    for binding in unrecorded {
+        if let Some(advice) = binding.advice() {
+            report.problem(
+                format!("the context in {} leads to no claim", binding.workspace.display()),
+                advice,
+            );
+        }
+    }
+}

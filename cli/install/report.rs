@@ -1,0 +1,79 @@
+//! What the installers tell the user.
+
+use syntaur_core::env::{Env, Host};
+use syntaur_core::paths;
+
+use super::adapters::registry;
+use super::{Outcome, Plugin, VERSION, installed_release, on_path};
+use crate::app::App;
+use crate::output::{BOLD, Text};
+
+/// Says what was done, and ends with what is left for the user.
+pub fn report(app: &App, outcomes: &[Outcome], dry_run: bool, more_steps: Vec<String>) {
+    let mut left: Vec<String> =
+        outcomes.iter().flat_map(|outcome| outcome.next_steps.clone()).collect();
+    left.extend(path_problem(&app.env).into_iter().chain(more_steps));
+    app.out.report(
+        &serde_json::json!({"dryRun": dry_run, "hosts": outcomes, "nextSteps": left}),
+        || {
+            let mut text = Text::default();
+            for outcome in outcomes {
+                text.push(BOLD, outcome.host.title()).line(&match (
+                    outcome.changes.is_empty(),
+                    dry_run,
+                ) {
+                    (true, _) => {
+                        format!(": up to date in {}; nothing was changed.", outcome.path.display())
+                    }
+                    (false, true) => ": installing would:".to_owned(),
+                    (false, false) => ": installed. These steps were taken:".to_owned(),
+                });
+                text.indented(&outcome.changes.join("\n"));
+            }
+            list_next_steps(&mut text, &left);
+            text
+        },
+    );
+}
+
+pub fn list_next_steps(text: &mut Text, steps: &[String]) {
+    if !steps.is_empty() {
+        text.heading("Left for you");
+    }
+    for step in steps {
+        text.line(&format!("  - {step}"));
+    }
+}
+
+/// Agents run whichever `syntaur` comes first.
+pub fn path_problem(env: &Env) -> Option<String> {
+    let ours = paths::resolve(&std::env::current_exe().ok()?);
+    let folder = ours.parent()?.display();
+    match on_path(env, "syntaur") {
+        None => Some(format!("Add {folder} to your PATH, so that agents can run `syntaur`.")),
+        Some(first) if paths::resolve(&first) != ours => Some(format!(
+            "Another `syntaur` comes first on your PATH: {}. Remove it (for 0.1.0, `npm uninstall -g syntaur`), \
+             or put {folder} before it.",
+            first.display()
+        )),
+        Some(_) => None,
+    }
+}
+
+/// One line, if the plugin or adapter that `host` runs here is from another release. With no host,
+/// any of them. It reads a few small files and starts no program.
+pub fn upgrade_notice(env: &Env, host: Option<Host>) -> Option<String> {
+    let plugins =
+        Plugin::ALL.map(|plugin| (plugin.host(), "plugin", installed_release(env, plugin)));
+    let sites = registry::around(env).into_iter();
+    let adapters = sites.map(|site| (site.adapter.host(), "adapter", site.release(env)));
+    plugins.into_iter().chain(adapters).find_map(|(found, kind, release)| {
+        let release =
+            release.filter(|old| old != VERSION && host.is_none_or(|host| host == found))?;
+        Some(format!(
+            "the {} {kind} is from Syntaur {release}, and this is {VERSION}. `syntaur setup`, in \
+             your own terminal, brings it up to date.",
+            found.title()
+        ))
+    })
+}
