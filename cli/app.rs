@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use syntaur_core::env::Env;
 use syntaur_core::layout::AssignmentDir;
+use syntaur_core::policy::Policy;
 use syntaur_core::sessions::Caller;
 use syntaur_core::state::State;
 use syntaur_core::store::Store;
@@ -51,6 +52,11 @@ impl App {
         })
     }
 
+    /// The settings that apply in the current directory.
+    pub fn policy(&self) -> Policy {
+        Policy::at(&self.env, &paths::resolve(&self.env.cwd))
+    }
+
     /// The name that records are signed with.
     pub fn author(&self, dir: &AssignmentDir) -> String {
         let claim = self.store().ok().and_then(|store| store.state.claim(dir).ok().flatten());
@@ -58,10 +64,8 @@ impl App {
         own.map_or_else(|| self.caller.name.clone(), |claim| claim.agent)
     }
 
-    /// Whether an agent is running this command, in a host that names its session or not.
     pub fn is_inside_host(&self) -> bool {
-        self.caller.session.is_some()
-            || ["CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|name| self.env.var(name).is_some())
+        self.env.is_inside_host()
     }
 
     pub fn print_warnings(&self) {

@@ -106,7 +106,7 @@ impl Output {
         text: impl FnOnce() -> T,
     ) {
         if self.json {
-            self.note(json().map_err(io::Error::other).and_then(|mut json| {
+            self.record(json().map_err(io::Error::other).and_then(|mut json| {
                 json.push(b'\n');
                 io::stdout().write_all(&json)
             }));
@@ -126,14 +126,14 @@ impl Output {
         let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
         let text = if is_plain { anstream::adapter::strip_str(&text).to_string() } else { text };
         if self.json {
-            self.note(anstream::stderr().write_all(text.as_bytes()));
+            self.record(anstream::stderr().write_all(text.as_bytes()));
         } else {
-            self.note(io::stdout().write_all(text.as_bytes()));
+            self.record(io::stdout().write_all(text.as_bytes()));
         }
     }
 
     /// A reader that has seen enough, such as `head`, is no failure.
-    fn note(&self, written: io::Result<()>) {
+    fn record(&self, written: io::Result<()>) {
         self.is_closed.set(written.is_err());
         if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
             self.failure.replace(written.cannot("write to", Path::new("standard output")).err());
@@ -142,6 +142,10 @@ impl Output {
 
     pub fn take_failure(&self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub fn note(message: &str) {
+        diagnose(CYAN, "note:", message, None);
     }
 
     pub fn warn(message: &str, hint: Option<&str>) {

@@ -20,7 +20,7 @@ import { join } from "node:path";
  */
 
 const GUARDED = new Set(["write", "edit", "apply_patch", "bash"]);
-// The user's before-commit checks run inside PreToolUse.
+// The user's before-commit and on-edit commands run inside these calls.
 const CHECK_TIMEOUT_MS = 600_000;
 const TIMEOUT_MS = 10_000;
 
@@ -90,7 +90,7 @@ export const Syntaur = async ({ client, directory, worktree }) => {
    */
   async function send(event, root, fields = {}) {
     const payload = { hook_event_name: event, session_id: root, cwd: directory, ...fields };
-    const timeout = event === "PreToolUse" ? CHECK_TIMEOUT_MS : TIMEOUT_MS;
+    const timeout = event.endsWith("ToolUse") ? CHECK_TIMEOUT_MS : TIMEOUT_MS;
     const reply = await runHook(directory, payload, timeout).then(parseReply, () => missing(event));
     if (reply.notice) {
       client.tui.showToast({ body: { message: reply.notice, variant: "info" } }).catch(() => {});
@@ -155,7 +155,8 @@ export const Syntaur = async ({ client, directory, worktree }) => {
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       if (!GUARDED.has(tool)) return;
       const { root } = await enter(sessionID);
-      const reply = await send("PreToolUse", root, { tool_name: tool, tool_input: args });
+      const fields = { tool_name: tool, tool_input: args, tool_use_id: callID };
+      const reply = await send("PreToolUse", root, fields);
       if (reply.decision === "deny" || reply.decision === "ask") throw new Error(reply.text);
       if (reply.text) warnings.set(callID, reply.text);
     },
@@ -165,7 +166,8 @@ export const Syntaur = async ({ client, directory, worktree }) => {
       const { root } = await enter(sessionID);
       // An MCP tool's result is a list of parts.
       const response = result.output ?? result.content?.map((part) => part.text).join("\n");
-      const fields = { tool_name: tool, tool_input: args, tool_response: response };
+      const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
+      const fields = { ...call, tool_response: response };
       const said = [warnings.get(callID), (await send("PostToolUse", root, fields)).text];
       warnings.delete(callID);
       const text = said.filter(Boolean).join("\n\n");

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::Serialize;
+use syntaur_core::brief::Brief;
 use syntaur_core::claims::context::Context;
 use syntaur_core::claims::{self, Claim, GrabRequest, Grabbed};
 use syntaur_core::document::markdown::one_line;
@@ -94,7 +95,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
         last_handoff: handoffs.flatten().and_then(|mut entries| entries.pop()),
     };
-    app.out.report(&report, || describe(app, &grabbed, &report, program.is_some()));
+    let brief = store.or_warn(super::brief::read(app, &claim.assignment));
+    app.out.report(&report, || describe(app, &grabbed, &report, brief, program.is_some()));
     app.out.say(cautions(app, &report));
     program.map_or(Ok(()), |program| start_agent(app, claim, &program, &args.command[1..]))
 }
@@ -109,7 +111,13 @@ fn with_next(args: &Args, error: Error) -> Error {
     }
 }
 
-fn describe(app: &App, grabbed: &Grabbed, report: &Report, starts_agent: bool) -> Text {
+fn describe(
+    app: &App,
+    grabbed: &Grabbed,
+    report: &Report,
+    brief: Option<Brief>,
+    starts_agent: bool,
+) -> Text {
     let claim = &grabbed.claim;
     let mut text = Text::default();
     let (title, dir) = (one_line(&claim.title), &claim.assignment);
@@ -130,8 +138,8 @@ fn describe(app: &App, grabbed: &Grabbed, report: &Report, starts_agent: bool) -
     if !app.env.cwd.starts_with(&claim.workspace) && !starts_agent {
         text.line(&format!("Go there with:\n  cd {}", shell_path(&claim.workspace)));
     }
-    if let Some(handoff) = &report.last_handoff {
-        text.heading(&format!("Last handoff ({})", handoff.title)).indented(&handoff.text);
+    if let Some(brief) = brief.filter(|_| !starts_agent) {
+        text.line("").line(&super::brief::text(&brief));
     }
     text
 }

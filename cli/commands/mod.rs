@@ -5,16 +5,20 @@ mod archive;
 mod assign;
 mod attention;
 mod audit_context;
+mod brief;
+mod check;
 mod completions;
 mod create_assignment;
 mod create_mission;
 mod criteria;
 mod dashboard;
 mod decision;
+mod deliver;
 mod doctor;
 mod edit;
 mod explain;
 mod grab;
+mod guards;
 mod handoff;
 mod init;
 mod install_plugin;
@@ -37,7 +41,9 @@ mod status;
 mod track_server;
 mod track_session;
 mod transition;
+mod trust;
 mod uninstall;
+mod usage;
 
 use std::path::PathBuf;
 
@@ -50,7 +56,7 @@ use crate::app::App;
 /// Run several coding agents at once, each held to its own assignment
 #[derive(Debug, Parser)]
 #[command(name = "syntaur", version, max_term_width = 100)]
-#[command(after_help = "With no command: `setup` the first time, and `status` after that.")]
+#[command(after_help = "With no command: `setup` the first time, and `dashboard` after that.")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -83,6 +89,8 @@ pub enum Command {
     List(list::Args),
     /// Show one assignment
     Show(show::Args),
+    /// Print what an agent needs in order to go on with an assignment
+    Brief(brief::Args),
     /// List what needs a person, each with the command that resolves it
     Attention(attention::Args),
     /// Find text in missions, assignments and playbooks
@@ -93,6 +101,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Show the hook's latest verdicts
     Log(log::Args),
+    /// Show token use by assignment and by session
+    Usage(usage::Args),
 
     /// Set the assignee
     Assign(assign::Args),
@@ -162,6 +172,15 @@ pub enum Command {
     Doctor(doctor::Args),
     /// Show what fills each host's context before the first prompt, and what has rotted
     AuditContext(audit_context::Args),
+    /// List the guards with their levels, or write a hooks.yaml
+    Guards(guards::Args),
+    /// Run the content guards over files and commits
+    Check(check::Args),
+    /// Let this project's hooks.yaml run commands and loosen guards
+    Trust(trust::Args),
+    /// Send the queued notifications
+    #[command(name = syntaur_core::notify::DELIVER, hide = true)]
+    Deliver(deliver::Args),
     /// Print the script that completes commands and slugs in a shell
     Completions(completions::Args),
     /// Remove the plugins, and on request the store
@@ -171,7 +190,7 @@ pub enum Command {
 pub fn run(app: &App, command: Option<Command>) -> Result<()> {
     let by_default = || {
         if app.env.store_root().join(config::FILE).exists() {
-            Command::Status(status::Args::default())
+            Command::Dashboard(dashboard::Args::default())
         } else {
             Command::Setup(setup::Args::default())
         }
@@ -225,6 +244,12 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
             Ok(())
         }
         Command::AuditContext(args) => audit_context::run(app, &args),
+        Command::Brief(args) => brief::run(app, &args),
+        Command::Usage(args) => usage::run(app, &args),
+        Command::Guards(args) => guards::run(app, &args),
+        Command::Check(args) => check::run(app, &args),
+        Command::Trust(args) => trust::run(app, &args),
+        Command::Deliver(args) => deliver::run(app, &args),
         Command::Init(args) => init::run(app, &args),
         Command::InstallPlugin(args) => install_plugin::claude(app, &args),
         Command::InstallCodexPlugin(args) => install_plugin::codex(app, &args),

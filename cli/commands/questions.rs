@@ -1,8 +1,9 @@
 //! `ask` and `answer`.
 
 use serde_json::json;
-use syntaur_core::Result;
+use syntaur_core::brief::news;
 use syntaur_core::records::questions;
+use syntaur_core::{Result, notify};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -33,6 +34,7 @@ pub fn ask(app: &App, args: AskArgs) -> Result<()> {
     let text = args::text_or_piped(args.text)?;
     let number =
         app.store()?.edit_assignment(&dir, |file| questions::ask(&mut file.document, &text))?;
+    notify::announce(app.store()?, &dir, notify::Kind::Question, &text);
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
         format!("Asked question {number} on {dir}. It shows in `syntaur attention` until it is answered.")
     });
@@ -45,6 +47,10 @@ pub fn answer(app: &App, args: AnswerArgs) -> Result<()> {
     let answered = app.store()?.edit_assignment(&dir, |file| {
         questions::answer(&mut file.document, args.question, &text)
     })?;
+    // An agent that records an answer from the chat need not be told it.
+    if let Some(session) = &app.caller.session {
+        news::pass_over(session, &dir, &answered);
+    }
     app.out.report(&answered, || format!("Answered question {} on {dir}.", answered.number));
     Ok(())
 }

@@ -16,7 +16,7 @@ pub struct Args {
     /// Why, or `-` for standard input; except with `block`, it goes under Progress
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
-    /// Complete despite unticked criteria, or leave a custom state; noted under Progress
+    /// Go on despite unticked criteria, skip the checks, or leave a custom state; it is recorded
     #[arg(long)]
     force: bool,
 }

@@ -14,7 +14,7 @@ use super::adapters::Adapted;
 use super::settings::{self, Edit, Setting};
 use super::{Layout, Place, Plan};
 
-const FILE: &str = "syntaur-install.json";
+const FILE: &str = syntaur_core::notify::INSTALL_RECORD;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +31,8 @@ pub struct Ledger {
     /// Where it was written, and in which home.
     file: PathBuf,
     home: PathBuf,
+    /// What the hook starts to deliver notifications.
+    cli: PathBuf,
     pub place: Place,
     /// The plugin's folders; the host runs the last.
     pub folders: Vec<PathBuf>,
@@ -97,7 +99,8 @@ impl Ledger {
         if stored.file != file && stored.file.is_absolute() {
             stored.follow_move(env, &file);
         }
-        Ok(Self { file, home: env.home.clone(), version: 1, ..stored })
+        let cli = std::env::current_exe().unwrap_or_default();
+        Ok(Self { file, home: env.home.clone(), cli, version: 1, ..stored })
     }
 
     /// Its folder was moved or copied, so its paths must lead here and not to the original.

@@ -21,7 +21,10 @@ pub fn init(store: &Store) -> Result<bool> {
     if is_new {
         write_default_config(&store.env, Some(&store.missions_dir))?;
     }
-    playbooks::seed(store)?;
+    // A playbook that the user deleted stays deleted.
+    if !playbooks::dir(store).exists() {
+        playbooks::seed(store)?;
+    }
     Ok(is_new)
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -56,11 +57,11 @@ impl Host {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Env {
     pub home: PathBuf,
     pub cwd: PathBuf,
-    vars: Vec<(OsString, OsString)>,
+    vars: Arc<Vec<(OsString, OsString)>>,
 }
 
 impl Env {
@@ -74,7 +75,7 @@ impl Env {
     }
 
     pub fn new(home: PathBuf, cwd: PathBuf, vars: Vec<(OsString, OsString)>) -> Self {
-        Self { home, cwd, vars }
+        Self { home, cwd, vars: vars.into() }
     }
 
     /// A variable's value, unless it is unset or empty.
@@ -98,6 +99,18 @@ impl Env {
 
     pub fn store_root(&self) -> PathBuf {
         self.path("SYNTAUR_HOME").unwrap_or_else(|| self.home.join(crate::PROJECT_DIR))
+    }
+
+    /// Whether an agent is running this process, in a host that names its session or not.
+    pub fn is_inside_host(&self) -> bool {
+        let signs = [
+            "CLAUDECODE",
+            "CLAUDE_CODE_SESSION_ID",
+            "CODEX_SESSION_ID",
+            "CODEX_THREAD_ID",
+            "SYNTAUR_SESSION_ID",
+        ];
+        signs.iter().any(|name| self.var(name).is_some())
     }
 
     pub fn config_home(&self) -> PathBuf {

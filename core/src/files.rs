@@ -36,7 +36,7 @@ pub fn read(path: &Path) -> Result<String> {
     })
 }
 
-fn within_limit(size: usize) -> io::Result<()> {
+pub fn within_limit(size: usize) -> io::Result<()> {
     if size > MAX_TEXT_BYTES {
         return Err(io::Error::other(format!("the limit is {} MiB", MAX_TEXT_BYTES >> 20)));
     }
@@ -46,6 +46,13 @@ fn within_limit(size: usize) -> io::Result<()> {
 /// The number of the line that holds byte `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() + 1
+}
+
+/// A short text that changes whenever the file does; `None` if there is no such file.
+pub fn stamp(path: &Path) -> Option<String> {
+    let metadata = path.metadata().ok()?;
+    let age = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+    Some(format!("{}:{}:{}", age.as_nanos(), metadata.len(), platform::file_id(&metadata)))
 }
 
 /// The line ending that `text` uses.
@@ -232,6 +239,11 @@ impl Lock {
         };
         acquire().cannot("lock", dir)
     }
+}
+
+/// For a file that others hold only for a moment.
+pub fn lock_briefly(file: &File) -> io::Result<()> {
+    lock_before(file, Instant::now() + Duration::from_millis(200))
 }
 
 fn lock_before(folder: &File, deadline: Instant) -> io::Result<()> {

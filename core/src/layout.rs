@@ -86,6 +86,16 @@ impl AssignmentDir {
         names::is_file_name(&self.slug) && self.file(ASSIGNMENT).exists()
     }
 
+    /// The hook works outside the sandbox, so it follows no link that an agent may have put here.
+    pub fn require_own(&self, name: &str) -> Result<()> {
+        if self.file(name).is_symlink() {
+            let message =
+                format!("{} is a link, which is not followed here", self.file(name).display());
+            return Err(crate::Error::refused(message, "put the file itself there"));
+        }
+        Ok(())
+    }
+
     /// The arguments that name it in a lifecycle command.
     pub fn as_args(&self) -> String {
         let word = names::shell_word;

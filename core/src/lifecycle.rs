@@ -2,17 +2,21 @@
 
 use crate::assignment::{Assignment, AssignmentFile};
 use crate::claims::{self, Hold};
-use crate::dependencies;
 use crate::document::markdown;
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::files::Batch;
 use crate::layout::AssignmentDir;
 use crate::names::same_word;
+use crate::notify::{self, Kind};
 use crate::records::{criteria, progress};
 use crate::sessions::table::Closing;
 use crate::status::Status;
 use crate::store::Store;
+use crate::{checks, dependencies};
+
+/// Opens the note under Progress that gives the reason.
+pub const SENT_BACK: &str = "Sent back from review.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -72,7 +76,7 @@ pub struct Transition<'a> {
     pub reason: Option<&'a str>,
     /// The assignee, if there is none yet.
     pub agent: Option<&'a str>,
-    /// Complete despite unticked criteria, or leave a custom state that has no way out.
+    /// Complete despite unticked criteria, skip the `before-complete` checks, or leave a custom state that has no way out.
     pub force: bool,
 }
 
@@ -88,6 +92,23 @@ pub fn transition(
     dir: &AssignmentDir,
     request: &Transition,
 ) -> Result<Moved> {
+    if matches!(request.verb, Verb::Review | Verb::Complete) {
+        checks::run(store, dir, request, || {
+            destination(store, &mut AssignmentFile::read(dir)?, request).map(drop)
+        })?;
+    }
+    let moved = apply(env, store, dir, request)?;
+    let kind = match moved.to {
+        Status::Blocked => Kind::Blocked,
+        Status::Failed => Kind::Failed,
+        Status::Review => Kind::Review,
+        _ => return Ok(moved),
+    };
+    notify::announce(store, dir, kind, request.reason.unwrap_or_default());
+    Ok(moved)
+}
+
+fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
         let work = file.before.clone();
@@ -198,7 +219,7 @@ fn note_reason(file: &mut AssignmentFile, request: &Transition, to: &Status) -> 
     }
     let Some(reason) = reason else { return Ok(()) };
     let lead = match (&file.before.status, to) {
-        (Status::Review, Status::InProgress) => "Sent back from review.".to_owned(),
+        (Status::Review, Status::InProgress) => SENT_BACK.to_owned(),
         (from, to) => format!("Moved from {from} to {to}."),
     };
     progress::add(&mut file.document, &format!("{lead}\n{reason}"))

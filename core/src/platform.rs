@@ -35,9 +35,17 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
 
 /// Opens a log for its owner alone. Hooks run outside the sandbox, so a link is not followed.
 pub fn open_private_log(path: &Path) -> io::Result<File> {
+    private().append(true).open(path)
+}
+
+/// [`open_private_log`] for a file that is read and rewritten.
+pub fn open_private_note(path: &Path) -> io::Result<File> {
+    private().read(true).write(true).open(path)
+}
+
+fn private() -> OpenOptions {
     let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
-    let mode = Access::Private as u32;
-    OpenOptions::new().append(true).create(true).mode(mode).custom_flags(flags).open(path)
+    OpenOptions::new().create(true).mode(Access::Private as u32).custom_flags(flags).clone()
 }
 
 pub fn create_new(path: &Path, access: Access) -> io::Result<File> {
@@ -56,6 +64,22 @@ pub fn open_folder(path: &Path) -> io::Result<File> {
 /// Replaces this process with `command`; returns only if that fails.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
+}
+
+/// So that it can be killed with all that it starts, and is spared when its parent's group is.
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+pub fn kill_group(leader: u32) {
+    if let Some(group) = i32::try_from(leader).ok().and_then(rustix::process::Pid::from_raw) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+}
+
+/// Tells apart two files that were given one name in turn.
+pub fn file_id(metadata: &fs::Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
 }
 
 /// A process, identified well enough to survive the reuse of its pid.

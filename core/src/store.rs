@@ -18,7 +18,6 @@ pub struct Store {
     pub missions_dir: PathBuf,
     pub config: Config,
     pub patience: Patience,
-    /// The home, the store and the directory that it was opened with; no other variable.
     pub(crate) env: Env,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
@@ -30,13 +29,12 @@ impl Store {
         let mut config = Config::read(state.root(), &env.home)?;
         let chosen = missions_dir.map(|dir| env.absolute(dir)).or(config.missions_dir.clone());
         let ignored = config.ignored.take();
-        let vars = vec![("SYNTAUR_HOME".into(), state.root().into())];
         let store = Self {
             missions_dir: paths::resolve(&chosen.unwrap_or_else(|| state.root().join("missions"))),
             state,
             config,
             patience: Patience::Unlimited,
-            env: Env::new(env.home.clone(), env.cwd.clone(), vars),
+            env: env.clone(),
             warnings: Mutex::default(),
         };
         store.or_warn(ignored.map_or(Ok(()), Err));

@@ -3,6 +3,7 @@
 //! A payload goes through `hosts` (the only code that knows a host's JSON), `effects` (what the
 //! call would do) and `guards` (what is wrong with that), and comes out as the host's reply.
 
+mod automation;
 pub mod effects;
 mod events;
 pub mod guards;
@@ -34,6 +35,10 @@ pub fn run(args: &[impl AsRef<str>]) -> u8 {
 fn answer(argument: Option<&str>) -> Result<(), String> {
     if matches!(argument, Some("--version" | "-V")) {
         return print(VERSION);
+    }
+    if argument == Some(automation::background::ARGUMENT) {
+        let env = Env::from_process().map_err(|error| error.to_string())?;
+        return automation::background::work(&State::new(&env), &read_payload()?);
     }
     let host = argument.and_then(Host::from_id).ok_or_else(|| {
         let hosts = Host::ALL.map(Host::id).join("|");

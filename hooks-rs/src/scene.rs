@@ -1,12 +1,15 @@
 //! Everything that a call is judged against.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use syntaur_core::claims::{Binding, Claim, Locator, Standing};
 use syntaur_core::env::{Env, Host};
 use syntaur_core::layout::AssignmentDir;
 use syntaur_core::paths::Resolver;
+use syntaur_core::policy::{Policy, Project};
 use syntaur_core::sessions::Session;
 use syntaur_core::state::State;
 use syntaur_core::store::Store;
@@ -51,13 +54,28 @@ pub struct Scene<'a> {
     bindings: OnceCell<Vec<Binding>>,
     others: OnceCell<Vec<Claim>>,
     missions_dir: OnceCell<PathBuf>,
+    policy: OnceCell<Rc<Policy>>,
+    /// By folder.
+    policies: RefCell<BTreeMap<PathBuf, Rc<Policy>>>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(env: &'a Env, state: &'a State, resolver: &'a Resolver, origin: &'a Origin) -> Self {
         let session = origin.session_id.as_deref().map(|id| state.session(id));
-        let (start_dir, bindings, others, missions_dir) = Default::default();
-        Self { env, state, resolver, origin, session, start_dir, bindings, others, missions_dir }
+        let (start_dir, bindings, others, missions_dir, policy, policies) = Default::default();
+        Self {
+            env,
+            state,
+            resolver,
+            origin,
+            session,
+            start_dir,
+            bindings,
+            others,
+            missions_dir,
+            policy,
+            policies,
+        }
     }
 
     pub fn locator(&self) -> Locator<'a> {
@@ -100,6 +118,67 @@ impl<'a> Scene<'a> {
                 .filter(|claim| !is_ours(claim) && stands(claim))
                 .collect()
         })
+    }
+
+    /// The assignments that this session is to hear of and write to: not those of another live
+    /// session, nor a folder that a repository's context.json merely passes off as one.
+    pub fn own_work(&self) -> impl Iterator<Item = (&AssignmentDir, &Binding)> {
+        self.bindings().iter().filter(|binding| !binding.is_anothers(self.state)).filter_map(
+            |binding| {
+                let dir = binding.assignment.as_ref().ok()?;
+                (binding.record.is_some()
+                    || self.resolve(&dir.mission.parent) == self.missions_dir())
+                .then_some((dir, binding))
+            },
+        )
+    }
+
+    /// That of the claim's workspace, or else of the folder where the session started.
+    pub fn policy(&self) -> &Rc<Policy> {
+        self.policy.get_or_init(|| {
+            let workspaces = || self.bindings().iter().map(|binding| binding.workspace.as_path());
+            let workspace =
+                workspaces().find(|dir| self.origin.cwd.starts_with(dir)).or(workspaces().next());
+            Rc::new(Policy::at(self.env, &self.resolve(workspace.unwrap_or(self.start_dir()))))
+        })
+    }
+
+    /// That of the project around the resolved `dir`, or else the session's.
+    pub fn policy_for(&self, dir: &Path) -> Rc<Policy> {
+        let (own, mut known) = (self.policy(), self.policies.borrow_mut());
+        if own.root.as_deref() == Some(dir) {
+            return Rc::clone(own);
+        }
+        if let Some(policy) = known.get(dir) {
+            return Rc::clone(policy);
+        }
+        let policy = Project::containing(self.env, dir).map_or_else(
+            || Rc::clone(own),
+            |project| {
+                let loaded = [own]
+                    .into_iter()
+                    .chain(known.values())
+                    .find(|policy| policy.root.as_ref() == Some(&project.root));
+                loaded.cloned().unwrap_or_else(|| {
+                    Rc::new(Policy::new(self.env, own.user.clone(), Some(project)))
+                })
+            },
+        );
+        known.insert(dir.to_owned(), Rc::clone(&policy));
+        policy
+    }
+
+    /// Those that this call has had to read.
+    pub fn policies(&self) -> Vec<Rc<Policy>> {
+        let mut all: Vec<_> =
+            [self.policy()].into_iter().chain(self.policies.borrow().values()).cloned().collect();
+        all.dedup_by(|a, b| Rc::ptr_eq(a, b));
+        all
+    }
+
+    /// Without a session, every time is the first.
+    pub fn is_first_time(&self, subject: &[&str]) -> bool {
+        self.session.as_ref().is_none_or(|session| session.is_first_time(subject))
     }
 
     /// As config.md has it.

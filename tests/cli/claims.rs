@@ -122,7 +122,7 @@ fn two_agents_in_one_folder_keep_their_own_boundaries() {
     let world = World::new();
     let first = world.claude("a").holding("schema");
     let second = world.codex("b");
-    assert_eq!(second.start("startup").text, "");
+    assert!(!second.start("startup").text.contains("brief"));
     assert_has(&second.cli("progress hello").fails(), &["holds no claim", "session a"]);
     second.assert_rules(&[("other/a", "outside"), ("app/a", "pass")]);
 

@@ -2,17 +2,22 @@
 
 mod adapters;
 mod audit;
+mod automation;
 mod boundary;
+mod check;
 mod claims;
 mod completions;
 mod concurrency;
+mod continuity;
 mod create;
 mod dashboard;
 mod derived;
 mod doctor;
+mod guards;
 mod install;
 mod lifecycle;
 mod model;
+mod notify;
 mod old_stores;
 mod other_hosts;
 mod paths;
@@ -24,4 +29,5 @@ mod servers;
 mod sessions;
 mod shell;
 mod support;
+mod usage;
 mod worktrees;

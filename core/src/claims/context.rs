@@ -119,7 +119,7 @@ pub(super) fn occupant(env: &Env, state: &State, claim: &Claim) -> Option<Assign
 }
 
 /// Creates `.syntaur/` in `folder`, hidden from git.
-pub(crate) fn prepare_project_dir(folder: &Path) -> Result<PathBuf> {
+pub fn prepare_project_dir(folder: &Path) -> Result<PathBuf> {
     let dir = folder.join(PROJECT_DIR);
     if dir.is_symlink() {
         return Err(Error::refused(

@@ -158,6 +158,21 @@ pub fn without_comments(text: &str) -> String {
     (kept + rest).trim().replace("\r\n", "\n")
 }
 
+/// What a file says, without its comments, its blank lines and the headings that have nothing under them.
+pub fn substance(text: &str) -> String {
+    let text = without_comments(text);
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty()).peekable();
+    let mut kept = Vec::new();
+    while let Some(line) = lines.next() {
+        match heading(line) {
+            Some(_) if lines.peek().is_none_or(|next| heading(next).is_some()) => {}
+            Some((_, title)) => kept.push(format!("{title}:")),
+            None => kept.push(line.to_owned()),
+        }
+    }
+    kept.join("\n")
+}
+
 /// `text` for a heading or a list item: one line, that opens no comment.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_control() || letter == '\u{2028}');

@@ -8,6 +8,9 @@ use crate::layout::{AssignmentDir, DECISIONS, HANDOFF};
 use crate::store::Store;
 use crate::time;
 
+/// The author of the entries that record `before-complete` checks.
+pub const FROM_CHECKS: &str = "syntaur";
+
 /// A `##` section of either log, as an agent or 0.1.0's API wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Entry {

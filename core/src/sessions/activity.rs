@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::journal::{AFTER_TOOL, Entry, Verdict};
 use super::{Liveness, Session};
+use crate::claims::Claim;
 use crate::env::Host;
 use crate::layout::AssignmentDir;
 use crate::state::State;
@@ -33,40 +34,59 @@ pub struct Stint {
 pub fn stints(state: &State, dir: &AssignmentDir) -> Vec<Stint> {
     let claim = state.claim(dir).ok().flatten().or_else(|| state.ended_claim(dir));
     let Some(claim) = claim else { return Vec::new() };
-    let of_session =
-        |id: &String| stint(&state.session(id), dir, &claim.workspace, claim.grabbed_at);
-    claim.sessions().map(of_session).collect()
+    claim.sessions().map(|id| stint(&state.session(id), &claim)).collect()
 }
 
-pub fn stint(
-    session: &Session,
-    dir: &AssignmentDir,
-    workspace: &Path,
-    grabbed_at: Timestamp,
-) -> Stint {
-    let name = dir.to_string();
+/// What the session has changed since it last started, or `None` if it has made no call since.
+pub fn touched_lately(session: &Session, claim: &Claim) -> Option<BTreeSet<PathBuf>> {
+    let (name, done) = (claim.assignment.to_string(), format!("\"event\":\"{AFTER_TOOL}"));
+    let (mut touched, mut seen) = (None, BTreeSet::new());
+    session.read_back(|line| {
+        if line.contains(&done) && line.contains(&name) {
+            // Most lines name no path, or paths that were named before.
+            let is_new = line
+                .split_once("\"paths\":")
+                .is_some_and(|(_, paths)| seen.insert(paths.to_owned()));
+            let entry = is_new.then(|| serde_json::from_str::<Entry>(line).ok()).flatten();
+            let paths = entry.iter().flat_map(|entry| &entry.paths);
+            touched
+                .get_or_insert_with(BTreeSet::new)
+                .extend(paths.filter_map(|path| shown(claim, path)));
+        }
+        !line.contains("\"event\":\"SessionEnd\"")
+    });
+    touched
+}
+
+fn shown(claim: &Claim, path: &str) -> Option<PathBuf> {
+    let path = Path::new(path);
+    let is_in = |root: &Path| path.starts_with(root) && !claim.workspace.starts_with(root);
+    let shown = match path.strip_prefix(&claim.workspace) {
+        _ if is_in(&claim.assignment.mission.parent) => None,
+        Ok(inside) => Some(inside).filter(|inside| !inside.as_os_str().is_empty()),
+        Err(_) => {
+            Some(path).filter(|path| !path.starts_with("/tmp") && !path.starts_with("/private/tmp"))
+        }
+    };
+    shown.map(Path::to_owned)
+}
+
+fn stint(session: &Session, claim: &Claim) -> Stint {
+    let name = claim.assignment.to_string();
     let mut entries = session.read_journal();
     entries.retain(|entry| entry.claims.contains(&name));
-    let shown = |path: &String| {
-        let path = Path::new(path);
-        let is_noise = |root: &Path| path.starts_with(root) && !workspace.starts_with(root);
-        match path.strip_prefix(workspace) {
-            _ if is_noise(&dir.mission.parent) => None,
-            Ok(inside) => Some(inside).filter(|inside| !inside.as_os_str().is_empty()),
-            Err(_) => Some(path)
-                .filter(|path| !path.starts_with("/tmp") && !path.starts_with("/private/tmp")),
-        }
-        .map(Path::to_owned)
-    };
     let done = entries.iter().filter(|entry| entry.event.starts_with(AFTER_TOOL));
     Stint {
         session_id: session.id().to_owned(),
         host: session.presence().and_then(|presence| presence.host),
-        liveness: session.liveness(grabbed_at),
+        liveness: session.liveness(claim.grabbed_at),
         first_call: entries.first().map(|entry| entry.at),
         last_call: entries.last().map(|entry| entry.at),
         calls: done.clone().count(),
-        touched: done.flat_map(|entry| &entry.paths).filter_map(shown).collect(),
+        touched: done
+            .flat_map(|entry| &entry.paths)
+            .filter_map(|path| shown(claim, path))
+            .collect(),
         denials: entries
             .iter()
             .filter(|entry| entry.verdict == Some(Verdict::Deny))

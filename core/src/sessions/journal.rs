@@ -129,6 +129,29 @@ impl Session {
         [RECENT_BYTES, 16 * RECENT_BYTES].into_iter().find_map(find)
     }
 
+    /// The entries of tool calls from `since` on, and one before, oldest first.
+    pub fn tool_calls_since(&self, since: Timestamp) -> Vec<Entry> {
+        let mut calls = Vec::new();
+        self.read_back(|line| {
+            let call =
+                serde_json::from_str::<Entry>(line).ok().filter(|entry| entry.tool.is_some());
+            let goes_on = call.as_ref().is_none_or(|call| call.at >= since);
+            calls.extend(call);
+            goes_on
+        });
+        calls.reverse();
+        calls
+    }
+
+    /// Hands `visit` the lines, latest first, for as long as it returns true.
+    pub(super) fn read_back(&self, mut visit: impl FnMut(&str) -> bool) {
+        let files = self.journal_files();
+        files
+            .iter()
+            .rev()
+            .all(|file| files::read(file).unwrap_or_default().lines().rev().all(&mut visit));
+    }
+
     pub fn read_journal(&self) -> Vec<Entry> {
         self.journal_files().iter().flat_map(|file| read_lines(file)).collect()
     }

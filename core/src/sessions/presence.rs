@@ -35,6 +35,8 @@ pub struct Presence {
     pub host: Option<Host>,
     pub start_dir: PathBuf,
     pub process: Option<Process>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<PathBuf>,
     pub ended: Option<Timestamp>,
     /// It ended only to go on under a new id, as after `/clear`.
     #[serde(default)]
@@ -44,7 +46,16 @@ pub struct Presence {
 impl Presence {
     pub fn new(id: &str, host: Option<Host>, start_dir: &Path, process: Option<Process>) -> Self {
         let (id, start_dir) = (id.to_owned(), start_dir.to_owned());
-        Self { version: FORMAT_VERSION, id, host, start_dir, process, ended: None, cleared: false }
+        Self {
+            version: FORMAT_VERSION,
+            id,
+            host,
+            start_dir,
+            process,
+            transcript: None,
+            ended: None,
+            cleared: false,
+        }
     }
 
     /// `None` if it has not said goodbye and its process cannot be seen from here.
@@ -101,6 +112,7 @@ impl State {
             if session.claimed_keys().iter().any(|key| self.claim_path(key).exists()) {
                 journals.iter().try_for_each(|journal| files::remove(journal))?;
             } else {
+                crate::usage::forget(&session)?;
                 fs::remove_dir_all(&session.dir).cannot("remove", &session.dir)?;
             }
         }

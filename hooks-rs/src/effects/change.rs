@@ -60,6 +60,31 @@ fn unix(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
+impl Change {
+    /// What it takes out and puts in, for when the whole file cannot be worked out.
+    pub fn fragments(&self) -> Texts {
+        let marked = |hunks: &str, mark| {
+            hunks
+                .lines()
+                .filter_map(|line| line.strip_prefix(mark))
+                .flat_map(|line| [line, "\n"])
+                .collect()
+        };
+        let (before, after) = match self {
+            Self::Replace(edits) => {
+                edits.iter().map(|edit| (unix(&edit.old) + "\n", unix(&edit.new) + "\n")).unzip()
+            }
+            Self::Hunks { hunks, .. } => (marked(hunks, '-'), marked(hunks, '+')),
+            Self::Cell { source, .. } => (String::new(), unix(source)),
+            Self::Sed { script, is_extended } => {
+                (String::new(), sed::replacements(script, *is_extended))
+            }
+            _ => Default::default(),
+        };
+        Texts { before, after }
+    }
+}
+
 impl Effect {
     /// `None` if the new text is not known, or the edit does not fit the file.
     pub fn texts(&self) -> Option<Texts> {

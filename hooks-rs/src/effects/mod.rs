@@ -114,11 +114,27 @@ pub struct Run {
     pub dir: Option<PathBuf>,
 }
 
-/// Text that goes into a repository's history, such as a commit message.
+/// Text that goes into a repository's history, such as a commit message, or into the store.
 #[derive(Clone, Debug)]
 pub struct Message {
     pub kind: &'static str,
     pub text: String,
+    pub dir: Option<PathBuf>,
+}
+
+impl Message {
+    pub const RECORD: &str = "text for the store";
+
+    pub fn is_for_git(&self) -> bool {
+        self.kind != Self::RECORD
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub dir: PathBuf,
+    /// How many of the call's effects on files come before it.
+    pub after_effects: usize,
 }
 
 /// What a command does that no list of files conveys.
@@ -138,8 +154,7 @@ pub struct Effects {
     pub files: Vec<Effect>,
     pub runs: Vec<Run>,
     pub messages: Vec<Message>,
-    /// Where `git commit` runs.
-    pub commits: Vec<PathBuf>,
+    pub commits: Vec<Commit>,
     pub hazards: Vec<Hazard>,
     pub questions: Vec<Question>,
     /// Whether the call may do more than is listed.
@@ -154,6 +169,7 @@ impl Effects {
                 for path in readings {
                     effects.add(scene.resolver, operation.clone(), path);
                 }
+                effects.files.dedup_by(|next, first| next.path == first.path);
             }
             Action::Patch(text, dialect) => {
                 for (operation, path) in patch::operations(cwd, text, *dialect) {
@@ -177,11 +193,11 @@ impl Effects {
             self.unchecked = true;
             return;
         }
-        let (path, extent) = match operation {
-            Operation::Write(_) => (resolver.resolve(named), Extent::Entry),
-            Operation::Remove => (resolver.resolve_entry(named), Extent::Entry),
+        let path = match operation {
+            Operation::Write(_) => resolver.resolve(named),
+            Operation::Remove => resolver.resolve_entry(named),
         };
-        self.push(Effect { operation, extent, path, named: named.to_owned() });
+        self.push(Effect { operation, extent: Extent::Entry, path, named: named.to_owned() });
     }
 
     /// A file that is written in several pieces is judged as one text.

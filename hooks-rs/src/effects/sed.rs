@@ -6,8 +6,8 @@ use regex_lite::{Regex, RegexBuilder};
 use super::holes;
 
 /// Bytes of text times bytes of script.
-const MAX_WORK: usize = 8 << 20;
-const MAX_SAVING_SCRIPT_BYTES: usize = 1024;
+const MAX_WORK: usize = 1 << 20;
+const MAX_SKIMMED_BYTES: usize = 1024;
 const MAX_REGEX_BYTES: usize = 16 << 10;
 
 enum Address {
@@ -58,9 +58,20 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
     Some(edited)
 }
 
+/// The text that the script may put in; all of it, if it is not understood.
+pub fn replacements(script: &str, is_extended: bool) -> String {
+    let commands = (script.len() <= MAX_SKIMMED_BYTES)
+        .then(|| Script { rest: script, is_extended }.commands())
+        .flatten();
+    let new = |(_, edit)| {
+        if let Edit::Substitute { new, .. } = edit { new + "\n" } else { String::new() }
+    };
+    commands.map_or_else(|| script.to_owned(), |commands| commands.into_iter().map(new).collect())
+}
+
 /// The files that the script's `w` commands write.
 pub fn saved_to(script: &str, is_extended: bool) -> Vec<String> {
-    let may_save = script.contains("w ") && script.len() <= MAX_SAVING_SCRIPT_BYTES;
+    let may_save = script.contains("w ") && script.len() <= MAX_SKIMMED_BYTES;
     let commands = may_save.then(|| Script { rest: script, is_extended }.commands()).flatten();
     let file = |(_, edit)| if let Edit::SaveTo(file) = edit { Some(file) } else { None };
     commands.into_iter().flatten().filter_map(file).collect()

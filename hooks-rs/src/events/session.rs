@@ -1,22 +1,20 @@
 //! The start and the end of a session.
 
-use syntaur_core::claims::{self, Arrival, Claim, Start};
+use syntaur_core::claims::{self, Arrival, Start};
 use syntaur_core::document::markdown::one_line;
 use syntaur_core::sessions::{self, Presence, Session};
 
+use super::continuity;
 use crate::hosts::Reply;
-use crate::isolate;
 use crate::scene::Scene;
+use crate::{automation, isolate};
 
 pub fn presence(scene: &Scene, session: &Session) -> Presence {
     let origin = scene.origin;
     let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
-    Presence::new(
-        session.id(),
-        Some(origin.host),
-        start_dir,
-        sessions::host_process(origin.host, scene.env),
-    )
+    let process = sessions::host_process(origin.host, scene.env);
+    let transcript = origin.transcript.clone().filter(|_| !origin.is_subagent);
+    Presence { transcript, ..Presence::new(session.id(), Some(origin.host), start_dir, process) }
 }
 
 pub fn start(scene: &Scene, start: Start) -> Reply {
@@ -43,28 +41,11 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
             claim.assignment
         )
     });
-    let held = session.claims().into_iter().map(|(claim, _)| holding(&claim));
-    Reply {
-        notice: losses
-            .clone()
-            .chain(adoption)
-            .map(|line| one_line(&line))
-            .collect::<Vec<_>>()
-            .join("\n"),
-        text: losses.chain(held).collect::<Vec<_>>().join("\n"),
-        ..Reply::default()
-    }
-}
-
-fn holding(claim: &Claim) -> String {
-    format!(
-        "Syntaur: you hold the assignment {} ({}). You may write in {} and {}. \
-         Run `syntaur show` to see where it stands.",
-        claim.assignment,
-        one_line(&claim.title),
-        claim.workspace.display(),
-        claim.assignment.path().display()
-    )
+    let mut reply = Reply::default();
+    losses.clone().chain(adoption).for_each(|line| reply.tell_user(&one_line(&line)));
+    losses.for_each(|line| reply.tell_model(&line));
+    reply.tell_model(&continuity::briefs(scene));
+    reply
 }
 
 pub fn end(scene: &Scene, cleared: bool) -> Reply {
@@ -82,6 +63,10 @@ pub fn end(scene: &Scene, cleared: bool) -> Reply {
             let _ = isolate::attempt(scene.state, "session end", || {
                 claims::depart(session, last, cleared)
             });
+            let _ = isolate::attempt(scene.state, "progress", || {
+                continuity::note_departure(scene, session)
+            });
+            automation::budget::check(scene, true, &mut Reply::default());
         }
     }
     Reply::default()

@@ -4,15 +4,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use syntaur_core::derived;
+use syntaur_core::env::Host;
 use syntaur_core::files::Patience;
 use syntaur_core::sessions::journal::{self, Entry, Verdict};
 use syntaur_core::store::Store;
+use syntaur_core::time::Timestamp;
 
+use super::{checkpoint, continuity};
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
-use crate::hosts::{Reply, Tool};
-use crate::isolate;
+use crate::guards::boundaries::approvals;
+use crate::hosts::{self, Reply, Tool};
 use crate::scene::Scene;
+use crate::{automation, isolate};
 
 const REBUILD_PATIENCE: Patience = Patience::UpTo(Duration::from_secs(2));
 
@@ -23,28 +27,62 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
     entry.programs = journal::bounded(effects.runs.iter().map(|run| &run.program));
     entry.unchecked = effects.unchecked;
     let mut judgement = Judgement::of(scene, &effects);
+    if judgement.verdict() != Verdict::Deny && !effects.commits.is_empty() {
+        let checked = isolate::survive(scene.state, "before-commit", || {
+            automation::commits::check(scene, &effects)
+        });
+        judgement.findings.extend(checked.flatten());
+    }
     // A warning beside a denial is not shown, and so is still to be given.
-    if let Some(session) = scene.session.as_ref().filter(|_| judgement.verdict() == Verdict::Warn) {
+    if judgement.verdict() == Verdict::Warn {
         judgement
             .findings
-            .retain(|found| session.is_first_time(&[found.guard, &found.rule, &found.identity]));
+            .retain(|found| scene.is_first_time(&[found.guard, &found.rule, &found.identity]));
     }
     entry.verdict = Some(judgement.verdict());
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
     );
-    Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() }
+    let mut reply =
+        Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() };
+    if reply.verdict == Verdict::Ask
+        && !hosts::can_ask(scene.origin.host)
+        && !reply.text.contains(approvals::TERMINAL)
+    {
+        reply.tell_model("This is the user's to decide, and this host cannot ask them. Tell them what you meant to do.");
+    }
+    // The reason for a question goes to the user, and Cursor may drop context at this point.
+    if reply.verdict != Verdict::Ask && scene.origin.host != Host::Cursor {
+        isolate::survive(scene.state, "news", || continuity::pass_on_news(scene, &mut reply));
+    }
+    reply
 }
 
 pub fn after(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
-    let changed = changed_paths(scene, tool, entry);
+    let (changed, since) = changed_paths(scene, tool, entry);
     let edited: Vec<&Path> = changed.iter().map(PathBuf::as_path).collect();
+    let mut reply = Reply::default();
     let problems = isolate::attempt(scene.state, "derived files", || follow_edits(scene, &edited));
-    Reply { text: problems.unwrap_or_default().join("\n"), ..Reply::default() }
+    reply.tell_model(&problems.unwrap_or_default().join("\n"));
+    let mut step =
+        |name, step: &dyn Fn(&mut Reply)| isolate::survive(scene.state, name, || step(&mut reply));
+    if let (Action::Plan(plan), false) = (&tool.action, tool.has_failed) {
+        step("plan", &|reply| continuity::save_plan(scene, plan, reply));
+    }
+    step("on-edit", &|reply| automation::edits::run(scene, &edited, since, reply));
+    step("news", &|reply| continuity::pass_on_news(scene, reply));
+    step("checkpoint", &|reply| checkpoint::count(scene, tool.output_bytes, reply));
+    step("budget", &|reply| automation::budget::check(scene, false, reply));
+    reply
 }
 
 /// A command is not read again: it has changed the disk and the directory that it was read against.
-fn changed_paths(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Vec<PathBuf> {
+/// Also returns when it started.
+fn changed_paths(
+    scene: &Scene,
+    tool: &Tool,
+    entry: &mut Entry,
+) -> (Vec<PathBuf>, Option<Timestamp>) {
     let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(scene.session.as_ref());
     let before = call.and_then(|(id, session)| session.recent_entry(id));
     let mut paths: Vec<PathBuf> =
@@ -54,7 +92,7 @@ fn changed_paths(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Vec<PathBuf> 
         paths.extend(paths_of(&effects_of(scene, tool)));
     }
     describe(scene, tool, &paths, entry);
-    paths
+    (paths, before.map(|before| before.at))
 }
 
 fn is_command(tool: &Tool) -> bool {

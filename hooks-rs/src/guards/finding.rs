@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use syntaur_core::files;
 use syntaur_core::sessions::journal::Verdict;
+
+use crate::effects::Message;
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Finding {
     pub guard: &'static str,
     pub rule: String,
+    /// As a guard returns it, the most that it can come to; the level of the guard may lower it.
     pub verdict: Verdict,
     /// What is wrong, naming the path.
     pub problem: String,
@@ -17,6 +21,12 @@ pub struct Finding {
     pub path: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// The file and line, where `problem` does not name them.
+    #[serde(skip)]
+    pub place: Option<String>,
+    /// It stays a warning, even with `strict`.
+    #[serde(skip)]
+    pub is_advice: bool,
     /// Warnings of one rule with the same identity are given once in a session.
     #[serde(skip)]
     pub identity: String,
@@ -40,6 +50,21 @@ impl Finding {
             advice,
             path: None,
             line: None,
+            place: None,
+            is_advice: false,
+        }
+    }
+
+    pub fn advisory(self) -> Self {
+        Self { verdict: Verdict::Warn, is_advice: true, ..self }
+    }
+
+    /// At byte `at` of its text.
+    pub fn in_message(self, message: &Message, at: usize) -> Self {
+        Self {
+            line: Some(files::line_at(message.text.as_bytes(), at)),
+            identity: message.text.clone(),
+            ..self
         }
     }
 

@@ -1,14 +1,19 @@
 //! Guards: functions from a call's effects to findings. The strictest finding decides.
 
 pub mod boundaries;
+pub mod content;
 mod dangerous;
 mod finding;
+pub mod plans;
+mod questions;
 mod records;
 
 use std::path::Path;
 
 pub use finding::Finding;
+use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::{Verdict, clip};
+use syntaur_core::state::State;
 
 use crate::effects::Effects;
 use crate::isolate;
@@ -19,13 +24,38 @@ const MAX_FINDINGS_SHOWN: usize = 5;
 /// Of one guard, on one call.
 const MAX_FINDINGS: usize = 100;
 
-type Guard = (&'static str, fn(&Scene, &Effects) -> Vec<Finding>);
+type Check = fn(&Scene, &Effects) -> Vec<Finding>;
 
-const GUARDS: &[Guard] = &[
-    ("dangerous-commands", dangerous::check),
-    ("boundaries", boundaries::check),
-    ("records", records::check),
+/// Those that judge a call as a whole. The rest are in `content`.
+const ON_CALLS: [(Guard, Check); 5] = [
+    (Guard::DangerousCommands, dangerous::check),
+    (Guard::Boundaries, boundaries::check),
+    (Guard::Records, records::check),
+    (Guard::PlanLocation, plans::check),
+    (Guard::QuestionOptions, questions::check),
 ];
+
+/// Runs one guard unless it is off, and gives its findings the level that the policy sets.
+pub fn graded(
+    state: &State,
+    policy: &Policy,
+    guard: Guard,
+    check: impl FnOnce() -> Vec<Finding>,
+) -> Vec<Finding> {
+    let level = policy.level(guard).verdict();
+    let findings =
+        (level != Verdict::Pass).then(|| isolate::survive(state, guard.id(), check)).flatten();
+    let grade = |finding: Finding| {
+        let verdict = finding.verdict.min(level);
+        let is_raised = verdict == Verdict::Warn && !finding.is_advice && policy.is_strict();
+        Finding {
+            guard: guard.id(),
+            verdict: if is_raised { Verdict::Deny } else { verdict },
+            ..finding
+        }
+    };
+    findings.into_iter().flatten().map(grade).collect()
+}
 
 /// A path, fit for a message.
 fn shown(path: &Path) -> String {
@@ -39,15 +69,16 @@ pub struct Judgement {
 
 impl Judgement {
     pub fn of(scene: &Scene, effects: &Effects) -> Self {
-        Self::by(GUARDS, scene, effects)
-    }
-
-    fn by(guards: &[Guard], scene: &Scene, effects: &Effects) -> Self {
-        let run = |&(guard, check): &Guard| {
-            let findings = isolate::survive(scene.state, guard, || check(scene, effects))?;
-            Some(findings.into_iter().map(move |finding| Finding { guard, ..finding }))
+        let run = |(guard, check): (Guard, Check)| {
+            graded(scene.state, scene.policy(), guard, || check(scene, effects))
         };
-        Self { findings: guards.iter().filter_map(run).flatten().collect() }
+        let mut findings: Vec<_> = ON_CALLS.into_iter().flat_map(run).collect();
+        findings.extend(
+            isolate::survive(scene.state, "content", || content::check_call(scene, effects))
+                .into_iter()
+                .flatten(),
+        );
+        Self { findings }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -61,8 +92,12 @@ impl Judgement {
             self.findings.iter().filter(|found| found.verdict == verdict).collect();
         let (mut problems, mut advice) = (Vec::new(), Vec::new());
         for finding in deciding.iter().take(MAX_FINDINGS_SHOWN) {
-            problems
-                .push(format!("Syntaur ({}/{}): {}", finding.guard, finding.rule, finding.problem));
+            let place =
+                finding.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            problems.push(format!(
+                "Syntaur ({}/{}): {place}{}",
+                finding.guard, finding.rule, finding.problem
+            ));
             if !advice.contains(&finding.advice) && !finding.advice.is_empty() {
                 advice.push(finding.advice.clone());
             }
@@ -78,30 +113,25 @@ impl Judgement {
 
 #[cfg(test)]
 mod tests {
-    use syntaur_core::env::{Env, Host};
-    use syntaur_core::paths::Resolver;
+    use syntaur_core::env::Env;
     use syntaur_core::sessions::journal::{Failure, read_lines};
-    use syntaur_core::state::State;
 
     use super::*;
-    use crate::scene::Origin;
 
     #[test]
     fn a_guard_that_panics_is_recorded_and_costs_no_other_its_verdict() {
         let home = tempfile::tempdir().unwrap();
         std::fs::create_dir(home.path().join(".syntaur")).unwrap();
         let env = Env::new(home.path().into(), home.path().into(), Vec::new());
-        let (state, resolver) = (State::new(&env), Resolver::default());
-        let origin = Origin::new(Host::Claude, env.cwd.clone());
-        let guards: [Guard; 2] = [
-            ("broken", |_, _| panic!("secret text")),
-            ("strict", |_, _| vec![Finding::new("no", Verdict::Deny, "", "")]),
-        ];
+        let (state, policy) = (State::new(&env), Policy::at(&env, home.path()));
 
-        let scene = Scene::new(&env, &state, &resolver, &origin);
-        assert_eq!(Judgement::by(&guards, &scene, &Effects::default()).verdict(), Verdict::Deny);
+        let mut findings = graded(&state, &policy, Guard::Secrets, || panic!("secret text"));
+        findings.extend(graded(&state, &policy, Guard::Boundaries, || {
+            vec![Finding::new("no", Verdict::Deny, "", "")]
+        }));
+        assert_eq!(Judgement { findings }.verdict(), Verdict::Deny);
         let failures: Vec<Failure> = read_lines(&state.failures_file());
-        assert_eq!(failures.iter().map(|failure| &*failure.step).collect::<Vec<_>>(), ["broken"]);
-        assert!(!failures[0].cause.contains("secret"));
+        assert_eq!(failures.iter().map(|failure| &*failure.step).collect::<Vec<_>>(), ["secrets"]);
+        assert!(!failures[0].cause.contains("secret text"));
     }
 }

@@ -7,6 +7,8 @@ use std::cell::Cell;
 pub const MAX_SOURCE_BYTES: usize = 64 << 10;
 pub const MAX_SOURCE_COMMANDS: usize = 4000;
 pub const MAX_NESTING: usize = 48;
+/// Of one variable or substitution.
+pub const MAX_VALUE_BYTES: usize = 256 << 10;
 /// Turns of one loop. The remaining values share one more.
 pub const MAX_TURNS: usize = 256;
 /// Results of one brace expansion, and entries looked at by one glob or `find`.

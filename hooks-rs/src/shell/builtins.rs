@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Shell;
 use super::budget::MAX_TURNS;
+use super::command::assigned_name;
 use super::disk::Kind;
 use super::flow::{Jump, Status, turns};
 use super::options::Options;
@@ -52,6 +53,12 @@ impl Shell<'_> {
             }
             "eval" => self.evaluate(&args.join(" ")),
             "source" | "." => {
+                let text = self
+                    .input_from(&args.first().map(String::as_str).into_iter().collect::<Vec<_>>())
+                    .text(&self.disk);
+                for name in text.split_whitespace().filter_map(assigned_name).take(MAX_TURNS) {
+                    self.set(name, UNKNOWN);
+                }
                 self.scope.has_sourced = true;
                 self.lose_sight();
             }

@@ -1,9 +1,11 @@
 //! A simple command: its assignments, its redirects, and what its name calls.
 
+use std::rc::Rc;
+
 use rable::{Node, NodeKind};
 
 use super::flow::{Jump, Status};
-use super::scope::Value;
+use super::scope::{CWD, Value};
 use super::stream::Stream;
 use super::words::raw_text;
 use super::{FunctionCall, Shell};
@@ -32,6 +34,21 @@ impl Shell<'_> {
         words: &[Node],
         redirects: &[Node],
     ) {
+        let is_used = |name: &&Rc<str>| {
+            let mentions = |node: &Node| match &node.kind {
+                NodeKind::Redirect { target, .. } => raw_text(target).contains(&***name),
+                _ => raw_text(node).contains('$') && raw_text(node).contains(&***name),
+            };
+            &***name == CWD || [assignments, words, redirects].into_iter().flatten().any(mentions)
+        };
+        let undecided = self.scope.choices.keys().find(is_used).cloned();
+        if let Some((name, choices)) =
+            undecided.and_then(|name| self.scope.choices.remove_entry(&name))
+        {
+            return self.with_each(&name, &choices, &|shell| {
+                shell.simple_command(assignments, words, redirects);
+            });
+        }
         if let [builtin, rest @ ..] = words
             && DECLARING.contains(&raw_text(builtin))
         {

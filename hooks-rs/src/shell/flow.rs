@@ -193,7 +193,12 @@ impl Shell<'_> {
         }
     }
 
-    fn branch(&mut self, test: Status, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
+    pub(super) fn branch(
+        &mut self,
+        test: Status,
+        yes: impl FnOnce(&mut Self),
+        no: impl FnOnce(&mut Self),
+    ) {
         match test {
             _ if self.jump.is_some() => {}
             Status::Ok => yes(self),

@@ -6,14 +6,21 @@ use std::rc::Rc;
 use rable::Node;
 
 use super::Shell;
+use super::flow::Status;
 use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
 
 /// The elements of an array. A plain variable has one, and one that is unset has none.
 pub type Value = Rc<[String]>;
 
+pub const CWD: &str = "PWD";
+/// For one variable, and of variables that have any.
+const MAX_CHOICES: usize = 6;
+
 #[derive(Clone, Default)]
 pub struct Scope {
     pub variables: Rc<BTreeMap<Rc<str>, Value>>,
+    /// The values that undecided arms gave a variable, or `PWD`, which itself stands for them all.
+    pub choices: BTreeMap<Rc<str>, Vec<Value>>,
     pub functions: Rc<BTreeMap<Rc<str>, Rc<Node>>>,
     /// `$0`, `$1` and so on.
     pub arguments: Value,
@@ -39,15 +46,29 @@ impl Scope {
 
     /// Makes this stand for `other` too, where either may have come about.
     pub fn merge(&mut self, other: &Self) {
-        self.cwd = holes::blur(&[&self.cwd, &other.cwd]);
-        if Rc::ptr_eq(&self.variables, &other.variables) {
-            return;
+        let mut differing: Vec<(Rc<str>, Value, Value)> = Vec::new();
+        if self.cwd != other.cwd {
+            differing.push((CWD.into(), [self.cwd.clone()].into(), [other.cwd.clone()].into()));
+            self.cwd = holes::blur(&[&self.cwd, &other.cwd]);
         }
-        let variables = Rc::make_mut(&mut self.variables);
-        for (name, theirs) in other.variables.iter() {
-            let ours = variables.entry(name.clone()).or_insert_with(|| theirs.clone());
-            if !Rc::ptr_eq(ours, theirs) && ours != theirs {
-                *ours = [holes::blur(&[&ours[..], &theirs[..]].concat())].into();
+        if !Rc::ptr_eq(&self.variables, &other.variables) {
+            let variables = Rc::make_mut(&mut self.variables);
+            for (name, theirs) in other.variables.iter() {
+                let ours = variables.entry(name.clone()).or_insert_with(|| theirs.clone());
+                if !Rc::ptr_eq(ours, theirs) && ours != theirs {
+                    let either = [holes::blur(&[&ours[..], &theirs[..]].concat())].into();
+                    differing.push((name.clone(), std::mem::replace(ours, either), theirs.clone()));
+                }
+            }
+        }
+        for (name, ours, theirs) in differing {
+            let mut choices = self.choices.remove(&name).unwrap_or_else(|| vec![ours]);
+            let more = other.choices.get(&name).cloned().unwrap_or_else(|| vec![theirs]);
+            choices.extend(
+                more.into_iter().filter(|value| !choices.contains(value)).collect::<Vec<_>>(),
+            );
+            if choices.len() <= MAX_CHOICES && self.choices.len() < MAX_CHOICES {
+                self.choices.insert(name, choices);
             }
         }
     }
@@ -88,6 +109,7 @@ impl Shell<'_> {
         if Rc::strong_count(&self.scope.variables) > 1 {
             self.disk.budget.spend(self.scope.variables.len() / 4);
         }
+        self.scope.choices.remove(name);
         let variables = Rc::make_mut(&mut self.scope.variables);
         match value {
             Some(value) => variables.insert(name.into(), value),
@@ -97,6 +119,29 @@ impl Shell<'_> {
 
     pub(super) fn set(&mut self, name: &str, text: &str) {
         self.store(name, Some([text.to_owned()].into()));
+    }
+
+    /// Runs `step` once for each of `choices` as the value of `name`.
+    pub(super) fn with_each(&mut self, name: &str, choices: &[Value], step: &dyn Fn(&mut Self)) {
+        let Some((first, rest)) = choices.split_first() else { return };
+        let input = self.input.clone();
+        let with_first = |shell: &mut Self| {
+            if name == CWD {
+                shell.scope.cwd = first.concat();
+            } else {
+                shell.store(name, Some(first.clone()));
+            }
+            shell.nested(step);
+        };
+        let with_rest = |shell: &mut Self| {
+            shell.input = input;
+            shell.with_each(name, rest, step);
+        };
+        self.branch(
+            if rest.is_empty() { Status::Ok } else { Status::Unknown },
+            with_first,
+            with_rest,
+        );
     }
 
     pub(super) fn absolute(&self, path: &str) -> String {

@@ -156,7 +156,16 @@ fn control_flow_is_followed() {
         ("make && cd none && touch x", "write none/x"),
         ("[ -d src ] || touch x; [[ -f a.txt && ! -e b ]] && touch y", "write y"),
         ("if make; then touch x; elif false; then touch y; else touch z; fi", "write x, write z"),
-        ("if make; then f=../old/a; else f=../old/b; fi; touch $f", "write ../old/*"),
+        (
+            "if make; then f=../old/a; else f=../old/b; fi; touch $f",
+            "write ../old/b, write ../old/a",
+        ),
+        (
+            "if make; then cd ../old; fi; cd .git; d=$PWD; touch $d/x",
+            "write .git/x, write ../old/.git/x",
+        ),
+        ("f=../x; echo f=y > vars; . vars; touch $f", "write vars"),
+        ("mv link new; touch new/x", "write new, remove link, write ../old/x"),
         ("make || { cd ..; exit 1; }; touch x", "write x"),
         ("make && exit; touch x; exit; touch y", "write x"),
         ("for f in a b c; do [ $f = b ] && continue; touch $f; done", "write a, write c"),

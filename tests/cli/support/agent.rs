@@ -135,6 +135,14 @@ impl<'a> Agent<'a> {
         self.call("Bash", json!({"command": command}))
     }
 
+    /// After a call that only reads.
+    pub fn looked(&self, output: &str) -> Answer {
+        self.send(
+            "PostToolUse",
+            json!({"tool_name": "Read", "tool_input": {}, "tool_response": output}),
+        )
+    }
+
     /// Both halves of a shell call, with `between` standing for its run.
     pub fn ran(&self, command: &str, between: impl FnOnce()) -> Answer {
         let payload = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": format!("call-{}", command.len())});

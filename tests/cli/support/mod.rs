@@ -139,6 +139,16 @@ impl World {
         self.git(dir, "commit -qm work");
     }
 
+    /// Writes the project's hooks.yaml in `app`, and trusts it.
+    pub fn trust(&self, settings: &str) {
+        self.write("app/.syntaur/hooks.yaml", settings);
+        self.ok("trust --yes");
+    }
+
+    pub fn configure(&self, settings: &str) {
+        self.write(".config/syntaur/hooks.yaml", settings);
+    }
+
     pub fn claude(&self, id: &str) -> Agent<'_> {
         Agent::new(self, "claude", id)
     }
@@ -198,6 +208,23 @@ pub fn files_under(dir: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> = entries.flat_map(expand).collect();
     files.sort();
     files
+}
+
+/// Waits for something that another process does. The limit is there only to end a failing test.
+#[track_caller]
+pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
+    for _ in 0..3000 {
+        if let Some(found) = probe() {
+            return found;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    panic!("it never happened");
+}
+
+/// In the shape of a real one, and put together here so that no file holds it.
+pub fn fake_token() -> String {
+    ["gh", "p_", "Zk3Q9vB1xT7m", "R4nW8cY2hL6d", "F0sJ5gP1aE9u"].concat()
 }
 
 /// One field of each object in a JSON array.

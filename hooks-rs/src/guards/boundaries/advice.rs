@@ -24,10 +24,9 @@ pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) 
         (operation, _) => operation.verb().to_owned(),
     };
     let (why, instead) = reason(scene, &effect.path, rule);
-    let damaged = scene
-        .bindings()
-        .iter()
-        .find_map(|binding| repair(binding).filter(|_| is_about_place(rule)));
+    let damaged = scene.bindings().iter().find_map(|binding| {
+        binding.advice().map(|advice| clip(&advice)).filter(|_| is_about_place(rule))
+    });
     (format!("you may not {verb} {path}{via}: {why}."), damaged.unwrap_or(instead))
 }
 
@@ -91,14 +90,6 @@ fn open_places(scene: &Scene) -> String {
         Some(format!("For {dir} you may write in {workspace} and {}.", shown(&dir.path())))
     };
     scene.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
-}
-
-fn repair(binding: &Binding) -> Option<String> {
-    let (why, workspace) = (clip(binding.assignment.as_ref().err()?), shown(&binding.workspace));
-    Some(format!(
-        "The claim here is damaged ({why}), so only {workspace} is open. \
-         To repair it, run `syntaur release` there, then `syntaur grab SLUG`."
-    ))
 }
 
 /// The same file in the agent's own worktree, if `path` is in the main checkout.

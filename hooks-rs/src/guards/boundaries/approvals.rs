@@ -14,6 +14,7 @@ use crate::hosts;
 use crate::scene::Scene;
 use crate::shell::options::Options;
 
+pub const TERMINAL: &str = "Ask the user to run this in their own terminal";
 const VALUED: &str = "--dir --mission --assignment --reason --agent --workspace --branch --summary --title --decision";
 const LIFECYCLE: [&str; 8] =
     ["assign", "start", "review", "complete", "block", "unblock", "fail", "reopen"];
@@ -44,10 +45,7 @@ pub fn check(scene: &Scene, run: &Run) -> Option<Finding> {
     let advice = if hosts::can_ask(scene.origin.host) {
         String::new()
     } else {
-        format!(
-            "Ask the user to run this in their own terminal: {}",
-            for_terminal(scene, run, verb, &options)
-        )
+        format!("{TERMINAL}: {}", for_terminal(scene, run, verb, &options))
     };
     Some(Finding::new(rule, Verdict::Ask, problem, advice))
 }

@@ -1,7 +1,7 @@
 //! Guard `boundaries`: under a claim, an agent writes only where its assignment is.
 
 mod advice;
-mod approvals;
+pub(crate) mod approvals;
 mod protected;
 mod zones;
 
@@ -54,7 +54,7 @@ fn in_main_checkout(scene: &Scene, run: &Run) -> Option<Finding> {
     let advice = format!("Your own copy is {}; `cd` there.", shown(&twin));
     Some(Finding {
         identity: String::new(),
-        ..Finding::new("main-checkout", Verdict::Warn, problem, advice)
+        ..Finding::new("main-checkout", Verdict::Warn, problem, advice).advisory()
     })
 }
 

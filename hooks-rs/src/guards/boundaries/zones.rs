@@ -154,9 +154,7 @@ impl<'a> Zones<'a> {
             Zone::Store => Rule::Store,
             Zone::Workspace | Zone::Allowed => {
                 self.anothers_worktree(root, path).unwrap_or_else(|| match zone {
-                    _ if inside.iter().any(|name| name.eq_ignore_ascii_case(PROJECT_DIR)) => {
-                        Rule::ProjectState
-                    }
+                    _ if is_project_state(inside, path) => Rule::ProjectState,
                     Zone::Allowed => Rule::Allowed,
                     _ => Rule::Workspace,
                 })
@@ -200,6 +198,21 @@ impl<'a> Zones<'a> {
         let is_ours = |dir: &AssignmentDir| self.scene.assignments().any(|own| own == dir);
         claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
     }
+}
+
+/// Deeper in the tree, a folder of that name may be a test fixture, and only what Syntaur would
+/// act on there is closed.
+fn is_project_state(inside: &Path, path: &Path) -> bool {
+    let is_ours =
+        |name: Option<&OsStr>| name.is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_DIR));
+    let mut upwards = inside.iter().rev();
+    let (name, parent) = (upwards.next(), upwards.next());
+    is_ours(inside.iter().next())
+        || is_ours(name) && path.join("context.json").exists()
+        || is_ours(parent)
+            && name.is_some_and(|name| {
+                ["context.json", "hooks.yaml"].iter().any(|file| name.eq_ignore_ascii_case(file))
+            })
 }
 
 pub fn is_derived(name: &OsStr) -> bool {

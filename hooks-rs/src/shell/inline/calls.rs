@@ -3,6 +3,7 @@
 use super::{Argument, Script, Value};
 use crate::effects::holes::UNKNOWN;
 use crate::language::Language;
+use crate::shell::flow::turns;
 
 /// A name that starts with a dot is a method of anything; one with no dot may stand alone too. In
 /// the command, `0` is what the method is called on and `1` the first argument. `open` and `put`
@@ -103,6 +104,28 @@ impl Script<'_, '_, '_> {
         let positional = arguments.iter().filter(|argument| argument.keyword.is_none());
         let values: Vec<&Value> =
             [callee].into_iter().chain(positional.map(|argument| &argument.value)).collect();
+        if let Some(at) = values.iter().position(|value| !value.choices.is_empty()) {
+            for choice in turns(values[at].choices.clone()) {
+                let chosen = |value: &Value| {
+                    if std::ptr::eq(value, values[at]) {
+                        Value { name: value.name.clone(), ..Value::text(&*choice) }
+                    } else {
+                        value.clone()
+                    }
+                };
+                let arguments: Vec<_> = arguments
+                    .iter()
+                    .map(|argument| Argument {
+                        keyword: argument.keyword,
+                        value: chosen(&argument.value),
+                    })
+                    .collect();
+                if self.shell.disk.budget.spend(8 * arguments.len()) {
+                    self.call(&chosen(callee), &arguments);
+                }
+            }
+            return Value::unknown();
+        }
         let word = |word: &str| match word.parse::<usize>() {
             Ok(position) => values.get(position).map_or(UNKNOWN, |value| &value.text).to_owned(),
             Err(_) => word.to_owned(),
@@ -113,6 +136,8 @@ impl Script<'_, '_, '_> {
             || self.language != Language::Python;
         let argv: Vec<String> = command.split(' ').map(word).collect();
         match argv.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            // A descriptor.
+            ["open" | "put", path, ..] if path.parse::<u8>().is_ok() => {}
             ["open", path, mode] => {
                 let mode = keyword("mode").unwrap_or(mode);
                 // Perl's older form has the mode and the path in one string.

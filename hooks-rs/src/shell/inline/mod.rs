@@ -20,11 +20,13 @@ struct Value {
     /// The last two names that led to it, such as `os.path`.
     name: String,
     items: Vec<String>,
+    /// What `text` stands for, if it is a loop's variable.
+    choices: Vec<String>,
 }
 
 impl Value {
     fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), name: String::new(), items: Vec::new() }
+        Self { text: text.into(), name: String::new(), items: Vec::new(), choices: Vec::new() }
     }
 
     fn unknown() -> Self {
@@ -122,6 +124,7 @@ impl<'t> Script<'_, '_, 't> {
     }
 
     fn statement(&mut self) {
+        self.take(&["my", "our"]);
         if self.take(&["def", "function", "lambda", "as", "|"]) {
             // Parameters hide the names outside.
             while let Some(token) = self.peek(0).filter(|token| {
@@ -134,7 +137,11 @@ impl<'t> Script<'_, '_, 't> {
             while self.take(&["(", "const", "let", "var", "my"]) {}
             let name = self.take_name().unwrap_or_default();
             let items = self.take(&["in", "of"]).then(|| self.expression().items);
-            self.names.insert(name, Value::text(holes::blur(&items.unwrap_or_default())));
+            let choices = items.unwrap_or_default();
+            self.names.insert(
+                name,
+                Value { choices: choices.clone(), ..Value::text(holes::blur(&choices)) },
+            );
         } else if self.sees(1, &["=", "+=", ".=", "=>"])
             && let Some(name) = self.take_name()
         {
@@ -203,11 +210,8 @@ impl<'t> Script<'_, '_, 't> {
                 let items: Vec<_> =
                     self.arguments().into_iter().map(|item| item.value.text).collect();
                 let only = items.first().filter(|_| items.len() == 1 && token.text == "(");
-                Value {
-                    text: only.map_or(UNKNOWN, String::as_str).to_owned(),
-                    name: String::new(),
-                    items,
-                }
+                let text = only.map_or(UNKNOWN, String::as_str).to_owned();
+                Value { items, ..Value::text(text) }
             }
             _ => return Value::unknown(),
         };
@@ -256,7 +260,10 @@ impl<'t> Script<'_, '_, 't> {
 
     fn lookup(&self, name: &str) -> Value {
         let known = self.names.get(name).filter(|known| {
-            self.shell.disk.budget.spend(known.items.len() + known.text.len() / 512)
+            self.shell
+                .disk
+                .budget
+                .spend(known.items.len() + known.choices.len() + known.text.len() / 512)
         });
         let value = known.cloned().unwrap_or_else(Value::unknown);
         Value { name: name.to_owned(), ..value }

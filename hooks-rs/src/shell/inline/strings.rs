@@ -53,7 +53,9 @@ impl Script<'_, '_, '_> {
             (_, "name" | "stem" | "suffix") => UNKNOWN.to_owned(),
             _ => of.text,
         };
-        Value { text, name: format!("{owner}.{member}"), items: Vec::new() }
+        let choices =
+            if text.contains(holes::ALL) && member != "parent" { of.choices } else { Vec::new() };
+        Value { text, name: format!("{owner}.{member}"), items: Vec::new(), choices }
     }
 
     pub(super) fn index(&self, of: &str, key: &str) -> Value {
@@ -83,6 +85,9 @@ impl Script<'_, '_, '_> {
             return Value { name: module.to_owned(), ..Value::unknown() };
         }
         Value::text(match (owner, name) {
+            (_, "Path" | "PurePath" | "Pathname") if let [only] = arguments => {
+                return Value { name: String::new(), ..only.value.clone() };
+            }
             (_, "Path" | "PurePath" | "Pathname") | ("path", "resolve") => joined("."),
             ("path", "join") if self.language == Language::Python => joined("."),
             ("path" | "File", "join") => texts().collect::<Vec<_>>().join("/"),

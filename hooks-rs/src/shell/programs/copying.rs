@@ -97,7 +97,12 @@ fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_m
         Some(Entry::File(text)) => text.as_change(&shell.disk),
         _ => Change::Unknown,
     };
-    let entry = entry.filter(|_| kind != Some(Kind::Missing));
+    let entry = match entry {
+        Some(Entry::Copy(real)) if kind == Some(Kind::Link) => {
+            real.read_link().ok().map(Entry::Link)
+        }
+        entry => entry.filter(|_| kind != Some(Kind::Missing)),
+    };
     if kind != Some(Kind::Dir) {
         return shell.write_entry(
             to,

@@ -41,6 +41,8 @@ pub const TABLE: &[Program] = &[
         ("python -c 'import os; d = \"..\"; os.makedirs(os.path.join(d, f\"{d}x\")); [1].remove(\"y\")'", "write ../..x"),
         ("python -c 'p = \"../x\"\ndef save(p): open(p, \"w\")\n# open(\"../y\", \"w\")'", ""),
         ("python -c 'import subprocess as s; s.run([\"touch\", \"x\"], cwd=\"..\")'", "write ../x"),
+        ("python -c 'for f in [\"a\", \"../b\"]: Path(f).touch(); open(1, \"w\")'", "write a, write ../b"),
+        ("python -c 'Path(\"~/x\").expanduser().open(\"a\")'", "write ../x"),
         ("python -m black src", "write src/?"),
     ]),
     row("node bun tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
@@ -95,7 +97,9 @@ fn sed(shell: &mut Shell, options: &Options) {
     };
     let is_extended = options.has("-E -r --regexp-extended");
     if shell.disk.budget.spend(script.len()) {
-        sed::saved_to(&script, is_extended).iter().for_each(|file| shell.write(file));
+        for file in sed::saved_to(&script, is_extended) {
+            shell.write(&file);
+        }
     }
     let Some(suffix) = suffix else { return };
     let change = if options.has("-n -z -f --quiet --file")

@@ -41,7 +41,7 @@ pub const TABLE: &[Program] = &[
 
 impl Shell<'_> {
     /// The text of `files`, or else standard input.
-    pub(super) fn input_from(&mut self, files: &[&str]) -> Stream {
+    pub(in crate::shell) fn input_from(&mut self, files: &[&str]) -> Stream {
         let mut text = if files.is_empty() { self.take_input() } else { Stream::default() };
         for file in files {
             text.append(if ["-", "/dev/stdin"].contains(file) {
@@ -245,6 +245,9 @@ fn jq(shell: &mut Shell, options: &Options) {
 }
 
 fn name(shell: &mut Shell, options: &Options) {
+    if shell.program_name() == "uname" && options.all.iter().all(|arg| arg == "-s") {
+        return shell.print(if cfg!(target_os = "macos") { "Darwin\n" } else { "Linux\n" });
+    }
     let has_slash = options.all.iter().any(|arg| arg.contains('/') || arg.contains("%D"));
     shell.print(format!("{}\n", if has_slash { UNKNOWN } else { SOME_NAME }));
 }

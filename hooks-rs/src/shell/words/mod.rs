@@ -10,7 +10,7 @@ use rable::{Node, NodeKind};
 
 use self::fields::{Fields, Quote};
 use super::Shell;
-use super::budget::PER_WORD;
+use super::budget::{MAX_VALUE_BYTES, PER_WORD};
 use super::command::assigned_name;
 use super::disk::Entry;
 use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
@@ -31,6 +31,22 @@ pub fn raw_text(word: &Node) -> &str {
 
 fn parts_of(word: &Node) -> &[Node] {
     if let NodeKind::Word { parts, .. } = &word.kind { parts } else { &[] }
+}
+
+/// Those inside a substitution are the shell's own.
+fn with_quotes_masked(heredoc: &str) -> String {
+    let (mut depth, mut previous) = (0_usize, ' ');
+    let mask = |letter| {
+        match (std::mem::replace(&mut previous, letter), letter) {
+            ('$', '(') => depth += 1,
+            (_, '(') if depth > 0 => depth += 1,
+            (_, ')') => depth = depth.saturating_sub(1),
+            (_, '"') if depth == 0 => return HEREDOC_QUOTE,
+            _ => {}
+        }
+        letter
+    };
+    heredoc.chars().map(mask).collect()
 }
 
 impl Shell<'_> {
@@ -116,9 +132,8 @@ impl Shell<'_> {
             body = rest;
             let is_plain = !chunk.contains(['$', '`', '\\']);
             // The rest of the command needs the budget more than this text does.
-            let words = (!is_plain && expanded.len() < 4 * HEREDOC_CHUNK_BYTES).then(|| {
-                self.parse_words(&format!("\"{}\"", chunk.replace('"', &HEREDOC_QUOTE.to_string())))
-            });
+            let words = (!is_plain && expanded.len() < 4 * HEREDOC_CHUNK_BYTES)
+                .then(|| self.parse_words(&format!("\"{}\"", with_quotes_masked(chunk))));
             if let Some([word]) = words.flatten().as_deref() {
                 let mut fields = Fields::for_heredoc();
                 self.expand_word(word, &mut fields);
@@ -195,7 +210,9 @@ impl Shell<'_> {
 
     fn push_value(&self, fields: &mut Fields, value: &str) {
         let cost = if fields.splits() { value.len() * 64 } else { value.len() };
-        fields.push_value(if self.disk.budget.spend_copying(cost) { value } else { UNKNOWN });
+        let is_kept = (value.len() <= MAX_VALUE_BYTES || self.disk.budget.fall_short())
+            && self.disk.budget.spend_copying(4 * cost);
+        fields.push_value(if is_kept { value } else { UNKNOWN });
     }
 
     fn expand_literal(&mut self, text: &str, starts_word: bool, fields: &mut Fields) {

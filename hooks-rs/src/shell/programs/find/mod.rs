@@ -52,10 +52,16 @@ fn find(shell: &mut Shell, options: &Options) {
         && reader.max_depth.is_none()
         && reader.actions.len() == 1
         && !options.all.iter().any(|arg| arg == "d" || arg == "l");
-    let follows_roots =
-        options.all.iter().any(|arg| ["-L", "-H", "-follow"].contains(&arg.as_str()));
-    let search =
-        Rc::new(Search { cwd: shell.scope.cwd.clone(), roots, follows_roots, test, depths });
+    let follows_links = options.all.iter().any(|arg| arg == "-L" || arg == "-follow");
+    let follows_roots = follows_links || options.all.iter().any(|arg| arg == "-H");
+    let search = Rc::new(Search {
+        cwd: shell.scope.cwd.clone(),
+        roots,
+        follows_roots,
+        follows_links,
+        test,
+        depths,
+    });
     for (index, action) in reader.actions.into_iter().enumerate() {
         let listed = Rc::clone(&search);
         let listed = Stream::later(move |disk| Stream::lines(&listed.hits(disk, index)));

@@ -14,6 +14,7 @@ pub struct Search {
     pub cwd: String,
     pub roots: Vec<String>,
     pub follows_roots: bool,
+    pub follows_links: bool,
     pub test: Test,
     pub depths: std::ops::RangeInclusive<usize>,
 }
@@ -83,6 +84,9 @@ impl Search {
         let mut queue: VecDeque<_> =
             kind.map(|kind| (root.to_owned(), kind, 0)).into_iter().collect();
         while let Some((path, kind, depth)) = queue.pop_front() {
+            let target = (kind == Kind::Link && self.follows_links)
+                .then(|| disk.kind(&holes::join(&self.cwd, &path)));
+            let kind = target.flatten().filter(|kind| *kind != Kind::Missing).unwrap_or(kind);
             let mut trial =
                 Trial { disk, path: &path, kind, action, is_hit: Status::Failed, is_pruned: false };
             if self.depths.contains(&depth) {

@@ -1,7 +1,7 @@
-//! The text that a command puts into a repository's history.
+//! The text that a command puts into a repository's history, or into the store.
 
 use super::Git;
-use crate::effects::{Message, holes};
+use crate::effects::{Commit, Message, holes};
 use crate::shell::Shell;
 use crate::shell::options::Options;
 
@@ -59,7 +59,8 @@ impl Git<'_, '_, '_> {
                 options.values("--author").chain(overrides.map(|(_, value)| value)).chain(set);
             texts.extend(authors.map(|author| format!("Author: {author}")));
             let dir = self.shell.disk.resolve(&self.shell.scope.cwd);
-            self.shell.effects.commits.extend(dir);
+            let after_effects = self.shell.effects.files.len();
+            self.shell.effects.commits.extend(dir.map(|dir| Commit { dir, after_effects }));
         }
         note(self.shell, kind, &texts);
     }
@@ -76,9 +77,18 @@ pub fn gh(shell: &mut Shell, options: &Options) {
     }
 }
 
+pub fn syntaur(shell: &mut Shell, options: &Options) {
+    shell.lose_sight();
+    if options.operands.first().is_some_and(|verb| !["explain", "search", "check"].contains(verb)) {
+        let piped = shell.take_input().spelled(&shell.disk);
+        note(shell, Message::RECORD, &[options.all, &[piped]].concat());
+    }
+}
+
 fn note(shell: &mut Shell, kind: &'static str, texts: &[String]) {
     let text = texts.join("\n\n");
     if !text.trim_matches(holes::ALL).is_empty() {
-        shell.effects.messages.push(Message { kind, text });
+        let dir = shell.disk.resolve(&shell.scope.cwd);
+        shell.effects.messages.push(Message { kind, text, dir });
     }
 }

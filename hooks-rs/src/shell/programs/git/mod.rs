@@ -35,6 +35,7 @@ pub const TABLE: &[Program] = &[
         ("git diff --output=../x; git archive -o y HEAD; git format-patch -1 -o src", "write ../x, write y, write src/?"),
         ("cd src; touch $(git rev-parse --show-toplevel)/x; git ls-files | xargs touch", "write x, write src/?"),
     ]),
+    row("syntaur", "--dir", By(messages::syntaur), &[("syntaur progress '> ../x'", "")]),
     row("gh", "-t -b -F -B -H -R --title --body --body-file --base --head --repo", By(messages::gh), &[("gh pr create -t '> ../x' -F a.txt", "")]),
 ];
 
@@ -202,7 +203,12 @@ impl Git<'_, '_, '_> {
             let tracks_settings =
                 || self.shell.kind(&format!("{path}/{PROJECT_DIR}/hooks.yaml")) == Some(Kind::File);
             if options.has("-x -X") && !is_spared && (enters_folders || tracks_settings()) {
-                self.remove_claim(path);
+                // With -X, git takes an ignored folder whole if a pattern could match anything in it.
+                self.remove_claim(if options.has("-X") && path.starts_with('*') {
+                    "."
+                } else {
+                    path
+                });
             }
         }
         self.shell.disk.is_disturbed = true;

@@ -1,0 +1,138 @@
+mod proposal;
+
+use clap::Subcommand;
+use serde_json::json;
+use syntaur_core::git::Checkout;
+use syntaur_core::policy::{self, Guard, Level, Source};
+use syntaur_core::{Error, PROJECT_DIR, Result, claims, files, paths};
+
+use crate::app::App;
+use crate::output::{DIM, Output, PLAIN, style_of_verdict};
+use crate::table::Table;
+
+const SCHEMA_FILE: &str = "hooks.schema.json";
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Write a commented hooks.yaml, with proposals for what the project holds
+    Init {
+        /// Write your own file, for all projects
+        #[arg(long)]
+        user: bool,
+        /// Print it instead
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Print the JSON Schema of hooks.yaml, for editors
+    Schema,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    match args.action {
+        None => list(app),
+        Some(Action::Init { user, dry_run }) => init(app, user, dry_run),
+        Some(Action::Schema) => {
+            Output::new(true).report(&policy::schema(), String::new);
+            Ok(())
+        }
+    }
+}
+
+fn list(app: &App) -> Result<()> {
+    let policy = app.policy();
+    let mut rows: Vec<_> = Guard::ALL
+        .iter()
+        .map(|guard| (guard.id().to_owned(), policy.level_and_source(*guard), guard.finds()))
+        .collect();
+    for (layer, source) in [(&*policy.user, Source::User), (&policy.project, Source::Project)] {
+        let level =
+            |rule: &policy::rules::Rule| (rule.level.min(policy.level(Guard::Rules)), source);
+        rows.extend(
+            layer
+                .settings
+                .rules
+                .iter()
+                .map(|rule| (format!("rules/{}", rule.id), level(rule), rule.message.as_str())),
+        );
+    }
+    let file_of = |source| match source {
+        Source::Default => None,
+        Source::User => Some(&policy.user.path),
+        Source::Project => Some(&policy.project.path),
+    };
+    let data: Vec<_> = rows.iter().map(|(id, (level, source), _)| json!({"id": id, "level": level, "source": source, "file": file_of(*source)})).collect();
+    app.out.report(&data, || {
+        let mut table = Table::new(["GUARD", "LEVEL", "FROM", "FINDS"]);
+        for (id, (level, source), finds) in &rows {
+            let style = if *level == Level::Off { DIM } else { style_of_verdict(level.verdict()) };
+            table.row([
+                (id, PLAIN),
+                (level.id(), style),
+                (json!(source).as_str().unwrap_or_default(), PLAIN),
+                (finds, DIM),
+            ]);
+        }
+        let mut text = table.or("");
+        for (name, layer) in [("user", &*policy.user), ("project", &policy.project)]
+            .into_iter()
+            .filter(|(_, layer)| !layer.text.is_empty())
+        {
+            text.push(DIM, &format!("{name}: {}", layer.path.display())).line("");
+        }
+        if policy.is_strict() {
+            text.line("strict is on, so warnings are denials.");
+        }
+        text
+    });
+    if policy.is_withheld() {
+        Output::warn(&policy.distrust_notice(), None);
+    }
+    policy.require_readable()
+}
+
+fn init(app: &App, is_for_user: bool, is_dry_run: bool) -> Result<()> {
+    let cwd = paths::resolve(&app.env.cwd);
+    let root = Checkout::containing(&cwd).map_or(cwd, |git| git.top);
+    let user_dir = policy::user_dir(&app.env);
+    let dir = if is_for_user { user_dir.clone() } else { root.join(PROJECT_DIR) };
+    let (path, text) =
+        (dir.join(policy::FILE), proposal::text(Some(root.as_path()).filter(|_| !is_for_user)));
+    if is_dry_run {
+        app.out.report(&json!({"path": path, "text": text}), || text.trim_end().to_owned());
+        return Ok(());
+    }
+    if paths::resolve(&dir) == paths::resolve(&app.env.store_root()) {
+        return Err(Error::refused(
+            "this folder's .syntaur is the store, which holds no settings",
+            "run it in a project, or add --user",
+        ));
+    }
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::refused(
+            format!("{} exists already", path.display()),
+            "add --dry-run to see what would be proposed",
+        ));
+    }
+    if is_for_user {
+        files::create_dirs(&dir)?;
+    } else {
+        claims::context::prepare_project_dir(&root)?;
+    }
+    files::write(&dir.join(SCHEMA_FILE), &files::to_json(&path, &policy::schema())?)?;
+    files::write(&path, &text)?;
+    app.out.report(&json!({"path": path}), || {
+        let next = if app.policy().is_withheld() {
+            " Its commands run once you have read it and run `syntaur trust`."
+        } else {
+            ""
+        };
+        format!("Wrote {}.{next}", path.display())
+    });
+    Ok(())
+}

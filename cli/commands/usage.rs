@@ -1,0 +1,118 @@
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use syntaur_core::Result;
+use syntaur_core::env::Host;
+use syntaur_core::usage::{self, Tokens};
+
+use crate::app::App;
+use crate::output::{BOLD, PLAIN, Text};
+use crate::table::Table;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Only what was spent on this mission
+    #[arg(long, value_name = "SLUG")]
+    mission: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Sum {
+    #[serde(flatten)]
+    tokens: Tokens,
+    total_tokens: u64,
+}
+
+impl From<Tokens> for Sum {
+    fn from(tokens: Tokens) -> Self {
+        Self { tokens, total_tokens: tokens.total() }
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    sum: Sum,
+    assignments: Vec<ByAssignment>,
+    sessions: Vec<BySession>,
+}
+
+#[derive(Serialize)]
+struct ByAssignment {
+    mission: String,
+    slug: String,
+    #[serde(flatten)]
+    sum: Sum,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BySession {
+    session_id: String,
+    host: Option<Host>,
+    #[serde(flatten)]
+    sum: Sum,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let store = app.store()?;
+    let mission = args.mission.as_deref().map(|slug| store.mission(slug)).transpose()?;
+    let (mut total, mut assignments, mut sessions) =
+        (Tokens::default(), BTreeMap::<_, Tokens>::new(), Vec::new());
+    for used in usage::all(&store.state)? {
+        let mut tokens = if mission.is_some() { Tokens::default() } else { used.tokens };
+        for (name, share) in &used.assignments {
+            let (of, slug) = name.split_once('/').unwrap_or_default();
+            if mission.as_ref().is_none_or(|wanted| wanted.slug == of) {
+                *assignments.entry((of.to_owned(), slug.to_owned())).or_default() += *share;
+                tokens += if mission.is_some() { *share } else { Tokens::default() };
+            }
+        }
+        total += tokens;
+        sessions.extend((tokens.total() > 0).then(|| BySession {
+            session_id: used.session_id,
+            host: used.host,
+            sum: tokens.into(),
+        }));
+    }
+    let assignments = assignments.into_iter().map(|((mission, slug), tokens)| ByAssignment {
+        mission,
+        slug,
+        sum: tokens.into(),
+    });
+    let report = Report { sum: total.into(), assignments: assignments.collect(), sessions };
+    app.out.report(&report, || describe(&report));
+    Ok(())
+}
+
+fn describe(report: &Report) -> Text {
+    let mut table = Table::new(["", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "TOTAL"]);
+    let assignments = report
+        .assignments
+        .iter()
+        .map(|row| (format!("{}/{}", row.mission, row.slug), row.sum, PLAIN));
+    let sessions = report.sessions.iter().map(|row| {
+        (format!("{} {}", row.host.map_or("session", Host::id), row.session_id), row.sum, PLAIN)
+    });
+    let all = (!report.sessions.is_empty()).then(|| ("All sessions".to_owned(), report.sum, BOLD));
+    for (name, Sum { tokens, total_tokens }, style) in assignments.chain(sessions).chain(all) {
+        let [input, output, read, write, total] =
+            [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, total_tokens]
+                .map(grouped);
+        table.row(
+            [&name, &input, &output, &read, &write, &total].map(|cell| (cell.as_str(), style)),
+        );
+    }
+    table.or(
+        "No token use is on record. It is counted from the transcripts of Claude Code and Codex.",
+    )
+}
+
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}

@@ -1,0 +1,320 @@
+//! The parts of hooks.yaml that run commands, send events and set budgets.
+
+use std::fmt;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::{self, SeqAccess};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::file::{List, amount, checked, parsed};
+use super::{Globs, Settings};
+use crate::names::shell_word;
+use crate::notify::{Kind, Severity};
+
+/// Hosts give the hook ten minutes for a tool call.
+pub const MAX_HOOK_TIME: Duration = Duration::from_secs(570);
+const MAX_SECONDS: u64 = 24 * 3600;
+
+/// A program and its arguments. No shell reads it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(extend("minItems" = 1))]
+pub struct Argv(pub Vec<String>);
+
+impl Argv {
+    /// With each `{name}` replaced. A value stays within its argument, and is not read again.
+    pub fn filled(&self, values: &[(&str, &str)]) -> Self {
+        let fill = |argument: &String| {
+            let mut pieces = argument.split('{');
+            let start = pieces.next().unwrap_or_default().to_owned();
+            pieces.fold(start, |filled, piece| {
+                let value = values.iter().find_map(|(name, value)| {
+                    Some((value, piece.strip_prefix(name)?.strip_prefix('}')?))
+                });
+                value.map_or_else(
+                    || format!("{filled}{{{piece}"),
+                    |(value, rest)| format!("{filled}{value}{rest}"),
+                )
+            })
+        };
+        Self(self.0.iter().map(fill).collect())
+    }
+
+    /// A placeholder in the script of `sh -c` would be read as code.
+    fn check(&self) -> Result<(), String> {
+        let [program, args @ ..] = &self.0[..] else { return Err("`run` names no program".into()) };
+        let is_shell = |word: &String| {
+            ["sh", "bash", "zsh", "dash", "ksh"]
+                .contains(&word.rsplit('/').next().unwrap_or_default())
+        };
+        let takes_script =
+            |flag: &str| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with('c');
+        let is_spliced = |script: &str| {
+            ["{file}", "{title}", "{message}", "{assignment}", "{event}", "{severity}"]
+                .iter()
+                .any(|name| script.replace("${", "").contains(name))
+        };
+        if self.0.iter().any(is_shell)
+            && args.windows(2).any(|pair| takes_script(&pair[0]) && is_spliced(&pair[1]))
+        {
+            return Err(format!(
+                "a placeholder in the script would be run by {program}; pass it as an argument: [sh, -c, 'tool \"$1\"', sh, '{{file}}']"
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Argv {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// `{file}` without quotes is a map to YAML, though nobody means it so.
+struct Argument(String);
+
+impl<'de> Deserialize<'de> for Argument {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde_yaml::Value;
+        Ok(Self(match &Value::deserialize(deserializer)? {
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            Value::Bool(flag) => flag.to_string(),
+            Value::Mapping(map)
+                if let [(Value::String(name), Value::Null)] =
+                    map.iter().collect::<Vec<_>>()[..] =>
+            {
+                format!("{{{name}}}")
+            }
+            _ => return Err(de::Error::custom("an argument is a single value; put it in quotes")),
+        }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Argv {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Argv;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a list of the program and its arguments, such as [npm, test]")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Argv, A::Error> {
+                let mut argv = Argv(Vec::new());
+                while let Some(Argument(text)) = items.next_element()? {
+                    argv.0.push(text);
+                }
+                argv.check().map_err(de::Error::custom).map(|()| argv)
+            }
+        }
+        deserializer.deserialize_seq(Visitor)
+    }
+}
+
+/// Seconds, or a time such as `90s`, `2m` or `500ms`.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(extend("type" = ["number", "string"]))]
+pub struct Timeout(#[schemars(with = "String")] pub Duration);
+
+impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parsed(deserializer, |text| {
+            let seconds =
+                text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let time =
+                seconds.or_else(|| text.parse::<jiff::SignedDuration>().ok()?.try_into().ok());
+            let time = time.filter(|time| !time.is_zero() && time.as_secs() <= MAX_SECONDS);
+            time.map(Self).ok_or_else(|| {
+                format!("`{text}` is not a time of up to a day, such as 30 (seconds) or 2m")
+            })
+        })
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OnEdit {
+    /// The files that set it off; all, if left out.
+    #[serde(default)]
+    pub paths: Globs,
+    /// With `{file}` it runs once for each changed file, and otherwise once.
+    pub run: Argv,
+    /// 30 seconds, if left out; five minutes in the background.
+    timeout: Option<Timeout>,
+    /// Let the agent go on, and tell it of a failure at a later call.
+    #[serde(default)]
+    pub background: bool,
+}
+
+impl OnEdit {
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+            .map_or(Duration::from_secs(if self.background { 300 } else { 30 }), |timeout| {
+                timeout.0
+            })
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub run: Argv,
+    /// Five minutes, if left out.
+    timeout: Option<Timeout>,
+}
+
+impl Check {
+    pub fn timeout(&self) -> Duration {
+        self.timeout.map_or(Duration::from_mins(5), |timeout| timeout.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Json,
+    Slack,
+}
+
+#[derive(Debug)]
+pub enum Destination {
+    Webhook(String, Format),
+    Command(Argv),
+    Log(String),
+}
+
+#[derive(Debug, JsonSchema)]
+#[schemars(with = "WrittenRoute")]
+pub struct Route {
+    events: Vec<Kind>,
+    severity: Severity,
+    pub destination: Destination,
+    pub timeout: Duration,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Route")]
+struct WrittenRoute {
+    /// All, if left out.
+    events: List<Kind>,
+    /// The least that an event must have.
+    severity: Option<Severity>,
+    /// A URL to post to. `${NAME}` is taken from the environment.
+    webhook: Option<String>,
+    /// The shape of the webhook's body.
+    format: Option<Format>,
+    /// A command, which gets the event as JSON on standard input.
+    run: Option<Argv>,
+    /// A file that gets a line of JSON for each event.
+    log: Option<String>,
+    /// For one attempt; ten seconds, if left out.
+    timeout: Option<Timeout>,
+}
+
+impl TryFrom<WrittenRoute> for Route {
+    type Error = String;
+
+    fn try_from(written: WrittenRoute) -> Result<Self, String> {
+        let destination = match (written.webhook, written.run, written.log) {
+            (Some(url), None, None) => {
+                Destination::Webhook(url, written.format.unwrap_or_default())
+            }
+            (None, Some(argv), None) => Destination::Command(argv),
+            (None, None, Some(file)) => Destination::Log(file),
+            _ => return Err("a route has exactly one of `webhook`, `run` and `log`".into()),
+        };
+        let timeout = written.timeout.map_or(Duration::from_secs(10), |timeout| timeout.0);
+        Ok(Self {
+            events: written.events.0,
+            severity: written.severity.unwrap_or(Severity::Info),
+            destination,
+            timeout,
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Route {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        checked::<WrittenRoute, _, _>(deserializer)
+    }
+}
+
+impl Route {
+    pub fn takes(&self, kind: Kind) -> bool {
+        (self.events.is_empty() || self.events.contains(&kind)) && kind.severity() >= self.severity
+    }
+}
+
+/// A URL's path, query and credentials may be its secret, so only its host is ever shown.
+impl fmt::Display for Destination {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Webhook(url, _) => {
+                let authority = url
+                    .split_once("://")
+                    .map_or(url.as_str(), |(_, rest)| rest)
+                    .split(['/', '?', '#'])
+                    .next();
+                write!(
+                    out,
+                    "the webhook at {}",
+                    authority
+                        .and_then(|authority| authority.rsplit('@').next())
+                        .unwrap_or_default()
+                )
+            }
+            Self::Command(argv) => write!(out, "`{}`", argv.0[0]),
+            Self::Log(file) => write!(out, "the log {file}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(extend("type" = ["integer", "string"]))]
+pub struct Amount(pub u64);
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parsed(deserializer, |text| amount(text.trim_end_matches('%')).map(Self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Budget {
+    /// Tokens for one session, such as `2M`.
+    pub session: Option<Amount>,
+    /// Tokens for one assignment, over all its sessions.
+    pub assignment: Option<Amount>,
+    /// The percentage of a limit at which to warn; 80, if left out.
+    pub warn_at: Option<Amount>,
+}
+
+/// Everything in `settings` that would run or send something.
+pub(super) fn describe(settings: &Settings) -> Vec<String> {
+    let on_edit = settings.on_edit.iter().map(|entry| format!("runs `{}` after edits", entry.run));
+    let on_commit =
+        settings.before_commit.iter().map(|check| format!("runs `{}` before commits", check.run));
+    let on_complete = settings
+        .before_complete
+        .iter()
+        .map(|check| format!("runs `{}` before review and completion", check.run));
+    let routes = settings.notify.iter().map(|route| match &route.destination {
+        Destination::Command(argv) => format!("runs `{argv}` on events"),
+        Destination::Webhook(url, _) if url.contains('$') => {
+            let names = url.split('$').skip(1).map(|rest| crate::notify::variable_at(rest).0);
+            format!(
+                "sends events to {}, with {} from your environment",
+                route.destination,
+                names.collect::<Vec<_>>().join(", ")
+            )
+        }
+        destination => format!("sends events to {destination}"),
+    });
+    on_edit.chain(on_commit).chain(on_complete).chain(routes).collect()
+}

@@ -1,0 +1,225 @@
+//! One hooks.yaml, and what is wrong with it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess};
+use serde::{Deserialize, Deserializer};
+
+use super::automation::{Budget, Check, OnEdit, Route};
+use super::rules::Rule;
+use super::{Globs, Guard, Setting};
+use crate::error::{Error, Optional, Result};
+use crate::{files, names};
+
+/// The hook reads it on every call.
+const MAX_BYTES: usize = 256 << 10;
+
+/// Syntaur's guards and automation.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "hooks.yaml")]
+pub struct Settings {
+    /// Raise the warnings of the content guards to denials.
+    pub strict: Option<bool>,
+    /// Files that no content guard looks at.
+    pub exclude: Globs,
+    /// Each guard's level, or a map of its `level` and options.
+    pub guards: BTreeMap<Guard, Setting>,
+    /// Your own checks, and the ready-made ones that you `use`.
+    pub rules: Vec<Rule>,
+    /// Commands to run after an agent changes a file.
+    pub on_edit: Vec<OnEdit>,
+    /// Commands that must pass before an agent's `git commit`.
+    pub before_commit: Vec<Check>,
+    /// Commands that must pass before `syntaur review` and `syntaur complete`.
+    pub before_complete: Vec<Check>,
+    /// Where events are sent.
+    pub notify: Vec<Route>,
+    /// Token limits to be warned of.
+    pub budget: Budget,
+}
+
+pub fn schema() -> schemars::Schema {
+    let settings = schemars::generate::SchemaSettings::draft07().for_deserialize();
+    settings.into_generator().into_root_schema_for::<Settings>()
+}
+
+#[derive(Debug, Default)]
+pub struct Layer {
+    pub path: PathBuf,
+    /// Exactly what `settings` were read from.
+    pub text: String,
+    pub settings: Settings,
+    pub error: Option<Error>,
+}
+
+impl Layer {
+    pub fn read(path: &Path) -> Self {
+        let mut layer = Self { path: path.to_owned(), ..Self::default() };
+        let mut read = || {
+            layer.text = files::read(path).optional()?.unwrap_or_default();
+            layer.settings = parse(path, &layer.text)?;
+            Ok(())
+        };
+        layer.error = read().err();
+        layer
+    }
+}
+
+fn parse(path: &Path, text: &str) -> Result<Settings> {
+    if text.is_empty() {
+        return Ok(Settings::default());
+    }
+    if text.len() > MAX_BYTES {
+        return Err(Error::malformed(path, 1, "the file is larger than the limit of 256 KiB"));
+    }
+    let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
+        .map_err(|error| {
+            Error::malformed(
+                path,
+                error.location().map_or(1, |at| at.line()),
+                cause(&error.to_string()),
+            )
+        })?;
+    let settings = settings.unwrap_or_default();
+    for (guard, setting) in &settings.guards {
+        if let Some(option) = setting.options().find(|option| !guard.options().contains(option)) {
+            let at = text.find(guard.id()).and_then(|from| Some(from + text[from..].find(option)?));
+            let cause = format!("`{option}` is not an option of {}", guard.id());
+            return Err(Error::malformed(
+                path,
+                files::line_at(text.as_bytes(), at.unwrap_or(0)),
+                cause,
+            ));
+        }
+    }
+    Ok(settings)
+}
+
+/// The parser's message, with a suggestion in place of its list of names where one is near.
+fn cause(message: &str) -> String {
+    let message = message
+        .split(" at line ")
+        .next()
+        .unwrap_or(message)
+        .replace("unknown variant", "unknown name")
+        .replace("unknown field", "unknown key");
+    let suggestion = message.split_once(", expected ").and_then(|(problem, known)| {
+        let typed = problem.split_once("unknown ")?.1.split('`').nth(1)?;
+        Some(format!(
+            "{problem}; {}",
+            names::did_you_mean(typed, known.split('`').skip(1).step_by(2))?
+        ))
+    });
+    suggestion.unwrap_or(message)
+}
+
+/// Reads a map as `Written` and makes a `T` of it, so that a fault is reported on the map's line.
+pub(super) fn checked<'de, Written, T, D>(deserializer: D) -> Result<T, D::Error>
+where
+    Written: Deserialize<'de>,
+    T: TryFrom<Written, Error = String>,
+    D: Deserializer<'de>,
+{
+    struct Visitor<Written, T>(PhantomData<(Written, T)>);
+    impl<'de, Written: Deserialize<'de>, T: TryFrom<Written, Error = String>> de::Visitor<'de>
+        for Visitor<Written, T>
+    {
+        type Value = T;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("a map of keys and values")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+            Written::deserialize(MapAccessDeserializer::new(map))?
+                .try_into()
+                .map_err(de::Error::custom)
+        }
+    }
+    deserializer.deserialize_map(Visitor(PhantomData))
+}
+
+/// [`checked`] for a single value.
+pub(super) fn parsed<'de, T, D: Deserializer<'de>>(
+    deserializer: D,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<T, D::Error> {
+    struct Visitor<T>(fn(&str) -> Result<T, String>);
+    impl<T> de::Visitor<'_> for Visitor<T> {
+        type Value = T;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("a single value")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            self.0(text).map_err(E::custom)
+        }
+    }
+    deserializer.deserialize_str(Visitor(parse))
+}
+
+/// A list, which may be written as its only item.
+#[derive(Clone, Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+            type Value = Vec<T>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a list")
+            }
+
+            fn visit_unit<E>(self) -> Result<Vec<T>, E> {
+                Ok(Vec::new())
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
+                Ok(vec![T::deserialize(de::value::StrDeserializer::new(text))?])
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(items))
+            }
+        }
+        deserializer.deserialize_any(Visitor(PhantomData)).map(Self)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for List<T> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("{}List", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [generator.subschema_for::<Vec<T>>(), generator.subschema_for::<T>()]})
+    }
+}
+
+/// A whole number above zero, such as `50`, `200 KB` or `1.5M`.
+pub(super) fn amount(text: &str) -> Result<u64, String> {
+    let plain = text.to_lowercase().replace(['_', ',', ' '], "");
+    let plain = plain.trim_end_matches('b');
+    let units = [("k", 1e3), ("m", 1e6), ("ki", 1024.0), ("mi", 1_048_576.0), ("", 1.0)];
+    let number = units
+        .iter()
+        .find_map(|(unit, scale)| Some(plain.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
+    let whole =
+        number.and_then(|number| format!("{number:.0}").parse().ok()).filter(|whole| *whole > 0);
+    whole.ok_or_else(|| format!("`{text}` is not a number above zero, such as 500, 200k or 2M"))
+}

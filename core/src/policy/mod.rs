@@ -1,0 +1,251 @@
+//! hooks.yaml: the user's, and over it the project's.
+//!
+//! A project's file comes with its repository, so it may tighten guards freely, but its commands,
+//! its webhooks and whatever it loosens count only once the user has trusted it.
+
+pub mod automation;
+mod file;
+mod guards;
+mod matching;
+pub mod rules;
+pub mod trust;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use file::{Layer, Settings, schema};
+pub use guards::{Guard, Level, Setting};
+pub use matching::{Globs, Pattern, Searched};
+use serde::Serialize;
+
+use crate::env::Env;
+use crate::error::{Error, Result};
+use crate::git::{self, Checkout};
+use crate::{PROJECT_DIR, paths};
+
+pub const FILE: &str = "hooks.yaml";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Default,
+    User,
+    Project,
+}
+
+pub fn user_dir(env: &Env) -> PathBuf {
+    env.config_home().join("syntaur")
+}
+
+/// A folder with settings of its own, or a repository.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    /// What globs and commands are relative to.
+    pub root: PathBuf,
+    pub file: Option<PathBuf>,
+}
+
+impl Project {
+    /// `dir` is resolved. A linked worktree with no file of its own has the main checkout's.
+    pub fn containing(env: &Env, dir: &Path) -> Option<Self> {
+        let file_in = |dir: &Path| {
+            let file = [dir, PROJECT_DIR.as_ref(), FILE.as_ref()].iter().collect::<PathBuf>();
+            let is_in_store =
+                || paths::resolve(&dir.join(PROJECT_DIR)) == paths::resolve(&env.store_root());
+            (file.exists() && !is_in_store()).then_some(file)
+        };
+        dir.ancestors().find_map(|dir| {
+            let project = |file| Some(Self { root: dir.to_owned(), file });
+            match file_in(dir) {
+                None if git::holds_git(dir) => {
+                    let linked = dir.join(".git").is_file().then(|| Checkout::at(dir)).flatten();
+                    project(linked.and_then(|checkout| file_in(checkout.repository())))
+                }
+                None => None,
+                file => project(file),
+            }
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub user: Arc<Layer>,
+    pub project: Layer,
+    pub root: Option<PathBuf>,
+    trust_dir: PathBuf,
+    is_trusted: OnceLock<bool>,
+}
+
+impl Policy {
+    pub fn user_layer(env: &Env) -> Arc<Layer> {
+        Arc::new(Layer::read(&user_dir(env).join(FILE)))
+    }
+
+    /// What applies in the resolved `dir`.
+    pub fn at(env: &Env, dir: &Path) -> Self {
+        Self::new(env, Self::user_layer(env), Project::containing(env, dir))
+    }
+
+    pub fn new(env: &Env, user: Arc<Layer>, project: Option<Project>) -> Self {
+        let file = project.as_ref().and_then(|project| project.file.as_deref());
+        Self {
+            user,
+            project: file.map(Layer::read).unwrap_or_default(),
+            root: project.map(|project| project.root),
+            trust_dir: trust::dir(env),
+            is_trusted: OnceLock::new(),
+        }
+    }
+
+    /// A file that cannot be read counts for nothing.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.user.error.iter().chain(&self.project.error)
+    }
+
+    pub fn require_readable(&self) -> Result<()> {
+        let refusal = |error: &Error| {
+            Error::refused(
+                error.to_string(),
+                "until that is corrected, the whole file is passed over",
+            )
+        };
+        self.errors().next().map_or(Ok(()), |error| Err(refusal(error)))
+    }
+
+    /// Whether any of the project's file is left out for want of trust.
+    pub fn is_withheld(&self) -> bool {
+        !self.project.text.is_empty() && !self.is_trusted() && !self.privileges().is_empty()
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        let is_recorded =
+            |root: &Path| trust::is_recorded(&self.trust_dir, root, &self.project.text);
+        *self.is_trusted.get_or_init(|| self.root.as_deref().is_some_and(is_recorded))
+    }
+
+    fn user_level(&self, guard: Guard) -> (Level, Source) {
+        let level = self
+            .user
+            .settings
+            .guards
+            .get(&guard)
+            .map(|setting| setting.level_for(guard.default_level()));
+        level.map_or((guard.default_level(), Source::Default), |level| (level, Source::User))
+    }
+
+    pub fn level_and_source(&self, guard: Guard) -> (Level, Source) {
+        let (below, source) = self.user_level(guard);
+        match self.project.settings.guards.get(&guard).map(|setting| setting.level_for(below)) {
+            Some(level) if level >= below || self.is_trusted() => (level, Source::Project),
+            _ => (below, source),
+        }
+    }
+
+    pub fn level(&self, guard: Guard) -> Level {
+        self.level_and_source(guard).0
+    }
+
+    pub fn is_strict(&self) -> bool {
+        let below = self.user.settings.strict == Some(true);
+        self.project
+            .settings
+            .strict
+            .filter(|strict| *strict || !below || self.is_trusted())
+            .unwrap_or(below)
+    }
+
+    /// No option can loosen a guard that would otherwise be off.
+    fn project_setting(&self, guard: Guard) -> Option<&Setting> {
+        let setting = self.project.settings.guards.get(&guard);
+        setting.filter(|setting| {
+            setting.has_options() && (self.user_level(guard).0 == Level::Off || self.is_trusted())
+        })
+    }
+
+    pub fn option<'a, T>(
+        &'a self,
+        guard: Guard,
+        get: impl Fn(&'a Setting) -> Option<T>,
+    ) -> Option<T> {
+        self.project_setting(guard)
+            .and_then(&get)
+            .or_else(|| get(self.user.settings.guards.get(&guard)?))
+    }
+
+    /// A threshold, which any project may lower.
+    pub fn limit(&self, guard: Guard, default: u64, get: impl Fn(&Setting) -> Option<u64>) -> u64 {
+        let lowered = self.project.settings.guards.get(&guard).and_then(&get);
+        self.option(guard, get).unwrap_or(default).min(lowered.unwrap_or(u64::MAX))
+    }
+
+    /// The resolved `path` as globs see it.
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        self.root.as_ref().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path)
+    }
+
+    pub fn excludes(&self, guard: Guard, path: &Path) -> bool {
+        let path = self.relative(path);
+        let settings =
+            self.user.settings.guards.get(&guard).into_iter().chain(self.project_setting(guard));
+        let project_counts = || self.user_level(guard).0 == Level::Off || self.is_trusted();
+        self.user.settings.exclude.matches(path)
+            || settings.into_iter().any(|setting| setting.exclude.matches(path))
+            || self.project.settings.exclude.matches(path) && project_counts()
+    }
+
+    /// The user's entries, then the project's if it is trusted.
+    pub fn trusted<'a, T: 'a>(
+        &'a self,
+        list: impl Fn(&'a Settings) -> &'a [T],
+    ) -> impl Iterator<Item = &'a T> {
+        let own = list(&self.project.settings);
+        list(&self.user.settings).iter().chain(if own.is_empty() || self.is_trusted() {
+            own
+        } else {
+            &[]
+        })
+    }
+
+    /// Whether [`Self::trusted`] leaves any out.
+    pub fn withholds<'a, T: 'a>(&'a self, list: impl Fn(&'a Settings) -> &'a [T]) -> bool {
+        !list(&self.project.settings).is_empty() && !self.is_trusted()
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &rules::Rule> {
+        self.user.settings.rules.iter().chain(&self.project.settings.rules)
+    }
+
+    /// What the project's file asks for that only trust can grant, in words.
+    pub fn privileges(&self) -> Vec<String> {
+        let settings = &self.project.settings;
+        let mut lines = automation::describe(settings);
+        for (guard, setting) in &settings.guards {
+            let (id, below) = (guard.id(), self.user_level(*guard).0);
+            let level = setting.level_for(below);
+            lines.extend(
+                (level < below)
+                    .then(|| format!("lowers {id} from {} to {}", below.id(), level.id())),
+            );
+            lines.extend(
+                (below != Level::Off && setting.has_options())
+                    .then(|| format!("sets the options of {id}")),
+            );
+        }
+        lines.extend(
+            (!settings.exclude.is_empty())
+                .then(|| format!("excludes {} from the content guards", settings.exclude)),
+        );
+        let is_relaxed = settings.strict == Some(false) && self.user.settings.strict == Some(true);
+        lines.extend(is_relaxed.then(|| "turns strict off".to_owned()));
+        lines
+    }
+
+    /// For the user, when something was left out for want of trust.
+    pub fn distrust_notice(&self) -> String {
+        format!(
+            "{} is not trusted as it stands, so its commands, webhooks and loosened guards are skipped. Review it with `syntaur trust`.",
+            self.project.path.display()
+        )
+    }
+}

@@ -1,0 +1,89 @@
+//! The record of which project files the user has trusted. It is kept outside the store, where no
+//! sandboxed agent can write.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Policy;
+use crate::env::Env;
+use crate::error::{Error, Result};
+use crate::files::{self, Batch};
+use crate::git::Checkout;
+use crate::names::fingerprint;
+use crate::platform::Access;
+use crate::state::FORMAT_VERSION;
+
+/// The text itself is kept, so nothing rests on the strength of a hash.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    project: PathBuf,
+    text: String,
+}
+
+impl Record {
+    fn new(root: &Path, text: &str) -> Self {
+        Self { version: FORMAT_VERSION, project: in_main_checkout(root), text: text.to_owned() }
+    }
+
+    fn prefix(&self) -> String {
+        fingerprint(self.project.as_os_str().as_encoded_bytes())
+    }
+
+    fn name(&self) -> String {
+        format!("{}-{}.json", self.prefix(), fingerprint(self.text.as_bytes()))
+    }
+}
+
+/// Any folder can claim to be a worktree of a repository; git's record there has to agree.
+fn in_main_checkout(root: &Path) -> PathBuf {
+    let is_vouched_for = |checkout: &Checkout| {
+        let back = files::read(&checkout.git_dir.join("gitdir")).unwrap_or_default();
+        checkout.git_dir.parent() == Some(&checkout.common_dir.join("worktrees"))
+            && crate::paths::resolve(&checkout.git_dir.join(back.trim_end()))
+                == checkout.top.join(".git")
+    };
+    let checkout = Checkout::containing(root)
+        .filter(|checkout| checkout.is_linked_worktree() && is_vouched_for(checkout));
+    let twin = checkout.and_then(|checkout| {
+        Some(checkout.repository().join(root.strip_prefix(&checkout.top).ok()?))
+    });
+    twin.map_or_else(|| root.to_owned(), |twin| twin.components().collect())
+}
+
+pub(super) fn dir(env: &Env) -> PathBuf {
+    super::user_dir(env).join("trusted")
+}
+
+pub(super) fn is_recorded(dir: &Path, root: &Path, text: &str) -> bool {
+    let wanted = Record::new(root, text);
+    files::read_json::<Record>(&dir.join(wanted.name())).is_ok_and(|found| found == wanted)
+}
+
+fn record_of(policy: &Policy) -> Result<Record> {
+    let root = policy
+        .root
+        .as_deref()
+        .ok_or_else(|| Error::refused("this folder is in no project", "run it in a repository"))?;
+    Ok(Record::new(root, &policy.project.text))
+}
+
+/// Trusts the text that `policy` was read from, whatever the file holds by now.
+pub fn grant(policy: &Policy) -> Result<()> {
+    let record = record_of(policy)?;
+    let path = policy.trust_dir.join(record.name());
+    files::create_dirs(&policy.trust_dir)?;
+    let mut batch = Batch::default();
+    batch.source_with(&path, &files::to_json(&path, &record)?, Access::Private)?;
+    batch.commit()
+}
+
+/// Forgets every version of the project's file. Returns how many there were.
+pub fn revoke(policy: &Policy) -> Result<usize> {
+    let prefix = record_of(policy)?.prefix();
+    let mut names = files::names_in(&policy.trust_dir)?;
+    names.retain(|name| name.starts_with(&prefix));
+    names.iter().try_for_each(|name| files::remove(&policy.trust_dir.join(name)))?;
+    Ok(names.len())
+}

@@ -1,0 +1,85 @@
+//! `budget`, and the counting of tokens that `syntaur usage` reports.
+
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::notify::{Event, Kind};
+use syntaur_core::policy::automation::{Amount, Budget};
+use syntaur_core::usage;
+
+use crate::hosts::Reply;
+use crate::isolate;
+use crate::scene::Scene;
+
+const DEFAULT_WARN_PERCENT: u64 = 80;
+
+/// With no limit set, the transcript is read only when the agent stops.
+pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
+    let policy = scene.policy();
+    let least = |get: fn(&Budget) -> Option<Amount>| {
+        [&*policy.user, &policy.project]
+            .into_iter()
+            .filter_map(|layer| Some(get(&layer.settings.budget)?.0))
+            .min()
+    };
+    let (per_session, per_assignment) =
+        (least(|budget| budget.session), least(|budget| budget.assignment));
+    let Some(session) =
+        scene.session.as_ref().filter(|_| has_stopped || per_session.or(per_assignment).is_some())
+    else {
+        return;
+    };
+    let update = || usage::update(session, scene.origin.host, scene.origin.transcript.as_deref());
+    let Ok(used) = isolate::attempt(scene.state, "usage", update) else { return };
+
+    let percent = least(|budget| budget.warn_at).unwrap_or(DEFAULT_WARN_PERCENT).min(100);
+    let mut compare = |subject: &str, dir: Option<&AssignmentDir>, used: u64, limit: u64| {
+        let stage = match used {
+            _ if used >= limit => "over",
+            _ if u128::from(used) * 100 >= u128::from(limit) * u128::from(percent) => "near",
+            _ => return,
+        };
+        let fact = format!("{subject} has used {used} tokens of its budget of {limit}");
+        let is_first_for = |listener| {
+            session.is_first_time(&["budget", listener, subject, stage, &limit.to_string()])
+        };
+        if is_first_for("user") {
+            reply.tell_user(&format!("Syntaur: {fact}."));
+            if stage == "over" {
+                super::announce(
+                    scene,
+                    Event::new(Kind::Budget, &format!("{subject} is over its budget"), &fact, dir),
+                );
+            }
+        }
+        // Context at the end of a turn would cost another turn.
+        if !has_stopped && is_first_for("model") {
+            let advice = if stage == "over" {
+                "Record where you are, and ask the user whether to go on."
+            } else {
+                "Finish the step that you are on, and record where you are."
+            };
+            reply.tell_model(&format!("Syntaur (budget/{stage}): {fact}. {advice}"));
+        }
+    };
+    if let Some(limit) = per_session {
+        compare(
+            "this session",
+            scene.own_work().next().map(|(dir, _)| dir),
+            used.tokens.total(),
+            limit,
+        );
+    }
+    for ((dir, binding), limit) in scene.own_work().zip(per_assignment.into_iter().cycle()) {
+        let name = dir.to_string();
+        let earlier = binding
+            .record
+            .iter()
+            .flat_map(syntaur_core::claims::Claim::sessions)
+            .filter(|id| *id != session.id());
+        let earlier = earlier.map(|id| usage::spent_on(&scene.state.session(id), &name));
+        let total = earlier
+            .chain(used.assignments.get(&name).copied())
+            .map(usage::Tokens::total)
+            .fold(0, u64::saturating_add);
+        compare(&name, Some(dir), total, limit);
+    }
+}

@@ -1,0 +1,37 @@
+//! `before-commit`.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use syntaur_core::policy::automation::MAX_HOOK_TIME;
+use syntaur_core::process;
+use syntaur_core::sessions::journal::Verdict;
+
+use crate::effects::{Change, Effect, Effects, Operation};
+use crate::guards::Finding;
+use crate::scene::Scene;
+
+pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
+    let (started, mut checked) = (Instant::now(), BTreeSet::new());
+    let denial = |rule, problem, advice| Finding {
+        guard: "before-commit",
+        ..Finding::new(rule, Verdict::Deny, problem, advice)
+    };
+    // The last commit in each project has the most before it.
+    effects.commits.iter().rev().find_map(|commit| {
+        let policy = scene.policy_for(&commit.dir);
+        let root = policy.root.clone().filter(|root| commit.dir.starts_with(root) && checked.insert(root.clone()))?;
+        let mut checks = policy.trusted(|settings| &settings.before_commit).peekable();
+        checks.peek()?;
+        let edits = |effect: &Effect| effect.path.starts_with(&root) && !matches!(effect.operation, Operation::Write(Change::Git | Change::Metadata));
+        if effects.files[..commit.after_effects].iter().any(edits) {
+            let problem = "this command changes files and then commits, so the checks would see the files as they were.".to_owned();
+            return Some(denial("too-early", problem, "Make the changes first, and commit in a call of its own."));
+        }
+        checks.find_map(|check| {
+            let timeout = check.timeout().min(MAX_HOOK_TIME.saturating_sub(started.elapsed()));
+            let complaint = process::run(&check.run, &root, "", timeout).complaint(&check.run)?;
+            Some(denial("failed", format!("nothing was committed, because {complaint}"), "Fix that, then commit again."))
+        })
+    })
+}

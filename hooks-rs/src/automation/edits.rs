@@ -1,0 +1,142 @@
+//! `on-edit`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use syntaur_core::policy::Policy;
+use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
+use syntaur_core::time::{self, SignedDuration, Timestamp};
+use syntaur_core::{files, process};
+
+use super::background;
+use crate::hosts::Reply;
+use crate::scene::Scene;
+
+const MAX_JOBS: usize = 100;
+const MAX_FAILURES_SHOWN: usize = 3;
+/// Of a folder in which a command changed files that it did not name.
+const MAX_ENTRIES_SEEN: usize = 20_000;
+/// A file's time comes from a coarser clock than the journal's.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(10);
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub argv: Vec<String>,
+    pub dir: PathBuf,
+    timeout: Duration,
+    files: BTreeSet<PathBuf>,
+}
+
+impl Job {
+    /// What the model should hear of it: a failure, and the files that it rewrote.
+    pub fn run(&self, time_left: Duration) -> (Option<String>, Option<String>) {
+        let argv = Argv(self.argv.clone());
+        let texts = || self.files.iter().map(|file| files::read(file).ok());
+        let before: Vec<_> = texts().collect();
+        let complaint =
+            process::run(&argv, &self.dir, "", self.timeout.min(time_left)).complaint(&argv);
+        let compared = self.files.iter().zip(texts().zip(before));
+        let rewritten: Vec<_> = compared
+            .filter(|(_, (now, then))| now != then)
+            .map(|(file, _)| file.display().to_string())
+            .collect();
+        let rewrite = (!rewritten.is_empty()).then(|| {
+            format!(
+                "Syntaur (on-edit/rewritten): `{}` rewrote {}. Read it again before you edit it.",
+                self.argv[0],
+                rewritten.join(", ")
+            )
+        });
+        (complaint.map(|complaint| format!("Syntaur (on-edit/failed): {complaint}")), rewrite)
+    }
+}
+
+/// `since` is when the call began, if it was a command.
+pub fn run(scene: &Scene, changed: &[&Path], since: Option<Timestamp>, reply: &mut Reply) {
+    let jobs = jobs(scene, changed, since);
+    let (started, mut failures) = (Instant::now(), 0);
+    for (job, is_background) in jobs.iter().take(MAX_JOBS) {
+        let time_left = MAX_HOOK_TIME.saturating_sub(started.elapsed());
+        if *is_background {
+            let _ =
+                crate::isolate::attempt(scene.state, "on-edit", || background::start(scene, job));
+        } else if failures < MAX_FAILURES_SHOWN && !time_left.is_zero() {
+            let (failure, rewrite) = job.run(time_left);
+            failures += usize::from(failure.is_some());
+            failure.iter().chain(&rewrite).for_each(|text| reply.tell_model(text));
+        } else {
+            return reply
+                .tell_model("Syntaur (on-edit/stopped): the remaining files were not checked.");
+        }
+    }
+    if jobs.len() > MAX_JOBS {
+        reply.tell_model(&format!(
+            "Syntaur (on-edit/stopped): only the first {MAX_JOBS} of {} checks were run.",
+            jobs.len()
+        ));
+    }
+}
+
+/// In the order of hooks.yaml, so that a formatter can come before a linter.
+fn jobs(scene: &Scene, changed: &[&Path], since: Option<Timestamp>) -> Vec<(Job, bool)> {
+    let mut jobs: Vec<(usize, Job, bool)> = Vec::new();
+    for path in changed {
+        let policy = scene.policy_for(if path.extension().is_none() && path.is_dir() {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        });
+        let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
+        let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
+        for file in files_at(path, since) {
+            for (order, entry) in entries
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| entry.paths.admits(policy.relative(&file)))
+            {
+                // An absolute path cannot be taken for an option.
+                let argv = entry.run.filled(&[("file", &file.to_string_lossy())]).0;
+                match jobs
+                    .iter_mut()
+                    .take(MAX_JOBS)
+                    .find(|(_, job, _)| job.argv == argv && job.dir == root)
+                {
+                    Some((_, job, _)) => _ = job.files.insert(file.clone()),
+                    None => jobs.push((
+                        order,
+                        Job {
+                            argv,
+                            dir: root.to_owned(),
+                            timeout: entry.timeout(),
+                            files: [file.clone()].into(),
+                        },
+                        entry.background,
+                    )),
+                }
+            }
+        }
+    }
+    jobs.sort_by_key(|(order, ..)| *order);
+    jobs.into_iter().map(|(_, job, is_background)| (job, is_background)).collect()
+}
+
+/// A file in no project is checked where it is, unless the session's project would have a say.
+fn root_for<'a>(policy: &'a Policy, path: &'a Path) -> Option<&'a Path> {
+    match &policy.root {
+        Some(root) => Some(root.as_path()).filter(|root| path.starts_with(root)),
+        None => path.parent(),
+    }
+}
+
+fn files_at(path: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
+    let Some(since) = since.filter(|_| path.is_dir()) else {
+        return path.is_file().then(|| path.to_owned()).into_iter().collect();
+    };
+    let entries = ignore::Walk::new(path).take(MAX_ENTRIES_SEEN).flatten();
+    let files = entries
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(ignore::DirEntry::into_path);
+    files.filter(|file| time::modified(file).is_some_and(|at| at + CLOCK_SLACK >= since)).collect()
+}

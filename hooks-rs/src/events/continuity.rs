@@ -1,0 +1,145 @@
+//! Keeping an agent's place: what it is told as it starts, works and is summarised, and what is
+//! written down for it.
+
+use std::time::Duration;
+
+use syntaur_core::Result;
+use syntaur_core::brief::{self, Brief, news};
+use syntaur_core::claims::{Binding, Standing};
+use syntaur_core::document::markdown::one_line;
+use syntaur_core::files::Patience;
+use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, PLAN};
+use syntaur_core::records::{plan, progress};
+use syntaur_core::sessions::{Session, activity};
+use syntaur_core::store::Store;
+
+use crate::hosts::Reply;
+use crate::isolate;
+use crate::scene::Scene;
+
+/// Hosts give SessionEnd little more than a second.
+const PATIENCE: Patience = Patience::UpTo(Duration::from_millis(400));
+const MAX_BRIEFS: usize = 3;
+const FILES_NAMED: usize = 15;
+
+fn store_of(scene: &Scene, dir: &AssignmentDir) -> Result<Store> {
+    let mut store = Store::open(scene.env, Some(&dir.mission.parent))?;
+    store.patience = PATIENCE;
+    Ok(store)
+}
+
+fn boundary_of(binding: &Binding) -> String {
+    let of_claim = binding
+        .assignment
+        .as_ref()
+        .map(|dir| brief::boundary(dir, Some(&binding.workspace), binding.record.as_ref()));
+    format!("Syntaur: {}", binding.advice().or(of_claim.ok()).unwrap_or_default())
+}
+
+pub fn boundaries(scene: &Scene) -> String {
+    scene.bindings().iter().take(10).map(boundary_of).collect::<Vec<_>>().join("\n")
+}
+
+/// An orchestrator's several briefs share the room of one.
+pub fn briefs(scene: &Scene) -> String {
+    let own: Vec<_> = scene.own_work().collect();
+    if own.is_empty() || own.len() > MAX_BRIEFS {
+        let hint =
+            if own.is_empty() { "" } else { "\n`syntaur brief SLUG` says where each stands." };
+        return boundaries(scene) + hint;
+    }
+    let brief = |(dir, binding): &(&AssignmentDir, &Binding)| {
+        let read = || Brief::of(&store_of(scene, dir)?, dir, Some(scene.origin.host));
+        scene.session.as_ref().map(|session| news::unheard(session, dir));
+        match read() {
+            Ok(brief) => {
+                let boundary = binding.advice().unwrap_or_else(|| {
+                    brief::boundary(dir, Some(&binding.workspace), binding.record.as_ref())
+                });
+                Brief { boundary, ..brief }.within(brief::MAX_BYTES / own.len() - 1)
+            }
+            Err(error) => format!("{}\nThere is no brief: {error}.", boundary_of(binding)),
+        }
+    };
+    own.iter().map(brief).collect::<Vec<_>>().join("\n")
+}
+
+/// A subagent shares its parent's session, and must not take what is meant for the parent.
+pub fn pass_on_news(scene: &Scene, reply: &mut Reply) {
+    let Some(session) = scene.session.as_ref().filter(|_| !scene.origin.is_subagent) else {
+        return;
+    };
+    for item in scene.own_work().flat_map(|(dir, _)| news::unheard(session, dir)) {
+        reply.tell_model(&format!("Syntaur: {item}"));
+    }
+    for item in session.collect_post() {
+        reply.tell_model(&item);
+    }
+}
+
+pub fn what_to_keep(scene: &Scene) -> String {
+    let names: Vec<_> = scene.own_work().map(|(dir, _)| dir.to_string()).collect();
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(
+        "This session works on the Syntaur assignment {}. Its objective, criteria and plan come back by themselves after this summary. \
+         Keep what is in no record yet: the step under way and the very next one, decisions and their reasons, what was tried and failed, \
+         the files changed, the latest test results, and anything that the user asked for. End by saying that these are to be saved with \
+         `syntaur progress TEXT`.",
+        names.join(", ")
+    )
+}
+
+pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
+    let own: Vec<_> = scene.own_work().collect();
+    let cwd = scene.resolve(&scene.origin.cwd);
+    let here: Vec<_> =
+        own.iter().filter(|(_, binding)| cwd.starts_with(&binding.workspace)).collect();
+    let dir = match (&own[..], &here[..]) {
+        _ if own.is_empty() || text.trim().is_empty() => return,
+        ([(dir, _)], _) | (_, [(dir, _)]) => dir,
+        _ => return reply.tell_model("Syntaur: you hold several assignments, so the plan was not saved. Pipe it to `syntaur plan --assignment SLUG --status approved`."),
+    };
+    reply.tell_model(&match isolate::attempt(scene.state, "plan", || {
+        plan::save_approved(&store_of(scene, dir)?, dir, text)
+    }) {
+        Ok(()) => format!("Syntaur: the approved plan is saved in {}.", dir.file(PLAN).display()),
+        Err(cause) => format!(
+            "Syntaur: the plan was not saved: {cause}. Pipe it to `syntaur plan --status approved`."
+        ),
+    });
+}
+
+/// A session that made no call under a claim leaves no entry.
+pub fn note_departure(scene: &Scene, session: &Session) -> Result<()> {
+    for (claim, _) in
+        session.claims().into_iter().filter(|(_, standing)| *standing == Standing::Working)
+    {
+        let Some(touched) = activity::touched_lately(session, &claim) else { continue };
+        let mut names: Vec<_> = touched
+            .iter()
+            .take(FILES_NAMED)
+            .map(|path| format!("`{}`", one_line(&path.to_string_lossy()).replace('`', "'")))
+            .collect();
+        names.extend(
+            (touched.len() > FILES_NAMED)
+                .then(|| format!("and {} more", touched.len() - FILES_NAMED)),
+        );
+        let files = if names.is_empty() {
+            String::new()
+        } else {
+            format!(" Files touched: {}.", names.join(", "))
+        };
+        let text = format!(
+            "The {} session {} ended with the work open.{files}",
+            scene.origin.host.title(),
+            one_line(session.id())
+        );
+        let dir = &claim.assignment;
+        dir.require_own(ASSIGNMENT)?;
+        store_of(scene, dir)?
+            .edit_assignment(dir, |file| progress::add(&mut file.document, &text))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! Guard `unpinned-actions`: a tag can be moved to other code, and a commit cannot.
+
+use syntaur_core::policy::Guard;
+use syntaur_core::sessions::journal::clip;
+
+use super::written::{Hit, Written, lines_of};
+use crate::guards::Finding;
+
+const FIRST_PARTY: [&str; 3] = ["actions", "github", "."];
+
+pub fn check(file: &Written) -> Vec<Finding> {
+    let name = file.name();
+    let Some(stem) = name.strip_suffix(".yml").or(name.strip_suffix(".yaml")) else {
+        return Vec::new();
+    };
+    if stem != "action" && !file.path.parent().is_some_and(|dir| dir.ends_with(".github/workflows"))
+    {
+        return Vec::new();
+    }
+    let hit = |(at, line): (usize, &str)| {
+        let value = line
+            .trim_start_matches([' ', '-', '{'])
+            .strip_prefix("uses")?
+            .trim_start()
+            .strip_prefix(':')?;
+        let value = value.split_whitespace().next()?.trim_matches(['"', '\'', ',', '}']);
+        let (action, version) = value.split_once('@').unwrap_or((value, ""));
+        let (owner, _) = action.split_once('/').filter(|_| !action.contains([':', '$']))?;
+        let is_commit = [40, 64].contains(&version.len())
+            && version.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_exempt =
+            is_commit || FIRST_PARTY.iter().any(|known| owner.eq_ignore_ascii_case(known));
+        let advice = "Name the full commit, and keep the version in a comment: `owner/action@COMMIT # v1.2.3`.";
+        (!is_exempt).then(|| {
+            Hit::new(
+                at,
+                "unpinned",
+                format!("`{}` is not pinned to a commit.", clip(value)),
+                advice,
+            )
+        })
+    };
+    file.report(Guard::UnpinnedActions, lines_of(file.text()).filter_map(hit))
+}
+
+#[cfg(test)]
+pub const EXAMPLES: &[super::Example] = &[
+    (".github/workflows/ci.yml", "steps:\n  - uses: some/tool@v2\n", "unpinned"),
+    (
+        ".github/workflows/ci.YAML",
+        "jobs:\n  a:\n    uses: 'some/flows/.github/workflows/a.yml@main' # latest\n",
+        "unpinned",
+    ),
+    ("tools/action.yml", "steps:\n  - {uses: some/tool@1a2b3c4}\n", "unpinned"),
+    (
+        ".github/workflows/ci.yml",
+        "- uses: actions/checkout@v5\n- uses: ./local\n- uses: docker://alpine:3\n# - uses: some/tool@v2\n",
+        "",
+    ),
+    (
+        ".github/workflows/ci.yml",
+        "- uses: some/tool@0123456789abcdef0123456789abcdef01234567 # v2\n",
+        "",
+    ),
+    ("docs/ci.yml", "- uses: some/tool@v2\n", ""),
+];

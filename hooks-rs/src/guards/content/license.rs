@@ -1,0 +1,209 @@
+//! Guard `license-header`: an SPDX line at the top of each source file.
+
+use std::ops::Range;
+use std::path::Path;
+
+use syntaur_core::document::Document;
+use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::{files, settings};
+
+use super::written::{Hit, Written, lines_of};
+use crate::guards::Finding;
+
+const TAG: &str = "SPDX-License-Identifier:";
+/// A copyright notice may come first.
+const TOP_LINES: usize = 20;
+
+/// What opens and closes a comment, and the extensions and names of the files that use it.
+const SYNTAXES: [(&str, &str, &str); 6] = [
+    (
+        "//",
+        "",
+        "rs go js jsx mjs cjs ts tsx mts cts c h cc cpp hpp java kt kts scala swift cs dart zig php proto scss less gradle sol",
+    ),
+    (
+        "#",
+        "",
+        "py pyi rb sh bash zsh fish pl r ps1 ex exs nix tf toml yaml yml cmake mk makefile dockerfile gemfile rakefile",
+    ),
+    ("--", "", "sql lua hs elm"),
+    ("/*", " */", "css"),
+    ("<!--", " -->", "html xml vue svelte md"),
+    (";;", "", "el clj lisp scm"),
+];
+
+struct Header {
+    open: &'static str,
+    close: &'static str,
+    /// Any will do if the project names none.
+    identifier: Option<String>,
+}
+
+enum State {
+    Sound,
+    /// Where it belongs.
+    Missing(usize),
+    Malformed(Range<usize>),
+}
+
+impl Header {
+    fn of(policy: &Policy, path: &Path, text: &str) -> Option<Self> {
+        let kind = path.extension().or(path.file_name())?.to_string_lossy().to_lowercase();
+        let kind = if path.extension().is_none() && text.starts_with("#!") {
+            if text.lines().next()?.contains("node") { "js" } else { "sh" }
+        } else {
+            &kind
+        };
+        let (open, close, _) =
+            SYNTAXES.into_iter().find(|(.., kinds)| kinds.split(' ').any(|known| known == kind))?;
+        let is_ours = path.iter().any(|name| name == syntaur_core::PROJECT_DIR)
+            && path.ends_with(syntaur_core::policy::FILE);
+        let identifier = policy.option(Guard::LicenseHeader, |setting| setting.identifier.clone());
+        (!is_ours && !text.trim().is_empty() && policy.relative(path).is_relative())
+            .then_some(Self { open, close, identifier })
+    }
+
+    /// With the configured identifier, or else the one in the project's manifest.
+    fn line(&self, policy: &Policy) -> Option<String> {
+        let declared = |(name, pointer): (&str, &str)| {
+            Some(
+                settings::read(&policy.root.as_ref()?.join(name))
+                    .ok()?
+                    .pointer(pointer)?
+                    .as_str()?
+                    .to_owned(),
+            )
+        };
+        let manifests = [
+            ("Cargo.toml", "/package/license"),
+            ("Cargo.toml", "/workspace/package/license"),
+            ("package.json", "/license"),
+            ("pyproject.toml", "/project/license"),
+        ];
+        let identifier =
+            self.identifier.clone().or_else(|| manifests.into_iter().find_map(declared))?;
+        Some(self.line_with(identifier.lines().next()?))
+    }
+
+    fn line_with(&self, identifier: &str) -> String {
+        format!("{} {TAG} {identifier}{}", self.open, self.close)
+    }
+
+    fn state(&self, path: &Path, text: &str) -> State {
+        let start = start_of_header(self.open, path, text);
+        let mut top = lines_of(&text[start..]).take(TOP_LINES).peekable();
+        let is_attempt = |line: &str| {
+            line.to_lowercase().replace([' ', '_'], "-").contains("spdx-licen")
+                && line.len() < 200
+                && !line.contains('"')
+        };
+        while let Some((at, line)) = top.next() {
+            if is_attempt(line) {
+                let hides_shebang = top.peek().is_some_and(|(_, next)| next.starts_with("#!/"));
+                return if self.accepts(line) && !hides_shebang {
+                    State::Sound
+                } else {
+                    State::Malformed(start + at..start + at + line.len())
+                };
+            }
+        }
+        State::Missing(start)
+    }
+
+    fn accepts(&self, line: &str) -> bool {
+        let Some((lead, value)) = line.split_once(TAG) else { return false };
+        let (lead, identifier) =
+            (lead.trim(), value.trim_end_matches("*/").trim_end_matches("-->").trim());
+        let is_in_block =
+            matches!(self.open, "//" | "/*") && lead.starts_with(['/', '*']) && lead.contains('*')
+                || self.open == "<!--" && lead.is_empty();
+        (lead.starts_with(self.open) || is_in_block)
+            && value.starts_with(' ')
+            && self
+                .identifier
+                .as_ref()
+                .map_or(!identifier.is_empty(), |wanted| wanted == identifier)
+    }
+}
+
+/// After whatever has to come first.
+fn start_of_header(open: &str, path: &Path, text: &str) -> usize {
+    if open == "<!--"
+        && let Ok(document) = Document::parse(path, text.to_owned())
+        && document.body().len() + files::BOM.len_utf8() < text.len()
+    {
+        return text.len() - document.body().len();
+    }
+    let mark = text.len() - text.trim_start_matches(files::BOM).len();
+    let comes_first = |line: &&str| {
+        let lower = line.to_lowercase();
+        ["#!/", "#! /", "<?php", "<?xml", "<!doctype", "# syntax=", "@charset"]
+            .iter()
+            .any(|start| lower.starts_with(start))
+            || lower.starts_with('#') && lower.contains("coding:")
+    };
+    mark + text[mark..].split_inclusive('\n').take_while(comes_first).map(str::len).sum::<usize>()
+}
+
+pub fn check(file: &Written) -> Vec<Finding> {
+    let header = Header::of(file.policy, file.path, file.text())
+        .filter(|_| !file.draft.is_fragment && file.draft.copied_from.is_none());
+    let Some(header) = header else { return Vec::new() };
+    let was_sound = matches!(header.state(file.path, &file.draft.before), State::Sound);
+    let (at, rule, problem) = match header.state(file.path, file.text()) {
+        State::Missing(at) if was_sound => (at, "removed", "this removes the SPDX header."),
+        State::Missing(at) if file.draft.is_new || file.draft.before.is_empty() => {
+            (at, "missing", "the file has no SPDX header.")
+        }
+        State::Malformed(line) if was_sound || file.is_added(line.start) => {
+            (line.start, "malformed", "the SPDX header is not as it should be.")
+        }
+        _ => return Vec::new(),
+    };
+    let line = header.line(file.policy).unwrap_or_else(|| header.line_with("IDENTIFIER"));
+    let hit = Hit::new(at, rule, problem, format!("It should read `{line}`, below any shebang."));
+    file.finding(Guard::LicenseHeader, hit).into_iter().collect()
+}
+
+/// `text` with its header added. One that is there is only respelled, never given another licence.
+pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
+    let header = Header::of(policy, path, text)?;
+    let (line, newline) = (header.line(policy)?, files::newline_of(text));
+    let mut text = text.to_owned();
+    if let State::Malformed(old) = header.state(path, &text) {
+        let licence = |line: &str| {
+            line.to_lowercase()
+                .split_once("identifier")
+                .map(|(_, rest)| rest.replace(|letter: char| !letter.is_alphanumeric(), ""))
+        };
+        if licence(&text[old.clone()]) != licence(&line) {
+            return None;
+        }
+        text.replace_range(old.start..(old.end + newline.len()).min(text.len()), "");
+    }
+    let State::Missing(at) = header.state(path, &text) else { return None };
+    let (head, rest) = text.split_at(at);
+    let lead = if head.trim_start_matches(files::BOM).is_empty() || head.ends_with('\n') {
+        ""
+    } else {
+        newline
+    };
+    let gap = if rest.is_empty() || rest.starts_with(['\r', '\n']) { "" } else { newline };
+    Some(format!("{head}{lead}{line}{newline}{gap}{rest}"))
+}
+
+/// With the identifier `MIT`.
+#[cfg(test)]
+pub const EXAMPLES: &[super::Example] = &[
+    ("a.rs", "fn main() {}\n", "missing"),
+    ("run", "#!/bin/sh\nls\n", "missing"),
+    ("a.py", "// SPDX-License-Identifier: MIT\nx = 1\n", "malformed"),
+    ("a.rs", "// spdx-license-identifier: MIT\n", "malformed"),
+    ("a.rs", "// SPDX-License-Identifier: GPL-2.0\n", "malformed"),
+    ("a.sh", "# SPDX-License-Identifier: MIT\n#!/bin/sh\n", "malformed"),
+    ("a.sh", "#!/bin/sh\n# SPDX-License-Identifier: MIT\n", ""),
+    ("a.c", "/*\n * Copyright\n * SPDX-License-Identifier: MIT\n */\n", ""),
+    ("a.md", "---\ntitle: A\n---\n<!-- SPDX-License-Identifier: MIT -->\n", ""),
+    ("a.json", "{}\n", ""),
+    ("vendor/a.rs", "fn main() {}\n", ""),
+];

@@ -1,0 +1,93 @@
+//! Content guards: checks on what a call adds to a file or says in a commit. The hook and
+//! `syntaur check` both come through here, so they cannot disagree.
+
+mod actions;
+mod attribution;
+mod dependencies;
+mod eval;
+pub mod license;
+mod rule_budget;
+mod rules;
+mod secrets;
+#[cfg(test)]
+mod tests;
+mod written;
+
+use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::state::State;
+pub use written::{Draft, Written};
+
+use super::{Finding, graded};
+use crate::effects::{Change, Effects, Message, Operation};
+use crate::scene::Scene;
+
+/// Of the files that one command copies or edits in place, whose text has to be read from disk.
+const MAX_FILES_READ: usize = 16;
+
+/// A file's name and text, and the rule that it should meet, if any.
+#[cfg(test)]
+type Example = (&'static str, &'static str, &'static str);
+
+type TextCheck = fn(&Written) -> Vec<Finding>;
+type MessageCheck = fn(&Policy, &Message) -> Vec<Finding>;
+
+const ON_TEXT: [(Guard, TextCheck); 7] = [
+    (Guard::Secrets, secrets::check),
+    (Guard::UnsafeEval, eval::check),
+    (Guard::Dependencies, dependencies::check),
+    (Guard::UnpinnedActions, actions::check),
+    (Guard::LicenseHeader, license::check),
+    (Guard::RuleBudget, rule_budget::check),
+    (Guard::Rules, rules::check),
+];
+
+const ON_MESSAGES: [(Guard, MessageCheck); 3] = [
+    (Guard::Secrets, secrets::check_message),
+    (Guard::Attribution, attribution::check),
+    (Guard::Rules, rules::check_message),
+];
+
+pub fn check_file(state: &State, file: &Written) -> Vec<Finding> {
+    let run = |(guard, check): (Guard, TextCheck)| {
+        graded(state, file.policy, guard, || {
+            if file.policy.excludes(guard, file.path) { Vec::new() } else { check(file) }
+        })
+    };
+    ON_TEXT.into_iter().flat_map(run).collect()
+}
+
+pub fn check_message(state: &State, policy: &Policy, message: &Message) -> Vec<Finding> {
+    ON_MESSAGES
+        .into_iter()
+        .flat_map(|(guard, check)| graded(state, policy, guard, || check(policy, message)))
+        .collect()
+}
+
+pub(super) fn check_call(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut files_read = 0;
+    for effect in &effects.files {
+        files_read += usize::from(matches!(
+            effect.operation,
+            Operation::Write(Change::Copy { .. } | Change::Sed { .. })
+        ));
+        let Some(draft) = Draft::of(effect, files_read <= MAX_FILES_READ) else { continue };
+        let policy = scene.policy_for(effect.path.parent().unwrap_or(&effect.path));
+        let file = Written {
+            siblings: &effects.files,
+            ..Written::new(scene.env, &policy, &effect.path, &draft)
+        };
+        findings.extend(check_file(scene.state, &file));
+    }
+    for message in &effects.messages {
+        let policy = message
+            .dir
+            .as_deref()
+            .map_or_else(|| scene.policy().clone(), |dir| scene.policy_for(dir));
+        findings.extend(check_message(scene.state, &policy, message));
+    }
+    findings.extend(graded(scene.state, scene.policy(), Guard::Rules, || {
+        rules::check_commands(scene.policy(), &effects.runs)
+    }));
+    findings
+}

@@ -1,0 +1,61 @@
+//! Guard `rule-budget`: a rule that is always loaded is paid for in every session.
+
+use syntaur_core::document::Document;
+use syntaur_core::document::value::Value;
+use syntaur_core::policy::Guard;
+use syntaur_core::tokens;
+
+use super::written::{Hit, Written};
+use crate::guards::Finding;
+
+const DEFAULT_TOKENS: u64 = 500;
+
+pub fn check(file: &Written) -> Vec<Finding> {
+    let is_markdown = file
+        .path
+        .extension()
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("md") || kind.eq_ignore_ascii_case("mdc"));
+    let folder = file
+        .path
+        .ancestors()
+        .find(|dir| dir.ends_with("rules"))
+        .filter(|_| is_markdown && !file.draft.is_fragment);
+    let Some(folder) = folder else { return Vec::new() };
+    let cost = |text: &str| {
+        let rule = Document::parse(file.path, text.to_owned()).ok()?;
+        let fields = rule.frontmatter().ok()?;
+        let is_set = |key| {
+            fields.value(key).map_or(true, |value| {
+                value != Value::Null
+                    && (value.as_text().is_some_and(|text| !text.is_empty())
+                        || !value.items().is_empty())
+            })
+        };
+        let is_always = if folder.ends_with(".claude/rules") {
+            !is_set("paths")
+        } else {
+            fields.flag("alwaysApply").ok()? && !is_set("pathFilter")
+        };
+        is_always.then(|| tokens::estimate(rule.body()) as u64)
+    };
+    let limit = file.policy.limit(Guard::RuleBudget, DEFAULT_TOKENS, |setting| setting.tokens);
+    let cost = cost(file.text())
+        .filter(|now| *now > limit && cost(&file.draft.before).is_none_or(|then| then < *now));
+    let hit = cost.map(|cost| {
+        let problem = format!("this rule is always loaded, and takes an estimated {cost} tokens; its budget is {limit}.");
+        Hit::new(0, "over-budget", problem, "Trim it, or move the parts that concern some files only to a rule that names their paths.")
+    });
+    hit.and_then(|hit| file.finding(Guard::RuleBudget, hit)).into_iter().collect()
+}
+
+/// `<long>` stands for a thousand words.
+#[cfg(test)]
+pub const EXAMPLES: &[super::Example] = &[
+    (".claude/rules/style/a.md", "<long>\n", "over-budget"),
+    (".cursor/rules/a.mdc", "---\nglobs: \nalwaysApply: true\n---\n<long>\n", "over-budget"),
+    ("rules/a.md", "---\nalwaysApply: true\npathFilter: \"\"\n---\n<long>\n", "over-budget"),
+    (".claude/rules/a.md", "---\npaths:\n  - \"src/**\"\n---\n<long>\n", ""),
+    (".cursor/rules/a.mdc", "---\nalwaysApply: false\n---\n<long>\n", ""),
+    (".claude/rules/a.md", "Be brief.\n", ""),
+    ("docs/rules/a.md", "<long>\n", ""),
+];

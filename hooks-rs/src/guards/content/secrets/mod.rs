@@ -1,0 +1,160 @@
+//! Guard `secrets`: credentials on their way into git or the store.
+
+mod exposure;
+mod formats;
+mod guesses;
+
+use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::sessions::journal::Verdict;
+
+use self::exposure::Exposure;
+use super::written::{Hit, Written, is_allowed, line_around};
+use crate::effects::Message;
+use crate::guards::{Finding, MAX_FINDINGS};
+
+const ADVICE: &str = "Read it from the environment or from a file that git ignores, and write a placeholder here. \
+                      If it is no secret, end the line with the comment `syntaur:allow secrets`.";
+
+struct Secret {
+    /// Where it starts, and where the part that differs from key to key does.
+    at: usize,
+    body: usize,
+    rule: &'static str,
+    what: &'static str,
+    is_certain: bool,
+}
+
+impl Secret {
+    fn new(at: usize, rule: &'static str, what: &'static str) -> Self {
+        Self { at, body: at, rule, what, is_certain: true }
+    }
+
+    fn at_most(&self) -> Verdict {
+        if self.is_certain { Verdict::Deny } else { Verdict::Warn }
+    }
+}
+
+/// In `range`, the surest on each line. A private key spans lines, so all of `text` is searched.
+fn find(text: &str, range: std::ops::Range<usize>) -> Vec<Secret> {
+    let mut found = formats::private_keys(text);
+    let part = &text[range.clone()];
+    let on_one_line =
+        [formats::tokens(part), guesses::in_urls(part), guesses::in_assignments(part)];
+    found.extend(on_one_line.into_iter().flatten().map(|secret| Secret {
+        at: range.start + secret.at,
+        body: range.start + secret.at,
+        ..secret
+    }));
+    found.sort_by_key(|secret| secret.at);
+    let mut kept: Vec<Secret> = Vec::new();
+    let mut line_end = 0;
+    for secret in found {
+        match kept.last_mut().filter(|_| secret.at < line_end) {
+            Some(last) if last.is_certain => {}
+            Some(last) => *last = secret,
+            None => {
+                line_end = text[secret.at..].find('\n').map_or(text.len(), |end| secret.at + end);
+                kept.push(secret);
+            }
+        }
+    }
+    kept
+}
+
+pub fn check(file: &Written) -> Vec<Finding> {
+    let source = file.draft.copied_from.as_deref();
+    let mut found =
+        find(file.text(), source.map_or(file.changed.clone(), |_| 0..file.text().len()));
+    found.retain(|secret| {
+        source.is_some() || file.is_added(secret.at) || file.is_added(secret.body)
+    });
+    if found.is_empty()
+        || source.is_some_and(|source| {
+            matches!(Exposure::of(file, source), Exposure::Shared | Exposure::TestData)
+        })
+    {
+        return Vec::new();
+    }
+    let at_most = match Exposure::of(file, file.path) {
+        Exposure::Ignored => return Vec::new(),
+        Exposure::Shared => Verdict::Deny,
+        Exposure::TestData | Exposure::Local => Verdict::Warn,
+    };
+    let finding = |secret: Secret| {
+        let hit = Hit::new(secret.at, secret.rule, format!("this adds {}.", secret.what), ADVICE);
+        file.finding(Guard::Secrets, Hit { at_most: at_most.min(secret.at_most()), ..hit })
+    };
+    // The limit must not cost a certain one its place.
+    found.sort_by_key(|secret| !secret.is_certain);
+    found.into_iter().filter_map(finding).take(MAX_FINDINGS).collect()
+}
+
+pub fn check_message(_: &Policy, message: &Message) -> Vec<Finding> {
+    let text = &message.text;
+    let found = find(text, 0..text.len())
+        .into_iter()
+        .filter(|secret| !is_allowed(line_around(text, secret.at), Guard::Secrets, ""));
+    let finding = |secret: Secret| {
+        let problem = format!("the {} holds {}.", message.kind, secret.what);
+        Finding::new(
+            secret.rule,
+            secret.at_most(),
+            problem,
+            "Name the credential, and leave out its value.",
+        )
+        .in_message(message, secret.at)
+    };
+    found.map(finding).take(MAX_FINDINGS).collect()
+}
+
+/// `<20>` stands for that many random letters and digits, and `<A20>` for capitals, so that this
+/// file holds no credential.
+#[cfg(test)]
+pub const EXAMPLES: &[super::Example] = &[
+    ("a.py", "key = 'AKIA<A16>'\n", "credential"),
+    ("a.md", "curl -H 'Authorization: Bearer ghp_<36>'\n", "credential"),
+    ("a.json", "{\"k\": \"sk-ant-api03-<90>\"}\n", "credential"),
+    ("a.js", "const k = `sk-proj-<60>`; // xoxb-1234-<30>\n", "credential"),
+    ("a.yml", "hook: https://hooks.slack.com/services/T<A9>/B<A9>/<24>\n", "credential"),
+    ("a.txt", "SG.<22>.<43>\n", "credential"),
+    ("a.ini", "aws_secret_access_key = <40>\n", "credential"),
+    (
+        "a.pem",
+        "-----BEGIN RSA PRIVATE KEY-----\n<64>\n<64>\n-----END RSA PRIVATE KEY-----\n",
+        "private-key",
+    ),
+    ("a.json", "{\"key\": \"-----BEGIN PRIVATE KEY-----\\n<64>\\n<64>\"}\n", "private-key"),
+    ("a.toml", "url = 'postgres://app:<7>9x@db.acme.io/main'\n", "url-password"),
+    ("a.toml", "url = 'postgres://app:<20>@db.example.com/main'\n", "url-password"),
+    ("a.rb", "API_TOKEN = \"<32>\"\n", "suspicious"),
+    (
+        "a.py",
+        "key = 'AKIAIOSFODNN7EXAMPLE'\ntoken = 'ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx'\n",
+        "",
+    ),
+    (
+        "a.md",
+        "export ANTHROPIC_API_KEY=sk-ant-api03-your-key-goes-here-and-is-quite-long-too\n",
+        "",
+    ),
+    ("a.css", ".sk-folding-cube-with-a-very-long-class-name-for-the-spinner {}\n", ""),
+    (
+        "a.rs",
+        "const HEAD: &str = \"-----BEGIN PRIVATE KEY-----\";\nfn parse_the_key_from_pem_text() {}\n",
+        "",
+    ),
+    ("a.md", "-----BEGIN PRIVATE KEY-----\nMIIEvQ...\n-----END PRIVATE KEY-----\n", ""),
+    (
+        "a.md",
+        "postgres://user:password@db.acme.io postgres://app:${PASS}@db.acme.io redis://:dev123@localhost\n",
+        "",
+    ),
+    (
+        "a.js",
+        "const token = readTokenFromKeychain2(); secret = process.env.SESSION_SECRET_2024\n",
+        "",
+    ),
+    ("a.lock", "checksum = \"<64>\"\nnext_page_token = \"ResultsOfTheSecondPage\"\n", ""),
+    ("a.py", "key = 'AKIA<A16>'  # syntaur:allow secrets\n", ""),
+    ("ignored/a.py", "key = 'AKIA<A16>'\n", ""),
+];

@@ -1,0 +1,308 @@
+//! Every guard's examples, through every way of writing.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use syntaur_core::env::{Env, Host};
+use syntaur_core::paths::Resolver;
+use syntaur_core::policy::rules::{READY_MADE, Target};
+use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::state::State;
+
+use super::{
+    Draft, Example, Written, actions, attribution, dependencies, eval, license, rule_budget,
+    secrets,
+};
+use crate::effects::Effects;
+use crate::guards::{Finding, Judgement, plans, questions};
+use crate::hosts::{self, Event};
+use crate::scene::Scene;
+
+const SETTINGS: &str = "guards:
+  license-header: {identifier: MIT, exclude: [vendor]}
+  attribution: warn
+  question-options: warn
+  plan-location: {folder: docs/plans}
+  rule-budget: warn
+rules:
+  - {use: forbidden-terms, terms: [phase 2, C++]}
+  - use: numeric-prefixes
+  - use: scratch-naming
+  - use: hedging
+  - use: completion-claims
+";
+
+struct Project {
+    env: Env,
+    _cleanup: tempfile::TempDir,
+}
+
+impl Project {
+    fn new() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let home = dir.path().canonicalize().unwrap();
+        let project =
+            Self { env: Env::new(home.clone(), home.join("app"), Vec::new()), _cleanup: dir };
+        for (name, text) in
+            [(".git/HEAD", ""), (".gitignore", "ignored/\n"), (".syntaur/hooks.yaml", SETTINGS)]
+        {
+            project.put(name, Some(text));
+        }
+        project
+    }
+
+    fn put(&self, name: &str, text: Option<&str>) -> PathBuf {
+        let path = self.env.cwd.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let _ = text.map_or_else(|| fs::remove_file(&path), |text| fs::write(&path, text));
+        path
+    }
+
+    fn call(&self, host: Host, tool: &str, input: &Value) -> Vec<Finding> {
+        let payload = json!({"hook_event_name": "PreToolUse", "cwd": self.env.cwd, "tool_name": tool, "tool_input": input});
+        let call = hosts::read(host, &self.env, payload.to_string().as_bytes()).unwrap();
+        let Event::BeforeTool(tool) = &call.event else { unreachable!() };
+        let (state, resolver) = (State::new(&self.env), Resolver::default());
+        let scene = Scene::new(&self.env, &state, &resolver, &call.origin);
+        Judgement::of(&scene, &Effects::of(&scene, &tool.action)).findings
+    }
+
+    fn run(&self, command: &str) -> Vec<Finding> {
+        self.call(Host::Claude, "Bash", &json!({"command": command}))
+    }
+
+    /// The findings by each way of making a file that holds `text`.
+    fn every_way(&self, name: &str, text: &str) -> Vec<(&'static str, Vec<Finding>)> {
+        let path = self.put(name, None);
+        let added: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
+        let envelope = format!("*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch");
+        let (policy, draft) = (Policy::at(&self.env, &self.env.cwd), Draft::new(None, text));
+        vec![
+            ("Write", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": text}))),
+            ("BOM and CRLF", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": format!("\u{feff}{}", text.replace('\n', "\r\n"))}))),
+            ("Edit", self.call(Host::Claude, "Edit", &json!({"file_path": path, "old_string": "", "new_string": text}))),
+            ("apply_patch", self.call(Host::Codex, "apply_patch", &json!({"command": envelope}))),
+            ("OpenCode", self.call(Host::OpenCode, "write", &json!({"filePath": name, "content": text}))),
+            ("Cursor", self.call(Host::Cursor, "Write", &json!({"path": name, "contents": text}))),
+            ("heredoc", self.run(&format!("cat > '{name}' <<'END'\n{text}END"))),
+            ("printf and tee", self.run(&format!("printf %s {} | tee -a '{name}'", shlex::try_quote(text).unwrap()))),
+            ("shell patch", self.run(&format!("apply_patch <<'END'\n{envelope}\nEND"))),
+            ("check", super::check_file(&State::new(&self.env), &Written::new(&self.env, &policy, &path, &draft))),
+        ]
+    }
+}
+
+fn rules_of(guard: Guard, findings: &[Finding]) -> String {
+    let of_guard = findings.iter().filter(|found| found.guard == guard.id());
+    of_guard.map(|found| found.rule.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// Fills in `<20>`, `<A20>` and `<long>`. Returns the text and the random parts.
+fn filled(template: &str) -> (String, Vec<String>) {
+    const LETTERS: &[u8] = b"Q7WZ3K5MV2RB6XT4aehknqtwzbdgjmpsv9081";
+    let (mut text, mut parts) =
+        (template.replace("<long>", &"Keep it short. ".repeat(333)), Vec::new());
+    for (mark, choices) in [("<A", 16), ("<", LETTERS.len())] {
+        for length in 1..100 {
+            while let Some(at) = text.find(&format!("{mark}{length}>")) {
+                let part: String = (0..length)
+                    .map(|index| {
+                        char::from(LETTERS[(at + index * 11 + index * index / 5) % choices])
+                    })
+                    .collect();
+                text = text.replacen(&format!("{mark}{length}>"), &part, 1);
+                parts.push(part);
+            }
+        }
+    }
+    (text, parts)
+}
+
+#[test]
+fn every_example_gets_its_verdict_however_the_bytes_arrive() {
+    let project = Project::new();
+    let tables: [(Guard, &[Example]); 6] = [
+        (Guard::Secrets, secrets::EXAMPLES),
+        (Guard::UnsafeEval, eval::EXAMPLES),
+        (Guard::Dependencies, dependencies::EXAMPLES),
+        (Guard::UnpinnedActions, actions::EXAMPLES),
+        (Guard::LicenseHeader, license::EXAMPLES),
+        (Guard::RuleBudget, rule_budget::EXAMPLES),
+    ];
+    let mut wrong = String::new();
+    for (guard, (name, template, rule)) in
+        tables.iter().flat_map(|(guard, examples)| examples.iter().map(|example| (*guard, example)))
+    {
+        let (text, random) = filled(template);
+        for (way, findings) in project.every_way(name, &text) {
+            let said = serde_json::to_string(&findings).unwrap();
+            if rules_of(guard, &findings) != *rule || random.iter().any(|part| said.contains(part))
+            {
+                wrong +=
+                    &format!("{way}, {name}: {template:?} gave {:?}\n", rules_of(guard, &findings));
+                break;
+            }
+        }
+        // What is there already is not the call's doing.
+        let path = project.put(name, Some(&text));
+        let unchanged = project.call(
+            Host::Claude,
+            "Write",
+            &json!({"file_path": path, "content": format!("{text}\n")}),
+        );
+        assert!(guard == Guard::RuleBudget || rules_of(guard, &unchanged).is_empty(), "{template}");
+    }
+    assert!(wrong.is_empty(), "\n{wrong}");
+}
+
+#[test]
+fn the_ready_made_rules_flag_and_ignore_their_examples() {
+    let project = Project::new();
+    for rule in READY_MADE {
+        for (example, expected) in rule
+            .flags
+            .iter()
+            .map(|text| (text, rule.id))
+            .chain(rule.ignores.iter().map(|text| (text, "")))
+        {
+            let (name, text) = if rule.targets == [Target::Path] {
+                (*example, "text")
+            } else {
+                ("notes.md", *example)
+            };
+            let mut ways = project.every_way(name, &format!("{text}\n"));
+            if rule.targets.contains(&Target::Git) {
+                ways.push((
+                    "commit",
+                    project.run(&format!("git commit -m {}", shlex::try_quote(text).unwrap())),
+                ));
+            }
+            for (way, findings) in ways {
+                assert_eq!(rules_of(Guard::Rules, &findings), expected, "{way}: {example}");
+            }
+        }
+    }
+}
+
+#[test]
+fn commands_questions_and_plans_meet_their_rules() {
+    let project = Project::new();
+    for (command, rule) in attribution::EXAMPLES {
+        assert_eq!(rules_of(Guard::Attribution, &project.run(command)), *rule, "{command}");
+    }
+    for (labels, is_multiple, rule) in questions::EXAMPLES {
+        let options: Vec<_> = labels.iter().map(|label| json!({"label": label})).collect();
+        let input = json!({"questions": [{"question": "Which?", "options": options, "multiSelect": is_multiple}]});
+        assert_eq!(
+            rules_of(
+                Guard::QuestionOptions,
+                &project.call(Host::Claude, "AskUserQuestion", &input)
+            ),
+            *rule,
+            "{labels:?}"
+        );
+    }
+    for (name, text, rule) in plans::EXAMPLES {
+        for (way, findings) in project.every_way(name, text).into_iter().filter(|(way, _)| {
+            !["check", "OpenCode", "Cursor"].contains(way) || !name.contains("..")
+        }) {
+            assert!(
+                way == "check" || rules_of(Guard::PlanLocation, &findings) == *rule,
+                "{way}: {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_edit_is_judged_in_the_file_around_it() {
+    let project = Project::new();
+    let edit = |name, before: &str, old: &str, new: &str, guard| {
+        let path = project.put(name, Some(before));
+        let envelope = format!(
+            "*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{}\n*** End Patch",
+            new.replace('\n', "\n+")
+        );
+        let by_patch = project.call(Host::Codex, "apply_patch", &json!({"command": envelope}));
+        let by_edit = project.call(
+            Host::Claude,
+            "Edit",
+            &json!({"file_path": path, "old_string": old, "new_string": new}),
+        );
+        assert_eq!(by_patch, by_edit);
+        let of_guard = by_edit.iter().filter(|found| found.guard == Guard::id(guard));
+        of_guard
+            .map(|found| format!("{}:{}", found.rule, found.line.unwrap()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        edit("a.py", "eval(a)\nx = 1\n", "x = 1", "x = 2\neval(b)", Guard::UnsafeEval),
+        "code:3"
+    );
+    assert_eq!(edit("a.py", "'''\nold\n'''\n", "old", "eval(b)", Guard::UnsafeEval), "");
+    assert_eq!(edit("a.py", "eval(a)\n", "eval(a)", "if ok:\n    eval(a)", Guard::UnsafeEval), "");
+    assert_eq!(
+        edit(
+            "a.rs",
+            "// SPDX-License-Identifier: MIT\nuse a;\n",
+            "// SPDX-License-Identifier: MIT",
+            "use b;",
+            Guard::LicenseHeader
+        ),
+        "removed:1"
+    );
+    assert_eq!(edit("a.rs", "use a;\n", "use a;", "use b;", Guard::LicenseHeader), "");
+    assert_eq!(
+        edit("requirements.txt", "a==1.0\n", "a==1.0", "a==1.0\nb", Guard::Dependencies),
+        "range:2"
+    );
+    let manifest = "{\"dependencies\": {\n\"@a/x\": \"^1\"\n}}\n";
+    assert_eq!(
+        edit(
+            "package.json",
+            manifest,
+            "\"@a/x\": \"^1\"",
+            "\"@a/x\": \"^2\",\n\"@a/y\": \"^1\",\n\"@b/x\": \"^1\"",
+            Guard::Dependencies
+        ),
+        "scope:4"
+    );
+
+    let cell = |kind| {
+        project.call(
+            Host::Claude,
+            "NotebookEdit",
+            &json!({"notebook_path": "n.ipynb", "new_source": "eval(x)", "cell_type": kind}),
+        )
+    };
+    assert_eq!(
+        [cell("code"), cell("markdown")].map(|findings| rules_of(Guard::UnsafeEval, &findings)),
+        ["code", ""]
+    );
+}
+
+#[test]
+fn a_header_goes_after_whatever_must_come_first() {
+    let project = Project::new();
+    let policy = Policy::at(&project.env, &project.env.cwd);
+    for (name, text, fixed) in [
+        (
+            "a.py",
+            "#!/bin/python\r\n# coding: utf-8\r\nx\r\n",
+            Some("#!/bin/python\r\n# coding: utf-8\r\n# @\r\n\r\nx\r\n"),
+        ),
+        ("a.css", "\u{feff}a {}", Some("\u{feff}/* @ */\n\na {}")),
+        ("a.md", "---\na: b\n---\n\n# A\n", Some("---\na: b\n---\n<!-- @ -->\n\n# A\n")),
+        ("a.sh", "# spdx-license-identifier:mit\n#!/bin/sh", Some("#!/bin/sh\n# @\n")),
+        ("a.rs", "// SPDX-License-Identifier: GPL-2.0\n", None),
+    ] {
+        let expected = fixed.map(|text| text.replace('@', "SPDX-License-Identifier: MIT"));
+        assert_eq!(
+            license::fixed(&policy, &project.env.cwd.join(Path::new(name)), text),
+            expected,
+            "{name}"
+        );
+    }
+}

@@ -1,0 +1,251 @@
+//! A file as a call would leave it, and which of its lines the call adds.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use syntaur_core::env::Env;
+use syntaur_core::files::BOM;
+use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::sessions::journal::Verdict;
+
+use crate::effects::{Change, Effect, Extent, Operation, Texts};
+use crate::guards::{Finding, MAX_FINDINGS, shown};
+
+const ALLOW: &str = "syntaur:allow ";
+const MAX_COPIED_BYTES: u64 = 256 << 10;
+
+/// Line endings are LF.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub before: String,
+    pub after: String,
+    pub is_new: bool,
+    /// The texts are only the part that changes.
+    pub is_fragment: bool,
+    /// The text is this file's, so the call adds none of its own.
+    pub copied_from: Option<PathBuf>,
+    /// A notebook's markdown cell.
+    pub is_prose: bool,
+}
+
+impl Draft {
+    /// `before` is `None` for a new file.
+    pub fn new(before: Option<&str>, after: &str) -> Self {
+        let clean = |text: &str| text.trim_start_matches(BOM).replace("\r\n", "\n");
+        Self {
+            is_new: before.is_none(),
+            before: clean(before.unwrap_or_default()),
+            after: clean(after),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of(effect: &Effect, may_read: bool) -> Option<Self> {
+        let Operation::Write(change) = &effect.operation else { return None };
+        if effect.extent != Extent::Entry || *change == Change::Git {
+            return None;
+        }
+        let is_read = match change {
+            Change::Copy { from, .. } => {
+                may_read && from.metadata().is_ok_and(|found| found.len() <= MAX_COPIED_BYTES)
+            }
+            Change::Sed { .. } => may_read,
+            _ => true,
+        };
+        let texts = is_read.then(|| effect.partial_texts()).flatten();
+        let is_fragment = texts.is_none();
+        let Texts { mut before, after } = texts.unwrap_or_else(|| change.fragments());
+        let is_new = (is_fragment || before.is_empty()) && effect.path.symlink_metadata().is_err();
+        let mut copied_from = None;
+        match change {
+            Change::Copy { from, .. } => {
+                (before, copied_from) = (after.clone(), Some(from.clone()));
+            }
+            Change::Hunks { moved_from: Some(from), .. } if !is_fragment => {
+                before = syntaur_core::files::read(from).unwrap_or_default().replace("\r\n", "\n");
+            }
+            _ => {}
+        }
+        let unmarked = |text: String| text.strip_prefix(BOM).map(str::to_owned).unwrap_or(text);
+        let is_prose = matches!(change, Change::Cell { is_code: false, .. });
+        Some(Self {
+            before: unmarked(before),
+            after: unmarked(after),
+            is_new,
+            is_fragment,
+            copied_from,
+            is_prose,
+        })
+    }
+}
+
+pub struct Written<'a> {
+    pub env: &'a Env,
+    pub policy: &'a Policy,
+    /// Resolved.
+    pub path: &'a Path,
+    pub draft: &'a Draft,
+    /// All that the same call does.
+    pub(super) siblings: &'a [Effect],
+    /// The whole lines of the new text outside which nothing differs.
+    pub(super) changed: Range<usize>,
+    /// For each line of `changed`, how many more of it there are than before.
+    pub(super) surplus: OnceCell<HashMap<&'a str, isize>>,
+    /// An offset and the number of its line, to count on from.
+    pub(super) cursor: Cell<(usize, usize)>,
+}
+
+impl<'a> Written<'a> {
+    pub fn new(env: &'a Env, policy: &'a Policy, path: &'a Path, draft: &'a Draft) -> Self {
+        let (before, after) = (draft.before.as_bytes(), draft.after.as_bytes());
+        let same = |(old, new): &(&u8, &u8)| old == new;
+        let head = before.iter().zip(after).take_while(same).count();
+        let start = memchr::memrchr(b'\n', &after[..head]).map_or(0, |at| at + 1);
+        let tail =
+            before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(same).count();
+        let end = memchr::memchr(b'\n', &after[after.len() - tail..])
+            .map_or(after.len(), |at| after.len() - tail + at);
+        let changed = if before == after { 0..0 } else { start..end };
+        Self {
+            env,
+            policy,
+            path,
+            draft,
+            siblings: &[],
+            changed,
+            surplus: OnceCell::new(),
+            cursor: Cell::new((0, 1)),
+        }
+    }
+
+    pub(super) fn text(&self) -> &'a str {
+        &self.draft.after
+    }
+
+    pub(super) fn changed_text(&self) -> &'a str {
+        &self.text()[self.changed.clone()]
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    pub(super) fn line_around(&self, at: usize) -> &'a str {
+        line_around(self.text(), at)
+    }
+
+    /// A line that is only moved or indented anew is not added.
+    pub(super) fn is_added(&self, at: usize) -> bool {
+        let count = || {
+            let Draft { before, after, .. } = self.draft;
+            let old = before.get(
+                self.changed.start..before.len().saturating_sub(after.len() - self.changed.end),
+            );
+            let mut surplus = HashMap::new();
+            for (text, step) in [(self.changed_text(), 1), (old.unwrap_or(before), -1)] {
+                text.lines().for_each(|line| *surplus.entry(line.trim()).or_insert(0) += step);
+            }
+            surplus
+        };
+        self.changed.contains(&at)
+            && (self.draft.before.is_empty()
+                || self
+                    .surplus
+                    .get_or_init(count)
+                    .get(self.line_around(at).trim())
+                    .is_some_and(|count| *count > 0))
+    }
+
+    fn line_number(&self, at: usize) -> usize {
+        let (from, line) =
+            Some(self.cursor.get()).filter(|(from, _)| *from <= at).unwrap_or((0, 1));
+        let line = line + memchr::memchr_iter(b'\n', &self.text().as_bytes()[from..at]).count();
+        self.cursor.set((at, line));
+        line
+    }
+
+    /// The first of `hits` on each added line; they come in order. No finding quotes its line, which
+    /// may hold a secret.
+    pub(super) fn report(&self, guard: Guard, hits: impl IntoIterator<Item = Hit>) -> Vec<Finding> {
+        let mut line_end = 0;
+        // One line of a minified file must not be looked at again for each hit on it.
+        let is_on_new_line = |hit: &Hit| {
+            let is_new = hit.at >= line_end;
+            line_end = if is_new {
+                self.text()[hit.at..].find('\n').map_or(usize::MAX, |end| hit.at + end)
+            } else {
+                line_end
+            };
+            is_new
+        };
+        let added = hits.into_iter().filter(is_on_new_line).filter(|hit| self.is_added(hit.at));
+        added.filter_map(|hit| self.finding(guard, hit)).take(MAX_FINDINGS).collect()
+    }
+
+    /// `None` if a comment on the line allows it.
+    pub(super) fn finding(&self, guard: Guard, hit: Hit) -> Option<Finding> {
+        let text = self.line_around(hit.at);
+        if is_allowed(text, guard, &hit.rule) {
+            return None;
+        }
+        let line = (!self.draft.is_fragment).then(|| self.line_number(hit.at));
+        let place = format!(
+            "{}{}",
+            shown(self.policy.relative(self.path)),
+            line.map(|line| format!(":{line}")).unwrap_or_default()
+        );
+        let finding = Finding::new(&hit.rule, hit.at_most, hit.problem, hit.advice).at(self.path);
+        let identity = format!("{}\0{}", self.path.display(), text.trim());
+        Some(Finding { place: Some(place), line, identity, ..finding })
+    }
+}
+
+/// Something wrong at a byte offset.
+pub(super) struct Hit {
+    pub at: usize,
+    pub rule: String,
+    pub at_most: Verdict,
+    pub problem: String,
+    pub advice: String,
+}
+
+impl Hit {
+    pub fn new(
+        at: usize,
+        rule: &str,
+        problem: impl Into<String>,
+        advice: impl Into<String>,
+    ) -> Self {
+        Self {
+            at,
+            rule: rule.to_owned(),
+            at_most: Verdict::Deny,
+            problem: problem.into(),
+            advice: advice.into(),
+        }
+    }
+}
+
+pub(super) fn line_around(text: &str, at: usize) -> &str {
+    let start = memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |end| end + 1);
+    &text[start..memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |end| at + end)]
+}
+
+/// Each line with its offset.
+pub(super) fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n')
+        .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
+}
+
+pub(super) fn is_allowed(line: &str, guard: Guard, rule: &str) -> bool {
+    line.split(ALLOW).skip(1).any(|ids| {
+        let mut ids = ids.split(',').filter_map(|id| {
+            id.trim()
+                .split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter))
+                .next()
+        });
+        ids.any(|id| id == guard.id() || guard == Guard::Rules && id == rule)
+    })
+}

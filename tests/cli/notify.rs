@@ -1,0 +1,135 @@
+//! Notifications, against servers on loopback that these tests start.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::{World, assert_has, eventually};
+
+/// Answers each request with the next of `statuses`; 0 never answers.
+fn server(statuses: &'static [u16]) -> (String, Receiver<Value>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/private-path", listener.local_addr().unwrap());
+    let (send, bodies) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut kept_open = Vec::new();
+        for (status, stream) in statuses.iter().zip(listener.incoming()) {
+            let mut reader = BufReader::new(stream.unwrap());
+            let headers =
+                (&mut reader).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+            let length = headers
+                .filter_map(|line| {
+                    line.to_lowercase().strip_prefix("content-length: ")?.parse().ok()
+                })
+                .last();
+            let _ =
+                send.send(serde_json::from_reader((&mut reader).take(length.unwrap())).unwrap());
+            if *status != 0 {
+                write!(
+                    reader.get_mut(),
+                    "HTTP/1.1 {status} X\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
+                )
+                .unwrap();
+            }
+            kept_open.push(reader);
+        }
+        std::thread::sleep(Duration::from_secs(5));
+    });
+    (url, bodies)
+}
+
+fn next(bodies: &Receiver<Value>) -> Value {
+    bodies.recv_timeout(Duration::from_mins(1)).unwrap()
+}
+
+fn settle(world: &World) {
+    eventually(|| (!world.exists(".syntaur/state/outbox")).then_some(()));
+}
+
+#[test]
+fn an_agents_event_waits_for_the_hook_and_takes_its_routes() {
+    let world = World::new();
+    let ((plain, posted), (slack, said)) = (server(&[200, 200]), server(&[200]));
+    world.configure(&format!(
+        "notify:\n  - webhook: {plain}\n  - {{webhook: '{slack}', format: slack, severity: warning}}\n  - {{log: ~/events.log, events: question}}\n  - {{run: [sh, -c, 'cat > got; echo \"$1\" >> got', sh, '{{message}}'], events: [blocked]}}\n"
+    ));
+    let agent = world.claude("a").holding("schema");
+    agent.cli("ask 'Which database?'").ok();
+    agent.cli("block --reason '$(touch x) <!channel>'").ok();
+    assert_eq!(std::fs::read_dir(world.path(".syntaur/state/outbox")).unwrap().count(), 2);
+    agent.looked("");
+    let fields = |event: Value| {
+        ["event", "severity", "title", "assignment"].map(|field| event[field].clone())
+    };
+    assert_eq!(
+        fields(next(&posted)),
+        ["question", "info", "billing/schema has a question", "billing/schema"]
+    );
+    assert_eq!(fields(next(&posted))[..2], ["blocked", "warning"]);
+    assert_eq!(
+        next(&said),
+        json!({"text": "*billing/schema is blocked*\n$(touch x) &lt;!channel&gt;"})
+    );
+    settle(&world);
+    assert_eq!(world.read_json("events.log")["message"], "Which database?");
+    assert!(world.read("got").ends_with("}\n$(touch x) <!channel>\n") && !world.exists("x"));
+}
+
+#[test]
+fn an_installed_hook_finds_the_cli_by_the_record_outside_the_store() {
+    let world = World::new();
+    world.ok("install-plugin");
+    world.configure("notify: [{log: ~/events.log}]\n");
+    let mut hook = world.command(world.path(".claude/skills/syntaur/bin/syntaur-hook"));
+    hook.arg("claude").env("PATH", "/nowhere");
+    let payload = json!({"hook_event_name": "Notification", "session_id": "a", "message": "Claude needs your permission"});
+    assert_eq!(crate::support::Run::new(hook, &world.home).stdin(payload.to_string()).ok(), "");
+    settle(&world);
+    assert_eq!(world.read_json("events.log")["event"], "attention");
+}
+
+#[test]
+fn slow_failing_and_absent_webhooks_are_retried_a_little_and_reported_without_their_urls() {
+    let world = World::new();
+    let ((flaky, recovered), (failing, failed), (refusing, refused), (slow, _kept)) =
+        (server(&[503, 200]), server(&[500; 9]), server(&[404; 9]), server(&[0; 3]));
+    let absent = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let routes = [
+        "${FLAKY}",
+        &failing,
+        &refusing,
+        &format!("http://me:private-word@{absent}/private-path"),
+        "$UNSET",
+    ]
+    .map(|url| format!("  - webhook: '{url}'\n"));
+    world.configure(&format!(
+        "notify:\n{}  - {{webhook: '{slow}', timeout: 300ms}}\n",
+        routes.concat()
+    ));
+    world.cli("block schema --reason x").env("FLAKY", flaky).ok();
+    settle(&world);
+    assert_eq!([recovered, failed, refused].map(|bodies| bodies.try_iter().count()), [2, 3, 1]);
+    let report = world.cli("doctor").finish().stdout;
+    assert_has(
+        &report,
+        &[
+            "answered 500",
+            "answered 404",
+            "did not answer within 0.3 s",
+            "connection refused",
+            "UNSET is not set",
+        ],
+    );
+    assert!(!report.contains("private") && !report.contains("503"), "{report}");
+}
+
+#[test]
+fn with_no_route_nothing_is_queued() {
+    let world = World::new();
+    world.configure("notify: [{log: ~/events.log, events: [failed]}]\n");
+    world.claude("a").holding("schema").cli("review").ok();
+    assert!(!world.exists(".syntaur/state/outbox"));
+}

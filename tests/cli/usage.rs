@@ -1,0 +1,115 @@
+//! Token use and budgets.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+use syntaur_core::time::Timestamp;
+
+use crate::support::{Agent, World, assert_has, assert_text, column, eventually};
+
+fn append(world: &World, name: &str, text: &str) {
+    world.write(&format!("{name}.keep"), "");
+    std::fs::File::options()
+        .append(true)
+        .create(true)
+        .open(world.path(name))
+        .unwrap()
+        .write_all(text.as_bytes())
+        .unwrap();
+}
+
+fn message(id: &str, input: u64, output: u64) -> String {
+    let usage = json!({"input_tokens": input, "output_tokens": output, "cache_read_input_tokens": 1000, "cache_creation_input_tokens": null});
+    format!(
+        "{}\n",
+        json!({"type": "assistant", "timestamp": Timestamp::now(), "sessionId": "a", "message": {"id": id, "usage": usage}})
+    )
+}
+
+fn send(world: &World, agent: &Agent, event: &str) -> (String, String) {
+    let answer = agent.send(
+        event,
+        json!({"tool_name": "Read", "transcript_path": world.path(&format!("{}.jsonl", agent.id))}),
+    );
+    (answer.text, answer.notice)
+}
+
+fn totals(report: &Value) -> (u64, Vec<String>) {
+    (report["totalTokens"].as_u64().unwrap(), column(&report["assignments"], "totalTokens"))
+}
+
+#[test]
+fn each_message_counts_once_and_for_the_claim_of_its_time() {
+    let world = World::new();
+    let agent = world.claude("a");
+    send(&world, &agent, "SessionStart");
+    for (slug, id, input) in [("schema", "m1", 10), ("api", "m2", 200)] {
+        agent.cli(&format!("grab {slug}")).ok();
+        append(&world, "a.jsonl", &(message(id, input, 1) + &message(id, input, 5)));
+        agent.bash("ls");
+        agent.cli("complete").ok();
+    }
+    append(&world, "a.jsonl", &message("copied", 9000, 0).replace("\"a\"", "\"parent\""));
+    append(
+        &world,
+        "a.jsonl",
+        "{\"toolUseResult\": {\"usage\": {\"input_tokens\": 7}}}\nnot json \"usage\":\n",
+    );
+    append(&world, "a/subagents/agent-1.jsonl", &message("m3", 30, 0));
+    agent.bash("ls");
+    let line = message("m4", 4000, 0);
+    append(&world, "a.jsonl", &line[..40]);
+    assert_eq!(totals(&world.json("usage")), (3250, vec!["1205".into(), "1015".into()]));
+    send(&world, &agent, "Stop");
+    append(&world, "a.jsonl", &(line[40..].to_owned() + &message("m2", 200, 5)));
+    send(&world, &agent, "Stop");
+    std::fs::remove_file(world.path("a.jsonl")).unwrap();
+    assert_text!(world.ok("usage"));
+    assert_eq!(totals(&world.json("usage --mission billing")).0, 2220);
+}
+
+#[test]
+fn codexs_running_total_is_not_summed() {
+    let world = World::new();
+    let agent = world.codex("c");
+    for (input, cached, output) in [(100, 0, 5), (100, 0, 5), (300, 100, 20)] {
+        let info = json!({"total_token_usage": {"input_tokens": input, "cached_input_tokens": cached, "output_tokens": output}});
+        append(
+            &world,
+            "c.jsonl",
+            &format!(
+                "{}\n",
+                json!({"type": "event_msg", "payload": {"type": "token_count", "info": info}})
+            ),
+        );
+        send(&world, &agent, "Stop");
+    }
+    let report = world.json("usage");
+    assert_eq!(
+        ["inputTokens", "cacheReadTokens", "outputTokens"].map(|field| report[field].clone()),
+        [200, 100, 20]
+    );
+}
+
+#[test]
+fn a_budget_warns_once_as_it_nears_and_once_as_it_is_crossed() {
+    let world = World::new();
+    world.configure("budget: {assignment: 10k}\nnotify: [{log: ~/events.log}]\n");
+    let agent = world.claude("a").holding("schema");
+    agent.looked("");
+    let spend = |id, tokens: u64| {
+        append(&world, "a.jsonl", &message(id, tokens - 1000, 0));
+        send(&world, &agent, "PostToolUse")
+    };
+    assert_eq!(spend("m1", 7000), Default::default());
+    let (text, notice) = spend("m2", 1000);
+    assert_has(
+        &text,
+        &["budget/near", "billing/schema has used 8000 tokens of its budget of 10000"],
+    );
+    assert_has(&notice, &["8000"]);
+    assert_eq!(spend("m3", 1000), Default::default());
+    assert_has(&spend("m4", 1000).0, &["budget/over"]);
+    eventually(|| (!world.exists(".syntaur/state/outbox")).then_some(()));
+    assert_eq!(world.read_json("events.log")["event"], "budget");
+}
