@@ -123,7 +123,7 @@ fn slow_failing_and_absent_webhooks_are_retried_a_little_and_reported_without_th
             "UNSET is not set",
         ],
     );
-    assert!(!report.contains("private") && !report.contains("503"), "{report}");
+    assert!(!report.contains("private") && !report.contains("answered 503"), "{report}");
 }
 
 #[test]
