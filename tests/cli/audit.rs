@@ -283,3 +283,15 @@ fn a_file_that_cannot_be_read_is_named_and_hides_nothing_else() {
     assert_has(&world.fails("audit-context --strict"), &["could not read every file"]);
     assert_has(&world.fails("audit-context nowhere"), &["cannot audit the folder", "nowhere"]);
 }
+
+#[test]
+fn the_brief_counts_where_the_folder_has_a_claim() {
+    let world = World::new();
+    assert_eq!(world.json("audit-context")["baseTokens"], 0);
+    world.ok("grab schema");
+    let report = world.json("audit-context");
+    assert_eq!(loaded(&report, "always"), ["~/.syntaur/missions/billing/assignments/schema"]);
+    assert_eq!(column(&report["files"], "role"), ["brief"]);
+    assert_has(&world.ok("audit-context --strict"), &["Syntaur's brief"]);
+    assert_eq!(world.json("audit-context ../other")["baseTokens"], 0);
+}

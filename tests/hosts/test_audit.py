@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import Claude, Codex, Host, Tool, World
+from rig import SLUG, Claude, Codex, Host, Tool, World
 from rig.opencode import OpenCode
 
 MARK = "MARK\n"
@@ -218,3 +218,15 @@ def test_our_own_skills_are_counted(host: Host, world: World):
     assert "grab-assignment" in counted
     assert counted <= listed
     assert len(rows) == len(listed)
+
+
+def test_the_brief_is_counted_as_it_is_sent(host: Host, world: World):
+    world.syntaur("grab", SLUG)
+    rows = world.report("audit-context", "--host", host.name)["files"]
+    [counted] = [row for row in rows if row["role"] == "brief"]
+    brief = world.syntaur("brief").strip()
+    (world.other_repo / "AGENTS.md").write_text(brief)
+
+    assert brief in first_context(host)
+    as_a_file = world.report("audit-context", world.other_repo, "--host", "cursor")
+    assert (counted["loaded"], counted["tokens"]) == ("always", as_a_file["baseTokens"])

@@ -72,6 +72,7 @@ fn headline(text: &mut Text, host: &HostLoad, window: usize) {
 fn rows(files: &[File]) -> Vec<Row> {
     let row = |file: &File| {
         let label = match file.role {
+            Role::Brief => "Syntaur's brief".to_owned(),
             Role::Import => format!("@{}", file.label),
             _ => file.label.clone(),
         };

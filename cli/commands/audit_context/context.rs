@@ -20,6 +20,7 @@ pub enum Role {
     Memory,
     /// A skill, a command or a subagent, of which only the line in the host's list counts.
     Skill,
+    Brief,
 }
 
 pub struct Entry {
@@ -58,6 +59,17 @@ impl Context {
 
     pub fn holds(&self, source: &Source) -> bool {
         self.by_file.contains_key(&source.path)
+    }
+
+    pub fn add_brief(&mut self, assignment: PathBuf, text: &str) {
+        let tokens = tokens::estimate(text);
+        self.entries.push(Entry {
+            path: assignment,
+            source: None,
+            role: Role::Brief,
+            tokens,
+            when: None,
+        });
     }
 
     /// Counts `sent`, the part of the file that reaches the model. A file counts once, as always

@@ -12,9 +12,14 @@ mod source;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use syntaur_core::brief::Brief;
+use syntaur_core::claims::Locator;
 use syntaur_core::env::Host;
+use syntaur_core::paths::Resolver;
+use syntaur_core::state::State;
 use syntaur_core::{Error, Result};
 
+use self::context::Context;
 use self::project::Project;
 use self::report::Report;
 use crate::app::App;
@@ -46,7 +51,8 @@ fn host_named(id: &str) -> Result<Host, &'static str> {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let project = Project::open(&app.env, &args.folder)?;
     let hosts = Host::ALL.into_iter().filter(|host| args.host.is_none_or(|only| only == *host));
-    let contexts: Vec<_> = hosts.map(|host| hosts::load(&project, host)).collect();
+    let mut contexts: Vec<_> = hosts.map(|host| hosts::load(&project, host)).collect();
+    add_briefs(app, &project, &mut contexts);
     let window = args.window.get();
     let findings = rot::find(&project, &contexts, window);
     let report = Report::new(&project, &contexts, &findings, window);
@@ -62,6 +68,22 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Err(Error::refused("the audit could not read every file", ""))
     } else {
         Err(Error::refused(format!("the audit has {}", counted(findings.len(), "finding")), ""))
+    }
+}
+
+/// Where the folder has a claim, our own hook starts each session with the assignment's brief.
+fn add_briefs(app: &App, project: &Project, contexts: &mut [Context]) {
+    let locator =
+        Locator { env: &app.env, state: &State::new(&app.env), resolver: &Resolver::default() };
+    for dir in
+        locator.bindings(None, &[&project.dir]).into_iter().flat_map(|claim| claim.assignment)
+    {
+        for context in &mut *contexts {
+            let brief = app.store().and_then(|store| Brief::of(store, &dir, Some(context.host)));
+            if let Some(brief) = project.noting(&dir.path(), brief) {
+                context.add_brief(dir.path(), &super::brief::text(&brief));
+            }
+        }
     }
 }
 

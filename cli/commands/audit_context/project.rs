@@ -123,7 +123,8 @@ impl<'a> Project<'a> {
         self.noting(path, settings::read(path)).unwrap_or_default()
     }
 
-    fn noting<T>(&self, path: &Path, read: Result<T>) -> Option<T> {
+    /// Keeps an error for the end, so that one bad file hides nothing else.
+    pub fn noting<T>(&self, path: &Path, read: Result<T>) -> Option<T> {
         let note = |error| self.errors.borrow_mut().insert(path.to_owned(), error);
         read.optional().map_err(note).ok()?
     }
