@@ -15,6 +15,8 @@ mod dashboard;
 mod decision;
 mod deliver;
 mod doctor;
+#[cfg(test)]
+mod documented;
 mod edit;
 mod explain;
 mod grab;

@@ -1,1 +1,148 @@
+//! The manual, held to the product.
+//!
+//! An `sh` block is run, so a command that installs, serves or contacts anything goes in a `text`
+//! block. A `yaml` block is a hooks.yaml, unless its first line is a comment naming another file.
 
+mod pages;
+
+use std::path::Path;
+use std::time::Duration;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use serde_json::Value;
+use syntaur_core::policy::automation::Argv;
+use syntaur_core::process;
+
+use self::pages::{AGENT_TEXTS, Code, MANUAL, Page, ROOT, text_until};
+use crate::support::{World, assert_has, column};
+
+/// It is there only to end a block that waits for ever.
+const DEADLINE: Duration = Duration::from_mins(2);
+const HARMLESS: [&str; 7] = ["syntaur", "git", "printf", "echo", "cat", "mkdir", "touch"];
+/// Its commands serve, or need tmux or a browser. The dashboard's own tests have those.
+const NOT_RUN: &str = "docs/dashboard.md";
+
+fn blocks(page: &Page, language: &str) -> Vec<Code> {
+    page.code().into_iter().filter(|code| code.language.as_deref() == Some(language)).collect()
+}
+
+/// Runs the page's `sh` blocks in one shell, in a new home and a repository with one commit.
+fn follow(page: &Page, repository: &str) -> World {
+    let world = World::empty();
+    world.write(&format!("{repository}/README.md"), "hello\n");
+    world.git(repository, "init -q -b main");
+    world.commit(repository);
+    let script: String = blocks(page, "sh").into_iter().map(|block| block.text).collect();
+    let programs = &world.cli("explain --command -").stdin(&*script).json()["programs"];
+    let is_harmless = |program: &Value| HARMLESS.iter().any(|known| program == known);
+    assert!(
+        programs.as_array().unwrap().iter().all(is_harmless)
+            && !script.contains("syntaur dashboard"),
+        "{}: a command that installs, serves or contacts anything goes in a `text` block: {programs}",
+        page.path.display()
+    );
+    let bash = world.command("bash");
+    let variables = bash
+        .get_envs()
+        .map(|(name, value)| format!("{}={}", name.display(), value.unwrap().display()));
+    let mut argv = vec!["env".to_owned(), "-i".to_owned()];
+    argv.extend(variables.chain(["bash", "-euxo", "pipefail", "-c", &script].map(str::to_owned)));
+    let outcome = process::run(&Argv(argv), &world.path(repository), "", DEADLINE);
+    assert_eq!(outcome.failure, None, "{}:\n{}", page.path.display(), outcome.output);
+    world
+}
+
+#[test]
+fn each_pages_commands_run_in_order_in_an_empty_home() {
+    let mut pages = Page::all(&MANUAL);
+    pages.retain(|page| page.path != Path::new(NOT_RUN) && !blocks(page, "sh").is_empty());
+    assert!(!pages.is_empty());
+    std::thread::scope(|threads| {
+        for page in &pages {
+            threads.spawn(|| drop(follow(page, "app")));
+        }
+    });
+}
+
+#[test]
+fn the_readme_shows_the_denial_that_its_own_steps_lead_to() {
+    let readme = Page::read("README.md".as_ref());
+    let world = follow(&readme, "shop");
+    let agent = world.claude("a").at("shop");
+    agent.start("startup");
+    // A path in a command is quoted only because the test's home has a space in its name.
+    let denial = agent.write("blog/index.md").text.replace('\'', "");
+    assert_eq!(denial, blocks(&readme, "text")[0].text.trim_end());
+}
+
+#[test]
+fn every_example_of_hooks_yaml_loads() {
+    let examples: Vec<_> = Page::all(&MANUAL).iter().flat_map(|it| blocks(it, "yaml")).collect();
+    assert!(!examples.is_empty());
+    let world = World::new();
+    for Code { place, text, .. } in examples {
+        let file = text.lines().next().and_then(|line| line.strip_prefix("# "));
+        if file.is_some_and(|file| !file.contains(' ') && !file.ends_with("hooks.yaml")) {
+            let parsed = serde_yaml::from_str::<serde_yaml::Mapping>(&text);
+            assert!(parsed.is_ok(), "{place}: {parsed:?}");
+        } else {
+            world.write("app/.syntaur/hooks.yaml", text);
+            let done = world.cli("guards").finish();
+            assert_eq!(done.code, Some(0), "{place}: {}", done.stderr);
+        }
+    }
+}
+
+#[test]
+fn every_guard_is_listed_with_its_default() {
+    let guards = World::new().json("guards");
+    for (id, level) in column(&guards, "id").into_iter().zip(column(&guards, "level")) {
+        assert_has(include_str!("../../docs/guards.md"), &[&format!("| `{id}` | {level} |")]);
+    }
+}
+
+/// As GitHub makes them from headings.
+fn anchors(page: &Page) -> Vec<String> {
+    let (mut anchors, mut events) = (Vec::new(), page.events());
+    while let Some((event, _)) = events.next() {
+        if let Event::Start(Tag::Heading { level, .. }) = event {
+            let title = text_until(TagEnd::Heading(level), &mut events).to_lowercase();
+            let is_dropped = |letter: char| !letter.is_alphanumeric() && !"-_ ".contains(letter);
+            anchors.push(title.replace(is_dropped, "").replace(' ', "-"));
+        }
+    }
+    anchors
+}
+
+fn resolves(page: &Page, link: &str) -> bool {
+    let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+    let path = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
+    let path = path_clean::clean(path);
+    // An installed plugin has the shared skills and references beside its own files.
+    let shared = path.strip_prefix("plugin-codex").or(path.strip_prefix("plugin-claude"));
+    let found = [&*path].into_iter().chain(shared).find(|it| Path::new(ROOT).join(it).exists());
+    found.is_some_and(|it| anchor.is_empty() || anchors(&Page::read(it)).contains(&anchor.into()))
+}
+
+#[test]
+fn relative_links_and_anchors_resolve() {
+    let mut pages = Page::all(&[&MANUAL[..], &AGENT_TEXTS].concat());
+    // A template's links lead to the files of a mission.
+    pages.retain(|page| !page.path.starts_with("core/templates"));
+    let mut broken = Vec::new();
+    for page in &pages {
+        for (event, offset) in page.events() {
+            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+                && !dest_url.contains(':')
+                && !resolves(page, &dest_url)
+            {
+                broken.push(format!("{}: {dest_url}", page.place(offset)));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+
+    let readme = Page::read("README.md".as_ref());
+    let is_sound = |link| resolves(&readme, link);
+    assert_eq!(["#limits", "#nowhere", "docs/nothing.md"].map(is_sound), [true, false, false]);
+}
