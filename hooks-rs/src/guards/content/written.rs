@@ -33,7 +33,11 @@ pub struct Draft {
 impl Draft {
     /// `before` is `None` for a new file.
     pub fn new(before: Option<&str>, after: &str) -> Self {
-        let clean = |text: &str| text.trim_start_matches(BOM).replace("\r\n", "\n");
+        let clean = |text: &str| {
+            let text = text.trim_start_matches(BOM);
+            let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
+            if has_returns { text.replace("\r\n", "\n") } else { text.to_owned() }
+        };
         Self {
             is_new: before.is_none(),
             before: clean(before.unwrap_or_default()),

@@ -3,8 +3,9 @@
 use super::{Entry, Kind, host_of};
 
 /// Each lockfile, with the keys whose values are sources. go.sum names none.
-const SOURCES: [(&str, &[&str]); 7] = [
+const SOURCES: [(&str, &[&str]); 8] = [
     ("package-lock.json", &["\"resolved\""]),
+    ("npm-shrinkwrap.json", &["\"resolved\""]),
     ("yarn.lock", &["resolved", "resolution"]),
     ("pnpm-lock.yaml", &["resolution"]),
     ("cargo.lock", &["source"]),
@@ -18,7 +19,8 @@ pub fn read(name: &str, text: &str) -> Option<Vec<Entry>> {
     let entry = |line: &str| {
         let value =
             keys.iter().find_map(|key| line.trim_start_matches([' ', '{']).strip_prefix(key))?;
-        let (before, after) = value.split_once("://")?;
+        let (before, after) =
+            value.split_once("://").or_else(|| Some(("git", value.split_once(" git@")?.1)))?;
         let url = after.split(['"', '\'', ',', ' ', '}']).next()?;
         let location = url.split(['#', '?']).next()?;
         let is_git = before.contains("git")

@@ -17,7 +17,7 @@ pub fn read(path: &Path, name: &str, text: &str) -> Option<Vec<Entry>> {
             .filter(|line| !line.starts_with('#'))
     };
     let is_requirements = name.rsplit('.').next() == Some("txt")
-        && (name.starts_with("requirements")
+        && (name.contains("requirements")
             || path.parent().is_some_and(|dir| dir.ends_with("requirements")));
     Some(match name {
         "package.json" => npm(&parsed()),
@@ -71,17 +71,15 @@ fn npm(manifest: &Value) -> Vec<Entry> {
         {
             return None;
         }
-        Some(if version.contains('/') {
+        Some(if version.contains('/') && !version.contains(' ') {
             remote(name, version)
         } else {
             versioned(name, is_bare_version(version) && version.matches('.').count() > 1)
         })
     };
-    ["dependencies", "devDependencies", "optionalDependencies"]
-        .iter()
-        .flat_map(|table| fields(&manifest[table]))
-        .filter_map(entry)
-        .collect()
+    let table = |name| fields(&manifest[name]).filter_map(entry);
+    let tools = table("devDependencies").map(|entry| Entry { is_tool: true, ..entry });
+    table("dependencies").chain(table("optionalDependencies")).chain(tools).collect()
 }
 
 /// A dependency of Cargo's, Poetry's or uv's: a version, or a table with one.

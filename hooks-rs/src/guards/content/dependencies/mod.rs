@@ -38,11 +38,13 @@ enum Kind {
 struct Entry {
     name: String,
     kind: Kind,
+    /// Needed only to develop the package.
+    is_tool: bool,
 }
 
 impl Entry {
     fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind }
+        Self { name: name.to_owned(), kind, is_tool: false }
     }
 
     fn registry(url: &str) -> Option<Self> {
@@ -75,15 +77,11 @@ pub fn check(file: &Written) -> Vec<Finding> {
         return Vec::new();
     };
     let before: HashSet<Entry> = read(&file.draft.before).into_iter().flatten().collect();
-    let count = |kind: Kind| after.iter().filter(|entry| entry.kind == kind).count();
-    let was_range = before.iter().filter(|entry| entry.kind == Kind::Range).count();
-    // What the file did before shows its policy best; one pin among ranges is only an exception.
-    let pins = match before.iter().filter(|entry| entry.kind == Kind::Pinned).count() {
-        _ if before.is_empty() => {
-            count(Kind::Pinned) >= 2.max(4 * count(Kind::Range).saturating_sub(1) + 1)
-        }
-        pinned => pinned > 0 && pinned >= 4 * was_range && count(Kind::Pinned) > 0,
-    };
+    // A library pins its tools and leaves ranges to its users, so tools set no policy for the rest.
+    let pins = [false, true].map(|with_tools| {
+        let counts = |entry: &&Entry| with_tools || !entry.is_tool;
+        is_pinning(tally(before.iter().filter(counts)), tally(after.iter().filter(counts)))
+    });
     let mut scopes: HashSet<_> = before.iter().filter_map(Entry::scope).chain(["@types"]).collect();
     let mut seen = HashSet::new();
     let added = after.iter().filter(|entry| !before.contains(entry) && seen.insert(*entry));
@@ -100,7 +98,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
                 format!("`{name}` is a registry that this file did not use."),
                 CONFIRM,
             )),
-            Kind::Range if pins => Some((
+            Kind::Range if pins[usize::from(entry.is_tool)] => Some((
                 "range",
                 format!("`{name}` takes a range of versions, where the others are pinned."),
                 "Pin it to the exact version that you tried.",
@@ -108,8 +106,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
             _ => None,
         }
     };
-    let mut findings = Vec::new();
-    for entry in added {
+    let hits = added.filter_map(|entry| {
         let new_scope = entry.scope().filter(|scope| !before.is_empty() && scopes.insert(scope));
         let from_scope = new_scope.map(|scope| {
             (
@@ -118,17 +115,27 @@ pub fn check(file: &Written) -> Vec<Finding> {
                 "Check its spelling, and who publishes it.",
             )
         });
-        if let Some((rule, problem, advice)) = objection(entry).or(from_scope) {
-            findings.extend(file.finding(
-                Guard::Dependencies,
-                Hit::new(place_of(file, &entry.name), rule, problem, advice),
-            ));
-            if findings.len() == MAX_FINDINGS {
-                break;
-            }
-        }
+        let (rule, problem, advice) = objection(entry).or(from_scope)?;
+        Some(Hit::new(place_of(file, &entry.name), rule, problem, advice))
+    });
+    // Placing a hit takes a pass over the file, so those that a comment allows are limited too.
+    let hits = hits.take(10 * MAX_FINDINGS);
+    hits.filter_map(|hit| file.finding(Guard::Dependencies, hit)).take(MAX_FINDINGS).collect()
+}
+
+/// How many are pinned, and how many take a range.
+fn tally<'a>(entries: impl Iterator<Item = &'a Entry>) -> [usize; 2] {
+    entries.fold([0, 0], |[pinned, ranges], Entry { kind, .. }| {
+        [pinned + usize::from(*kind == Kind::Pinned), ranges + usize::from(*kind == Kind::Range)]
+    })
+}
+
+/// What the file did before shows its policy best; one pin among ranges is only an exception.
+fn is_pinning(before: [usize; 2], [pinned, ranges]: [usize; 2]) -> bool {
+    match before {
+        [0, 0] => pinned >= 2.max(4 * ranges.saturating_sub(1) + 1),
+        [were_pinned, were_ranges] => were_pinned >= 1.max(4 * were_ranges) && pinned > 0,
     }
-    findings
 }
 
 /// The first added line that has `name` as a word of its own.
@@ -201,4 +208,12 @@ pub const EXAMPLES: &[super::Example] = &[
         "",
     ),
     ("notes.txt", "-e git+https://git.acme.io/tool.git\n", ""),
+    (
+        "package.json",
+        "{\"dependencies\": {\"a\": \"^1.0.0\"},\n\"devDependencies\": {\"b\": \"1.0.0\", \"c\": \"2.0.0\"}}\n",
+        "",
+    ),
+    ("dev-requirements.txt", "git+https://git.acme.io/tool.git\n", "remote"),
+    ("Gemfile.lock", "GIT\n  remote: git@git.acme.io:someone/a.git\n", "remote"),
+    ("npm-shrinkwrap.json", "{\"resolved\": \"https://npm.acme.io/a.tgz\"}\n", "registry"),
 ];

@@ -3,49 +3,11 @@
 use memchr::memmem;
 
 use super::Secret;
-use super::guesses::{is_placeholder, is_random};
+use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
+use super::providers::{Alphabet, INTRODUCED, PREFIXED, Shape, fitting};
 
 const MIN_WORD_BYTES: usize = 20;
 const MIN_KEY_BYTES: usize = 56;
-
-/// What it is, its prefixes, and the least and most that may follow one.
-#[rustfmt::skip]
-const PREFIXED: &[(&str, &str, usize, usize)] = &[
-    ("an AWS access key", "AKIA ASIA", 16, 16),
-    ("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", 36, 255),
-    ("a GitHub token", "github_pat_", 60, 255),
-    ("a GitLab token", "glpat- gldt- glrt- glptt-", 20, 255),
-    ("an Anthropic API key", "sk-ant-", 32, 255),
-    ("an OpenAI API key", "sk-proj- sk-svcacct- sk-admin-", 32, 255),
-    ("an OpenRouter API key", "sk-or-v1-", 64, 64),
-    ("an OpenAI API key", "sk-", 48, 48),
-    ("a Google API key", "AIza", 35, 35),
-    ("a Google OAuth secret", "GOCSPX-", 28, 28),
-    ("a Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", 24, 255),
-    ("a live Stripe key", "sk_live_ rk_live_", 20, 255),
-    ("a Stripe webhook secret", "whsec_", 32, 64),
-    ("an npm token", "npm_", 36, 36),
-    ("a PyPI token", "pypi-AgE", 50, 1024),
-    ("a RubyGems key", "rubygems_", 48, 48),
-    ("a Hugging Face token", "hf_", 34, 34),
-    ("a Groq API key", "gsk_", 52, 52),
-    ("a Docker Hub token", "dckr_pat_", 27, 64),
-    ("a DigitalOcean token", "dop_v1_ doo_v1_", 64, 64),
-    ("a Shopify token", "shpat_ shpss_ shpca_ shppa_", 32, 32),
-    ("a Linear API key", "lin_api_", 40, 40),
-    ("a Supabase token", "sbp_", 40, 40),
-    ("a Databricks token", "dapi", 32, 32),
-    ("an Atlassian token", "ATATT3", 100, 255),
-    ("an age identity", "AGE-SECRET-KEY-1", 58, 58),
-];
-
-/// What it is, the text that comes shortly before it, and its length.
-const INTRODUCED: [(&str, &str, usize); 4] = [
-    ("a Slack webhook", "hooks.slack.com/services/", 24),
-    ("a Discord webhook", "discord.com/api/webhooks/", 68),
-    ("a SendGrid API key", "SG.", 43),
-    ("a Vault token", "hvs.", 24),
-];
 
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
@@ -81,49 +43,72 @@ fn long_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn tokens(text: &str) -> Vec<Secret> {
     let secret = |(at, word): (usize, &str)| {
         let before = &text[text.floor_char_boundary(at.saturating_sub(64))..at];
+        // As in `"\nKEY"`.
+        let word = if before.ends_with('\\') { &word[1..] } else { word };
+        let prefixed = by_prefix(word);
+        let Some((what, body)) = prefixed.or_else(|| by_introduction(before, word)) else {
+            return is_bearer_token(before, word, &text[at + word.len()..])
+                .then(|| Secret::guess(at, "what looks like a bearer token"));
+        };
         // A word in the middle of base64 can look like anything.
-        if before.ends_with('+')
-            || !word.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
-        {
-            return None;
-        }
-        let (what, body) = by_prefix(word).or_else(|| by_introduction(before, word))?;
-        (!is_placeholder(body)).then(|| Secret::new(at, "credential", what))
+        let is_in_blob = prefixed.is_some()
+            && before.ends_with(['+', '/'])
+            && !word.contains(['-', '_'])
+            && before.len() >= 32
+            && before.bytes().rev().take(32).all(is_base64)
+            && is_random(&before[before.len() - 32..]);
+        (!is_in_blob && !is_placeholder(body)).then(|| Secret::new(at, "credential", what))
     };
     long_words(text).filter_map(secret).collect()
 }
 
+/// One in a header, or the claims of a signed JWT. Either may well have expired.
+fn is_bearer_token(before: &str, word: &str, after: &str) -> bool {
+    /// The subject 1234567890, of the token that every introduction to JWTs shows.
+    const SAMPLE_CLAIMS: &str = "eyJzdWIiOiIxMjM0NTY3ODkw";
+    if word.starts_with("eyJ") {
+        let signature = after.strip_prefix('.').and_then(|rest| rest.get(..43));
+        return before.ends_with('.')
+            && !word.starts_with(SAMPLE_CLAIMS)
+            && signature.is_some_and(|part| part.bytes().all(is_in_word) && !is_placeholder(part));
+    }
+    before.ends_with("Bearer ")
+        && !after.starts_with("...")
+        && is_random(word)
+        && !is_placeholder(word)
+        && !is_made_up_by_hand(word)
+}
+
 fn by_prefix(word: &str) -> Option<(&'static str, &str)> {
-    let candidates = PREFIXED.iter().filter(|(_, prefixes, ..)| {
-        prefixes.as_bytes()[0] == word.as_bytes()[0] || word.starts_with("rk_")
-    });
-    candidates.into_iter().find_map(|&(what, prefixes, least, most)| {
-        let body = prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
-        let is_shaped = match least {
-            16 => body.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()),
-            _ => {
-                body.split(['-', '_']).any(|part| part.len() >= 12 && is_random(part))
-                    || is_random(body)
-            }
-        };
-        ((least..=most).contains(&body.len()) && is_shaped).then_some((what, body))
+    let candidates = PREFIXED.iter().filter(|shape| shape.1.as_bytes()[0] == word.as_bytes()[0]);
+    candidates.into_iter().find_map(|shape| {
+        let body = shape.1.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
+        Some((shape.0, fitting(shape, body)?))
     })
 }
 
 fn by_introduction<'a>(before: &str, word: &'a str) -> Option<(&'static str, &'a str)> {
-    let unbroken = || {
-        before
-            .rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !"_-./".contains(letter))
-            .next()
-            .unwrap_or_default()
+    const TELEGRAM: Shape = ("a Telegram bot token", "AA", Alphabet::UrlSafe, 33, 33);
+    if let Some(bot) = before.strip_suffix(':') {
+        let digits = bot.bytes().rev().take_while(u8::is_ascii_digit).count();
+        let body = word.strip_prefix(TELEGRAM.1).filter(|_| (8..=10).contains(&digits))?;
+        return Some((TELEGRAM.0, fitting(&TELEGRAM, body)?));
+    }
+    if !before.ends_with(['/', '.']) {
+        return None;
+    }
+    let is_unbroken = |byte: &u8| is_in_word(*byte) || b"./".contains(byte);
+    let unbroken = &before[before.len() - before.bytes().rev().take_while(is_unbroken).count()..];
+    // `MSG.` introduces nothing.
+    let is_led_by = |lead: &str| {
+        unbroken.find(lead).is_some_and(|at| {
+            lead.starts_with('.') || !unbroken[..at].ends_with(char::is_alphanumeric)
+        })
     };
-    let fits = |(_, lead, length): &(&str, &str, usize)| {
-        word.len() == *length
-            && before.ends_with(['/', '.'])
-            && unbroken().contains(lead)
-            && is_random(word)
-    };
-    INTRODUCED.iter().copied().find(fits).map(|(what, ..)| (what, word))
+    INTRODUCED
+        .iter()
+        .filter(|shape| (shape.3..=shape.4).contains(&word.len()) && is_led_by(shape.1))
+        .find_map(|shape| Some((shape.0, fitting(shape, word)?)))
 }
 
 /// A header alone is only code that handles keys; the key's own lines have to follow.

@@ -1,27 +1,12 @@
-//! Credentials that only their place gives away, and telling them from placeholders.
+//! Credentials that only their place gives away.
 
 use memchr::memmem;
 
 use super::Secret;
 use super::formats::is_base64;
-use crate::effects::holes;
+use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
 
 const MAX_VALUE_BYTES: usize = 200;
-const SAMPLE_WORDS: [&str; 13] = [
-    "example",
-    "sample",
-    "placeholder",
-    "your",
-    "dummy",
-    "fake",
-    "redacted",
-    "changeme",
-    "replace",
-    "xxxx",
-    "insert",
-    "mock",
-    "notreal",
-];
 const GENERIC_PASSWORDS: [&str; 12] = [
     "password", "passwd", "pass", "pwd", "secret", "token", "apikey", "key", "foobar", "test",
     "admin", "root",
@@ -38,34 +23,11 @@ const KEY_NAMES: [&str; 9] = [
     "privatekey",
 ];
 
-pub fn is_placeholder(value: &str) -> bool {
-    let lower = value.to_ascii_lowercase();
-    let has_run = |length, step: u8| {
-        value
-            .as_bytes()
-            .windows(length)
-            .any(|run| run.windows(2).all(|pair| pair[0].wrapping_add(step) == pair[1]))
-    };
-    // A short word turns up by chance in a long key, though hardly all in one letter case.
-    let is_said = |word: &&str| {
-        lower.contains(word)
-            && (word.len() > 5
-                || value.contains(word)
-                || value.contains(&word.to_ascii_uppercase()))
-    };
-    SAMPLE_WORDS.iter().any(is_said) || has_run(7, 0) || has_run(8, 1) || !holes::is_known(value)
-}
-
-/// Words, even in camel case, change between capitals, small letters and digits far less often.
-pub fn is_random(value: &str) -> bool {
-    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_lowercase());
-    let letters: Vec<_> =
-        value.as_bytes().iter().filter(|byte| byte.is_ascii_alphanumeric()).map(class).collect();
-    let is_change = |pair: &&[(bool, bool)]| {
-        pair[0] != pair[1] && (pair[0], pair[1]) != ((false, false), (false, true))
-    };
-    letters.windows(2).filter(is_change).count() * 9 >= letters.len() * 2
-}
+const MADE_UP_HOSTS: &str =
+    "localhost test invalid local host hostname domain server proxy site foo 127";
+/// A token with one of these in its name marks a place or a request, and opens nothing.
+const HARMLESS: &str = "page next continuation public client sync idempotency change update action \
+                        purchase verif input output request csrf cancel lock marker";
 
 fn start_of(text: &str, is_end: impl Fn(char) -> bool) -> &str {
     text[..text.floor_char_boundary(MAX_VALUE_BYTES)].split(is_end).next().unwrap_or_default()
@@ -87,8 +49,9 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
             .iter()
             .any(|word| letters.strip_suffix(word).is_some_and(|start| start.len() <= 6))
             && !is_random(password);
-        let is_template = password.contains(['{', '<', '[', '(', '*'])
-            || password.starts_with(['$', '%', ':'])
+        let is_template = password.contains(['{', '<', '[', '('])
+            || password.contains("**")
+            || password.starts_with(['$', '%', ':', '*'])
             || password.contains("%s");
         let is_name = password.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
         if password.len() < 6
@@ -102,17 +65,24 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
         }
         let host = host.split([':', '?', '#']).next()?.to_ascii_lowercase();
         let is_made_up = |label: &str| {
-            ["example", "localhost", "test", "invalid", "local", "host", "domain", "foo", "127"]
-                .contains(&label)
+            MADE_UP_HOSTS
+                .split(' ')
+                .any(|known| label == known || label.strip_prefix("my") == Some(known))
+                || label.starts_with("your")
+                || label.starts_with("example")
         };
         let is_real_host = host.contains('.')
             && !host.split('.').any(is_made_up)
             && !host.contains(['{', '$', '<']);
         let is_plain_word =
             password.bytes().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(&byte));
-        let is_strong = password.len() >= 12 && is_random(password) && !password.contains('%');
+        let is_strong = password.len() >= 12
+            && is_random(password)
+            && !password.contains('%')
+            && !is_made_up_by_hand(password);
+        // Documentation is full of short passwords for hosts that do not exist.
         let secret = Secret {
-            is_certain: !is_plain_word,
+            is_certain: !is_plain_word && (is_real_host || password.len() >= 16),
             ..Secret::new(at, "url-password", "a URL with a password in it")
         };
         (is_strong || is_real_host && (!is_plain_word || password.len() >= 12)).then_some(secret)
@@ -120,64 +90,79 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
     memmem::find_iter(text.as_bytes(), "://").filter_map(secret).collect()
 }
 
+/// The name that ends at `at`, in small letters alone, if it is that of a credential.
+fn credential_name(text: &[u8], at: usize) -> Option<String> {
+    let before = &text[at.saturating_sub(40)..at];
+    let before = &before[..=before.iter().rposition(|byte| !b" \"']".contains(byte))?];
+    let ending = before.last_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
+    if !matches!(&ending, b"ret" | b"ord" | b"swd" | b"ken" | b"key") {
+        return None;
+    }
+    let name =
+        before.rsplit(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
+    let lead = &before[..before.len() - name.len()];
+    // A field of an ARN, or the address of a badge.
+    if lead.ends_with(b":") && text[at] == b':' || lead.ends_with(b".svg?") {
+        return None;
+    }
+    let name: String = name
+        .iter()
+        .filter(|byte| byte.is_ascii_alphabetic())
+        .map(|byte| char::from(byte.to_ascii_lowercase()))
+        .collect();
+    let is_harmless = || {
+        (name.ends_with("token") || name.contains("public"))
+            && HARMLESS.split(' ').any(|word| name.contains(word))
+    };
+    (KEY_NAMES.iter().any(|known| name.ends_with(known)) && !is_harmless()).then_some(name)
+}
+
+/// What is assigned at the start of `text`, as far as `MAX_VALUE_BYTES` goes.
+fn assigned(text: &str) -> Option<&str> {
+    let line = start_of(text, |letter| letter == '\n');
+    let rest = line.trim_start();
+    let typed = ["str =", "string =", "String =", "&str ="];
+    let rest = typed.iter().find_map(|kind| rest.strip_prefix(kind)).unwrap_or(rest);
+    let rest = rest.trim_start_matches([' ', '=', '>']);
+    match rest.strip_prefix(['"', '\'', '`']) {
+        Some(quoted) => quoted
+            .split_once(['"', '\'', '`'])
+            .map(|(value, _)| value)
+            .or((line.len() == MAX_VALUE_BYTES).then_some(quoted)),
+        None => rest
+            .split([' ', ';', '"', '\''])
+            .next()
+            .filter(|value| value.bytes().all(|byte| is_base64(byte) || b"_-!@#^".contains(&byte))),
+    }
+}
+
 pub fn in_assignments(text: &str) -> Vec<Secret> {
-    let bytes = text.as_bytes();
     let secret = |at: usize| {
-        let name = &bytes[at.saturating_sub(32)..at];
-        let name = &name[..=name.iter().rposition(|byte| !b" \"']".contains(byte))?];
-        let ending = name.last_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
-        if !matches!(&ending, b"ret" | b"ord" | b"swd" | b"ken" | b"key") {
-            return None;
-        }
-        let name =
-            name.rsplit(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
-        let name: String = name
-            .iter()
-            .filter(|byte| byte.is_ascii_alphabetic())
-            .map(|byte| char::from(byte.to_ascii_lowercase()))
-            .collect();
-        let is_public = ["page", "next", "continuation", "public", "client", "sync", "idempotency"]
-            .iter()
-            .any(|word| name.contains(word))
-            && !name.contains("secret");
-        if is_public || !KEY_NAMES.iter().any(|known| name.ends_with(known)) {
-            return None;
-        }
-        let rest =
-            start_of(&text[at + 1..], |letter| letter == '\n').trim_start_matches([' ', '=', '>']);
-        let value = match rest.strip_prefix(['"', '\'', '`']) {
-            Some(quoted) => quoted.split_once(['"', '\'', '`'])?.0,
-            None => rest.split([' ', ';', '"', '\'']).next().filter(|value| {
-                value.bytes().all(|byte| is_base64(byte) || b"_-".contains(&byte))
-            })?,
+        let name = credential_name(text.as_bytes(), at)?;
+        let value = assigned(&text[at + 1..])
+            .filter(|value| value.len() >= 14 && !is_placeholder(value))?;
+        let issued = match value.len() {
+            40 if name.ends_with("secretaccesskey") || name.contains("awssecret") => {
+                Some("an AWS secret key")
+            }
+            88 if name.ends_with("accountkey") => Some("an Azure storage key"),
+            _ => None,
         };
-        let is_opaque = !value.contains([' ', '{', '<', '(', '\\'])
+        if let Some(what) = issued.filter(|_| value.bytes().all(is_base64)) {
+            // Azure's emulator has one key, which is published, under this account name.
+            let before = &text[text.floor_char_boundary(at.saturating_sub(200))..at];
+            let is_emulator = before.contains("devstoreaccount1");
+            return (!is_emulator).then(|| Secret::new(at, "credential", what));
+        }
+        let is_opaque = !value.contains([' ', '{', '<', '(', '[', '\\'])
             && !value.starts_with(['$', '/'])
             && !value.contains("://");
-        if value.len() < 14
-            || !is_opaque
-            || !value.contains(|letter: char| letter.is_ascii_digit())
-            || !is_random(value)
-            || is_placeholder(value)
-        {
-            return None;
-        }
-        Some(match value.len() {
-            40 if name.ends_with("secretaccesskey") || name.contains("awssecret") => {
-                Secret::new(at, "credential", "an AWS secret key")
-            }
-            88 if name.ends_with("accountkey") => {
-                Secret::new(at, "credential", "an Azure storage key")
-            }
-            _ => Secret {
-                is_certain: false,
-                ..Secret::new(
-                    at,
-                    "suspicious",
-                    "what looks like a credential, by its name and its randomness",
-                )
-            },
-        })
+        let is_suspicious = is_opaque
+            && value.contains(|letter: char| letter.is_ascii_digit())
+            && is_random(value)
+            && !is_made_up_by_hand(value);
+        let what = "what looks like a credential, by its name and its randomness";
+        is_suspicious.then(|| Secret::guess(at, what))
     };
-    memchr::memchr2_iter(b'=', b':', bytes).filter_map(secret).collect()
+    memchr::memchr2_iter(b'=', b':', text.as_bytes()).filter_map(secret).collect()
 }

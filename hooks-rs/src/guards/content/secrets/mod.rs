@@ -3,6 +3,10 @@
 mod exposure;
 mod formats;
 mod guesses;
+mod placeholders;
+mod providers;
+#[cfg(test)]
+mod tests;
 
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
@@ -27,6 +31,10 @@ struct Secret {
 impl Secret {
     fn new(at: usize, rule: &'static str, what: &'static str) -> Self {
         Self { at, body: at, rule, what, is_certain: true }
+    }
+
+    fn guess(at: usize, what: &'static str) -> Self {
+        Self { is_certain: false, ..Self::new(at, "suspicious", what) }
     }
 
     fn at_most(&self) -> Verdict {
@@ -157,4 +165,26 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.lock", "checksum = \"<64>\"\nnext_page_token = \"ResultsOfTheSecondPage\"\n", ""),
     ("a.py", "key = 'AKIA<A16>'  # syntaur:allow secrets\n", ""),
     ("ignored/a.py", "key = 'AKIA<A16>'\n", ""),
+    ("a.patch", "+ghp_<36>\n", "credential"),
+    ("a.py", "api_key: str = '<32>'\n", "suspicious"),
+    ("a.txt", "<40>/AKIA<A16>+<20>\nMSG.<43>\n", ""),
+    ("a.md", "ghp_1234567890abcdefghijklmnopqrstuvwxyz glpat-put-the-real-value-in-here\n", ""),
+    ("a.rb", "# http://ann:Sup3r_S3cr3t_1@my.example.com\nuri.password = 'Sup3r_S3cr3t_1'\n", ""),
+    ("a.txt", "AccountName=devstoreaccount1;AccountKey=<88>;\n", ""),
+    ("a.json", "{\"ChangeToken\": \"<32>\", \"token\": \"<20>...\"}\n", ""),
+    ("a.md", "arn:aws:secretsmanager:eu:1:secret:<20> ![](https://a.io/b.svg?token=<20> )\n", ""),
+    ("a.json", "\"first\\nghp_<36>\"\n", "credential"),
+    ("a.sh", "curl -H 'Authorization: Bearer <40>'\n", "suspicious"),
+    ("a.js", "send('eyJ<17>.eyJ<40>.<43>')\n", "suspicious"),
+    (
+        "a.md",
+        "eyJ<17>.eyJzdWIiOiIxMjM0NTY3ODkw<20>.<43> Bearer the-token-that-you-were-given\n",
+        "",
+    ),
+    ("a.txt", "Server=db;User Id=sa;Password=<16>!9;\n", "suspicious"),
+    (
+        "a.txt",
+        "postgres://app:<7>9*x@db.acme.io postgres://app:******@db.acme.io\n",
+        "url-password",
+    ),
 ];

@@ -1,135 +1,64 @@
-//! Guard `unsafe-eval`: running or unpickling a value that is not a literal.
+//! Whether a token starts a risky call.
 
-use syntaur_core::policy::Guard;
+use std::collections::HashMap;
 
-use super::written::{Hit, Written};
-use crate::guards::Finding;
-use crate::language::{self, Kind, Language, Token};
+use super::calls::{JAVASCRIPT, PHP, PYTHON, RUBY, Risk};
+use crate::language::{Kind, Language, Token};
 
 /// Of one call's arguments.
 const MAX_TOKENS_AHEAD: usize = 200;
+const UNSAFE_LOADERS: [&str; 6] =
+    ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Risk {
-    Code,
-    Shell,
-    /// Only with `shell=True`, or `shell: true`.
-    ShellOnRequest,
-    Objects,
-    /// Unless an argument has this in its name.
-    ObjectsUnless(&'static [&'static str]),
-}
-
-/// Whose function it is, if anyone's, and its names.
-type Calls = &'static [(&'static str, &'static str, Risk)];
-
-const PYTHON: Calls = &[
-    ("", "eval exec", Risk::Code),
-    ("os", "system popen", Risk::Shell),
-    ("subprocess", "getoutput getstatusoutput", Risk::Shell),
-    ("*", "run call check_call check_output Popen", Risk::ShellOnRequest),
-    ("pickle cPickle marshal dill cloudpickle", "load loads", Risk::Objects),
-    ("yaml", "unsafe_load", Risk::Objects),
-    ("yaml", "load load_all", Risk::ObjectsUnless(&["Safe", "Base", "safe"])),
-];
-const JAVASCRIPT: Calls = &[
-    (" window globalThis", "eval Function", Risk::Code),
-    ("vm", "runInThisContext runInNewContext runInContext", Risk::Code),
-    ("*", "execSync", Risk::Shell),
-    (" child_process childProcess cp", "exec", Risk::Shell),
-    ("*", "spawn spawnSync execFile execFileSync", Risk::ShellOnRequest),
-    ("serialize", "unserialize", Risk::Objects),
-];
-const RUBY: Calls = &[
-    (" Kernel binding", "eval", Risk::Code),
-    ("*", "instance_eval class_eval module_eval", Risk::Code),
-    (" Kernel IO", "system exec popen", Risk::Shell),
-    ("Marshal", "load restore", Risk::Objects),
-    ("YAML Psych", "unsafe_load", Risk::Objects),
-];
-const PHP: Calls = &[
-    ("", "eval create_function", Risk::Code),
-    ("", "system exec shell_exec passthru popen proc_open", Risk::Shell),
-    ("", "unserialize", Risk::ObjectsUnless(&["allowed_classes"])),
-];
-
-/// Text without any of these needs no closer look.
-fn signs(language: Language) -> &'static [&'static str] {
-    match language {
-        Language::Python => &[
-            "eval",
-            "exec",
-            "os.system",
-            "popen",
-            "getoutput",
-            "getstatusoutput",
-            "shell",
-            "pickle.",
-            "Pickle.",
-            "marshal.",
-            "dill.",
-            "yaml.",
-        ],
-        Language::JavaScript => &["eval", "Function", "runIn", "exec", "shell", "unserialize"],
-        Language::Ruby => &["eval", "system", "exec", "popen", "Marshal", "unsafe_load", "`"],
-        Language::Php => {
-            &["eval", "create_function", "system", "exec", "passthru", "open", "unserialize", "`"]
-        }
-        _ => &["eval", "sh -c"],
-    }
-}
-
-pub fn check(file: &Written) -> Vec<Finding> {
-    let Some(language) = Language::of(file.path, file.text()).filter(|_| !file.draft.is_prose)
-    else {
-        return Vec::new();
-    };
-    // A whole notebook is JSON; only a cell on its own is code.
-    let is_json = file.name().ends_with("ipynb") && !file.draft.is_fragment;
-    let has_sign = |sign: &&str| {
-        memchr::memmem::find(file.changed_text().as_bytes(), sign.as_bytes()).is_some()
-    };
-    if is_json || !signs(language).iter().any(has_sign) {
-        return Vec::new();
-    }
-    let code = Code {
-        language,
-        tokens: &language::tokens(language, file.text()),
-        imports_exec: file.draft.is_fragment || file.text().contains("child_process"),
-    };
-    let hit = |index| {
-        let (name, risk) =
-            if language == Language::Shell { code.shell_risk(index) } else { code.risk(index) }?;
-        let (rule, does, advice) = match risk {
-            Risk::Code => {
-                ("code", "runs a value as code", "Parse the value, or look it up in a table.")
-            }
-            Risk::Shell | Risk::ShellOnRequest => (
-                "shell",
-                "hands a value to a shell",
-                "Pass the program and its arguments as a list, with no shell.",
-            ),
-            _ => (
-                "objects",
-                "builds arbitrary objects from data",
-                "Use JSON, or the format's safe loader.",
-            ),
-        };
-        let advice = format!(
-            "{advice} If the value is trusted, say why in a comment with `syntaur:allow unsafe-eval`."
-        );
-        Some(Hit::new(code.tokens[index].start, rule, format!("{name} {does}."), advice))
-    };
-    file.report(Guard::UnsafeEval, (0..code.tokens.len()).filter_map(hit))
-}
-
-struct Code<'a> {
+pub struct Code<'a> {
     language: Language,
     tokens: &'a [Token<'a>],
     imports_exec: bool,
+    /// Its `yaml.load` is safe.
+    imports_ruamel: bool,
+    /// The module of each name in a `from module import name`.
+    modules: HashMap<&'a str, &'a str>,
+    /// The module that each other name stands for.
+    aliases: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Code<'a> {
+    pub fn new(language: Language, text: &str, tokens: &'a [Token<'a>], is_fragment: bool) -> Self {
+        let (mut modules, mut aliases) = (HashMap::new(), HashMap::new());
+        for line in tokens.split(|token| token.kind == Kind::Newline || token.is(";")) {
+            let is_child = |module: &Token| module.text.ends_with("child_process");
+            match line {
+                [from, module, import, names @ ..] if from.is("from") && import.is("import") => {
+                    modules.extend(names.iter().map(|name| (name.text, module.text)));
+                }
+                [import, module, word, alias] if import.is("import") && word.is("as") => {
+                    aliases.insert(alias.text, module.text);
+                }
+                // `import NAME from "…"`, and `NAME = require("…")`.
+                [.., alias, _, module] | [.., alias, _, _, _, module, _]
+                    if is_child(module) && alias.kind == Kind::Name =>
+                {
+                    aliases.insert(alias.text, "child_process");
+                }
+                _ => {}
+            }
+        }
+        let imports_exec = is_fragment || text.contains("child_process");
+        Self {
+            language,
+            tokens,
+            imports_exec,
+            imports_ruamel: text.contains("ruamel"),
+            modules,
+            aliases,
+        }
+    }
+
+    /// The call's name, as it is shown, and its risk.
+    pub fn risk_at(&self, index: usize) -> Option<(String, Risk)> {
+        if self.language == Language::Shell { self.shell_risk(index) } else { self.risk(index) }
+    }
+
     fn before(&self, index: usize, back: usize) -> &'a str {
         index.checked_sub(back).map_or("\n", |at| self.tokens[at].text)
     }
@@ -174,12 +103,17 @@ impl<'a> Code<'a> {
             dot if accessors.contains(&dot) && self.before(index, 2) == ")" => {
                 self.before(index, 3).strip_suffix("child_process").map_or(")", |_| "cp")
             }
-            dot if accessors.contains(&dot) => self.before(index, 2),
-            _ => "",
+            dot if accessors.contains(&dot) => {
+                let owner = self.before(index, 2);
+                self.aliases.get(owner).copied().unwrap_or(owner)
+            }
+            _ => self.modules.get(token.text).copied().unwrap_or_default(),
         };
         let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
         let (.., risk) = calls.iter().find(|(owners, names, _)| {
-            is_in(names, token.text) && (*owners == "*" || is_in(owners, owner))
+            names.contains(token.text)
+                && is_in(names, token.text)
+                && (*owners == "*" || is_in(owners, owner))
         })?;
         let (arguments, next) = self.arguments(index + 1)?;
         let is_definition = self.language == Language::JavaScript
@@ -229,7 +163,17 @@ impl<'a> Code<'a> {
             Risk::Shell => !is_quoted(),
             Risk::ShellOnRequest => arguments.iter().any(asks_for_shell) && !is_quoted(),
             Risk::ObjectsUnless(words) => !mentions(words),
-            Risk::Code | Risk::Objects => true,
+            Risk::Yaml => {
+                let loader = arguments.get(1).and_then(|loader| loader.last());
+                !self.imports_ruamel
+                    && loader.is_none_or(|loader| UNSAFE_LOADERS.contains(&loader.text))
+            }
+            // What was dumped on the spot is the program's own.
+            Risk::Objects => {
+                !value.iter().take(3).any(|token| token.is("dumps") || token.is("dump"))
+            }
+            Risk::Methods => !matches!(value[0].kind, Kind::String { .. }),
+            Risk::Code => true,
         }
     }
 
@@ -279,8 +223,11 @@ impl<'a> Code<'a> {
         let is_shell = ["sh", "bash", "zsh"].iter().any(|name| token.is(name))
             && self.tokens.get(index + 1..index + 3)?.iter().map(|flag| flag.text).eq(["-", "c"]);
         let is_eval = token.is("eval")
-            && ["\n", ";", "&&", "||", "(", "{", "then", "do", "else"]
-                .contains(&self.before(index, 1));
+            && [
+                "\n", ";", "&&", "||", "(", "{", "then", "do", "else", "if", "elif", "while", "!",
+                "|",
+            ]
+            .contains(&self.before(index, 1));
         let words = self
             .tokens
             .get(index + if is_shell { 3 } else { 1 }..)
@@ -290,9 +237,10 @@ impl<'a> Code<'a> {
             .take(if is_shell { 1 } else { MAX_TOKENS_AHEAD })
             .take_while(|word| word.kind != Kind::Newline && !word.is(";"))
             .peekable();
+        let is_substitution = words.clone().nth(1).is_some_and(|second| second.is("("));
         let first = words.peek()?;
         let is_idiom = first.is("set")
-            || first.is("$")
+            || first.is("$") && is_substitution
             || first.text.starts_with("$(") && !first.text.contains("curl")
             || matches!(first.kind, Kind::String { quote: b'`', .. });
         let has_variable = words.any(|word| word.text.contains('$') && !self.is_fixed(word));
@@ -305,52 +253,3 @@ impl<'a> Code<'a> {
         })
     }
 }
-
-#[cfg(test)]
-pub const EXAMPLES: &[super::Example] = &[
-    ("a.py", "total = eval(expr)\n", "code"),
-    ("a.py", "exec(f'x = {reply}')\n", "code"),
-    ("a.py", "os.system('rm ' + name)\n", "shell"),
-    ("a.py", "subprocess.run(\n    f'ls {d}',\n    shell=True,\n)\n", "shell"),
-    ("a.py", "data = pickle.loads(body)\n", "objects"),
-    ("a.py", "yaml.load(text)\n", "objects"),
-    ("tool", "#!/usr/bin/env python3\neval(input())\n", "code"),
-    (
-        "a.py",
-        "model.eval()\nast.literal_eval(raw)\n# never eval(x)\n'''eval(x)'''\neval('1 + 1')\ndef exec(self): ...\n",
-        "",
-    ),
-    (
-        "a.py",
-        "subprocess.run(['ls', d])\nsubprocess.run('ls', shell=True)\nyaml.load(t, Loader=yaml.SafeLoader)\njson.loads(t)\n",
-        "",
-    ),
-    ("a.ts", "const f = new Function('a', body);\n", "code"),
-    ("a.js", "require('node:child_process').exec(`ls ${dir}`);\n", "shell"),
-    ("a.mjs", "import { exec } from 'child_process';\nexec(command, done);\n", "shell"),
-    (
-        "a.js",
-        "regex.exec(s); /eval(x)/.exec(s); db.exec(sql); exec(job); // eval(x)\nclass A { eval(x) { } }\nexecSync('ls');\n",
-        "",
-    ),
-    ("a.d.ts", "declare class A { eval(code: string): void; }\n", ""),
-    ("a.rb", "eval params[:code]\n", "code"),
-    ("a.rb", "out = `ls #{dir}`\n", "shell"),
-    ("a.rb", "Marshal.load(data)\n", "objects"),
-    (
-        "a.rb",
-        "system('ls', dir)\nobj.instance_eval(&block)\nobj.class_eval do\nend\nsystem = :eval\n`ls`\n",
-        "",
-    ),
-    ("a.php", "<?php shell_exec(\"ls $dir\");\n", "shell"),
-    ("a.php", "<?php unserialize($_GET['x']);\n", "objects"),
-    ("a.php", "<?php $pdo->exec($sql); exec('ls ' . escapeshellarg($d)); /* eval($x) */\n", ""),
-    ("a.sh", "eval \"$reply\"\n", "code"),
-    ("a.sh", "sudo bash -c \"rm $1\"\n", "shell"),
-    (
-        "a.sh",
-        "eval \"$(ssh-agent -s)\"\necho eval $x # eval $x\nsh -c 'echo \"$1\"' sh \"$x\"\n",
-        "",
-    ),
-    ("a.md", "Never call eval(input).\n", ""),
-];

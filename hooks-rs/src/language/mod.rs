@@ -1,6 +1,10 @@
 //! Just enough of a few scripting languages to tell code from comments and strings.
 
+mod literals;
+
 use std::path::Path;
+
+use self::literals::{ends_value, heredoc, percent_literal, regex_length, string};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -80,9 +84,9 @@ impl Token<'_> {
     }
 }
 
-const OPERATORS: [&str; 16] = [
-    "===", "!==", "==", "!=", "=>", "->", "::", ">>", "+=", "<=", ">=", "&&", "||", "=~", "?.",
-    ".=",
+const OPERATORS: [&str; 17] = [
+    "<<<", "===", "!==", "==", "!=", "=>", "->", "::", ">>", "+=", "<=", ">=", "&&", "||", "=~",
+    "?.", ".=",
 ];
 
 /// Comments are left out. It takes time in proportion to the text, whatever that is.
@@ -100,6 +104,14 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
         let (kind, length) = match byte {
             b'\n' => (Some(Kind::Newline), 1),
             b' ' | b'\t' | b'\r' => (None, 1),
+            // The page around PHP's tags.
+            b'<' | b'?'
+                if language == Language::Php
+                    && (rest.starts_with("?>") || at == 0 && byte == b'<') =>
+            {
+                (None, rest.find("<?").map_or(rest.len(), |open| open + 2))
+            }
+            b'\\' | b'@' if language == Language::Php => (None, 1),
             b'\\' => (None, rest.ceil_char_boundary(2)),
             b'#' if language != Language::JavaScript && !text[..at].ends_with('$') => {
                 (None, line())
@@ -118,6 +130,15 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
                 let length = regex_length(rest);
                 plain_until = length.map_or_else(|| at + line(), |_| 0);
                 length.map_or((Some(Kind::Symbol), 1), |length| (Some(Kind::Literal), length))
+            }
+            b'$' if language == Language::Ruby && rest[1..].starts_with(['`', '\'', '"']) => {
+                (Some(Kind::Name), 2)
+            }
+            b'%' if language == Language::Ruby
+                && let Some((kind, body, length)) = percent_literal(rest, tokens.last(), at) =>
+            {
+                tokens.push(Token { kind, text: body, start: at });
+                (None, length)
             }
             b'<' if let Some((body, length)) = heredoc(language, rest) => {
                 let interpolates = !rest[..rest.len().min(5).min(line())].contains('\'');
@@ -155,6 +176,7 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
                 let length = 1 + rest.bytes().skip(1).take_while(|byte| is_in_name(*byte)).count();
                 (Some(if byte.is_ascii_digit() { Kind::Literal } else { Kind::Name }), length)
             }
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => (Some(Kind::Symbol), 1),
             _ => (
                 Some(Kind::Symbol),
                 OPERATORS.iter().find(|op| rest.starts_with(**op)).map_or(1, |op| op.len()),
@@ -168,75 +190,4 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
 
 fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii() || byte < 3
-}
-
-/// After a value, a slash divides.
-fn ends_value(last: Option<&Token>) -> bool {
-    last.is_some_and(|last| match last.kind {
-        Kind::Name => !["return", "if", "unless", "typeof", "case", "when", "split", "s", "m"]
-            .contains(&last.text),
-        Kind::Symbol => [")", "]", "}", "<"].contains(&last.text),
-        Kind::Newline => false,
-        Kind::String { .. } | Kind::Literal => true,
-    })
-}
-
-fn regex_length(text: &str) -> Option<usize> {
-    let (mut bytes, mut is_in_class) = (text.bytes().enumerate().skip(1), false);
-    while let Some((at, byte)) = bytes.next().filter(|(_, byte)| *byte != b'\n') {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'[' | b']' => is_in_class = byte == b'[',
-            b'/' if !is_in_class => return Some(at + 1),
-            _ => {}
-        }
-    }
-    None
-}
-
-/// Its body, and its length with the quotes.
-fn string(language: Language, text: &str) -> (&str, usize) {
-    let is_triple =
-        language == Language::Python && (text.starts_with("\"\"\"") || text.starts_with("'''"));
-    let quote = &text[..if is_triple { 3 } else { 1 }];
-    // An apostrophe in JSX text must not swallow the file.
-    let ends_with_line =
-        !is_triple && quote != "`" && matches!(language, Language::Python | Language::JavaScript);
-    let mut bytes = text.bytes().enumerate().skip(quote.len());
-    while let Some((at, byte)) = bytes.next() {
-        if byte == b'\\' && (language, quote) != (Language::Shell, "'") {
-            bytes.next();
-        } else if byte == b'\n' && ends_with_line {
-            return (&text[quote.len()..at], at);
-        } else if text.as_bytes()[at..].starts_with(quote.as_bytes()) {
-            return (&text[quote.len()..at], at + quote.len());
-        }
-    }
-    (&text[quote.len()..], text.len())
-}
-
-/// From `<<NAME` through the line that ends it. What follows the name on its line goes with it.
-fn heredoc(language: Language, text: &str) -> Option<(&str, usize)> {
-    let opening = match language {
-        Language::Php => text.strip_prefix("<<<")?,
-        Language::Ruby | Language::Perl | Language::Shell => text.strip_prefix("<<")?,
-        _ => return None,
-    };
-    let opening = opening.trim_start_matches(['~', '-', '\'', '"']);
-    let opening = if language == Language::Shell {
-        opening.trim_start_matches([' ', '\'', '"'])
-    } else {
-        opening
-    };
-    let name = &opening
-        [..opening.bytes().take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_').count()];
-    let start = text.find('\n').filter(|_| name.len() > 1)? + 1;
-    let mut end = start;
-    for line in text[start..].split_inclusive('\n') {
-        if line.trim().trim_end_matches([';', ')', ',']) == name {
-            break;
-        }
-        end += line.len();
-    }
-    Some((&text[start..end], end))
 }

@@ -1,0 +1,66 @@
+//! Credentials of every provider, made at run time.
+
+use super::providers::{Alphabet, INTRODUCED, PREFIXED};
+
+const PLAIN: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+const KEYS_PER_SHAPE: usize = 2000;
+
+/// What comes first, and the letters and length of the rest.
+fn shapes() -> Vec<(String, String, usize)> {
+    let letters = |alphabet| match alphabet {
+        Alphabet::Capitals => format!("{}234567", &PLAIN[..26]),
+        Alphabet::Hex => "abcdef0123456789".to_owned(),
+        Alphabet::Plain => PLAIN.to_owned(),
+        Alphabet::UrlSafe => format!("{PLAIN}-_"),
+    };
+    let listed = PREFIXED.iter().chain(INTRODUCED).flat_map(|&(_, leads, alphabet, least, _)| {
+        leads.split(' ').map(move |lead| (lead.to_owned(), letters(alphabet), least))
+    });
+    let others = [
+        ("aws_secret_access_key = ".to_owned(), format!("{PLAIN}+/"), 40),
+        ("AccountKey=".to_owned(), format!("{PLAIN}+/"), 88),
+        ("bot7301945826:AA".to_owned(), letters(Alphabet::UrlSafe), 33),
+    ];
+    listed.chain(others).collect()
+}
+
+fn is_denied(lead: &str, body: &str) -> bool {
+    let text = format!("+{lead}{body}\n");
+    super::find(&text, 0..text.len()).iter().any(|secret| secret.is_certain)
+}
+
+#[test]
+fn hardly_any_random_credential_is_taken_for_a_placeholder() {
+    let mut state = 0x9e37_79b9_7f4a_7c15_u64;
+    let mut pick = |letters: &str| {
+        state ^= state << 13;
+        state ^= state >> 7;
+        state ^= state << 17;
+        char::from(letters.as_bytes()[(state >> 32) as usize % letters.len()])
+    };
+    let (shapes, mut lost) = (shapes(), 0);
+    for (lead, letters, length) in &shapes {
+        let mut body = || (0..*length).map(|_| pick(letters)).collect::<String>();
+        let missed = (0..KEYS_PER_SHAPE).filter(|_| !is_denied(lead, &body())).count();
+        assert!(missed <= 2, "{lead}: {missed} missed");
+        lost += missed;
+    }
+    let made = shapes.len() * KEYS_PER_SHAPE;
+    assert!(lost * 10_000 <= made, "{lost} of {made} missed");
+}
+
+#[test]
+fn the_exact_shape_is_enough_unless_it_is_masked() {
+    for (lead, letters, length) in shapes() {
+        for group in ["a1B2", "aB3dE5", "deadbeef", "3f9a0c71e4", "Q7ZP", "xxxx", "0"] {
+            let body: String = group.chars().cycle().take(length).collect();
+            if body.chars().all(|letter| letters.contains(letter)) {
+                assert_eq!(
+                    is_denied(&lead, &body),
+                    !["xxxx", "0"].contains(&group),
+                    "{lead}{body}"
+                );
+            }
+        }
+    }
+}
