@@ -120,12 +120,18 @@ pub fn private_keys(text: &str) -> Vec<Secret> {
         let (_, after) = after
             .split_once("---")
             .filter(|(rest, _)| rest.len() < 24 && opening.contains("BEGIN "))?;
-        let after = after.split("-----END").next()?;
+        let ended = after.split_once("-----END").map(|(inside, _)| inside);
+        let after = ended.unwrap_or(after);
         let body = after
             .split(|letter: char| !u8::try_from(letter).is_ok_and(is_base64))
             .find(|run| run.len() >= MIN_KEY_BYTES)?;
+        // `MII` announces more than fits here, so this is a piece of a key, quoted in prose.
+        let is_excerpt = opening.contains('`')
+            && ended.is_some_and(|inside| inside.len() < 340 && !inside.contains('\n'))
+            && body.starts_with("MII");
         // An OpenSSH key starts with runs of `A`, so only words can give a sample away.
         let is_sample = after.contains("...")
+            || is_excerpt
             || ["EXAMPLE", "XXXXXX", "xxxxxx"].iter().any(|sign| body.contains(sign));
         let body = body.as_ptr() as usize - text.as_ptr() as usize;
         (!is_sample).then(|| Secret { body, ..Secret::new(at, "private-key", "a private key") })

@@ -85,7 +85,9 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
             is_certain: !is_plain_word && (is_real_host || password.len() >= 16),
             ..Secret::new(at, "url-password", "a URL with a password in it")
         };
-        (is_strong || is_real_host && (!is_plain_word || password.len() >= 12)).then_some(secret)
+        let is_plausible =
+            is_real_host && !is_placeholder(user) && (!is_plain_word || password.len() >= 12);
+        (is_strong || is_plausible).then_some(secret)
     };
     memmem::find_iter(text.as_bytes(), "://").filter_map(secret).collect()
 }

@@ -187,4 +187,10 @@ pub const EXAMPLES: &[super::Example] = &[
         "postgres://app:<7>9*x@db.acme.io postgres://app:******@db.acme.io\n",
         "url-password",
     ),
+    (
+        "a.md",
+        "Such as `-----BEGIN RSA PRIVATE KEY----- MII<61> -----END RSA PRIVATE KEY-----`\n",
+        "",
+    ),
+    ("a.md", "socks://your-name:abcdef1234@eu1.acme.io\n", ""),
 ];
