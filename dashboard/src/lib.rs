@@ -34,6 +34,7 @@ struct Shared {
     address: Address,
     index: index::Index,
     scans: api::LastScan,
+    opened: api::Opened,
     events: broadcast::Sender<live::Event>,
     /// Why changes to files are not noticed, if they are not.
     watch_notice: OnceLock<String>,
@@ -63,6 +64,7 @@ impl Dashboard {
             missions_dir: store.missions_dir.clone(),
             index: index::Index::default(),
             scans: api::LastScan::default(),
+            opened: api::Opened::default(),
             events: broadcast::Sender::new(live::BACKLOG),
             watch_notice: OnceLock::new(),
         };

@@ -73,8 +73,11 @@ pub fn start(shared: &Arc<Shared>, warn: fn(&str)) {
 
 impl Listener {
     fn watch(&self, watcher: &mut RecommendedWatcher, folder: &Path, mode: RecursiveMode) {
-        if let Some(Err(error)) = folder.is_dir().then(|| watcher.watch(folder, mode)) {
-            self.act(watcher, Signal::Failed(describe(&error)));
+        match folder.is_dir().then(|| watcher.watch(folder, mode)) {
+            Some(Err(error)) if !matches!(error.kind, ErrorKind::PathNotFound) => {
+                self.act(watcher, Signal::Failed(describe(&error)));
+            }
+            _ => {}
         }
     }
 

@@ -75,6 +75,31 @@ test("reviews and blocks are resolved on the overview", async ({ page, open, sho
   expect(shop.status("schema")).toBe("completed");
 });
 
+test("a check that is slow, fails or is skipped is reported", async ({
+  page,
+  open,
+  shop,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/409/);
+  const settings =
+    "before-complete: [{run: [sh, -c, 'until cat proof; do sleep 0.1; done; grep -q ok proof']}]\n";
+  shop.write(".config/syntaur/hooks.yaml", settings);
+  shop.agent("app").cli("grab schema");
+  await open(SCHEMA);
+  await button(page, "Send to review").click();
+  await expect(page.getByText("Checking and moving")).toBeVisible();
+  await page.getByLabel("It migrates").check();
+  await expect(page.getByText("1 of 1 met")).toBeVisible();
+  shop.write("app/proof", "two tests fail");
+  await expect(page.locator(".toast")).toContainText(/Cannot review[\s\S]*two tests fail/);
+
+  shop.write("app/proof", "ok");
+  shop.write("app/.syntaur/hooks.yaml", settings);
+  await button(page, "Send to review").click();
+  await expect(page.locator(".toast")).toContainText(/Moved “Schema” to Review.*not trusted/);
+});
+
 test("dead work is taken over for the next agent", async ({ page, open, shop }) => {
   const first = shop.agent("app");
   first.cli("grab schema");

@@ -61,7 +61,10 @@ test("the keyboard offers valid states only, and stays on the card", async ({
   shop,
 }) => {
   await open("/assignments");
-  await card(page, "API").focus();
+  await expect(card(page, "API")).toBeVisible();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("ArrowDown");
+  await expect(card(page, "API")).toBeFocused();
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("m");
   await expect(page.getByRole("dialog").getByRole("option")).toHaveText([/In progress/, /Blocked/]);

@@ -41,6 +41,27 @@ test("the board shows that a card's agent has ended", async ({ page, open, shop 
   await expect(region(page, "In progress")).toContainText("No agent");
 });
 
+test("the timeline follows sessions, files, denials and tokens", async ({ page, open, shop }) => {
+  await stopPolling(page);
+  await open(`${SCHEMA}/timeline`);
+  await expect(page.getByText("No sessions yet")).toBeVisible();
+  const first = shop.agent("app");
+  first.cli("grab schema");
+  first.spend({ input_tokens: 100, output_tokens: 20 });
+  first.write("tables.sql");
+  first.hook("SessionEnd", { reason: "other" });
+  const second = shop.agent("app");
+  second.spend({ input_tokens: 3, cache_read_input_tokens: 400 });
+  second.write("../elsewhere/notes.txt");
+
+  await expect(page.locator(".event")).toHaveText([
+    /Live.*3 in · 0 out · 400 read.*Write denied ~\/elsewhere\/notes.txt/,
+    /Ended.*1 tool call.*100 in · 20 out.*tables.sql/,
+    /Created/,
+  ]);
+  await expect(page.locator(".figures dd")).toHaveText(["2", "1", "1", "1", "523"]);
+});
+
 test("a missions folder that is replaced whole is watched again", async ({ page, open, shop }) => {
   await stopPolling(page);
   await open("/assignments");

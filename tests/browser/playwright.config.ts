@@ -10,6 +10,7 @@ export default defineConfig({
   expect: { timeout: 10_000 },
   use: {
     viewport: { width: 1280, height: 800 },
+    deviceScaleFactor: process.env.SCREENSHOTS ? 2 : 1,
     actionTimeout: 10_000,
     screenshot: "only-on-failure",
     launchOptions: {

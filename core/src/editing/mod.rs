@@ -1,12 +1,15 @@
 //! Replacing a whole document, as an editor does. A save is refused if the file changed after it
 //! was read, and it cannot do what only the lifecycle may.
 
+mod base;
 pub mod moves;
 pub mod new;
 mod rules;
 pub mod sessions;
 
 use std::path::PathBuf;
+
+pub use base::Base;
 
 use crate::assignment::AssignmentFile;
 use crate::document::Document;
@@ -81,23 +84,17 @@ impl Target {
         }
     }
 
-    /// Saves `text` with a new `updated`. `base` is the version that it was made from; without
-    /// one, an `updated` that is older than the file's shows that the text is stale.
-    pub fn save(&self, store: &Store, text: &str, base: Option<&str>) -> Result<Outcome> {
+    /// Saves `text` with a new `updated`, unless it is stale.
+    pub fn save(&self, store: &Store, text: &str, base: Base) -> Result<Outcome> {
         self.change(store, || {
             let (path, current) = (self.path(), self.read()?);
-            if base.is_some_and(|base| base != current.version) {
-                return Ok(Outcome::Conflict(current));
-            }
             // Browsers turn every line ending into LF.
             let text = text.replace("\r\n", "\n").replace('\n', files::newline_of(&current.text));
             let mut new = Document::parse(&path, text)?;
-            let old = Document::parse(&path, current.text.clone()).ok();
-            let updated = |file: &Document| file.frontmatter().ok()?.timestamp("updated").ok()?;
-            let times = updated(&new).zip(old.as_ref().and_then(updated));
-            if base.is_none() && path.exists() && times.is_some_and(|(new, old)| new < old) {
+            if path.exists() && base.is_stale(&current, &new) {
                 return Ok(Outcome::Conflict(current));
             }
+            let old = Document::parse(&path, current.text.clone()).ok();
             rules::check(store, self, old.as_ref(), &new)?;
             if new.text() != current.text || !path.exists() {
                 new.set_time("updated", time::now())?;

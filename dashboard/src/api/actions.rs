@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use syntaur_core::assignment::AssignmentFile;
 use syntaur_core::claims::{self, GrabRequest};
 use syntaur_core::editing::moves;
 use syntaur_core::layout::{ASSIGNMENT, DECISIONS, HANDOFF};
-use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
+use syntaur_core::lifecycle::{self, Transition, Verb};
 use syntaur_core::records::fields::{self, Edit};
 use syntaur_core::records::logs::{self, Decision, Handoff};
 use syntaur_core::records::{criteria, questions};
 use syntaur_core::sessions::Caller;
 use syntaur_core::status::Status;
 use syntaur_core::{Error, dependencies, files};
+use ts_rs::TS;
 
 use super::assignment::detail;
 use super::common::{given, priority};
@@ -30,6 +31,17 @@ struct Request {
     force: bool,
     /// The status that the user saw.
     from: Option<String>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Moved {
+    success: bool,
+    message: String,
+    from_status: String,
+    to_status: String,
+    /// Such as checks that were skipped.
+    warnings: Vec<String>,
 }
 
 pub fn transition(call: &Call) -> Reply {
@@ -68,17 +80,17 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     }
     let (reason, force) = (request.reason.as_deref(), request.force);
     let transition = Transition { verb, reason, agent: None, force };
-    let Moved { from, to } = lifecycle::transition(call.env(), &call.store, &dir, &transition)
-        .map_err(Failure::conflict)?;
-    let warnings: Vec<_> = call.store.take_warnings().iter().map(Error::to_string).collect();
-    let message = format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug);
-    ok(&json!({
-        "assignment": detail(call)?,
-        "transition": {
-            "success": true, "message": message, "fromStatus": from, "toStatus": to,
-            "warnings": warnings,
-        },
-    }))
+    let lifecycle::Moved { from, to } =
+        lifecycle::transition(call.env(), &call.store, &dir, &transition)
+            .map_err(Failure::conflict)?;
+    let moved = Moved {
+        success: true,
+        message: format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
+        from_status: from.to_string(),
+        to_status: to.to_string(),
+        warnings: call.store.take_warnings().iter().map(Error::to_string).collect(),
+    };
+    ok(&json!({"assignment": detail(call)?, "transition": moved}))
 }
 
 /// Refuses to act on something other than what the user saw, if the request says what that was.

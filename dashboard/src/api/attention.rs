@@ -78,15 +78,17 @@ pub struct Attention<'a> {
     problems: Vec<&'a Problem>,
 }
 
-#[derive(Deserialize)]
-struct Filter {
-    kind: Option<String>,
-    limit: Option<usize>,
+#[derive(Default, Deserialize)]
+pub struct Filter {
+    pub kind: Option<String>,
+    pub limit: Option<usize>,
+    /// At most this many of each kind, so that old failures cannot bury a new question.
+    pub each: Option<usize>,
 }
 
 pub fn list(call: &Call) -> Reply {
     let (filter, snapshot): (Filter, _) = (call.query()?, call.snapshot()?);
-    let mut items = first(&snapshot, filter.limit.unwrap_or(SHOWN), given(filter.kind.as_ref()));
+    let mut items = first(&snapshot, &filter);
     let to_judge = [Kind::Review, Kind::Failed, Kind::Abandoned].map(Kind::name);
     for item in items.iter_mut().filter(|item| to_judge.contains(&item.kind)) {
         let mission = call.store.mission_dir(item.mission_slug);
@@ -104,12 +106,21 @@ pub fn list(call: &Call) -> Reply {
 }
 
 /// Most urgent first, then newest.
-pub fn first<'a>(all: &'a Snapshot, count: usize, kind: Option<&str>) -> Vec<AttentionItem<'a>> {
+pub fn first<'a>(all: &'a Snapshot, filter: &Filter) -> Vec<AttentionItem<'a>> {
+    let (kind, limit) = (given(filter.kind.as_ref()), filter.limit.unwrap_or(SHOWN));
+    let mut kinds: BTreeMap<Kind, Vec<_>> = BTreeMap::new();
     let items = all.entries().flat_map(|entry| entry.attention.iter().map(move |it| (entry, it)));
-    let wanted = items.filter(|(_, item)| kind.is_none_or(|kind| kind == item.kind.name()));
-    let mut wanted: Vec<_> = wanted.enumerate().collect();
-    keep_first(&mut wanted, count, |(at, (_, item))| (item.kind, Reverse(item.updated), *at));
-    wanted.into_iter().filter_map(|(_, (entry, item))| describe(entry, item)).collect()
+    for (at, (entry, item)) in items.enumerate() {
+        if kind.is_none_or(|kind| kind == item.kind.name()) {
+            kinds.entry(item.kind).or_default().push((at, entry, item));
+        }
+    }
+    let newest = kinds.into_values().flat_map(|mut group| {
+        let count = filter.each.unwrap_or(limit);
+        keep_first(&mut group, count, |(at, _, item)| (Reverse(item.updated), *at));
+        group
+    });
+    newest.take(limit).filter_map(|(_, entry, item)| describe(entry, item)).collect()
 }
 
 pub fn is_stale(item: &Item) -> bool {

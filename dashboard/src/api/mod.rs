@@ -14,6 +14,7 @@ mod playbooks;
 mod prose;
 mod servers;
 mod sessions;
+mod timeline;
 #[cfg(test)]
 mod typescript;
 
@@ -23,6 +24,7 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::MethodFilter;
 pub use common::Problem;
+pub use documents::Opened;
 pub use missions::MissionSummary;
 pub use servers::LastScan;
 
@@ -56,6 +58,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "M/notes/{kind}/{note}", missions::note),
     (GET, "A", assignment::show),
     (PATCH, "A", documents::save),
+    (GET, "A/timeline", timeline::show),
     (GET, "A/edit", documents::open),
     (GET, "A/{record}/edit", documents::open),
     (PATCH, "A/{record}", documents::save),

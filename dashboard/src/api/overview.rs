@@ -8,7 +8,7 @@ use syntaur_core::mission::Mission;
 use syntaur_core::status::Status;
 use ts_rs::TS;
 
-use super::attention::{self, AttentionItem};
+use super::attention::{self, AttentionItem, Filter};
 use super::common::{Time, href, keep_first};
 use super::missions::MissionSummary;
 use super::servers::{self, ServerStats};
@@ -84,7 +84,7 @@ pub fn show(call: &Call) -> Reply {
             failed_assignments: count(Status::Failed),
             stale_assignments: items.clone().filter(|item| attention::is_stale(item)).count(),
         },
-        attention: attention::first(&snapshot, ITEMS, None),
+        attention: attention::first(&snapshot, &Filter { limit: Some(ITEMS), ..Filter::default() }),
         attention_total: items.count() + problems,
         recent_missions,
         recent_activity: recent_activity(&snapshot),

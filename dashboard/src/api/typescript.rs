@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    assignment, attention, board, documents, missions, overview, playbooks, servers, sessions,
+    actions, assignment, attention, board, documents, missions, overview, playbooks, servers,
+    sessions, timeline,
 };
 
 struct Declarations(Config, BTreeMap<String, String>);
@@ -24,6 +25,7 @@ impl TypeVisitor for Declarations {
 #[test]
 fn the_committed_types_are_current() {
     let mut all = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+    all.visit::<actions::Moved>();
     all.visit::<assignment::AssignmentDetail>();
     all.visit::<attention::Attention>();
     all.visit::<board::Board>();
@@ -34,6 +36,7 @@ fn the_committed_types_are_current() {
     all.visit::<playbooks::Playbooks>();
     all.visit::<servers::Servers>();
     all.visit::<sessions::Sessions>();
+    all.visit::<timeline::Timeline>();
     all.visit::<crate::failure::Failure>();
     all.visit::<crate::live::Event>();
 

@@ -1,6 +1,7 @@
 import "./styles/index.css";
 import { Compass } from "lucide-preact";
 import { render, type VNode } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { Empty } from "./components/basics";
 import { Overlays } from "./components/overlays";
 import { applyTheme, onShortcut, TopBar } from "./components/shell";
@@ -64,6 +65,8 @@ function pageAt(path: string): VNode {
 
 function App() {
   const page = pageAt(place.value.pathname);
+  // So that the keyboard scrolls the new page, and a screen reader starts there.
+  useLayoutEffect(() => document.getElementById("main")?.focus(), [page.key]);
   return (
     <>
       <TopBar />

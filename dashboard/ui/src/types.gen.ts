@@ -56,6 +56,8 @@ export type Criterion = { text: string, done: boolean, };
 
 export type Current = { content: string, version: string, };
 
+export type Denial = { at: Time, tool: string | null, rules: Array<string>, paths: Array<string>, programs: Array<string>, };
+
 export type Editable = { documentType: string, title: string, content: string,
 /**
  * To send back with a save, which is refused if the file no longer has it.
@@ -97,6 +99,12 @@ export type MissionSummary = { slug: string, title: string, status: string, stat
  * `total`, and each state that has any.
  */
 progress: { [key in string]: number }, needsAttention: NeedsAttention, ready: number, };
+
+export type Moved = { success: boolean, message: string, fromStatus: string, toStatus: string,
+/**
+ * Such as checks that were skipped.
+ */
+warnings: Array<string>, };
 
 export type NeedsAttention = { blockedCount: number, failedCount: number, unansweredQuestions: number, };
 
@@ -160,7 +168,21 @@ unclaimed: Array<Session>, };
 
 export type Stats = { activeMissions: number, inProgressAssignments: number, blockedAssignments: number, reviewAssignments: number, failedAssignments: number, staleAssignments: number, };
 
+export type Stint = { sessionId: string, host: string | null, liveness: Pulse, firstCall: Time | null, lastCall: Time | null, calls: number, touched: Array<string>,
+/**
+ * Newest first.
+ */
+denials: Array<Denial>, tokens: Tokens, };
+
 export type Time = string;
+
+export type Timeline = {
+/**
+ * Newest first.
+ */
+stints: Array<Stint>, };
+
+export type Tokens = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
 export type Transition = { command: string, label: string, description: string, targetStatus: string, disabled: boolean, disabledReason: string | null, warning: string | null, requiresReason: boolean, };
 

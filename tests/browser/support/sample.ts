@@ -77,9 +77,13 @@ function createWork(world: World): void {
 }
 
 function workOnApi(world: World): void {
-  const agent = world.agent("code/cart-api");
   world.run("git", ["init", "-qb", "feat/cart-api"], { cwd: "code/cart-api" });
-  agent.cli("grab api");
+  const first = world.agent("code/cart-api");
+  first.cli("grab api");
+  first.write("migrations/004_carts.sql");
+  first.spend({ input_tokens: 5200, output_tokens: 9100, cache_read_input_tokens: 214_000 });
+  first.hook("SessionEnd", { reason: "other" });
+  const agent = world.agent("code/cart-api");
   for (const text of [
     "Lines can be added and removed",
     "A stale write gets 409",
@@ -113,6 +117,7 @@ function workOnApi(world: World): void {
     "src/cart/routes.test.ts",
     "src/cart/merge.ts",
   ]) {
+    agent.spend({ input_tokens: 900, output_tokens: 4300, cache_creation_input_tokens: 31_000 });
     agent.write(file);
   }
 }

@@ -63,8 +63,10 @@ export class World {
     const id = randomUUID();
     const cwd = this.path(folder);
     const env = { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: `${host.pid}`, CLAUDE_PROJECT_DIR: cwd };
+    const transcript = this.path(`${id}.jsonl`);
     const hook = (event: string, payload: object) => {
-      const input = JSON.stringify({ hook_event_name: event, session_id: id, cwd, ...payload });
+      const common = { hook_event_name: event, session_id: id, cwd, transcript_path: transcript };
+      const input = JSON.stringify({ ...common, ...payload });
       return this.run(join(BIN, "syntaur-hook"), ["claude"], { cwd: folder, env, input });
     };
     hook("SessionStart", { source: "startup" });
@@ -78,6 +80,12 @@ export class World {
         const tool_input = { file_path: join(cwd, name), content: "" };
         const call = { tool_name: "Write", tool_input, tool_use_id: randomUUID() };
         if (!hook("PreToolUse", call).includes("deny")) hook("PostToolUse", call);
+      },
+      /** Adds a model's reply to the transcript. */
+      spend(usage: Record<string, number>) {
+        const message = { id: randomUUID(), usage };
+        const line = { type: "assistant", timestamp: new Date(), sessionId: id, message };
+        fs.appendFileSync(transcript, `${JSON.stringify(line)}\n`);
       },
       die: () => stop(host),
     };

@@ -49,6 +49,14 @@ fn a_stale_save_is_refused_with_or_without_a_version() {
     let saved = server.expect(200, "PATCH", SCHEMA, &json!({"content": content}));
     assert_eq!(saved["assignment"]["priority"], "low");
     assert_has(&world.read("@/_index-assignments.md"), &["low"]);
+
+    // An editor leaves `updated` as it is.
+    let plan = format!("{SCHEMA}/plan");
+    let opened = server.get(&format!("{plan}/edit"));
+    world.replace("@schema/plan.md", "## Tasks", "By hand.\n\n## Tasks");
+    server.expect(409, "PATCH", &plan, &json!({"content": opened["content"]}));
+    server.expect(200, "PATCH", &plan, &json!({"content": world.read("@schema/plan.md") + "More"}));
+    assert_has(&world.read("@schema/plan.md"), &["By hand.", "More"]);
 }
 
 #[test]

@@ -115,6 +115,20 @@ fn one_unreadable_file_hides_nothing_else() {
 }
 
 #[test]
+fn one_kind_of_item_need_not_bury_another() {
+    let world = World::new();
+    for slug in ["schema", "api"] {
+        world.ok(&format!("block {slug} --reason Stuck"));
+        world.ok(&format!("ask Why? --assignment {slug}"));
+    }
+    let server = Dashboard::start(&world);
+    let kinds = |query| column(&server.get(&format!("/attention?{query}"))["items"], "kind");
+    assert_eq!(kinds("limit=3"), ["blocked", "blocked", "question"]);
+    assert_eq!(kinds("each=1"), ["blocked", "question"]);
+    assert_eq!(kinds("kind=question"), ["question", "question"]);
+}
+
+#[test]
 fn the_board_is_filtered_and_cut_short_by_the_server() {
     let world = World::new();
     world.ok("create-assignment 'Über tests' --mission billing --priority high");

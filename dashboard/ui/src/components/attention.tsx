@@ -10,7 +10,8 @@ import { StatusIcon } from "./icons";
 import { move, pathOf, release, takeOver, type Work } from "./moves";
 import { tell } from "./overlays";
 
-const PAGE = 12;
+/** How many show at first, of each kind or of the one that is chosen, and how many more at a time. */
+const SHOWN = { each: 4, chosen: 30, more: 20 };
 const KINDS = ["failed", "blocked", "question", "abandoned", "review", "quiet"];
 const ICONS = new Map([
   ["question", <MessageCircleQuestionMark key="" class="tone-question" />],
@@ -119,9 +120,10 @@ function Row({ item }: { item: AttentionItem }) {
 }
 
 export function NeedsYou() {
-  const [limit, setLimit] = useState(PAGE);
+  const [extra, setExtra] = useState(0);
   const kind = param("kind");
-  const query = new URLSearchParams({ kind, limit: `${limit}` });
+  const each = (kind ? SHOWN.chosen : SHOWN.each) + extra;
+  const query = new URLSearchParams({ kind, each: `${each}`, limit: `${each * KINDS.length}` });
   const loaded = useApi<Attention>(`/attention?${query}`, {
     everyMs: LIVENESS_POLL_MS,
   });
@@ -161,8 +163,8 @@ export function NeedsYou() {
             text="Questions, reviews, blocked work and agents that stopped show up here."
           />
         )}
-        {items.length >= limit && hidden > 0 && (
-          <More hidden={hidden} onClick={() => setLimit(limit + 50)} />
+        {items.length >= each && hidden > 0 && (
+          <More hidden={hidden} onClick={() => setExtra(extra + SHOWN.more)} />
         )}
       </div>
     </Section>

@@ -1,11 +1,14 @@
 import { Graph, layout } from "@dagrejs/dagre";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { label } from "../lib/format";
 import type { Card } from "../types.gen";
+import { Section } from "./basics";
 import { StatusIcon, tone } from "./icons";
 import { pathOf } from "./moves";
 
 const NODE = { width: 216, height: 48 };
+/** The most that shows without scrolling. */
+const FRAME = { width: 1130, height: 516 };
 /** Past this a picture helps nobody, and takes seconds to lay out. */
 const MAX_EDGES = 400;
 
@@ -78,6 +81,8 @@ function caption(card: Card): string {
 
 export function DependencyGraph({ cards }: { cards: Card[] }) {
   const [focus, setFocus] = useState("");
+  const [zoom, setZoom] = useState(1);
+  const frame = useRef<HTMLDivElement>(null);
   const shape = JSON.stringify(edgesOf(cards));
   const picture = useMemo(() => {
     const edges: Edge[] = JSON.parse(shape);
@@ -85,7 +90,7 @@ export function DependencyGraph({ cards }: { cards: Card[] }) {
   }, [shape]);
   if (!picture) {
     return (
-      <p class="blank panel">
+      <p class="blank panel section">
         There are too many dependencies to draw. Each assignment lists its own.
       </p>
     );
@@ -93,56 +98,69 @@ export function DependencyGraph({ cards }: { cards: Card[] }) {
   const bySlug = new Map(cards.map((card) => [card.slug, card]));
   const lineClass = (edge: Edge) =>
     `edge ${bySlug.get(edge[0])?.status === "completed" ? "met" : ""} ${edge.includes(focus) ? "lit" : ""}`;
+  const { width = 0, height = 0 } = picture.size;
+  const fit = () =>
+    Math.min((frame.current?.clientWidth ?? width) / width, FRAME.height / height, 1);
+  const toggle = (
+    <button
+      type="button"
+      class="chip"
+      aria-pressed={zoom < 1}
+      onClick={() => setZoom(zoom < 1 ? 1 : fit())}
+    >
+      Fit
+    </button>
+  );
+  const isLarge = width > Math.min(FRAME.width, innerWidth) || height > FRAME.height;
   return (
-    <div class="graph panel">
-      <div
-        class="canvas"
-        style={{ width: `${picture.size.width}px`, height: `${picture.size.height}px` }}
-      >
-        <svg {...picture.size} aria-hidden="true">
-          <marker
-            id="arrow"
-            viewBox="0 0 6 6"
-            refX="6"
-            refY="3"
-            markerWidth="5"
-            markerHeight="5"
-            orient="auto"
-          >
-            <path d="M0 0 6 3 0 6z" />
-          </marker>
-          {picture.lines.map(({ edge, path }) => (
-            <path key={edge.join()} class={lineClass(edge)} d={path} marker-end="url(#arrow)" />
-          ))}
-        </svg>
-        {picture.nodes.map(({ slug, left, top }) => {
-          const card = bySlug.get(slug);
-          const style = {
-            left: `${left}px`,
-            top: `${top}px`,
-            width: `${NODE.width}px`,
-            height: `${NODE.height}px`,
-          };
-          const look = card?.status === "pending" && (card.ready ? "ready" : "waiting");
-          return (
-            <a
-              key={slug}
-              class={`node ${tone(card?.status ?? "failed")} ${look || ""}`}
-              style={style}
-              href={card && pathOf(card)}
-              title={card?.title}
-              onPointerEnter={() => setFocus(slug)}
-              onPointerLeave={() => setFocus("")}
-              onFocus={() => setFocus(slug)}
-              onBlur={() => setFocus("")}
+    <Section title="Dependencies" aside={isLarge && toggle}>
+      <div ref={frame} class="graph panel">
+        <div class="canvas" style={{ width: `${width}px`, height: `${height}px`, zoom }}>
+          <svg {...picture.size} aria-hidden="true">
+            <marker
+              id="arrow"
+              viewBox="0 0 6 6"
+              refX="6"
+              refY="3"
+              markerWidth="5"
+              markerHeight="5"
+              orient="auto"
             >
-              <StatusIcon status={card?.status ?? "failed"} isWaiting={look === "waiting"} />
-              <span class="strong clip">{card?.title ?? slug}</span>
-              <span class="caption clip">{card ? caption(card) : "Missing or unreadable"}</span>
-            </a>
-          );
-        })}
+              <path d="M0 0 6 3 0 6z" />
+            </marker>
+            {picture.lines.map(({ edge, path }) => (
+              <path key={edge.join()} class={lineClass(edge)} d={path} marker-end="url(#arrow)" />
+            ))}
+          </svg>
+          {picture.nodes.map(({ slug, left, top }) => {
+            const card = bySlug.get(slug);
+            const style = {
+              left: `${left}px`,
+              top: `${top}px`,
+              width: `${NODE.width}px`,
+              height: `${NODE.height}px`,
+            };
+            const look = card?.status === "pending" && (card.ready ? "ready" : "waiting");
+            return (
+              <a
+                key={slug}
+                class={`node ${tone(card?.status ?? "failed")} ${look || ""}`}
+                style={style}
+                href={card && pathOf(card)}
+                title={card?.title}
+                onPointerEnter={() => setFocus(slug)}
+                onPointerLeave={() => setFocus("")}
+                onFocus={() => setFocus(slug)}
+                onBlur={() => setFocus("")}
+              >
+                <StatusIcon status={card?.status ?? "failed"} isWaiting={look === "waiting"} />
+                <span class="strong clip">{card?.title ?? slug}</span>
+                <span class="caption clip">{card ? caption(card) : "Missing or unreadable"}</span>
+              </a>
+            );
+          })}
+        </div>
       </div>
-    </div>
+    </Section>
   );
 }

@@ -2,10 +2,10 @@
 import { failureOf, send } from "../lib/api";
 import { label, PRIORITIES } from "../lib/format";
 import { workPath } from "../lib/router";
-import type { Card, Transition } from "../types.gen";
+import type { Card, Moved, Transition } from "../types.gen";
 import { Alert } from "./basics";
 import { PriorityIcon, StatusIcon } from "./icons";
-import { complain, Field, FormDialog, openDialog, refuse, tell } from "./overlays";
+import { complain, Field, FormDialog, openDialog, patiently, refuse, tell, warn } from "./overlays";
 import { Picker } from "./picker";
 
 export type Work = Pick<Card, "missionSlug" | "slug" | "title" | "status">;
@@ -14,11 +14,13 @@ export const pathOf = (work: Work) => workPath(work.missionSlug, work.slug);
 
 async function transition(work: Work, command: string, extra: object = {}): Promise<void> {
   const path = `${pathOf(work)}/transitions/${command}`;
-  const { assignment } = await send<{ assignment: Card }>("POST", path, {
-    from: work.status,
-    ...extra,
-  });
-  tell(`Moved “${work.title}” to ${label(assignment.status)}`);
+  const reply = send<{ transition: Moved }>("POST", path, { from: work.status, ...extra });
+  // The user's own checks may run first.
+  const moved = await patiently(`Checking and moving “${work.title}”…`, reply);
+  const message = `Moved “${work.title}” to ${label(moved.transition.toStatus)}`;
+  if (moved.transition.warnings.length)
+    warn({ error: message, hint: moved.transition.warnings.join("\n") });
+  else tell(message);
 }
 
 function askWhy(work: Work, command: string, action: string, question: string): void {
@@ -42,7 +44,7 @@ function offerToForce(work: Work, error: unknown): void {
   openDialog(
     <FormDialog
       title={`Complete “${work.title}”?`}
-      text="The override is noted under Progress."
+      text="This also skips any before-complete checks, and is noted under Progress."
       action="Complete anyway"
       onSubmit={() => transition(work, "complete", { force: true })}
     >

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { CircleCheck, TriangleAlert, X } from "lucide-preact";
+import { CircleCheck, Hourglass, TriangleAlert, X } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { failureOf } from "../lib/api";
@@ -7,10 +7,17 @@ import { submitOnModEnter, useAction } from "../lib/hooks";
 import type { Failure } from "../types.gen";
 import { Alert, Explanation, type Parent } from "./basics";
 
-const TOAST_MS = { good: 3000, bad: 10_000 };
+const TOASTS = {
+  done: { Icon: CircleCheck, tone: "tone-completed", shownMs: 3000 },
+  refused: { Icon: TriangleAlert, tone: "tone-failed", shownMs: 15_000 },
+  warned: { Icon: TriangleAlert, tone: "tone-blocked", shownMs: 15_000 },
+  busy: { Icon: Hourglass, tone: "tone-pending", shownMs: undefined },
+};
+type Toast = Failure & (typeof TOASTS)[keyof typeof TOASTS];
+const SLOW_MS = 600;
 
 const dialog = signal<VNode | null>(null);
-const toast = signal<{ failure: Failure; isGood: boolean } | null>(null);
+const toast = signal<Toast | null>(null);
 let toastTimer: number | undefined;
 
 export function openDialog(content: VNode): void {
@@ -23,19 +30,30 @@ export function closeDialog(): void {
   dialog.value = null;
 }
 
-function show(failure: Failure, isGood: boolean): void {
-  toast.value = { failure, isGood };
+function show(kind: keyof typeof TOASTS, failure: Failure): void {
+  const { shownMs } = TOASTS[kind];
+  toast.value = { ...TOASTS[kind], ...failure };
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(hideToast, isGood ? TOAST_MS.good : TOAST_MS.bad);
+  if (shownMs) toastTimer = setTimeout(hideToast, shownMs);
 }
 
 function hideToast(): void {
   toast.value = null;
 }
 
-export const tell = (message: string) => show({ error: message, hint: null }, true);
-export const refuse = (failure: Failure) => show(failure, false);
+export const tell = (message: string) => show("done", { error: message, hint: null });
+export const warn = (failure: Failure) => show("warned", failure);
+export const refuse = (failure: Failure) => show("refused", failure);
 export const complain = (error: unknown) => refuse(failureOf(error));
+
+/** Says what is going on, if `task` turns out to be slow. */
+export function patiently<T>(message: string, task: Promise<T>): Promise<T> {
+  const timer = setTimeout(() => show("busy", { error: message, hint: null }), SLOW_MS);
+  return task.finally(() => {
+    clearTimeout(timer);
+    if (toast.value?.error === message) hideToast();
+  });
+}
 
 export function Overlays() {
   const shown = toast.value;
@@ -44,9 +62,9 @@ export function Overlays() {
       {dialog.value}
       <div class="toasts" role="status">
         {shown && (
-          <div class={`toast tone-${shown.isGood ? "completed" : "failed"}`}>
-            {shown.isGood ? <CircleCheck /> : <TriangleAlert />}
-            <Explanation failure={shown.failure} />
+          <div class={`toast ${shown.tone}`}>
+            <shown.Icon />
+            <Explanation failure={shown} />
             <button type="button" class="icon-button" aria-label="Dismiss" onClick={hideToast}>
               <X />
             </button>

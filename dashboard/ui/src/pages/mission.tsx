@@ -151,11 +151,7 @@ export function MissionPage({ slug }: { slug: string }) {
           </PageHeader>
           <Problems problems={mission.problems} />
           {cards.length > 0 && <Rollup mission={mission} />}
-          {mission.dependencyGraph && (
-            <Section title="Dependencies">
-              <DependencyGraph cards={cards} />
-            </Section>
-          )}
+          {mission.dependencyGraph && <DependencyGraph cards={cards} />}
           <div class="split roomy">
             <div>
               {mission.html.trim() && <Markdown html={mission.html} base={path} />}

@@ -9,6 +9,7 @@ import type { AssignmentDetail } from "../../types.gen";
 import { Details } from "./details";
 import { Fields } from "./fields";
 import { RecordTab } from "./records";
+import { TimelineTab } from "./timeline";
 
 /** The moves that get a button of their own: the next step, and both answers to a review. */
 function usualMoves(work: AssignmentDetail) {
@@ -23,6 +24,7 @@ function Tabs({ work, path, tab }: { work: AssignmentDetail; path: string; tab: 
     ["scratchpad", "Scratchpad"],
     ["handoff", "Handoffs", work.handoff?.handoffCount],
     ["decision-record", "Decisions", work.decisionRecord?.decisionCount],
+    ["timeline", "Timeline"],
   ];
   return (
     <nav class="tabs" aria-label="Records">
@@ -37,6 +39,11 @@ function Tabs({ work, path, tab }: { work: AssignmentDetail; path: string; tab: 
       ))}
     </nav>
   );
+}
+
+function Content({ work, tab }: { work: AssignmentDetail; tab: string }) {
+  if (tab === "timeline") return <TimelineTab work={work} />;
+  return tab ? <RecordTab work={work} tab={tab} /> : <Details work={work} />;
 }
 
 export function AssignmentPage({
@@ -101,7 +108,7 @@ export function AssignmentPage({
           <div class="split">
             <div>
               <Tabs work={work} path={path} tab={tab} />
-              {tab ? <RecordTab work={work} tab={tab} /> : <Details work={work} />}
+              <Content work={work} tab={tab} />
             </div>
             <Fields work={work} />
           </div>

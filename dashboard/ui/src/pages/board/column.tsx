@@ -43,7 +43,7 @@ function BoardCard({ card }: { card: Card }) {
       class={`card ${look || ""}`}
       draggable
       onDragStart={(event) => {
-        event.dataTransfer?.setData("text/uri-list", location.origin + path);
+        event.dataTransfer?.setData("application/x-syntaur-card", path);
         dragged.value = card;
       }}
       onDragEnd={endDrag}

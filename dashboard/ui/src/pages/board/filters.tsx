@@ -59,7 +59,7 @@ export function Filters({ assignees }: { assignees: string[] }) {
       )}
       <span class="row-end">
         <span class="muted small wide-only">
-          Drag a card, or focus it and press <kbd>M</kbd>
+          Drag a card, or use the arrows and <kbd>M</kbd>
         </span>
         <NewButton kind="assignment" isPrimary />
       </span>

@@ -31,12 +31,15 @@ export function onBoardKey(event: KeyboardEvent, board: Board): void {
   const down = columns[across]?.findIndex((card) => pathOf(card) === path) ?? -1;
   const card = columns[across]?.[down];
   const step = STEPS[event.key];
-  if (!card || event.metaKey || event.ctrlKey || event.altKey) return;
-  if (step) {
+  const first = columns[0]?.[0];
+  if (event.metaKey || event.ctrlKey || event.altKey) return;
+  if (step && first && (event.target as Element).matches("body, main")) {
+    cardElement(pathOf(first))?.focus();
+  } else if (step && card) {
     const cards = columns[across + step[0]] ?? [];
     const next = cards[Math.min(down + step[1], cards.length - 1)];
     if (next) cardElement(pathOf(next))?.focus();
-  } else if (event.key === "m") {
+  } else if (card && event.key === "m") {
     chooseMove(card);
   } else {
     return;

@@ -22,6 +22,11 @@ export function BoardPage() {
   const board = loaded.data;
   const focused = useRef("");
   useLayoutEffect(() => keepFocus(focused.current));
+  useLayoutEffect(() => {
+    const listener = (event: KeyboardEvent) => board && onBoardKey(event, board);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [board]);
   const isEmpty = board?.columns.every((column) => !column.total);
   return (
     <div class="board-page">
@@ -29,10 +34,8 @@ export function BoardPage() {
       <Filters assignees={board?.assignees ?? []} />
       <LoadFailure loaded={loaded} />
       <Problems problems={board?.problems.slice(0, 3)} />
-      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only listens to its cards */}
       <div
         class={isEmpty ? "board bare" : "board"}
-        onKeyDown={(event) => board && onBoardKey(event, board)}
         onFocusIn={(event) => {
           focused.current = (event.target as HTMLElement).dataset.card ?? "";
         }}

@@ -1,0 +1,81 @@
+//! What each session did for an assignment, and what it cost.
+
+use serde::Serialize;
+use syntaur_core::layout::AssignmentDir;
+use syntaur_core::sessions::activity;
+use syntaur_core::sessions::journal::Entry;
+use syntaur_core::state::State;
+use syntaur_core::usage;
+use ts_rs::TS;
+
+use super::common::{Pulse, Time};
+use crate::call::{Call, Reply, ok};
+
+#[derive(Serialize, TS)]
+pub struct Timeline {
+    /// Newest first.
+    stints: Vec<Stint>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Stint {
+    session_id: String,
+    host: Option<&'static str>,
+    liveness: Pulse,
+    first_call: Option<Time>,
+    last_call: Option<Time>,
+    calls: usize,
+    touched: Vec<String>,
+    /// Newest first.
+    denials: Vec<Denial>,
+    tokens: Tokens,
+}
+
+#[derive(Serialize, TS)]
+struct Denial {
+    at: Time,
+    tool: Option<String>,
+    rules: Vec<String>,
+    paths: Vec<String>,
+    programs: Vec<String>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Tokens {
+    input: u64,
+    output: u64,
+    cache_read: u64,
+    cache_write: u64,
+}
+
+pub fn show(call: &Call) -> Reply {
+    let (state, dir) = (&call.store.state, call.assignment()?);
+    let stints = activity::stints(state, &dir).into_iter().rev();
+    ok(&Timeline { stints: stints.map(|stint| describe(state, &dir, stint)).collect() })
+}
+
+fn describe(state: &State, dir: &AssignmentDir, stint: activity::Stint) -> Stint {
+    let spent = usage::of_session(&state.session(&stint.session_id)).assignments;
+    let usage::Tokens { input, output, cache_read, cache_write } =
+        spent.get(&dir.to_string()).copied().unwrap_or_default();
+    let denial = |Entry { at, tool, rules, paths, programs, .. }| Denial {
+        at: Time(at),
+        tool,
+        rules,
+        paths,
+        programs,
+    };
+    Stint {
+        session_id: stint.session_id,
+        host: stint.host.map(syntaur_core::env::Host::title),
+        liveness: stint.liveness.into(),
+        first_call: stint.first_call.map(Time),
+        last_call: stint.last_call.map(Time),
+        calls: stint.calls,
+        touched: stint.touched.iter().map(|path| path.display().to_string()).collect(),
+        denials: stint.denials.into_iter().rev().map(denial).collect(),
+        tokens: Tokens { input, output, cache_read, cache_write },
+    }
+}
