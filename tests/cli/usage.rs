@@ -92,6 +92,45 @@ fn codexs_running_total_is_not_summed() {
 }
 
 #[test]
+fn codexs_responses_count_in_every_subagent_and_an_inherited_total_does_not() {
+    let world = World::new();
+    let agent = world.codex("c");
+    for name in ["c", "stopped", "closed"] {
+        let usage = json!({"input_tokens": 111, "cached_input_tokens": 100, "cache_write_input_tokens": 10, "output_tokens": 2});
+        let record = json!({"payload": {"response_id": name, "usage": usage}});
+        let total = json!({"payload": {"info": {"total_token_usage": {"input_tokens": 9000}}}});
+        append(&world, &format!("{name}.jsonl"), &format!("{record}\n{total}\n"));
+    }
+    let (stopped, closed) = (world.path("stopped.jsonl"), world.path("closed.jsonl"));
+    send(&world, &agent, "Stop");
+    agent.send("SubagentStop", json!({"agent_id": "1", "agent_transcript_path": stopped}));
+    agent.send("SubagentStop", json!({"agent_id": "2", "agent_transcript_path": closed}));
+    let report = world.json("usage");
+    let fields = ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"];
+    assert_eq!(fields.map(|field| report[field].clone()), [3, 300, 30, 6]);
+}
+
+#[test]
+fn what_only_claude_codes_own_sum_shows_counts_once() {
+    let world = World::new();
+    let agent = world.claude("a");
+    let models = json!({"large": {"inputTokens": 10, "cacheReadInputTokens": 1000}, "small": {"outputTokens": 7}});
+    let sum = format!("{}\n", json!({"sessionId": "a", "modelUsage": models}));
+    for (lines, total) in
+        [(message("m1", 10, 0) + &sum, 1017), (sum.clone(), 1017), (message("m2", 1, 0), 2018)]
+    {
+        append(&world, "a.jsonl", &lines);
+        send(&world, &agent, "Stop");
+        assert_eq!(totals(&world.json("usage")).0, total);
+    }
+
+    let copy = message("m1", 10, 0).replace("\"a\"", "\"fork\",\"requestSessionId\":\"a\"");
+    append(&world, "fork.jsonl", &(copy + &sum.replace("\"a\"", "\"fork\"")));
+    send(&world, &world.claude("fork"), "Stop");
+    assert_eq!(totals(&world.json("usage")).0, 2018, "a fork inherits both");
+}
+
+#[test]
 fn a_budget_warns_once_as_it_nears_and_once_as_it_is_crossed() {
     let world = World::new();
     world.configure("budget: {assignment: 10k}\nnotify: [{log: ~/events.log}]\n");

@@ -74,11 +74,12 @@ impl Usage {
             self.transcripts.entry(path).or_default();
         }
         let before: Vec<_> = self.transcripts.values().map(Cursor::offset).collect();
-        let spent: Vec<_> = self
+        let mut spent: Vec<_> = self
             .transcripts
             .iter_mut()
             .flat_map(|(path, cursor)| cursor.advance(path, session.id()))
             .collect();
+        spent.extend(self.unlisted(&spent));
         let earliest = spent.iter().map(|(at, _)| *at).min();
         let calls = earliest.map(|since| session.tool_calls_since(since)).unwrap_or_default();
         for (at, tokens) in spent {
@@ -95,6 +96,16 @@ impl Usage {
             }
         }
         self.transcripts.values().map(Cursor::offset).ne(before)
+    }
+
+    /// Some requests, such as for a summary, leave no message and show only in the host's own sum.
+    fn unlisted(&self, spent: &[(Timestamp, Tokens)]) -> Option<(Timestamp, Tokens)> {
+        let sums = self.transcripts.values().map(|cursor| cursor.reported);
+        let reported = sums.max_by_key(|sum| sum.total())?;
+        let listed = spent.iter().map(|(_, tokens)| *tokens).chain([self.tokens]);
+        let rest = listed.fold(reported, |rest, tokens| rest.with(tokens, u64::saturating_sub));
+        let at = spent.iter().map(|(at, _)| *at).fold(self.updated, Timestamp::max);
+        (rest.total() > 0).then_some((at, rest))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The lines of Claude Code's and Codex's transcripts that count tokens.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::{files, names, platform};
 
 /// Claude Code writes a message once for each of its blocks, close together.
 const REMEMBERED_MESSAGES: usize = 64;
-/// Stands for Codex's running total, which is counted like one ever-growing message.
+/// Stands for an older Codex's running total, which is counted like one ever-growing message.
 const RUNNING_TOTAL: &str = "total";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +24,12 @@ pub struct Cursor {
     latest: Timestamp,
     /// `fingerprint input output read write`, as far as each message has been counted.
     counted: VecDeque<String>,
+    /// Codex lists each response here. Its running total, which a fork inherits, is then of no use.
+    is_itemised: bool,
+    /// It starts with a copy of another session's messages, whose sum it inherits.
+    is_fork: bool,
+    /// Claude Code's own sum for the session, subagents included, as of its last exit.
+    pub reported: Tokens,
 }
 
 #[derive(Deserialize)]
@@ -31,8 +37,17 @@ pub struct Cursor {
 struct Line {
     timestamp: Option<Timestamp>,
     session_id: Option<String>,
+    /// Where a copied message was first sent.
+    request_session_id: Option<String>,
     message: Option<Message>,
     payload: Option<Payload>,
+    model_usage: Option<BTreeMap<String, Counts>>,
+}
+
+impl Line {
+    fn is_copy_in(&self, session_id: &str) -> bool {
+        self.request_session_id.iter().chain(&self.session_id).any(|id| id != session_id)
+    }
 }
 
 #[derive(Deserialize)]
@@ -43,7 +58,9 @@ struct Message {
 
 #[derive(Deserialize)]
 struct Payload {
-    info: Info,
+    info: Option<Info>,
+    response_id: Option<String>,
+    usage: Option<Counts>,
 }
 
 #[derive(Deserialize)]
@@ -54,27 +71,29 @@ struct Info {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Counts {
-    #[serde(rename = "input_tokens")]
+    #[serde(rename = "input_tokens", alias = "inputTokens")]
     input: Option<u64>,
-    #[serde(rename = "output_tokens")]
+    #[serde(rename = "output_tokens", alias = "outputTokens")]
     output: Option<u64>,
-    #[serde(rename = "cache_read_input_tokens")]
+    #[serde(rename = "cache_read_input_tokens", alias = "cacheReadInputTokens")]
     cache_read: Option<u64>,
-    #[serde(rename = "cache_creation_input_tokens")]
+    #[serde(rename = "cache_creation_input_tokens", alias = "cacheCreationInputTokens")]
     cache_write: Option<u64>,
-    /// Codex counts these within `input`.
+    /// Codex counts this and the next within `input`.
     #[serde(rename = "cached_input_tokens")]
     cached: Option<u64>,
+    #[serde(rename = "cache_write_input_tokens")]
+    written: Option<u64>,
 }
 
 impl From<Counts> for Tokens {
     fn from(counts: Counts) -> Self {
-        let cached = counts.cached.unwrap_or(0);
+        let (cached, written) = (counts.cached.unwrap_or(0), counts.written.unwrap_or(0));
         Self {
-            input: counts.input.unwrap_or(0).saturating_sub(cached),
+            input: counts.input.unwrap_or(0).saturating_sub(cached).saturating_sub(written),
             output: counts.output.unwrap_or(0),
             cache_read: counts.cache_read.unwrap_or(cached),
-            cache_write: counts.cache_write.unwrap_or(0),
+            cache_write: counts.cache_write.unwrap_or(written),
         }
     }
 }
@@ -115,17 +134,18 @@ impl Cursor {
         if file.seek(SeekFrom::Start(self.offset)).is_err() {
             return spent;
         }
-        let (mut reader, mut bytes, sign) = (
+        let (mut reader, mut bytes, signs) = (
             BufReader::with_capacity(64 << 10, file),
             Vec::new(),
-            memmem::Finder::new(b"usage\":"),
+            ["usage\":", "\"modelUsage\":"].map(memmem::Finder::new),
         );
         while reader.read_until(b'\n', &mut bytes).is_ok() && bytes.ends_with(b"\n") {
             self.offset += bytes.len() as u64;
-            let line = sign.find(&bytes).and_then(|_| serde_json::from_slice::<Line>(&bytes).ok());
-            // A forked session starts with a copy of its parent's messages.
-            let line =
-                line.filter(|line| line.session_id.as_deref().is_none_or(|id| id == session_id));
+            let found = signs.iter().find_map(|sign| sign.find(&bytes));
+            let line = found.and_then(|_| serde_json::from_slice::<Line>(&bytes).ok());
+            let is_copy = line.as_ref().is_some_and(|line| line.is_copy_in(session_id));
+            self.is_fork |= is_copy;
+            let line = line.filter(|_| !is_copy);
             spent.extend(
                 line.and_then(|line| self.count(line)).filter(|(at, _)| *at > counted_until),
             );
@@ -135,9 +155,19 @@ impl Cursor {
     }
 
     fn count(&mut self, line: Line) -> Option<(Timestamp, Tokens)> {
+        if let Some(models) = line.model_usage.filter(|_| !self.is_fork) {
+            self.reported = Tokens::default();
+            models.into_values().for_each(|counts| self.reported += counts.into());
+            return None;
+        }
         let (id, tokens): (_, Tokens) = match (line.message, line.payload) {
             (Some(message), _) => (names::fingerprint(message.id.as_bytes()), message.usage.into()),
-            (_, payload) => (RUNNING_TOTAL.to_owned(), payload?.info.total_token_usage.into()),
+            (_, Some(Payload { response_id: Some(id), usage: Some(usage), .. })) => {
+                self.is_itemised = true;
+                (names::fingerprint(id.as_bytes()), usage.into())
+            }
+            _ if self.is_itemised => return None,
+            (_, payload) => (RUNNING_TOTAL.to_owned(), payload?.info?.total_token_usage.into()),
         };
         let earlier = self
             .counted

@@ -84,7 +84,7 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
             )
         }
         "PermissionRequest" => Event::Waiting("It needs your permission".into()),
-        "Stop" => Event::TurnEnd,
+        "Stop" | "SubagentStop" => Event::TurnEnd,
         _ => Event::Other,
     };
     Ok(Call { origin, name: name.to_owned(), event })
@@ -107,7 +107,10 @@ fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
         session_id: session_id.map(str::to_owned),
         start_dir,
         scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
-        transcript: dir(payload.transcript_path.as_ref()),
+        transcript: dir(payload
+            .agent_transcript_path
+            .as_ref()
+            .or(payload.transcript_path.as_ref())),
         is_subagent: payload.agent_id.is_some(),
         ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
     }
@@ -131,7 +134,10 @@ fn tool(
         name: name.to_owned(),
         id: filled(payload.tool_use_id.as_ref()).map(str::to_owned),
         action: action?,
-        output_bytes: payload.tool_response.map_or(0, |response| response.get().len()),
+        output_bytes: payload
+            .tool_response
+            .or(payload.error)
+            .map_or(0, |output| output.get().len()),
         has_failed,
     })
 }

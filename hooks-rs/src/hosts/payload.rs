@@ -21,9 +21,13 @@ pub struct Payload<'a> {
     tool_input: Option<&'a RawValue>,
     #[serde(borrow, alias = "tool_output")]
     pub tool_response: Option<&'a RawValue>,
+    /// What Claude Code sends in place of a failed tool's response.
+    #[serde(borrow)]
+    pub error: Option<&'a RawValue>,
     pub tool_use_id: Option<Text>,
     pub tool_target_is_remote: Option<bool>,
     pub transcript_path: Option<Text>,
+    pub agent_transcript_path: Option<Text>,
     pub agent_id: Option<Text>,
     pub notification_type: Option<Text>,
     pub message: Option<Text>,
