@@ -79,8 +79,12 @@ export const Syntaur = async ({ client, directory, worktree }) => {
   const loadedAt = Date.now();
   /** @type {Map<string, Promise<Session>>} */
   const sessions = new Map();
-  /** What the hook said before a call, which the model reads with its result. */
-  const warnings = new Map();
+  /**
+   * What the hook said before a call, by session. It goes with that session's next result, since
+   * a call that fails has none.
+   * @type {Map<string, string[]>}
+   */
+  const unread = new Map();
 
   /**
    * @param {string} event
@@ -137,6 +141,18 @@ export const Syntaur = async ({ client, directory, worktree }) => {
     return session;
   }
 
+  /**
+   * @param {string} event
+   * @param {Call} call
+   * @param {object} fields
+   * @returns {Promise<Reply>}
+   */
+  async function sendCall(event, { tool, sessionID, callID }, fields) {
+    const { root } = await enter(sessionID);
+    const agent_id = root === sessionID ? undefined : sessionID;
+    return send(event, root, { tool_name: tool, tool_use_id: callID, agent_id, ...fields });
+  }
+
   /** @param {string} id */
   async function leave(id) {
     const session = await sessions.get(id);
@@ -152,24 +168,21 @@ export const Syntaur = async ({ client, directory, worktree }) => {
     },
 
     /** @type {(call: Call, output: {args: unknown}) => Promise<void>} */
-    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      if (!GUARDED.has(tool)) return;
-      const { root } = await enter(sessionID);
-      const fields = { tool_name: tool, tool_input: args, tool_use_id: callID };
-      const reply = await send("PreToolUse", root, fields);
-      if (reply.decision === "deny" || reply.decision === "ask") throw new Error(reply.text);
-      if (reply.text) warnings.set(callID, reply.text);
+    "tool.execute.before": async (call, { args }) => {
+      if (!GUARDED.has(call.tool)) return;
+      const { decision, text } = await sendCall("PreToolUse", call, { tool_input: args });
+      if (decision === "deny" || decision === "ask") throw new Error(text);
+      if (text) unread.set(call.sessionID, [...(unread.get(call.sessionID) ?? []), text]);
     },
 
     /** @type {(call: Call, result?: Result) => Promise<void>} */
-    "tool.execute.after": async ({ tool, sessionID, callID, args }, result = {}) => {
-      const { root } = await enter(sessionID);
+    "tool.execute.after": async (call, result = {}) => {
       // An MCP tool's result is a list of parts.
       const response = result.output ?? result.content?.map((part) => part.text).join("\n");
-      const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
-      const fields = { ...call, tool_response: response };
-      const said = [warnings.get(callID), (await send("PostToolUse", root, fields)).text];
-      warnings.delete(callID);
+      const fields = { tool_input: call.args, tool_response: response };
+      const reply = await sendCall("PostToolUse", call, fields);
+      const said = [...(unread.get(call.sessionID) ?? []), reply.text];
+      unread.delete(call.sessionID);
       const text = said.filter(Boolean).join("\n\n");
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output = `${response ?? ""}\n\n${text}`;
@@ -189,6 +202,9 @@ export const Syntaur = async ({ client, directory, worktree }) => {
     /** @param {{event: {type: string, properties: {sessionID: string}}}} input */
     event: async ({ event: { type, properties } }) => {
       if (type === "session.deleted") await leave(properties.sessionID);
+      if (type === "permission.asked") {
+        await send("PermissionRequest", (await enter(properties.sessionID)).root);
+      }
       if (type !== "session.compacted") return;
       const id = properties.sessionID;
       // Stored as a promise, so that the next request waits for the new brief.
