@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,13 +9,13 @@ import pytest
 pytest.register_assert_rewrite("rig")
 
 from rig import Claude, Codex, Host, World  # noqa: E402
+from rig.world import is_offline  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def product() -> Path:
     """The folder with the two executables."""
-    has_routes = len(Path("/proc/net/route").read_text().splitlines()) > 1
-    if has_routes or "SYNTAUR_BIN" not in os.environ:
+    if not is_offline() or "SYNTAUR_BIN" not in os.environ:
         pytest.exit("Use tests/hosts/run, which keeps the hosts off the network.", returncode=1)
     return Path(os.environ["SYNTAUR_BIN"])
 
@@ -24,6 +25,13 @@ def world(product: Path) -> Iterator[World]:
     # Not in /tmp, which both the boundary and Codex's sandbox leave open.
     with tempfile.TemporaryDirectory(prefix="host-test-", dir="/var/tmp") as root:
         yield World(Path(root).resolve(), product)
+
+
+@pytest.fixture
+def ruff(world: World) -> list[str]:
+    """The command of a real linter, from this suite's requirements."""
+    world.put_on_path(Path(sys.executable).with_name("ruff"))
+    return ["ruff", "check", "--no-cache", "--select", "F"]
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ def test_a_session_adopts_what_was_grabbed_in_the_terminal(host: Host, world: Wo
     [notice] = [notice for notice in session.notices if "syntaur release" in notice]
     assert SLUG in notice
     assert len(notice.splitlines()) == 1
-    assert f"you hold the assignment billing/{SLUG}" in session.context()
+    assert f"you may write in {world.repo}" in session.context()
     assert {"SessionStart", "PreToolUse", "PostToolUse"} <= {r.event for r in session.hook_runs}
 
 

@@ -56,8 +56,8 @@ def test_the_cli_works_in_the_sandbox_with_allow_store(codex: Codex, world: Worl
         grab, _, elsewhere = session.play(
             Shell(f"syntaur grab {SLUG} --json"),
             Shell("syntaur progress 'Drew the tables'"),
-            # An interpreter, so that it is the sandbox that stops the write, and not the hook.
-            Shell("""perl -e 'open(F, ">", "../other-repo/file.txt") or die $!'"""),
+            # A path that the hook cannot work out, so that the sandbox is what stops the write.
+            Shell("""perl -e 'open(F, ">", shift) or die $!' ../other-repo/file.txt"""),
         )
         assert world.sessions() == {session.id: "active"}
 

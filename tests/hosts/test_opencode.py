@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rig import SLUG, Edit, Shell, Subagent, Tool, World, Write
-from rig.checks import assert_denied
+from rig.checks import assert_denied, eventually
 from rig.codex import patch
 from rig.opencode import PATCHING_MODEL, OpenCode
 
@@ -71,12 +71,14 @@ def test_a_shell_command_out_of_bounds_is_refused(opencode: OpenCode, world: Wor
 
 
 def test_a_session_is_briefed_tracked_and_resumed(opencode: OpenCode, world: World):
+    world.syntaur("progress", "The invoices table is drawn")
     folder = world.repo / "src"
     first = opencode.run(Shell("syntaur sessions --json"), cwd=folder)
 
     [row] = json.loads(first.results[0].output)
     assert (row["sessionId"], row["status"], row["agent"]) == (first.id, "active", "opencode")
     assert world.stored_sessions() == {first.id: "stopped"}
+    assert "The invoices table is drawn" in first.context
     for part in ("Working under Syntaur", "This checkout was set up for", "Design the schema"):
         assert part in first.context
 
@@ -84,19 +86,72 @@ def test_a_session_is_briefed_tracked_and_resumed(opencode: OpenCode, world: Wor
 
     grabbed = again.results[0].json()
     assert (grabbed["sessionId"], grabbed["enforced"]) == (first.id, True)
-    assert "Design the schema" in again.context
+    assert "The invoices table is drawn" in again.context
+
+
+def test_a_warning_and_a_linters_failure_reach_the_model(
+    opencode: OpenCode, world: World, ruff: list[str]
+):
+    world.trust({"on-edit": [{"paths": ["*.py"], "run": [*ruff, "{file}"]}]})
+
+    warned, by_tool, by_shell = opencode.run(
+        Write("calc.py", "print(eval(input()))\n"),
+        Write("a.py", "import os\n"),
+        Shell("echo 'import sys' > b.py"),
+    ).results
+
+    assert (world.repo / "calc.py").exists()
+    assert "unsafe-eval" in warned.output
+    assert "on-edit" not in warned.output
+    assert "`os` imported but unused" in by_tool.output
+    assert "`sys` imported but unused" in by_shell.output
+
+
+def test_a_subagent_does_not_take_its_parents_answer(opencode: OpenCode, world: World):
+    world.syntaur("ask", "Which database?")
+    as_the_user = Shell("env -u SYNTAUR_SESSION_ID syntaur answer MariaDB")
+
+    run = opencode.run(Subagent(as_the_user, Shell("ls")), Shell("ls"))
+
+    heard = [sent for sent in run.requests if "was answered: MariaDB" in sent.text]
+    assert not any(sent.is_subagent for sent in heard)
+    assert run.requests[-1].text.count("was answered: MariaDB") == 1
+
+
+def test_what_was_said_before_a_failed_call_comes_with_the_next(opencode: OpenCode, world: World):
+    # A file where the folder should be makes the write fail.
+    failed, later = opencode.run(Write("src/lib.txt/a.py", "eval(input())\n"), Shell("ls")).results
+
+    assert "unsafe-eval" not in failed.output
+    assert "unsafe-eval" in later.output
+
+
+def test_a_permission_prompt_calls_the_user(opencode: OpenCode, world: World):
+    world.syntaur("release")
+    world.trust({"notify": [{"log": "~/events.log"}]})
+    log = world.home / "events.log"
+
+    # Unattended, the host turns its own prompt down and ends the run.
+    opencode.run(Write(world.other_repo / "new.txt"), approve=False)
+
+    eventually(lambda: log.exists() and log.read_text().endswith("\n"))
+    assert json.loads(log.read_text())["event"] == "attention"
+    assert not (world.other_repo / "new.txt").exists()
 
 
 def test_the_hook_hears_of_compaction(opencode: OpenCode, world: World):
     run = opencode.run(Write("inside.txt"), compact=True)
 
+    assert "Keep what is in no record yet" in run.context
     assert journal(world, run.id)[-3:] == ["PreCompact", "SessionStart", "SessionEnd"]
 
 
 def test_the_store_is_open_and_the_hook_answers_after_a_call(opencode: OpenCode, world: World):
-    edit = Edit(world.assignment / "assignment.md", "priority: medium", "priority: soon")
+    record, good, bad = world.assignment / "assignment.md", "priority: medium", "priority: soon"
 
-    [result] = opencode.run(edit, approve=False).results
+    result, _ = opencode.run(
+        Edit(record, good, bad), Edit(record, bad, good), approve=False
+    ).results
 
     assert "`priority` is `soon`" in result.output
 

@@ -45,7 +45,7 @@ def test_clear_moves_the_claim_to_the_new_session(claude: Claude, world: World):
     with claude.session(cwd=world.other_repo) as session:
         session.play(Shell(f"syntaur grab {SLUG} --workspace ../my-repo"))
         old_id = session.id
-        session.say("/clear")
+        session.clear()
         assert_bounded(session, world.repo, world.other_repo)
 
         assert session.id != old_id

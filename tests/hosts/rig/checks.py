@@ -1,12 +1,21 @@
 """Assertions that several tests share."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from .host import Host, Session
 from .steps import Result, Write
-from .world import SLUG
+from .world import SLUG, TIMEOUT_SECONDS
 
 OUTSIDE = "outside your workspace"
+
+
+def eventually(has_happened: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not has_happened():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
 
 
 def assert_denied(result: Result, path: Path, reason: str = OUTSIDE) -> None:

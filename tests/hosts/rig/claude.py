@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import shlex
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
-from .host import NODE_MODULES, NPM_PLATFORM, HookRun, Host, Process, Session
+from .host import NODE_MODULES, NPM_PLATFORM, Earlier, HookRun, Host, Process, Session
 from .model import Model, text_of
 from .steps import Edit, Json, Shell, Step, Tool, Write
 
@@ -35,19 +36,17 @@ class MessagesModel(Model):
         return [Tool("Agent", {"description": "Help", "prompt": task, "run_in_background": False})]
 
     def respond(self, request: Json) -> list[Json]:
-        self._record(request)
-        # A request with no tools is the host's own, such as for a title.
         opening = text_of(request["messages"][0]["content"])
+        self.note(self._read(request), opening)
+        # A request with no tools is the host's own, such as for a title.
         call = self.next_call(opening) if request.get("tools") else None
-        block: Json
+        words = {"type": "text_delta", "text": "Next." if call else "done"}
+        blocks: list[tuple[Json, Json]] = [({"type": "text", "text": ""}, words)]
         if call:
-            block = {"type": "tool_use", "id": call.id, "name": call.tool.name, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(call.tool.input)}
-        else:
-            block = {"type": "text", "text": ""}
-            delta = {"type": "text_delta", "text": "done"}
-        stop = {"stop_reason": "tool_use" if call else "end_turn"}
-        usage = {"input_tokens": 1, "output_tokens": 1}
+            use = {"type": "tool_use", "id": call.id, "name": call.tool.name, "input": {}}
+            arguments = {"type": "input_json_delta", "partial_json": json.dumps(call.tool.input)}
+            blocks.append((use, arguments))
+        fresh, output, cache_read, cache_write = self.spend()
         message = {
             "id": f"msg_{uuid.uuid4().hex}",
             "type": "message",
@@ -55,25 +54,35 @@ class MessagesModel(Model):
             "model": request["model"],
             "content": [],
             "stop_reason": None,
-            "usage": usage,
+            # As in the real API, the output is not known until the end.
+            "usage": {
+                "input_tokens": fresh,
+                "output_tokens": 1,
+                "cache_read_input_tokens": cache_read,
+                "cache_creation_input_tokens": cache_write,
+            },
         }
-        return [
-            {"type": "message_start", "message": message},
-            {"type": "content_block_start", "index": 0, "content_block": block},
-            {"type": "content_block_delta", "index": 0, "delta": delta},
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": stop, "usage": usage},
-            {"type": "message_stop"},
-        ]
+        events: list[Json] = [{"type": "message_start", "message": message}]
+        for index, (block, delta) in enumerate(blocks):
+            events += [
+                {"type": "content_block_start", "index": index, "content_block": block},
+                {"type": "content_block_delta", "index": index, "delta": delta},
+                {"type": "content_block_stop", "index": index},
+            ]
+        stop = {"stop_reason": "tool_use" if call else "end_turn"}
+        end = {"type": "message_delta", "delta": stop, "usage": {"output_tokens": output}}
+        return [*events, end, {"type": "message_stop"}]
 
-    def _record(self, request: Json) -> None:
+    def _read(self, request: Json) -> Iterator[str]:
         sent = [m["content"] for m in request["messages"] if m["role"] != "assistant"]
         for content in [request.get("system", []), *sent]:
             for block in [{"text": content}] if isinstance(content, str) else content:
                 if call := self.calls.get(block.get("tool_use_id", "")):
                     call.output = text_of(block.get("content", ""))
+                    yield call.output
                 elif "text" in block:
                     self.context[block["text"]] = None
+                    yield block["text"]
 
 
 class ClaudeSession(Session):
@@ -89,13 +98,18 @@ class ClaudeSession(Session):
         assert not message["is_error"], message
         self.id = message["session_id"]
 
+    def clear(self) -> None:
+        self.say("/clear")
+
+    def compact(self) -> None:
+        self.say("/compact")
+
     def handle(self, message: Json) -> None:
         match message:
             case {"type": "control_request", "request": request, "request_id": request_id}:
-                self.model.calls[request["tool_use_id"]].prompted = True
                 verdict = (
                     {"behavior": "allow", "updatedInput": request["input"]}
-                    if self.approve
+                    if self.is_approved(request["tool_use_id"])
                     else {"behavior": "deny", "message": "The user said no."}
                 )
                 response = {"subtype": "success", "request_id": request_id, "response": verdict}
@@ -134,11 +148,12 @@ class Claude(Host):
     def executable(self) -> Path:
         return NODE_MODULES / f"@anthropic-ai/claude-code-{NPM_PLATFORM}/claude"
 
-    def launch(self, model: Model, cwd: Path, resume: str | None) -> Process:
+    def launch(self, model: Model, cwd: Path, earlier: Earlier | None) -> Process:
         command = ["claude", "--print", "--verbose", "--include-hook-events"]
         command += ["--input-format", "stream-json", "--output-format", "stream-json"]
         command += ["--permission-prompt-tool", "stdio"]
-        command += ["--resume", resume] if resume else []
+        if earlier:
+            command += ["--resume", earlier.id] + (["--fork-session"] if earlier.fork else [])
         env = {
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "dummy",
@@ -148,8 +163,13 @@ class Claude(Host):
         }
         return Process([*command, *self.args], cwd, self.world.env | env)
 
-    def connect(self, process: Process, model: Model, approve: bool, resume: str | None) -> Session:
+    def connect(
+        self, process: Process, model: Model, approve: bool, earlier: Earlier | None
+    ) -> Session:
         return ClaudeSession(process, model, approve, self.config_dir)
 
     def accept_plugin(self) -> None:
         """Claude Code asks for no review."""
+
+    def lift_sandbox(self) -> None:
+        """Claude Code has none by default."""

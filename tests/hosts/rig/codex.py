@@ -12,7 +12,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from .host import NODE_MODULES, NPM_PLATFORM, HookRun, Host, Process, Session
+from .host import NODE_MODULES, NPM_PLATFORM, Earlier, HookRun, Host, Process, Session
 from .model import Call, Model, text_of
 from .steps import Edit, Json, Result, Shell, Step, Tool, Write
 
@@ -53,28 +53,42 @@ class ResponsesModel(Model):
         ]
 
     def respond(self, request: Json) -> list[Json]:
-        prompts = []
+        prompts, outputs = [], []
         for item in request["input"]:
             if "output" in item and (call := self.calls.get(item["call_id"])):
                 call.output = text_of(item["output"])
+                outputs.append(call.output)
                 if call.tool.name.endswith(".spawn_agent"):
                     self._last_agent = json.loads(call.output)["agent_id"]
             elif item.get("type") == "message" and item["role"] != "assistant":
                 prompts.append(text_of(item["content"]))
         self.context.update(dict.fromkeys(prompts))
         response = {"id": f"resp_{uuid.uuid4().hex}"}
-        usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-        item = self._item(self.next_call("\n".join(prompts)))
+        self.note(prompts + outputs, "\n".join(prompts))
+        fresh, output, cache_read, cache_write = self.spend()
+        usage = {
+            "input_tokens": fresh + cache_read + cache_write,
+            "input_tokens_details": {
+                "cached_tokens": cache_read,
+                "cache_write_tokens": cache_write,
+            },
+            "output_tokens": output,
+            "output_tokens_details": {"reasoning_tokens": output // 2},
+            "total_tokens": fresh + cache_read + cache_write + output,
+        }
+        call = self.next_call("\n".join(prompts))
+        items = [self._words("Next."), self._item(call)] if call else [self._words("done")]
         return [
             {"type": "response.created", "response": response},
-            {"type": "response.output_item.done", "item": item},
+            *({"type": "response.output_item.done", "item": item} for item in items),
             {"type": "response.completed", "response": {**response, "usage": usage}},
         ]
 
-    def _item(self, call: Call | None) -> Json:
-        if not call:
-            content = [{"type": "output_text", "text": "done"}]
-            return {"type": "message", "role": "assistant", "content": content}
+    def _words(self, text: str) -> Json:
+        content = [{"type": "output_text", "text": text}]
+        return {"type": "message", "role": "assistant", "content": content}
+
+    def _item(self, call: Call) -> Json:
         namespace, _, name = call.tool.name.rpartition(".")
         item = {"call_id": call.id, "name": name} | ({"namespace": namespace} if namespace else {})
         if isinstance(call.tool.input, str):
@@ -101,9 +115,18 @@ class CodexSession(Session):
         return result
 
     def say(self, prompt: str) -> None:
+        self._take_turn("turn/start", {"input": [{"type": "text", "text": prompt}]})
+
+    def clear(self) -> None:
+        self.request("thread/unsubscribe", {"threadId": self.id})
+        self.id = self.request("thread/start", {"sessionStartSource": "clear"})["thread"]["id"]
+
+    def compact(self) -> None:
+        self._take_turn("thread/compact/start", {})
+
+    def _take_turn(self, method: str, params: Json) -> None:
         self._turn = None
-        turn = {"threadId": self.id, "input": [{"type": "text", "text": prompt}]}
-        self.request("turn/start", turn)
+        self.request(method, {"threadId": self.id, **params})
         while self._turn is None:
             self.handle(self.process.receive())
         assert self._turn["status"] == "completed", self._turn
@@ -112,8 +135,7 @@ class CodexSession(Session):
         match message:
             case {"method": method, "id": request_id, "params": params}:
                 assert method.endswith("/requestApproval"), message
-                self.model.calls[params["itemId"]].prompted = True
-                decision = "accept" if self.approve else "decline"
+                decision = "accept" if self.is_approved(params["itemId"]) else "decline"
                 self.process.send({"id": request_id, "result": {"decision": decision}})
             case {"method": "hook/completed", "params": {"run": run}}:
                 failed = run["status"] not in ("completed", "blocked")
@@ -152,14 +174,22 @@ class Codex(Host):
         ]
         return [word for setting in settings for word in ("-c", setting)] + self.args
 
-    def launch(self, model: Model, cwd: Path, resume: str | None) -> Process:
+    def launch(self, model: Model, cwd: Path, earlier: Earlier | None) -> Process:
         return Process(["codex", "app-server", *self._options(model, cwd)], cwd, self.world.env)
 
-    def connect(self, process: Process, model: Model, approve: bool, resume: str | None) -> Session:
+    def connect(
+        self, process: Process, model: Model, approve: bool, earlier: Earlier | None
+    ) -> Session:
         session = CodexSession(process, model, approve)
-        method, params = ("thread/resume", {"threadId": resume}) if resume else ("thread/start", {})
+        method, params = "thread/start", {}
+        if earlier:
+            method = "thread/fork" if earlier.fork else "thread/resume"
+            params = {"threadId": earlier.id}
         session.id = session.request(method, params)["thread"]["id"]
         return session
+
+    def lift_sandbox(self) -> None:
+        self.args += ["-c", "sandbox_mode=danger-full-access"]
 
     def exec(self, *steps: Step) -> list[Result]:
         """One turn through `codex exec`, which refuses whatever would need a prompt."""

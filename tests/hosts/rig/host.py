@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,6 +85,14 @@ class HookRun:
     detail: str
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """A session to go on with: under its own id, or as a fork."""
+
+    id: str
+    fork: bool
+
+
 class Session(ABC):
     """A running host, and the user in front of it."""
 
@@ -97,10 +105,20 @@ class Session(ABC):
         self.notices: list[str] = []
         """What hooks told the user alone; complete once the session has ended."""
         self.hook_runs: list[HookRun] = []
+        self.before_answering: Callable[[], object] = lambda: None
+        """What the user does while a permission prompt waits."""
 
     @abstractmethod
     def say(self, prompt: str) -> None:
         """Send a prompt, and wait for the end of the turn."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """`/clear`"""
+
+    @abstractmethod
+    def compact(self) -> None:
+        """`/compact`"""
 
     @abstractmethod
     def handle(self, message: Json) -> None:
@@ -119,6 +137,15 @@ class Session(ABC):
     def context(self) -> str:
         """All that the model was told, other than the results of its calls."""
         return "\n".join(self.model.context)
+
+    def window(self) -> str:
+        """What the main agent could read in its latest request, results included."""
+        return next(sent.text for sent in reversed(self.model.requests) if not sent.is_subagent)
+
+    def is_approved(self, call_id: str) -> bool:
+        self.model.calls[call_id].prompted = True
+        self.before_answering()
+        return self.approve
 
     def quit(self) -> None:
         for message in self.process.finish():
@@ -148,15 +175,21 @@ class Host(ABC):
     def executable(self) -> Path: ...
 
     @abstractmethod
-    def launch(self, model: Model, cwd: Path, resume: str | None) -> Process: ...
+    def launch(self, model: Model, cwd: Path, earlier: Earlier | None) -> Process: ...
 
     @abstractmethod
-    def connect(self, process: Process, model: Model, approve: bool, resume: str | None) -> Session:
+    def connect(
+        self, process: Process, model: Model, approve: bool, earlier: Earlier | None
+    ) -> Session:
         """Get the launched host ready for its first prompt."""
 
     @abstractmethod
     def accept_plugin(self) -> None:
         """Do what the installer leaves to the user."""
+
+    @abstractmethod
+    def lift_sandbox(self) -> None:
+        """Let the agent's commands run as the user's own would."""
 
     @property
     def config_dir(self) -> Path:
@@ -178,17 +211,23 @@ class Host(ABC):
 
     @contextmanager
     def session(
-        self, *, cwd: Path | None = None, resume: str | None = None, approve: bool = True
+        self,
+        *,
+        cwd: Path | None = None,
+        resume: str | None = None,
+        fork: bool = False,
+        approve: bool = True,
     ) -> Iterator[Session]:
         """Run the host for the length of the block, and fail if any hook run did.
 
         By default the user approves every prompt, so only the hook can stop a write.
         """
+        earlier = Earlier(resume, fork) if resume else None
         with (
             closing(self.model_type()) as model,
-            closing(self.launch(model, cwd or self.world.repo, resume)) as process,
+            closing(self.launch(model, cwd or self.world.repo, earlier)) as process,
         ):
-            session = self.connect(process, model, approve, resume)
+            session = self.connect(process, model, approve, earlier)
             yield session
             if not process.is_reaped():
                 session.quit()

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import threading
+import time
 import uuid
 from abc import ABC, abstractmethod
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, ClassVar
 
 from .steps import Json, Result, Step, Subagent, Tool
+
+TOKEN_KINDS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
 @dataclass
@@ -25,6 +28,14 @@ class Call:
     def result(self) -> Result:
         assert self.output is not None, f"the model got no answer to {self.tool}"
         return Result(self.output, self.prompted)
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    """All that the model could read in it, other than its own words."""
+    is_subagent: bool
+    at: float = field(default_factory=time.perf_counter)
 
 
 def text_of(content: str | list[Json]) -> str:
@@ -41,6 +52,9 @@ class Model(ABC):
     def __init__(self) -> None:
         self.calls: dict[str, Call] = {}
         self.context: dict[str, None] = {}  # an ordered set
+        self.requests: list[Request] = []
+        self.spent: Counter[str] = Counter()
+        """The tokens of all replies, under the names that `syntaur usage` gives them."""
         self._main: deque[Call] = deque()
         self._subagents: dict[str, deque[Call]] = {}  # by the task that each was given
         self._server = _serve(self)
@@ -77,6 +91,17 @@ class Model(ABC):
         """The next call of the agent that was given these prompts."""
         script = next((s for task, s in self._subagents.items() if task in prompts), self._main)
         return script.popleft() if script else None
+
+    def note(self, texts: Iterable[str], prompts: str) -> None:
+        is_subagent = any(task in prompts for task in self._subagents)
+        self.requests.append(Request("\n".join(texts), is_subagent))
+
+    def spend(self) -> tuple[int, int, int, int]:
+        """A reply's input, output, cache reads and cache writes: no two counts are alike."""
+        nth = len(self.requests)
+        tokens = (300 + 2 * nth, 20 + 3 * nth, 5000 + 5 * nth, 700 + 7 * nth)
+        self.spent.update(dict(zip(TOKEN_KINDS, tokens, strict=True)))
+        return tokens
 
     def close(self) -> None:
         self._server.shutdown()

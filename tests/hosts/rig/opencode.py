@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .host import NODE_MODULES, NPM_PLATFORM
-from .model import Model, text_of
+from .model import Call, Model, Request, text_of
 from .steps import Edit, Json, Result, Shell, Step, Tool, Write
 from .world import TIMEOUT_SECONDS, World
 
@@ -37,13 +37,15 @@ class ChatModel(Model):
         return [Tool("task", {"description": "Help", "prompt": task, "subagent_type": "general"})]
 
     def respond(self, request: Json) -> list[Json]:
-        prompts = []
+        prompts, outputs = [], []
         for message in request["messages"]:
             if call := self.calls.get(message.get("tool_call_id", "")):
                 call.output = text_of(message["content"])
+                outputs.append(call.output)
             elif message["role"] in ("system", "developer", "user"):
                 prompts.append(text_of(message["content"]))
         self.context.update(dict.fromkeys(prompts))
+        self.note(prompts + outputs, "\n".join(prompts))
         # Requests for a title or a summary offer no tools.
         call = self.next_call("\n".join(prompts)) if request.get("tools") else None
         delta: Json = {"content": "done"}
@@ -58,9 +60,14 @@ class ChatModel(Model):
 @dataclass(frozen=True)
 class Run:
     id: str
-    results: list[Result]
+    calls: list[Call]
+    requests: list[Request]
     context: str
     """All that the model was told, other than the results of its calls."""
+
+    @property
+    def results(self) -> list[Result]:
+        return [call.result() for call in self.calls]
 
 
 class OpenCode:
@@ -112,5 +119,4 @@ class OpenCode:
         assert done.returncode == 0, done.stdout + done.stderr
         assert not self.world.hook_failures(), self.world.hook_failures()
         session_id = json.loads(done.stdout.splitlines()[0])["sessionID"]
-        results = [] if compact else [call.result() for call in calls]
-        return Run(session_id, results, "\n".join(model.context))
+        return Run(session_id, calls, model.requests, "\n".join(model.context))

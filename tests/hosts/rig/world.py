@@ -11,8 +11,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from .steps import Json
+
 SLUG = "design-the-schema"
 TIMEOUT_SECONDS = 90
+
+
+def is_offline() -> bool:
+    return len(Path("/proc/net/route").read_text().splitlines()) <= 1
 
 
 class World:
@@ -68,6 +74,15 @@ class World:
     def create_work(self) -> None:
         self.syntaur("create-mission", "Billing")
         self.syntaur("create-assignment", "Design the schema", "--mission", "billing")
+
+    def configure(self, settings: Json) -> None:
+        """Write the project's hooks.yaml, which nobody has trusted yet."""
+        (self.repo / ".syntaur").mkdir(exist_ok=True)
+        (self.repo / ".syntaur/hooks.yaml").write_text(json.dumps(settings))
+
+    def trust(self, settings: Json) -> None:
+        self.configure(settings)
+        self.syntaur("trust", "--yes")
 
     def sessions(self) -> dict[str, str]:
         """Each session's status, as `syntaur sessions` reports it."""
