@@ -157,7 +157,9 @@ impl Cursor {
     fn count(&mut self, line: Line) -> Option<(Timestamp, Tokens)> {
         if let Some(models) = line.model_usage.filter(|_| !self.is_fork) {
             self.reported = Tokens::default();
-            models.into_values().for_each(|counts| self.reported += counts.into());
+            for counts in models.into_values() {
+                self.reported += counts.into();
+            }
             return None;
         }
         let (id, tokens): (_, Tokens) = match (line.message, line.payload) {
