@@ -270,6 +270,9 @@ fn an_edit_is_judged_in_the_file_around_it() {
         "scope:4"
     );
 
+    let keywords = "{\n\"keywords\": [\"b\"],\n\"dependencies\": {\"b\": \"someone/b\"}";
+    assert_eq!(edit("package.json", "{\n}\n", "{", keywords, Guard::Dependencies), "remote:3");
+
     let cell = |kind| {
         project.call(
             Host::Claude,

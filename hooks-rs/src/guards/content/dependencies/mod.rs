@@ -138,7 +138,7 @@ fn is_pinning(before: [usize; 2], [pinned, ranges]: [usize; 2]) -> bool {
     }
 }
 
-/// The first added line that has `name` as a word of its own.
+/// The first added line that has `name` as a key, or else as a word of its own.
 fn place_of(file: &Written, name: &str) -> usize {
     let (text, is_in_name) =
         (file.changed_text(), |letter: char| letter.is_alphanumeric() || "-_".contains(letter));
@@ -146,10 +146,10 @@ fn place_of(file: &Written, name: &str) -> usize {
         !text[..*at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
     };
     let found = text.match_indices(name).map(|(at, _)| at).filter(is_whole).take(MAX_FINDINGS);
-    found
-        .map(|at| file.changed.start + at)
-        .find(|at| file.is_added(*at))
-        .unwrap_or(file.changed.start)
+    let is_key =
+        |at: &usize| ["\":", " ="].iter().any(|sign| text[at + name.len()..].starts_with(sign));
+    let added = found.filter(|at| file.is_added(file.changed.start + at));
+    file.changed.start + added.min_by_key(|at| !is_key(at)).unwrap_or(0)
 }
 
 #[cfg(test)]
