@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from benches import chart
 from benches.boundary.score import verdict
 from benches.boundary.world import World, build
 from benches.product import Product, add_bin_option, command, run
@@ -32,6 +33,15 @@ PATCH = "*** Begin Patch\n*** Update File: src/lib.rs\n@@\n-# Title\n+# Library\
 COMMIT = (
     "git add -A && git commit -m \"$(cat <<'EOF'\nFix login (a > b)\n\nSee mission.md\nEOF\n)\""
 )
+PATTERNS = [
+    *(rf"\b{word}!?\(" for word in ("dbg", "todo", "println", "panic", "sleep", "exit", "unwrap")),
+    *(rf"(?i)\b{word}\b" for word in ("fixme", "hack", "lorem ipsum", "do not merge", "legacy")),
+    r"http://\S+",
+    r"unsafe\s*\{",
+    r"#\[allow\(",
+    r"\d+\.\d+\.\d+\.\d+",
+    r"[ \t]+$",
+]
 STRAY = "cd ../app-old && sed -i 's/a/b/' src/lib.rs"
 
 
@@ -68,6 +78,7 @@ class Bench:
     env: dict[str, str]
     rows: list[list[str]] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    ratios: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
     def product(self) -> Product:
@@ -93,7 +104,9 @@ class Bench:
             self.faults.append(f"{label}: expected {wanted}, got {got}")
 
     def measure(self, stdin: Path, jobs: dict[str, Job]) -> dict[str, Timing]:
-        jobs = {"cat": Job(command(["cat"]), stdin)} | jobs
+        # A process that follows a heavy one is slower, so an untimed `cat` comes first.
+        cat = Job(command(["cat"]), stdin)
+        jobs = {"settle": cat, "cat": cat} | jobs
         return interleave(jobs, self.args.runs, self.world["WS"], self.env)
 
     def add_row(self, label: str, hook: Timing, times: dict[str, Timing]) -> None:
@@ -102,16 +115,19 @@ class Bench:
         peers = [times[name].beside(cat) if name in times else "" for name, _ in self.args.peers]
         self.rows.append([label, *ours, f"{hook.over(cat):.2f}x", *peers])
 
-    def time_call(self, call: Call) -> None:
+    def time_call(self, call: Call, with_peers: bool = False) -> None:
         payload = self.payload(call.event, tool_name=call.tool, tool_input=call.tool_input)
         hook, stdin = self.product.hook(call.host), self.save(payload)
         self.expect(call.label, verdict(hook, payload, self.env), call.expect)
         jobs = {"hook": Job(hook, stdin)}
-        if (call.host, call.event) == ("claude", "PreToolUse"):
+        if with_peers and (call.host, call.event) == ("claude", "PreToolUse"):
             jobs |= {name: Job(argv, stdin, must_succeed=False) for name, argv in self.args.peers}
         times = self.measure(stdin, jobs)
         self.add_row(call.label, times["hook"], times)
         ratio = times["hook"].over(times["cat"])
+        if call.is_gated and len(jobs) > 1:
+            fastest = min(list(jobs)[1:], key=lambda name: times[name].median)
+            self.ratios[call.label] = {"Syntaur": ratio, fastest: times[fastest].over(times["cat"])}
         if call.is_gated and ratio > self.args.max_ratio:
             self.faults.append(f"{call.label}: {ratio:.2f}x is over {self.args.max_ratio}x")
 
@@ -142,9 +158,30 @@ def in_session(world: World, args: argparse.Namespace) -> bool:
     grab(bench)
     for call in CALLS:
         fill_journal(world)
-        bench.time_call(call)
+        bench.time_call(call, with_peers=True)
     time_end_and_start(bench)
+    if args.chart:
+        title = "One tool call, in multiples of cat, beside the fastest peer"
+        args.chart.write_text(chart.bars(title, bench.ratios))
     return bench.report("After `grab`")
+
+
+def with_every_guard(world: World, args: argparse.Namespace) -> bool:
+    """Every guard is on, and the project has 20 rules of its own."""
+    bench = Bench(world, argparse.Namespace(**vars(args) | {"max_ratio": float("inf")}), world.env)
+    grab(bench)
+    guards = ["attribution", "question-options", "plan-location", "rule-budget", "license-header"]
+    rules = [{"use": name} for name in ("hedging", "completion-claims", "numeric-prefixes")]
+    for number, pattern in enumerate(PATTERNS):
+        paths = ["src/**/*.rs", "*.{rs,py}", "docs"][number % 3]
+        rules.append({"id": f"r{number}", "paths": paths, "pattern": pattern, "message": "No."})
+    lines = ["guards:", *(f"  {guard}: warn" for guard in guards), "rules:"]
+    lines += [f"  - {json.dumps(rule)}" for rule in rules]
+    (world["WS"] / ".syntaur/hooks.yaml").write_text("\n".join(lines))
+    bench.syntaur("guards")
+    for call in CALLS:
+        bench.time_call(call)
+    return bench.report("Every guard, 20 rules")
 
 
 def grab(bench: Bench) -> None:
@@ -209,9 +246,10 @@ def main() -> int:
         default=float("inf"),
         help="the most that a PreToolUse call of ordinary size may take, in multiples of cat",
     )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw an SVG; needs a peer")
     args = parser.parse_args()
     outcomes = []
-    for scenario in (with_plain_context, in_session):
+    for scenario in (with_plain_context, in_session, with_every_guard):
         with build() as world:
             outcomes.append(scenario(world, args))
     return 0 if all(outcomes) else 1

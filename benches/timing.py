@@ -7,10 +7,12 @@ import shlex
 import statistics
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 WARM_UP_ROUNDS = 2
+# In an argument, this stands for the number of the round.
+ROUND = "{round}"
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ def interleave(
     """Run the jobs in turn, `count` times over, so that the machine's noise falls on all alike."""
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     with contextlib.chdir(cwd):
-        for _ in range(WARM_UP_ROUNDS + count):
+        for number in range(WARM_UP_ROUNDS + count):
             for name, job in jobs.items():
-                samples[name].append(time_once(job, env))
+                argv = [word.replace(ROUND, str(number)) for word in job.argv]
+                samples[name].append(time_once(replace(job, argv=argv), env))
     return {name: summarise(times[WARM_UP_ROUNDS:]) for name, times in samples.items()}
 
 

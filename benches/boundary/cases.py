@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BUNDLED = [Path(__file__).with_name(name) for name in ("cases.jsonl", "more_cases.jsonl")]
+BUNDLED = sorted(Path(__file__).parent.glob("*cases.jsonl"))
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Case:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", type=Path, default=BUNDLED, help="case files (default: both of ours)"
+        "files", nargs="*", type=Path, default=BUNDLED, help="case files (default: all of ours)"
     )
     parser.add_argument("--tools", metavar="NAME,...", help="only the cases of these tools")
     parser.add_argument("--ids", metavar="REGEX", default="", help="only the ids that start so")

@@ -4,32 +4,37 @@
 use std::path::PathBuf;
 
 use crate::assignment::AssignmentFile;
-use crate::claims;
+use crate::claims::{self, Locator};
 use crate::error::{Error, Result};
 use crate::layout::AssignmentDir;
 use crate::lifecycle::Transition;
+use crate::paths::Resolver;
 use crate::policy::automation::Check;
 use crate::policy::{Policy, Settings};
 use crate::records::logs::{self, Handoff};
 use crate::store::Store;
 use crate::{paths, process};
 
-/// The claim's, or else the recorded one.
+/// The claim's, or else that of a context.json here that names it, or else the recorded one.
 fn workspace_of(store: &Store, dir: &AssignmentDir) -> Option<PathBuf> {
+    let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
+    let mirrored = || {
+        locator
+            .search_path(&[&store.env.cwd])
+            .find(|folder| claims::context::names(&store.env, folder, dir))
+    };
     let claimed = store.state.claim(dir).ok().flatten().map(|claim| claim.workspace);
-    claimed.or_else(|| {
+    claimed.or_else(mirrored).or_else(|| {
         let recorded = AssignmentFile::read(dir).ok()?.before.workspace;
         let path = recorded.worktree_path.or(recorded.repository);
         Some(paths::resolve(&claims::recorded_path(&store.env, path.as_deref())?))
     })
 }
 
+/// For work that has no workspace, that of the current directory.
 pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
-    let env = &store.env;
-    workspace_of(store, dir).map_or_else(
-        || Policy::new(env, Policy::user_layer(env), None),
-        |workspace| Policy::at(env, &workspace),
-    )
+    let workspace = workspace_of(store, dir);
+    Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
 }
 
 fn list(settings: &Settings) -> &[Check] {
@@ -67,6 +72,11 @@ pub(crate) fn run(
     is_allowed()?;
 
     let workspace = workspace_of(store, dir).filter(|workspace| workspace.is_dir());
+    if workspace.is_none() && checks.peek().is_some() {
+        let message =
+            format!("the before-complete commands were skipped, since {dir} has no workspace here");
+        store.warn(Error::refused(message, "`syntaur grab` records one"));
+    }
     let mut complaint = None;
     for check in checks {
         let argv = &check.run;

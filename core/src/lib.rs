@@ -26,6 +26,7 @@ pub mod platform;
 pub mod playbooks;
 pub mod policy;
 pub mod process;
+mod queue;
 pub mod records;
 pub mod search;
 pub mod servers;

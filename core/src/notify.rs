@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 use crate::document::markdown::one_line;
 use crate::env::{Env, Host};
 use crate::error::{IoContext, Result};
-use crate::files::{self, Batch, Lock, Patience};
+use crate::files::{self, Lock, Patience};
 use crate::layout::AssignmentDir;
-use crate::platform;
 use crate::policy::Policy;
 use crate::sessions::journal::clip;
 use crate::state::{FORMAT_VERSION, State};
 use crate::store::Store;
 use crate::time::{self, Timestamp};
+use crate::{platform, queue};
 
 /// The `syntaur` command that empties the queue.
 pub const DELIVER: &str = "deliver";
@@ -137,16 +137,11 @@ impl<'a> Outbox<'a> {
             return Ok(false);
         }
         let event = Event { project: policy.root.clone(), ..event };
-        let name = format!("{}-{}.json", Timestamp::now().as_nanosecond(), std::process::id());
-        let add = || {
-            self.state.ensure(&self.dir)?;
-            let mut batch = Batch::default();
-            batch.json(&self.dir.join(&name), &event)?;
-            batch.commit()
-        };
+        let text = files::to_json(&self.dir, &event)?;
         // A delivery may have removed the folder in between.
-        add().or_else(|_| add())?;
-        for oldest in files::names_in(&self.dir)?.iter().rev().skip(MAX_QUEUED) {
+        queue::add(self.state, &self.dir, &text)
+            .or_else(|_| queue::add(self.state, &self.dir, &text))?;
+        for oldest in queue::names_in(&self.dir).iter().rev().skip(MAX_QUEUED) {
             self.state
                 .record_failure("notify", "the queue was full, so its oldest event was dropped");
             files::remove(&self.dir.join(oldest))?;
@@ -154,13 +149,16 @@ impl<'a> Outbox<'a> {
         Ok(true)
     }
 
-    fn try_lock(&self) -> Result<Lock> {
-        Lock::acquire(&self.dir, Patience::UpTo(Duration::ZERO))
+    /// `None` if nothing waits, or another process has it. What is here gets deleted, so a link
+    /// that an agent put in its place is not followed.
+    fn lock(&self, patience: Duration) -> Option<Lock> {
+        self.dir.symlink_metadata().ok().filter(fs::Metadata::is_dir)?;
+        Lock::acquire(&self.dir, Patience::UpTo(patience)).ok()
     }
 
     /// Starts the CLI, detached, unless nothing waits or a delivery is under way.
     pub fn start_delivery(&self, env: &Env) -> Result<()> {
-        if self.try_lock().is_err() {
+        if self.lock(Duration::ZERO).is_none() {
             return Ok(());
         }
         let cli = installed_cli(env);
@@ -180,10 +178,8 @@ impl<'a> Outbox<'a> {
     /// Hands each event to `deliver` once, oldest first, unless another process is at it.
     pub fn drain(&self, mut deliver: impl FnMut(&Event)) -> Result<()> {
         // A hook that is only looking holds the lock for an instant.
-        let Ok(_lock) = Lock::acquire(&self.dir, Patience::UpTo(Duration::from_millis(200))) else {
-            return Ok(());
-        };
-        while let Some(name) = files::names_in(&self.dir)?.first() {
+        let Some(_lock) = self.lock(Duration::from_millis(200)) else { return Ok(()) };
+        while let Some(name) = queue::names_in(&self.dir).first() {
             let path = self.dir.join(name);
             let event = files::read_json(&path);
             files::remove(&path)?;

@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
@@ -66,14 +66,36 @@ pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
 }
 
-/// So that it can be killed with all that it starts, and is spared when its parent's group is.
+/// So that it is spared when its parent's group is killed.
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
-pub fn kill_group(leader: u32) {
-    if let Some(group) = i32::try_from(leader).ok().and_then(rustix::process::Pid::from_raw) {
-        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+/// Processes that die when this is dropped, or when this process ends, however it does.
+pub struct ProcessGroup(Child);
+
+impl ProcessGroup {
+    /// Its leader waits on a pipe from us, and kills the group when that closes.
+    pub fn new() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader
+            .args(["-c", "read -r _; kill -s KILL 0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        in_own_group(&mut leader).spawn().map(Self)
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.0.id().cast_signed()).spawn()
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        let leader = rustix::process::Pid::from_child(&self.0);
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+        let _ = self.0.wait();
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::platform;
+use crate::platform::ProcessGroup;
 use crate::policy::automation::Argv;
 
 /// Of each end of the output.
@@ -74,11 +74,11 @@ fn wait(
         Command::new(if program.contains('/') { dir.join(program) } else { program.into() });
     command.args(arguments).current_dir(dir).env("PWD", dir).env("NO_COLOR", "1");
     command.stdin(as_input(input)?).stdout(writer.try_clone()?).stderr(writer);
-    let mut child = platform::in_own_group(&mut command).spawn()?;
+    let group = ProcessGroup::new()?;
+    let mut child = group.spawn(&mut command)?;
     drop(command);
 
     let ((exited, exit), (drained, drain)) = (mpsc::channel(), mpsc::channel::<()>());
-    let group = child.id();
     thread::spawn(move || exited.send(child.wait()));
     thread::spawn(move || {
         let mut buffer = vec![0; 16 << 10];
@@ -88,7 +88,7 @@ fn wait(
         drop(drained);
     });
     let status = exit.recv_timeout(timeout).ok();
-    platform::kill_group(group);
+    drop(group);
     let _ = drain.recv_timeout(LAST_WORDS);
     status.transpose()
 }

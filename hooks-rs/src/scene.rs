@@ -61,7 +61,8 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(env: &'a Env, state: &'a State, resolver: &'a Resolver, origin: &'a Origin) -> Self {
-        let session = origin.session_id.as_deref().map(|id| state.session(id));
+        let session =
+            origin.session_id.as_deref().map(|id| state.session(id)).filter(Session::is_in_place);
         let (start_dir, bindings, others, missions_dir, policy, policies) = Default::default();
         Self {
             env,

@@ -53,16 +53,7 @@ fn a_deadline_kills_all_that_the_command_started() {
     let answer = world.claude("a").bash("git commit");
     assert_eq!(answer.decision, "deny");
     assert_has(&answer.text, &["timed out after 2 s:\nwaiting"]);
-    let is_gone = || {
-        let state = world
-            .command("ps")
-            .args(["-o", "stat=", "-p", world.read("app/pid").trim()])
-            .output()
-            .unwrap()
-            .stdout;
-        (state.is_empty() || state.starts_with(b"Z")).then_some(())
-    };
-    eventually(is_gone);
+    eventually(|| has_ended(&world));
 }
 
 #[test]
@@ -87,11 +78,13 @@ fn a_commit_waits_for_its_checks_however_it_is_spelled() {
     agent.assert_commands(&[
         ("git -C ../app commit -m x", "failed"),
         ("cd ../app; git add -A && sh -c 'env A=1 git -c a.b=c commit --no-verify'", "failed"),
+        ("git --git-dir ../app/.git --work-tree ../app commit", "failed"),
+        ("git -C ../app -c alias.ci=commit ci", "failed"),
         ("cd ../app; echo ready > README.md && git commit -am x", "too-early"),
         ("git commit -m 'in the other repository'; cd ../app; git log --grep commit; git commit --dry-run", "pass"),
     ]);
     world.write("app/README.md", "ready\n");
-    agent.assert_commands(&[("cd ../app; git add -A; git commit -m x > log", "pass")]);
+    agent.assert_commands(&[("cd ../app; make > log; git rm -q x; git commit -m x > log", "pass")]);
     world.trust("before-commit:\n  - run: [no-such-program]\n");
     assert_has(
         &agent.bash("git -C ../app commit").text,
@@ -123,4 +116,35 @@ fn done_comes_with_evidence() {
             .collect::<Vec<_>>()
             .join("\n")
     );
+}
+
+#[test]
+fn work_with_no_workspace_says_that_its_checks_were_skipped() {
+    let world = World::new();
+    world.trust("before-complete: [{run: [\"false\"]}]\n");
+    world.ok("start schema");
+    assert_has(&world.cli("complete schema").finish().stderr, &["were skipped"]);
+    assert_has(&world.read("@schema/handoff.md"), &["Skipped: `false`"]);
+}
+
+#[test]
+fn a_check_does_not_outlive_the_command_that_started_it() {
+    let world = World::new();
+    world.trust("before-complete: [{run: [sh, -c, 'sleep 600 & echo $! > pid.new; mv pid.new pid; wait']}]\n");
+    world.ok("grab schema");
+    let mut review = world.cli("review").spawn();
+    eventually(|| world.exists("app/pid").then_some(()));
+    review.kill().unwrap();
+    review.wait().unwrap();
+    eventually(|| has_ended(&world));
+}
+
+fn has_ended(world: &World) -> Option<()> {
+    let state = world
+        .command("ps")
+        .args(["-o", "stat=", "-p", world.read("app/pid").trim()])
+        .output()
+        .unwrap()
+        .stdout;
+    (state.is_empty() || state.starts_with(b"Z")).then_some(())
 }

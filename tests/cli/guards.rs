@@ -43,6 +43,14 @@ fn where_a_secret_is_going_decides() {
         (&format!("syntaur progress 'Using {token}'"), "credential"),
         (&format!("sed -i 's/hello/{token}/' README.md"), "credential"),
         (&format!("cat > a.py <<E\nuser = '$(whoami)'\nkey = '{token}'\nE"), "credential"),
+        (
+            &format!("git apply <<E\n--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+{token}\nE"),
+            "credential",
+        ),
+        (
+            &format!("python3 -c 'with open(\"a.txt\", \"w\") as f: f.write(\"{token}\")'"),
+            "credential",
+        ),
         ("cp local.env example.txt", "credential"),
         ("mv known.py renamed.py; cp local.env second.env", "pass"),
         (&format!("echo new.cfg >> .gitignore && echo {token} > new.cfg"), "pass"),
@@ -133,10 +141,14 @@ fn levels_and_strict_come_from_the_users_file() {
     let nudge = agent.call("AskUserQuestion", question);
     assert_eq!((&*nudge.decision, nudge.rule()), ("", "unmarked"));
     world.configure("guards: {boundaries: warn}\n");
+    assert_eq!(agent.bash("syntaur trust --yes").decision, "ask");
     let answer = agent.write("other/a");
     assert_eq!((&*answer.decision, answer.rule()), ("", "outside"));
     world.configure("guards: {boundaries: ask}\n");
-    assert_has(&world.codex("a").bash("touch ../other/a").text, &["cannot ask"]);
+    assert_has(
+        &world.codex("a").bash("touch ../other/a").text,
+        &["cannot ask", "~/app' && touch ../other/a"],
+    );
 }
 
 #[test]
@@ -147,8 +159,14 @@ fn own_rules_look_at_text_names_git_and_commands() {
   - {id: no-spaces, target: path, pattern: ' ', level: deny}
   - {id: no-wip, target: git, pattern: '(?i)^wip', level: deny}
   - {id: no-force, target: command, pattern: '^git push .*--force$', level: ask}
+  - {id: no-audit, terms: [überprüfung], level: deny}
+  - hedging
   - {id: slow, pattern: '^(a+)+b$', level: deny}
 ");
+    world.write(
+        "app/src/nested/.syntaur/hooks.yaml",
+        "# It cannot take the place of the one above.\n",
+    );
     let agent = world.claude("a");
     assert_has(
         &agent.write_text("app/src/a.py", "x = 1\nprint(x)\n").text,
@@ -160,6 +178,8 @@ fn own_rules_look_at_text_names_git_and_commands() {
             "pass",
         ),
         ("touch 'my file'", "no-spaces"),
+        ("echo Überprüfung > a.txt", "no-audit"),
+        ("echo 'print(x)' > src/nested/a.py", "no-print"),
         ("git commit -m 'WIP: parser'", "no-wip"),
         ("make && sudo git push origin --force", "no-force"),
         ("echo git push --force", "pass"),
@@ -185,6 +205,10 @@ fn a_broken_file_names_its_line_and_leaves_the_defaults() {
         "on-edit:\n  - run: [sh, -c, 'eslint {file}']\n",
         "before-commit:\n  - run: [make]\n    timeout: soon\n",
         "notify:\n  - log: a\n    webhook: https://example.com/private\n",
+        "notify:\n  - https://example.com/private\n",
+        "exclude: [*.js]\n",
+        "before-complete:\n  - cargo test\n",
+        "budget: {warn-at: 0.8}\n",
         "notify:\n  - log: a\n    events: [blocekd]\n",
     ] {
         world.configure(settings);

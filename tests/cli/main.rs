@@ -17,6 +17,7 @@ mod doctor;
 mod guards;
 mod install;
 mod lifecycle;
+mod links;
 mod model;
 mod notify;
 mod old_stores;

@@ -67,6 +67,7 @@ fn status_and_assignee_change_only_through_the_cli() {
     agent.assert_commands(&[
         ("sed -i 's/^status: .*/status: review/' @/assignments/schema/assignment.md", "status"),
         ("sed -i 's/- \\[ \\]/- [x]/' @/assignments/schema/assignment.md", "pass"),
+        ("perl -pi -e 's/^(status:) \\w+/$1 review/' @/assignments/schema/assignment.md", "status"),
         ("rm -r @/assignments/schema", "frontmatter"),
     ]);
 }

@@ -96,6 +96,9 @@ fn commands_that_move_the_boundary_are_put_to_the_user() {
         ("cd /tmp && ~/.cargo/bin/syntaur --json release", "release"),
         ("sh -c 'syntaur complete --force'", "force"),
         ("syntaur fail api", "anothers-work"),
+        ("syntaur review && syntaur complete", "own-review"),
+        ("syntaur grab schema --workspace ../other", "move"),
+        ("syntaur grab --next --workspace ../other; syntaur grab schema --workspace .", "pass"),
         ("syntaur block --reason schema --mission billing api", "anothers-work"),
         ("syntaur allow --list; syntaur allow --remove x; syntaur release --help", "pass"),
         ("syntaur complete; syntaur review schema; syntaur show api", "pass"),
@@ -252,4 +255,12 @@ fn monitor_and_powershell_are_bounded_too() {
         agent.call("PowerShell", json!({"command": "1 | Out-File ..\\y"})).rule(),
         "outside"
     );
+}
+
+#[test]
+fn the_log_has_a_session_whose_start_the_hook_never_saw() {
+    let world = World::new();
+    world.ok("grab schema");
+    world.codex("late").bash("touch ../other/a");
+    assert_eq!(column(&world.json("log --denied"), "sessionId"), ["late"]);
 }

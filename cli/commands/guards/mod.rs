@@ -124,8 +124,10 @@ fn init(app: &App, is_for_user: bool, is_dry_run: bool) -> Result<()> {
     } else {
         claims::context::prepare_project_dir(&root)?;
     }
-    files::write(&dir.join(SCHEMA_FILE), &files::to_json(&path, &policy::schema())?)?;
-    files::write(&path, &text)?;
+    let mut batch = files::Batch::default();
+    batch.json(&dir.join(SCHEMA_FILE), &policy::schema())?;
+    batch.source(&path, &text)?;
+    batch.commit()?;
     app.out.report(&json!({"path": path}), || {
         let next = if app.policy().is_withheld() {
             " Its commands run once you have read it and run `syntaur trust`."

@@ -160,7 +160,8 @@ fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: A
     }
     let playbooks = lines(store.or_warn(playbooks::list(store)).unwrap_or_default(), |playbook| {
         let when = playbook.when_to_use.or(playbook.description).unwrap_or(playbook.name);
-        format!("- {}.md: {}", playbook.slug, markdown::one_line(&when))
+        let when = if playbook.path.is_symlink() { "always" } else { &when };
+        format!("- {}.md: {}", playbook.slug, markdown::one_line(when))
     });
     add(
         &format!("Playbooks in {}; read each when it applies", playbooks::dir(store).display()),

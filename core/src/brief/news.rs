@@ -33,7 +33,7 @@ pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
     }
     let answers = questions::list(document.body())
         .into_iter()
-        .filter_map(|asked| Some((String::new(), of_answer(dir, &asked)?)));
+        .filter_map(|asked| Some((asked.number.to_string(), of_answer(dir, &asked)?)));
     let returns = progress::list(document.body()).into_iter().rev().filter_map(|note| {
         let reason = note.text.strip_prefix(SENT_BACK)?.trim();
         Some((note.at, format!("{name} was sent back from review: {reason}")))
@@ -49,7 +49,8 @@ pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
 }
 
 pub fn pass_over(session: &Session, dir: &AssignmentDir, answered: &Question) {
-    of_answer(dir, answered).map(|text| session.is_first_time(&["", &text]));
+    of_answer(dir, answered)
+        .map(|text| session.is_first_time(&[&answered.number.to_string(), &text]));
 }
 
 fn of_answer(dir: &AssignmentDir, asked: &Question) -> Option<String> {

@@ -103,7 +103,7 @@ fn mirrored(env: &Env, folder: &Path) -> Option<AssignmentDir> {
     Some(read(env, &Resolver::default(), folder).ok()??.assignment)
 }
 
-pub(super) fn names(env: &Env, folder: &Path, assignment: &AssignmentDir) -> bool {
+pub(crate) fn names(env: &Env, folder: &Path, assignment: &AssignmentDir) -> bool {
     mirrored(env, folder).as_ref() == Some(assignment)
 }
 

@@ -39,6 +39,12 @@ impl Derived {
         Self::new(mission.file(name), &mission_key(mission), keys, body)
     }
 
+    /// A folder of notes may be a link, and a file of this name where it leads need not be ours.
+    fn is_someone_elses(&self) -> bool {
+        self.path.parent().is_some_and(Path::is_symlink)
+            && files::read(&self.path).is_ok_and(|old| !old.contains(GENERATED))
+    }
+
     fn is_current(&self) -> bool {
         fn content(text: &str) -> impl Iterator<Item = &str> {
             let lines = text.trim_start_matches(files::BOM).lines();
@@ -73,7 +79,7 @@ pub enum Mode {
 
 /// Returns the files that were out of date.
 fn reconcile(mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
-    wanted.retain(|file| !file.is_current());
+    wanted.retain(|file| !file.is_current() && !file.is_someone_elses());
     if mode == Mode::Write {
         let mut batch = Batch::default();
         for file in &wanted {

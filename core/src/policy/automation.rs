@@ -135,7 +135,7 @@ impl<'de> Deserialize<'de> for Timeout {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a map with `paths` and `run`")]
 pub struct OnEdit {
     /// The files that set it off; all, if left out.
     #[serde(default)]
@@ -159,7 +159,7 @@ impl OnEdit {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a map such as {run: [npm, test]}")]
 pub struct Check {
     pub run: Argv,
     /// Five minutes, if left out.
@@ -209,6 +209,7 @@ struct WrittenRoute {
     /// The shape of the webhook's body.
     format: Option<Format>,
     /// A command, which gets the event as JSON on standard input.
+    #[serde(alias = "command")]
     run: Option<Argv>,
     /// A file that gets a line of JSON for each event.
     log: Option<String>,
@@ -240,7 +241,7 @@ impl TryFrom<WrittenRoute> for Route {
 
 impl<'de> Deserialize<'de> for Route {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        checked::<WrittenRoute, _, _>(deserializer)
+        checked::<WrittenRoute, _, _>(deserializer, None)
     }
 }
 
@@ -280,19 +281,41 @@ pub struct Amount(pub u64);
 
 impl<'de> Deserialize<'de> for Amount {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        parsed(deserializer, |text| amount(text.trim_end_matches('%')).map(Self))
+        parsed(deserializer, |text| amount(text).map(Self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(extend("type" = ["integer", "string"]))]
+pub struct Percent(pub u64);
+
+impl<'de> Deserialize<'de> for Percent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parsed(deserializer, |text| {
+            let percent = text
+                .trim_end_matches(['%', ' '])
+                .parse()
+                .ok()
+                .filter(|percent| (1..=100).contains(percent));
+            percent.map(Self).ok_or_else(|| format!("`{text}` is not a percentage from 1 to 100"))
+        })
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a map such as {session: 2M}"
+)]
 pub struct Budget {
     /// Tokens for one session, such as `2M`.
     pub session: Option<Amount>,
     /// Tokens for one assignment, over all its sessions.
     pub assignment: Option<Amount>,
     /// The percentage of a limit at which to warn; 80, if left out.
-    pub warn_at: Option<Amount>,
+    pub warn_at: Option<Percent>,
 }
 
 /// Everything in `settings` that would run or send something.

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::de::value::MapAccessDeserializer;
+use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 
@@ -14,7 +14,7 @@ use super::automation::{Budget, Check, OnEdit, Route};
 use super::rules::Rule;
 use super::{Globs, Guard, Setting};
 use crate::error::{Error, Optional, Result};
-use crate::{files, names};
+use crate::{files, names, paths};
 
 /// The hook reads it on every call.
 const MAX_BYTES: usize = 256 << 10;
@@ -59,6 +59,17 @@ pub struct Layer {
 }
 
 impl Layer {
+    /// A message may quote the file, so a repository must not be able to link it to a private one.
+    pub fn read_projects(path: &Path) -> Self {
+        let root = path.ancestors().nth(2).unwrap_or(path);
+        if path.ancestors().take(2).any(Path::is_symlink) && !paths::resolve(path).starts_with(root)
+        {
+            let error = Error::malformed(path, 1, "this is a link that leads out of the project");
+            return Self { path: path.to_owned(), error: Some(error), ..Self::default() };
+        }
+        Self::read(path)
+    }
+
     pub fn read(path: &Path) -> Self {
         let mut layer = Self { path: path.to_owned(), ..Self::default() };
         let mut read = || {
@@ -80,10 +91,18 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
     }
     let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
         .map_err(|error| {
+            let line = error.location().map_or(1, |at| at.line());
+            let written = text.lines().nth(line - 1).unwrap_or_default();
+            let has_bare_glob = ["[*", " *"].iter().any(|start| written.contains(start))
+                && error.to_string().contains("alias");
             Error::malformed(
                 path,
-                error.location().map_or(1, |at| at.line()),
-                cause(&error.to_string()),
+                line,
+                if has_bare_glob {
+                    "a glob that starts with `*` needs quotes".into()
+                } else {
+                    cause(&error.to_string())
+                },
             )
         })?;
     let settings = settings.unwrap_or_default();
@@ -109,6 +128,11 @@ fn cause(message: &str) -> String {
         .unwrap_or(message)
         .replace("unknown variant", "unknown name")
         .replace("unknown field", "unknown key");
+    // The value itself may be a webhook's URL.
+    let unquoted = message.split_once("string \"").zip(message.rsplit_once("\", expected"));
+    let message = unquoted.map_or(message.clone(), |((before, _), (_, after))| {
+        format!("{before}text, expected{after}")
+    });
     let suggestion = message.split_once(", expected ").and_then(|(problem, known)| {
         let typed = problem.split_once("unknown ")?.1.split('`').nth(1)?;
         Some(format!(
@@ -120,13 +144,20 @@ fn cause(message: &str) -> String {
 }
 
 /// Reads a map as `Written` and makes a `T` of it, so that a fault is reported on the map's line.
-pub(super) fn checked<'de, Written, T, D>(deserializer: D) -> Result<T, D::Error>
+/// A single value in its place is taken for that of the key `shorthand`.
+pub(super) fn checked<'de, Written, T, D>(
+    deserializer: D,
+    shorthand: Option<&'static str>,
+) -> Result<T, D::Error>
 where
     Written: Deserialize<'de>,
     T: TryFrom<Written, Error = String>,
     D: Deserializer<'de>,
 {
-    struct Visitor<Written, T>(PhantomData<(Written, T)>);
+    struct Visitor<Written, T> {
+        shorthand: Option<&'static str>,
+        types: PhantomData<(Written, T)>,
+    }
     impl<'de, Written: Deserialize<'de>, T: TryFrom<Written, Error = String>> de::Visitor<'de>
         for Visitor<Written, T>
     {
@@ -136,13 +167,24 @@ where
             out.write_str("a map of keys and values")
         }
 
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            let Some(key) = self.shorthand else {
+                return Err(E::invalid_type(de::Unexpected::Other("text"), &self));
+            };
+            let fields = [(key, serde_json::Value::from(text))].into_iter();
+            Written::deserialize(MapDeserializer::new(fields))
+                .map_err(E::custom)?
+                .try_into()
+                .map_err(E::custom)
+        }
+
         fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
             Written::deserialize(MapAccessDeserializer::new(map))?
                 .try_into()
                 .map_err(de::Error::custom)
         }
     }
-    deserializer.deserialize_map(Visitor(PhantomData))
+    deserializer.deserialize_any(Visitor { shorthand, types: PhantomData })
 }
 
 /// [`checked`] for a single value.

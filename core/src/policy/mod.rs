@@ -46,7 +46,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// `dir` is resolved. A linked worktree with no file of its own has the main checkout's.
+    /// `dir` is resolved. The file at a repository's top level holds for all of it, and a linked
+    /// worktree with none of its own has the main checkout's.
     pub fn containing(env: &Env, dir: &Path) -> Option<Self> {
         let file_in = |dir: &Path| {
             let file = [dir, PROJECT_DIR.as_ref(), FILE.as_ref()].iter().collect::<PathBuf>();
@@ -54,17 +55,19 @@ impl Project {
                 || paths::resolve(&dir.join(PROJECT_DIR)) == paths::resolve(&env.store_root());
             (file.exists() && !is_in_store()).then_some(file)
         };
-        dir.ancestors().find_map(|dir| {
-            let project = |file| Some(Self { root: dir.to_owned(), file });
-            match file_in(dir) {
-                None if git::holds_git(dir) => {
-                    let linked = dir.join(".git").is_file().then(|| Checkout::at(dir)).flatten();
-                    project(linked.and_then(|checkout| file_in(checkout.repository())))
-                }
-                None => None,
-                file => project(file),
+        let mut nearest = None;
+        for dir in dir.ancestors() {
+            let project = |file| Self { root: dir.to_owned(), file };
+            if git::holds_git(dir) {
+                let linked = || {
+                    file_in(dir.join(".git").is_file().then(|| Checkout::at(dir))??.repository())
+                };
+                let file = file_in(dir).or_else(linked);
+                return nearest.filter(|_| file.is_none()).or(Some(project(file)));
             }
-        })
+            nearest = nearest.or_else(|| file_in(dir).map(Some).map(project));
+        }
+        nearest
     }
 }
 
@@ -91,7 +94,7 @@ impl Policy {
         let file = project.as_ref().and_then(|project| project.file.as_deref());
         Self {
             user,
-            project: file.map(Layer::read).unwrap_or_default(),
+            project: file.map(Layer::read_projects).unwrap_or_default(),
             root: project.map(|project| project.root),
             trust_dir: trust::dir(env),
             is_trusted: OnceLock::new(),
@@ -227,10 +230,13 @@ impl Policy {
                 (level < below)
                     .then(|| format!("lowers {id} from {} to {}", below.id(), level.id())),
             );
-            lines.extend(
-                (below != Level::Off && setting.has_options())
-                    .then(|| format!("sets the options of {id}")),
-            );
+            for option in setting.options().filter(|_| below != Level::Off) {
+                lines.push(if option == "exclude" {
+                    format!("excludes {} from {id}", setting.exclude)
+                } else {
+                    format!("sets `{option}` of {id}")
+                });
+            }
         }
         lines.extend(
             (!settings.exclude.is_empty())

@@ -11,8 +11,10 @@ use crate::names;
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     /// Each line that a call adds to a file.
+    #[serde(alias = "text", alias = "added-text")]
     Added,
     /// The path of a new file, relative to the project.
+    #[serde(alias = "filename", alias = "file-name")]
     Path,
     /// Commit messages, tags, branch names and pull requests.
     Git,
@@ -177,6 +179,15 @@ fn ready_made(id: &str) -> Result<&'static ReadyMade, String> {
     })
 }
 
+/// The engine's own `(?i)` knows only ASCII.
+fn either_case(letter: char) -> String {
+    if letter.is_ascii() {
+        regex_lite::escape(&letter.to_string())
+    } else {
+        format!("(?:{}|{letter}|{})", letter.to_lowercase(), letter.to_uppercase())
+    }
+}
+
 fn any_of(terms: &[String]) -> Result<Pattern, String> {
     let edge = |letter: Option<char>| {
         if letter.is_some_and(|letter| letter.is_ascii_alphanumeric()) { r"\b" } else { "" }
@@ -185,7 +196,7 @@ fn any_of(terms: &[String]) -> Result<Pattern, String> {
         format!(
             "{}{}{}",
             edge(term.chars().next()),
-            regex_lite::escape(term),
+            term.chars().map(either_case).collect::<String>(),
             edge(term.chars().last())
         )
     };
@@ -197,6 +208,6 @@ fn any_of(terms: &[String]) -> Result<Pattern, String> {
 
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        checked::<Written, _, _>(deserializer)
+        checked::<Written, _, _>(deserializer, Some("use"))
     }
 }

@@ -36,7 +36,7 @@ pub fn save_approved(store: &Store, dir: &AssignmentDir, text: &str) -> Result<(
     let is_new = edit_record(store, dir, PLAN, |plan| {
         let body = plan.body().replace("\r\n", "\n");
         let (current, older) = body.split_at(current_length(&body));
-        let is_same = said(current, dir) == said(text, dir);
+        let is_same = said(current, dir) == said(text, dir) && current.contains(text.trim());
         if !is_same {
             let replaced = if said(current, dir).is_empty() {
                 String::new()

@@ -48,18 +48,23 @@ pub fn touched_lately(session: &Session, claim: &Claim) -> Option<BTreeSet<PathB
                 .split_once("\"paths\":")
                 .is_some_and(|(_, paths)| seen.insert(paths.to_owned()));
             let entry = is_new.then(|| serde_json::from_str::<Entry>(line).ok()).flatten();
-            let paths = entry.iter().flat_map(|entry| &entry.paths);
-            touched
-                .get_or_insert_with(BTreeSet::new)
-                .extend(paths.filter_map(|path| shown(claim, path)));
+            let paths = entry.iter().flat_map(|entry| touched_in(claim, entry));
+            touched.get_or_insert_with(BTreeSet::new).extend(paths);
         }
         !line.contains("\"event\":\"SessionEnd\"")
     });
     touched
 }
 
-fn shown(claim: &Claim, path: &str) -> Option<PathBuf> {
-    let path = Path::new(path);
+/// Under several claims, a path outside this one's workspace is another's.
+fn touched_in<'a>(claim: &'a Claim, entry: &'a Entry) -> impl Iterator<Item = PathBuf> + 'a {
+    let paths = entry.paths.iter().map(Path::new);
+    paths
+        .filter(|path| entry.claims.len() == 1 || path.starts_with(&claim.workspace))
+        .filter_map(|path| shown(claim, path))
+}
+
+fn shown(claim: &Claim, path: &Path) -> Option<PathBuf> {
     let is_in = |root: &Path| path.starts_with(root) && !claim.workspace.starts_with(root);
     let shown = match path.strip_prefix(&claim.workspace) {
         _ if is_in(&claim.assignment.mission.parent) => None,
@@ -83,10 +88,7 @@ fn stint(session: &Session, claim: &Claim) -> Stint {
         first_call: entries.first().map(|entry| entry.at),
         last_call: entries.last().map(|entry| entry.at),
         calls: done.clone().count(),
-        touched: done
-            .flat_map(|entry| &entry.paths)
-            .filter_map(|path| shown(claim, path))
-            .collect(),
+        touched: done.flat_map(|entry| touched_in(claim, entry)).collect(),
         denials: entries
             .iter()
             .filter(|entry| entry.verdict == Some(Verdict::Deny))

@@ -102,12 +102,11 @@ impl Session {
         [rotated(&current), current]
     }
 
-    /// Returns whether this was the first that the store heard of the session. Without a store,
-    /// nothing happens.
+    /// Returns whether this is its first entry. Without a store, nothing happens.
     pub fn journal(&self, entry: &Entry) -> Result<bool> {
         let [_, current] = self.journal_files();
-        if append(&current, entry).optional()?.is_some() {
-            return Ok(false);
+        if let Some(was_empty) = append(&current, entry).optional()? {
+            return Ok(was_empty);
         }
         let created = self.state.ensure(&self.dir).and_then(|()| append(&current, entry));
         Ok(created.optional()?.is_some())
@@ -182,22 +181,24 @@ fn rotated(path: &Path) -> PathBuf {
     path.with_extension("1.jsonl")
 }
 
-/// One write to a file opened for appending, so lines from parallel hooks do not mix.
-fn append(path: &Path, line: &impl Serialize) -> Result<()> {
-    let append = || -> io::Result<()> {
+/// One write to a file opened for appending, so lines from parallel hooks do not mix. Returns
+/// whether the file was empty.
+fn append(path: &Path, line: &impl Serialize) -> Result<bool> {
+    let append = || -> io::Result<bool> {
         let mut bytes = serde_json::to_vec(line)?;
         bytes.push(b'\n');
         let mut file = platform::open_private_log(path)?;
         let is_full = |metadata: fs::Metadata| metadata.len() >= ROTATE_AT_BYTES;
+        let length = file.metadata()?.len();
         // Of several hooks that find it full, the first rotates; the others then see a new file.
-        if is_full(file.metadata()?)
+        if length >= ROTATE_AT_BYTES
             && file.try_lock().is_ok()
             && fs::metadata(path).is_ok_and(is_full)
         {
             fs::rename(path, rotated(path))?;
             file = platform::open_private_log(path)?;
         }
-        file.write_all(&bytes)
+        file.write_all(&bytes).map(|()| length == 0)
     };
     append().cannot("write", path)
 }

@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::io::{ErrorKind, Read, Seek, Write};
+use std::path::Path;
 
 use super::Session;
 use crate::error::{IoContext, Result};
-use crate::files::{self, Batch, Lock, Patience};
-use crate::names;
+use crate::files::{self, Lock, Patience};
 use crate::platform::{self, Access};
-use crate::time::Timestamp;
+use crate::{names, queue};
 
+const INBOX: &str = "inbox";
 const MAX_NOTE_BYTES: u64 = 256;
 
 impl Session {
@@ -48,27 +49,21 @@ impl Session {
 
     /// Leaves `text` for the model, which gets it with a later call.
     pub fn post(&self, text: &str) -> Result<()> {
-        let (dir, name) = (
-            self.dir.join("inbox"),
-            format!("{}-{}", Timestamp::now().as_nanosecond(), std::process::id()),
-        );
-        self.state.ensure(&dir)?;
-        let mut batch = Batch::default();
-        batch.generated(&dir.join(name), text)?;
-        batch.commit()
+        queue::add(&self.state, &self.dir.join(INBOX), text)
     }
 
     /// What was posted, each for one caller.
     pub fn collect_post(&self) -> Vec<String> {
-        let dir = self.dir.join("inbox");
+        let dir = self.dir.join(INBOX);
         let take = |name: String| {
-            let path = dir.join(name);
-            let text = files::read(&path).ok().filter(|_| !path.is_symlink());
-            fs::remove_file(path).ok().and(text)
+            files::read(&dir.join(&name)).ok().filter(|_| fs::remove_file(dir.join(name)).is_ok())
         };
-        let names =
-            if dir.is_symlink() { Vec::new() } else { files::names_in(&dir).unwrap_or_default() };
-        names.into_iter().filter_map(take).collect()
+        queue::names_in(&dir).into_iter().filter_map(take).collect()
+    }
+
+    /// The hook writes here from outside the sandbox, where an agent's link must not lead it.
+    pub fn is_in_place(&self) -> bool {
+        !self.dir.ancestors().take(2).any(Path::is_symlink)
     }
 
     /// Waits for the turn of a job that should not run beside itself. `None` if another is waiting

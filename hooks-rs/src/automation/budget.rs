@@ -2,7 +2,7 @@
 
 use syntaur_core::layout::AssignmentDir;
 use syntaur_core::notify::{Event, Kind};
-use syntaur_core::policy::automation::{Amount, Budget};
+use syntaur_core::policy::automation::Budget;
 use syntaur_core::usage;
 
 use crate::hosts::Reply;
@@ -14,14 +14,14 @@ const DEFAULT_WARN_PERCENT: u64 = 80;
 /// With no limit set, the transcript is read only when the agent stops.
 pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
     let policy = scene.policy();
-    let least = |get: fn(&Budget) -> Option<Amount>| {
+    let least = |get: fn(&Budget) -> Option<u64>| {
         [&*policy.user, &policy.project]
             .into_iter()
-            .filter_map(|layer| Some(get(&layer.settings.budget)?.0))
+            .filter_map(|layer| get(&layer.settings.budget))
             .min()
     };
     let (per_session, per_assignment) =
-        (least(|budget| budget.session), least(|budget| budget.assignment));
+        (least(|budget| Some(budget.session?.0)), least(|budget| Some(budget.assignment?.0)));
     let Some(session) =
         scene.session.as_ref().filter(|_| has_stopped || per_session.or(per_assignment).is_some())
     else {
@@ -30,7 +30,7 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
     let update = || usage::update(session, scene.origin.host, scene.origin.transcript.as_deref());
     let Ok(used) = isolate::attempt(scene.state, "usage", update) else { return };
 
-    let percent = least(|budget| budget.warn_at).unwrap_or(DEFAULT_WARN_PERCENT).min(100);
+    let percent = least(|budget| Some(budget.warn_at?.0)).unwrap_or(DEFAULT_WARN_PERCENT);
     let mut compare = |subject: &str, dir: Option<&AssignmentDir>, used: u64, limit: u64| {
         let stage = match used {
             _ if used >= limit => "over",

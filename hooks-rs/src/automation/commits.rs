@@ -7,7 +7,7 @@ use syntaur_core::policy::automation::MAX_HOOK_TIME;
 use syntaur_core::process;
 use syntaur_core::sessions::journal::Verdict;
 
-use crate::effects::{Change, Effect, Effects, Operation};
+use crate::effects::{Change, Effect, Effects, Operation, holes};
 use crate::guards::Finding;
 use crate::scene::Scene;
 
@@ -19,11 +19,12 @@ pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
     };
     // The last commit in each project has the most before it.
     effects.commits.iter().rev().find_map(|commit| {
-        let policy = scene.policy_for(&commit.dir);
-        let root = policy.root.clone().filter(|root| commit.dir.starts_with(root) && checked.insert(root.clone()))?;
+        let dir = commit.dir.clone().unwrap_or_else(|| scene.resolve(&scene.origin.cwd));
+        let policy = scene.policy_for(&dir);
+        let root = policy.root.clone().filter(|root| dir.starts_with(root) && checked.insert(root.clone()))?;
         let mut checks = policy.trusted(|settings| &settings.before_commit).peekable();
         checks.peek()?;
-        let edits = |effect: &Effect| effect.path.starts_with(&root) && !matches!(effect.operation, Operation::Write(Change::Git | Change::Metadata));
+        let edits = |effect: &Effect| effect.path.strip_prefix(&root).is_ok_and(|inside| !inside.starts_with(".git")) && is_edit(effect);
         if effects.files[..commit.after_effects].iter().any(edits) {
             let problem = "this command changes files and then commits, so the checks would see the files as they were.".to_owned();
             return Some(denial("too-early", problem, "Make the changes first, and commit in a call of its own."));
@@ -34,4 +35,18 @@ pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
             Some(denial("failed", format!("nothing was committed, because {complaint}"), "Fix that, then commit again."))
         })
     })
+}
+
+/// A log that a program's output goes to is no edit.
+fn is_edit(effect: &Effect) -> bool {
+    match &effect.operation {
+        Operation::Write(Change::Whole(text) | Change::Append(text)) => {
+            !text.trim_matches(holes::ALL).is_empty()
+        }
+        Operation::Write(change) => matches!(
+            change,
+            Change::Sed { .. } | Change::Hunks { .. } | Change::Copy { is_move: false, .. }
+        ),
+        Operation::Remove => false,
+    }
 }

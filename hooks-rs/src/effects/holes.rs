@@ -30,8 +30,8 @@ pub fn blur<S: AsRef<str>>(texts: &[S]) -> String {
     }
     let shared = |text: &str| first.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
     let length = first.floor_char_boundary(texts().map(shared).min().unwrap_or(0));
-    let is_name = |rest: &str| !rest.contains(['/', ANY, BELOW]) && rest != "..";
-    let hole = if texts().all(|text| is_name(&text[length..])) { NAME } else { ANY };
+    let is_name = |text: &str| !text.contains(['/', ANY, BELOW]) && text != "..";
+    let hole = if texts().all(is_name) { NAME } else { ANY };
     format!("{}{hole}", &first[..length])
 }
 

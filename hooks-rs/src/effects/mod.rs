@@ -132,7 +132,8 @@ impl Message {
 
 #[derive(Clone, Debug)]
 pub struct Commit {
-    pub dir: PathBuf,
+    /// `None` if it cannot be worked out.
+    pub dir: Option<PathBuf>,
     /// How many of the call's effects on files come before it.
     pub after_effects: usize,
 }

@@ -58,6 +58,14 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
     Some(edited)
 }
 
+/// A pattern of `sed` or `grep`, if it is short and understood.
+pub fn regex(pattern: &str, is_extended: bool, ignores_case: bool) -> Option<Regex> {
+    let ended = format!("{pattern}\n");
+    let is_simple =
+        holes::is_known(pattern) && pattern.len() <= MAX_SKIMMED_BYTES && !pattern.contains('\n');
+    compile(&is_simple.then_some(Script { rest: &ended, is_extended })?.regex('\n')?, ignores_case)
+}
+
 /// The text that the script may put in; all of it, if it is not understood.
 pub fn replacements(script: &str, is_extended: bool) -> String {
     let commands = (script.len() <= MAX_SKIMMED_BYTES)

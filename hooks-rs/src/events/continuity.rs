@@ -10,9 +10,12 @@ use syntaur_core::document::markdown::one_line;
 use syntaur_core::files::Patience;
 use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, PLAN};
 use syntaur_core::records::{plan, progress};
+use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::sessions::{Session, activity};
 use syntaur_core::store::Store;
 
+use crate::effects::Message;
+use crate::guards::{Judgement, content};
 use crate::hosts::Reply;
 use crate::isolate;
 use crate::scene::Scene;
@@ -96,11 +99,24 @@ pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
     let cwd = scene.resolve(&scene.origin.cwd);
     let here: Vec<_> =
         own.iter().filter(|(_, binding)| cwd.starts_with(&binding.workspace)).collect();
+    // A worktree lies inside the main checkout.
+    let innermost = here.iter().map(|(_, binding)| &binding.workspace).max();
+    let here: Vec<_> =
+        here.iter().filter(|(_, binding)| Some(&binding.workspace) == innermost).collect();
     let dir = match (&own[..], &here[..]) {
         _ if own.is_empty() || text.trim().is_empty() => return,
         ([(dir, _)], _) | (_, [(dir, _)]) => dir,
         _ => return reply.tell_model("Syntaur: you hold several assignments, so the plan was not saved. Pipe it to `syntaur plan --assignment SLUG --status approved`."),
     };
+    let message = Message { kind: Message::RECORD, text: text.to_owned(), dir: None };
+    let judgement =
+        Judgement { findings: content::check_message(scene.state, scene.policy(), &message) };
+    if judgement.verdict() > Verdict::Warn {
+        return reply.tell_model(&format!(
+            "{}\nThe plan was not saved. Pipe it to `syntaur plan --status approved` without that.",
+            judgement.message()
+        ));
+    }
     reply.tell_model(&match isolate::attempt(scene.state, "plan", || {
         plan::save_approved(&store_of(scene, dir)?, dir, text)
     }) {

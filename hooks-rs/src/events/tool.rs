@@ -6,6 +6,8 @@ use std::time::Duration;
 use syntaur_core::derived;
 use syntaur_core::env::Host;
 use syntaur_core::files::Patience;
+use syntaur_core::names::shell_path;
+use syntaur_core::policy::Guard;
 use syntaur_core::sessions::journal::{self, Entry, Verdict};
 use syntaur_core::store::Store;
 use syntaur_core::time::Timestamp;
@@ -18,6 +20,7 @@ use crate::hosts::{self, Reply, Tool};
 use crate::scene::Scene;
 use crate::{automation, isolate};
 
+const MAX_REPEATED_BYTES: usize = 4000;
 const REBUILD_PATIENCE: Patience = Patience::UpTo(Duration::from_secs(2));
 
 pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
@@ -39,23 +42,36 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
             .findings
             .retain(|found| scene.is_first_time(&[found.guard, &found.rule, &found.identity]));
     }
-    entry.verdict = Some(judgement.verdict());
+    let cannot_ask = judgement.verdict() == Verdict::Ask && !hosts::can_ask(scene.origin.host);
+    entry.verdict = Some(if cannot_ask { Verdict::Deny } else { judgement.verdict() });
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
     );
     let mut reply =
         Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() };
-    if reply.verdict == Verdict::Ask
-        && !hosts::can_ask(scene.origin.host)
-        && !reply.text.contains(approvals::TERMINAL)
-    {
-        reply.tell_model("This is the user's to decide, and this host cannot ask them. Tell them what you meant to do.");
+    if cannot_ask && !reply.text.contains(approvals::TERMINAL) {
+        reply.tell_model(&in_place_of_asking(scene, tool, &judgement));
     }
     // The reason for a question goes to the user, and Cursor may drop context at this point.
     if reply.verdict != Verdict::Ask && scene.origin.host != Host::Cursor {
         isolate::survive(scene.state, "news", || continuity::pass_on_news(scene, &mut reply));
     }
     reply
+}
+
+fn in_place_of_asking(scene: &Scene, tool: &Tool, judgement: &Judgement) -> String {
+    let lead = "This is the user's to decide, and this host cannot ask them.";
+    let holds_secret = judgement.findings.iter().any(|found| found.guard == Guard::Secrets.id());
+    match &tool.action {
+        Action::Shell(command) if !holds_secret && command.len() <= MAX_REPEATED_BYTES => {
+            format!(
+                "{lead} {}: cd {} && {command}",
+                approvals::TERMINAL,
+                shell_path(&scene.origin.cwd)
+            )
+        }
+        _ => format!("{lead} Tell them what you meant to do."),
+    }
 }
 
 pub fn after(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {

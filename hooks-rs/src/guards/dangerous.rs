@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use syntaur_core::PROJECT_DIR;
 use syntaur_core::sessions::journal::Verdict;
 
 use super::{Finding, shown};
@@ -22,7 +23,10 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
     };
     let of_effect = |effect: &Effect| match (&effect.operation, effect.extent) {
         (Operation::Remove, Extent::Tree)
-            if effect.path.symlink_metadata().is_ok_and(|found| found.is_dir()) =>
+            if effect
+                .path
+                .symlink_metadata()
+                .map_or(effect.path.ends_with(PROJECT_DIR), |found| found.is_dir()) =>
         {
             let precious =
                 precious_in(scene, &effect.path).or_else(|| claimed_in(scene, &effect.path));

@@ -78,6 +78,7 @@ impl Judgement {
                 .into_iter()
                 .flatten(),
         );
+        findings.extend(boundaries::approvals::check_always(scene, &effects.runs));
         Self { findings }
     }
 

@@ -41,13 +41,17 @@ fn is_marked(label: &str) -> bool {
 fn is_destructive(label: &str) -> bool {
     let lower = label.to_lowercase();
     let words: Vec<_> =
-        lower.split(|letter: char| !letter.is_alphanumeric() && letter != '\'').collect();
+        lower.split(|letter: char| !letter.is_alphanumeric() && !"'-".contains(letter)).collect();
+    let is_verb = |word: &&str| {
+        let stem = word.trim_start_matches("force-").strip_suffix("ing").unwrap_or(word);
+        word.starts_with("force-")
+            || DESTRUCTIVE.iter().any(|verb| {
+                verb == word || stem != *word && stem.starts_with(verb.trim_end_matches('e'))
+            })
+    };
     let is_negation =
         |word: &&str| ["not", "don't", "never", "without", "no", "keep"].contains(word);
-    words
-        .iter()
-        .position(|word| DESTRUCTIVE.contains(word))
-        .is_some_and(|at| !words[..at].iter().any(is_negation))
+    words.iter().position(is_verb).is_some_and(|at| !words[..at].iter().any(is_negation))
 }
 
 fn check_question(question: &Question) -> Vec<Finding> {
@@ -117,6 +121,8 @@ pub const EXAMPLES: &[(&[&str], bool, &str)] = &[
     (&["Keep it (Recommended)", "Delete it"], false, ""),
     (&["Do not delete it (Recommended)", "Use the recommended preset"], false, ""),
     (&["A (Recommended)", "B (Recommended)"], true, ""),
+    (&["Drop-down menu (Recommended)", "B"], false, ""),
+    (&["Deleting the files (Recommended)", "B"], false, "recommended-on-destructive"),
     (&["A", "B"], true, ""),
     (&["A (recommended)", "B"], false, "non-canonical-postfix-case"),
     (&["A [Recommended]", "B"], false, "non-canonical-postfix-form"),

@@ -24,17 +24,7 @@ impl Shell<'_> {
             "test" => self.status = self.test(args),
             "[" => self.status = self.test(&args[..args.len().saturating_sub(1)]),
             "cd" => self.change_dir(&options("+")),
-            "pushd" => {
-                let from = self.scope.cwd[..].into();
-                if args.is_empty() || args[0].starts_with(['+', '-']) {
-                    UNKNOWN.clone_into(&mut self.scope.cwd);
-                } else {
-                    self.change_dir(&options("+"));
-                }
-                self.disk.budget.spend(self.scope.pushed_dirs.len() / 4);
-                Rc::make_mut(&mut self.scope.pushed_dirs)
-                    .extend((self.status != Status::Failed).then_some(from));
-            }
+            "pushd" => self.push_dir(args),
             "popd" => match Rc::make_mut(&mut self.scope.pushed_dirs).pop() {
                 Some(dir) => self.enter(dir.to_string()),
                 // An earlier call may have pushed it.
@@ -44,29 +34,21 @@ impl Shell<'_> {
                 self.status = args
                     .first()
                     .map_or(before, |code| code.parse().ok().map(|code: i32| code == 0).into());
+                let loops = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);
                 self.jump = Some(match name {
                     "exit" => Jump::Exit,
                     "return" => Jump::Return,
-                    "break" => Jump::Break,
-                    _ => Jump::Continue,
+                    "break" => Jump::Break(loops),
+                    _ => Jump::Continue(loops),
                 });
             }
             "eval" => self.evaluate(&args.join(" ")),
-            "source" | "." => {
-                let text = self
-                    .input_from(&args.first().map(String::as_str).into_iter().collect::<Vec<_>>())
-                    .text(&self.disk);
-                for name in text.split_whitespace().filter_map(assigned_name).take(MAX_TURNS) {
-                    self.set(name, UNKNOWN);
-                }
-                self.scope.has_sourced = true;
-                self.lose_sight();
-            }
+            "source" | "." => self.source(args),
             "trap" => {
-                if let [action, _, ..] = options("+").operands[..]
-                    && action != "-"
+                if let [action, ref signals @ ..] = options("+").operands[..]
+                    && signals.iter().any(|signal| ["EXIT", "0"].contains(signal))
                 {
-                    self.traps.push(action.to_owned());
+                    self.trap = Some(action.to_owned()).filter(|action| action != "-");
                 }
             }
             "read" => self.read(&options("+ -d -p -n -N -t -u -a -i")),
@@ -80,7 +62,10 @@ impl Shell<'_> {
             }
             "unset" => {
                 for name in options("+").operands {
-                    self.store(name, Some(Value::default()));
+                    match name.split_once('[') {
+                        Some((array, _)) => self.set(array, UNKNOWN),
+                        None => _ = self.store(name, Some(Value::default())),
+                    }
                 }
             }
             "getopts" | "let" => {
@@ -119,13 +104,13 @@ impl Shell<'_> {
 
     /// Runs `step` as a whole shell process, with the traps that it sets.
     pub(super) fn as_process(&mut self, step: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.traps);
+        let outer = self.trap.take();
         step(self);
-        for action in std::mem::take(&mut self.traps) {
+        if let Some(action) = self.trap.take() {
             self.jump = None;
             self.evaluate(&action);
         }
-        self.traps = outer;
+        self.trap = outer;
     }
 
     fn change_dir(&mut self, options: &Options) {
@@ -138,6 +123,15 @@ impl Shell<'_> {
         let dir = match self.disk.resolve(&absolute) {
             Some(physical) if options.has("-P") => physical,
             _ if absolute.contains(holes::WIDE) => absolute.into(),
+            // Where folding `..` leads nowhere, bash lets the system resolve the path.
+            Some(physical)
+                if absolute.contains("..")
+                    && self.disk.kind(&path_clean::clean(&absolute).to_string_lossy())
+                        == Some(Kind::Missing)
+                    && self.disk.kind_at(&physical) == Kind::Dir =>
+            {
+                physical
+            }
             _ => path_clean::clean(absolute),
         };
         let dir = dir.to_string_lossy().into_owned();
@@ -147,6 +141,30 @@ impl Shell<'_> {
             _ => Status::Unknown,
         };
         self.enter(dir);
+    }
+
+    fn push_dir(&mut self, args: &[String]) {
+        let from = self.scope.cwd[..].into();
+        if args.is_empty() || args[0].starts_with(['+', '-']) {
+            UNKNOWN.clone_into(&mut self.scope.cwd);
+        } else {
+            self.change_dir(&Options::parse(args, "+"));
+        }
+        self.disk.budget.spend(self.scope.pushed_dirs.len() / 4);
+        Rc::make_mut(&mut self.scope.pushed_dirs)
+            .extend((self.status != Status::Failed).then_some(from));
+    }
+
+    /// The file is not followed, but what it assigns is no longer known.
+    fn source(&mut self, args: &[String]) {
+        let text = self
+            .input_from(&args.first().map(String::as_str).into_iter().collect::<Vec<_>>())
+            .text(&self.disk);
+        for name in text.split_whitespace().filter_map(assigned_name).take(MAX_TURNS) {
+            self.set(name, UNKNOWN);
+        }
+        self.scope.has_sourced = true;
+        self.lose_sight();
     }
 
     fn enter(&mut self, dir: String) {
@@ -180,6 +198,13 @@ impl Shell<'_> {
     }
 
     fn set_arguments(&mut self, builtin: &str, args: &[String]) {
+        for flags in args
+            .iter()
+            .take_while(|arg| builtin == "set" && arg.starts_with(['-', '+']))
+            .filter(|flags| flags.contains('e'))
+        {
+            self.scope.exits_on_error = flags.starts_with('-');
+        }
         let old = self.scope.arguments.clone();
         let new = if builtin == "shift" {
             let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1_usize);

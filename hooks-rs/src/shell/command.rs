@@ -55,9 +55,18 @@ impl Shell<'_> {
             return self.redirected(redirects, |shell| shell.declare(raw_text(builtin), rest));
         }
         self.status = Status::Ok;
-        let command = self.expand_words(words);
+        let mut command = Vec::new();
+        if words.first().is_some_and(|name| ["[", "test"].contains(&raw_text(name))) {
+            self.testing(|shell| command = shell.expand_words(words));
+        } else {
+            command = self.expand_words(words);
+        }
         let hidden: Vec<_> = assignments.iter().filter_map(|word| self.assign(word)).collect();
+        hidden.iter().filter(|_| !command.is_empty()).for_each(|(name, _)| self.export(name));
         self.redirected(redirects, |shell| shell.call(&command));
+        if self.status == Status::Failed && self.scope.exits_on_error && self.conditions == 0 {
+            self.jump = self.jump.or(Some(Jump::Exit));
+        }
         if !command.is_empty() {
             self.restore(hidden);
         }
@@ -80,7 +89,14 @@ impl Shell<'_> {
             self.expand_to_text(word);
             elements = vec![holes::UNKNOWN.to_owned()];
         } else if let Some(list) = right.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            elements.extend(self.expand_list(list));
+            // A key gives no position, so any element may be meant.
+            let unkeyed = |item: String| {
+                item.strip_prefix('[')
+                    .and_then(|rest| rest.split_once("]="))
+                    .map(|(_, value)| value.to_owned())
+                    .unwrap_or(item)
+            };
+            elements.extend(self.expand_list(list).into_iter().map(unkeyed));
         } else {
             let text = self.expand_to_text(word);
             elements = vec![elements.concat() + text.split_once('=')?.1];
@@ -92,6 +108,9 @@ impl Shell<'_> {
     fn declare(&mut self, builtin: &str, words: &[Node]) {
         let is_local = matches!(builtin, "local" | "declare" | "typeset") && !self.calls.is_empty();
         for word in words.iter().filter(|word| !raw_text(word).starts_with('-')) {
+            if builtin == "export" || words.iter().any(|flag| raw_text(flag) == "-x") {
+                self.export(raw_text(word).split('=').next().unwrap_or_default());
+            }
             let hidden = self.assign(word).or_else(|| {
                 let text = self.expand_to_text(word);
                 let (name, value) = match text.split_once('=') {

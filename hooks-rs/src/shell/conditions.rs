@@ -3,10 +3,11 @@
 use rable::{Node, NodeKind};
 
 use super::Shell;
-use super::disk::Kind;
+use super::disk::{Entry, Kind};
 use super::flow::Status;
 use super::words::pattern::Pattern;
-use crate::effects::holes;
+use super::words::raw_text;
+use crate::effects::{holes, sed};
 
 impl Shell<'_> {
     pub(super) fn test(&self, args: &[String]) -> Status {
@@ -15,15 +16,30 @@ impl Shell<'_> {
             [text] => self.unary("-n", text),
             [not, rest @ ..] if not == "!" && rest.len() <= 3 => !self.test(rest),
             [op, operand] => self.unary(op, operand),
-            [left, op, right] => compare(left, op, right),
+            [left, op, right] if op != "-a" && op != "-o" => compare(left, op, right),
+            _ if args.len() > 64 => Status::Unknown,
+            _ if args.iter().any(|arg| arg == "-o") => args
+                .split(|arg| arg == "-o")
+                .map(|part| self.test(part))
+                .fold(Status::Failed, Ord::max),
+            _ if args.iter().any(|arg| arg == "-a") => {
+                args.split(|arg| arg == "-a").map(|part| self.test(part)).fold(Status::Ok, Ord::min)
+            }
             _ => Status::Unknown,
         }
     }
 
     pub(super) fn condition(&mut self, node: &Node) -> Status {
         let mut status = Status::Unknown;
-        self.nested(|shell| status = shell.decide(node));
+        self.testing(|shell| shell.nested(|shell| status = shell.decide(node)));
         status
+    }
+
+    /// A test of a variable asks whether it is set, so one that nothing here sets is empty.
+    pub(super) fn testing(&mut self, step: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_testing, true);
+        step(self);
+        self.is_testing = outer;
     }
 
     fn decide(&mut self, node: &Node) -> Status {
@@ -38,6 +54,14 @@ impl Shell<'_> {
             }
             NodeKind::BinaryTest { op, left, right } => {
                 let left = self.expand_to_text(left);
+                if op == "=~" {
+                    let is_decidable = holes::is_known(&left)
+                        && !raw_text(right).contains(['$', '"', '\''])
+                        && self.disk.budget.spend(64 + left.len());
+                    let regex =
+                        is_decidable.then(|| sed::regex(raw_text(right), true, false)).flatten();
+                    return regex.map(|regex| regex.is_match(&left)).into();
+                }
                 if !matches!(op.as_str(), "=" | "==" | "!=") {
                     return compare(&left, op, &self.expand_to_text(right));
                 }
@@ -55,7 +79,11 @@ impl Shell<'_> {
                 holes::is_known(operand) || !operand.trim_matches(holes::ALL).is_empty();
             is_certain.then_some(!operand.is_empty())
         };
-        let kind = || match self.kind(operand).filter(|_| !self.disk.is_disturbed) {
+        // What has run unseen is far likelier to have made a file than to have removed one.
+        let kind = || match self
+            .kind(operand)
+            .filter(|kind| *kind != Kind::Missing || !self.disk.is_disturbed)
+        {
             _ if operand.is_empty() => Some(Kind::Missing),
             kind => kind,
         };
@@ -68,9 +96,24 @@ impl Shell<'_> {
             "-L" | "-h" => {
                 kind().and(self.locate(operand)).map(|path| self.disk.kind_at(&path) == Kind::Link)
             }
-            "-s" | "-r" | "-w" | "-x" => {
-                kind().filter(|kind| *kind == Kind::Missing).map(|_| false)
-            }
+            "-s" | "-r" | "-w" | "-x" if kind() == Some(Kind::Missing) => Some(false),
+            "-r" => kind().map(|_| true),
+            "-s" | "-x" => kind().and_then(|_| {
+                let Entry::Copy(real) =
+                    self.disk.entry(&self.disk.resolve(&self.absolute(operand))?)
+                else {
+                    return None;
+                };
+                let found = real.metadata().ok()?;
+                let holds = if op == "-s" {
+                    found.len() > 0
+                } else {
+                    syntaur_core::platform::is_executable(&found)
+                };
+                Some(holds).filter(|holds| {
+                    *holds || self.effects.files.is_empty() && !self.disk.is_disturbed
+                })
+            }),
             _ => None,
         })
     }
@@ -92,6 +135,9 @@ impl Shell<'_> {
             NodeKind::ArithBinaryOp { op, left, right } => {
                 let (left, right) = (self.arithmetic(left), self.arithmetic(right));
                 apply(left?, op, right?)
+            }
+            NodeKind::ArithUnaryOp { op, operand } if op == "!" => {
+                Some((self.arithmetic(operand)? == 0).into())
             }
             NodeKind::ArithAssign { op, target, value } => {
                 let value = self.arithmetic(value);
@@ -139,6 +185,8 @@ fn apply(left: i64, op: &str, right: i64) -> Option<i64> {
         "*" => left.checked_mul(right),
         "/" => left.checked_div(right),
         "%" => left.checked_rem(right),
+        "&&" => Some((left != 0 && right != 0).into()),
+        "||" => Some((left != 0 || right != 0).into()),
         "==" | "-eq" => Some((left == right).into()),
         "!=" | "-ne" => Some((left != right).into()),
         "<" | "-lt" => Some((left < right).into()),

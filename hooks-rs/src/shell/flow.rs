@@ -38,8 +38,9 @@ impl std::ops::Not for Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Jump {
-    Break,
-    Continue,
+    /// Out of this many loops.
+    Break(usize),
+    Continue(usize),
     Return,
     Exit,
 }
@@ -79,7 +80,7 @@ impl Shell<'_> {
             NodeKind::List { items } => self.list(items),
             NodeKind::Pipeline { commands, .. } => self.pipeline(commands),
             NodeKind::Negation { pipeline } => {
-                self.run(pipeline);
+                self.run_condition(pipeline);
                 self.status = !self.status;
             }
             NodeKind::Time { pipeline, .. } => self.run(pipeline),
@@ -110,7 +111,7 @@ impl Shell<'_> {
     fn compound(&mut self, kind: &NodeKind) {
         match kind {
             NodeKind::If { condition, then_body, else_body, .. } => {
-                self.run(condition);
+                self.run_condition(condition);
                 let otherwise = |shell: &mut Self| match else_body {
                     Some(body) => shell.run(body),
                     None => shell.status = Status::Ok,
@@ -140,7 +141,9 @@ impl Shell<'_> {
                 let subject = self.expand_to_text(word);
                 self.case(&subject, patterns);
             }
-            NodeKind::Subshell { body, .. } => self.in_subshell(|shell| shell.run(body)),
+            NodeKind::Subshell { body, .. } => {
+                self.in_subshell(|shell| shell.as_process(|shell| shell.run(body)));
+            }
             NodeKind::BraceGroup { body, .. } => self.run(body),
             NodeKind::ConditionalExpr { body, .. } => self.status = self.condition(body),
             NodeKind::ArithmeticCommand { expression, .. } => {
@@ -149,6 +152,12 @@ impl Shell<'_> {
             }
             _ => {}
         }
+    }
+
+    fn run_condition(&mut self, node: &Node) {
+        self.conditions += 1;
+        self.run(node);
+        self.conditions -= 1;
     }
 
     /// The parser nests a list to the left, as deep as it is long, so this does not recurse.
@@ -161,13 +170,21 @@ impl Shell<'_> {
             levels.push(items);
         }
         let innermost = levels.len() - 1;
-        for (level, items) in levels.into_iter().enumerate().rev() {
-            for (index, item) in items.iter().enumerate().skip(usize::from(level < innermost)) {
-                self.list_item(
-                    index.checked_sub(1).and_then(|before| items[before].operator),
-                    item,
-                );
-            }
+        let items = levels.into_iter().enumerate().rev().flat_map(|(level, items)| {
+            let joined = (0..items.len()).map(move |index| {
+                (index.checked_sub(1).and_then(|before| items[before].operator), &items[index])
+            });
+            joined.skip(usize::from(level < innermost))
+        });
+        let mut items = items.peekable();
+        while let Some((joined_by, item)) = items.next() {
+            let is_tested = usize::from(matches!(
+                items.peek(),
+                Some((Some(ListOperator::And | ListOperator::Or), _))
+            ));
+            self.conditions += is_tested;
+            self.list_item(joined_by, item);
+            self.conditions -= is_tested;
         }
     }
 
@@ -176,6 +193,7 @@ impl Shell<'_> {
             Some(ListOperator::Background) => shell.fork(&item.command),
             _ => shell.run(&item.command),
         };
+        let on_failure = self.on_failure.take();
         match (joined_by, self.status) {
             _ if self.jump.is_some() => {}
             (Some(ListOperator::And), Status::Failed) | (Some(ListOperator::Or), Status::Ok) => {}
@@ -185,10 +203,19 @@ impl Shell<'_> {
                 run(self);
                 if self.jump.take().is_some() {
                     self.scope = before;
+                } else if self.status == Status::Ok {
+                    self.on_failure = on_failure.or(Some(before));
                 }
                 self.status = self.status.min(Status::Unknown);
             }
-            (Some(ListOperator::Or), Status::Unknown) => self.branch(Status::Unknown, |_| {}, run),
+            (Some(ListOperator::Or), Status::Unknown) => self.branch(
+                Status::Unknown,
+                |_| {},
+                |shell| {
+                    shell.scope = on_failure.unwrap_or_else(|| shell.scope.clone());
+                    run(shell);
+                },
+            ),
             _ => run(self),
         }
     }
@@ -248,8 +275,15 @@ impl Shell<'_> {
     /// Runs one turn. Returns whether the loop goes on.
     fn turn(&mut self, body: &Node) -> bool {
         self.run(body);
-        let jump = self.jump.take_if(|jump| matches!(jump, Jump::Break | Jump::Continue));
-        self.jump.is_none() && jump != Some(Jump::Break)
+        let (goes_on, outer) = match self.jump {
+            None | Some(Jump::Continue(..=1)) => (true, None),
+            Some(Jump::Break(..=1)) => (false, None),
+            Some(Jump::Break(loops)) => (false, Some(Jump::Break(loops - 1))),
+            Some(Jump::Continue(loops)) => (false, Some(Jump::Continue(loops - 1))),
+            other => (false, other),
+        };
+        self.jump = outer;
+        goes_on
     }
 
     fn for_each(&mut self, name: &str, values: Vec<String>, body: &Node) {
@@ -264,7 +298,7 @@ impl Shell<'_> {
     fn repeat(&mut self, condition: &Node, goes_on: Status, body: &Node) {
         for _ in 0..=MAX_TURNS {
             let before = self.scope.variables.clone();
-            self.run(condition);
+            self.run_condition(condition);
             if self.status == Status::Unknown {
                 return self.branch(Status::Unknown, |shell| _ = shell.turn(body), |_| {});
             }

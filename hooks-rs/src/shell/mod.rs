@@ -52,8 +52,13 @@ struct Shell<'a> {
     depth: usize,
     /// How many pipelines and background jobs enclose the current command.
     forks: usize,
+    is_testing: bool,
+    /// How many conditions enclose the current command, whose failure `set -e` then passes over.
+    conditions: usize,
+    /// The scope in which the `&&` list so far would have failed.
+    on_failure: Option<Scope>,
     /// What runs when the shell exits.
-    traps: Vec<String>,
+    trap: Option<String>,
     /// Long heredoc bodies, which the parser is spared.
     lifted: Vec<String>,
 }
@@ -79,7 +84,10 @@ impl<'a> Shell<'a> {
             calls: Vec::new(),
             depth: 0,
             forks: 0,
-            traps: Vec::new(),
+            is_testing: false,
+            conditions: 0,
+            on_failure: None,
+            trap: None,
             lifted: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! What a subshell gets its own copy of: variables, functions and the working directory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rable::Node;
@@ -27,6 +27,8 @@ pub struct Scope {
     pub cwd: String,
     /// What `popd` returns to.
     pub pushed_dirs: Rc<Vec<Rc<str>>>,
+    pub exported: Rc<BTreeSet<Rc<str>>>,
+    pub exits_on_error: bool,
     pub glob_options: GlobOptions,
     /// A file that was sourced may have set any variable.
     pub has_sourced: bool,
@@ -92,6 +94,7 @@ impl Shell<'_> {
             "HOME" => one(&self.env.home.to_string_lossy()),
             "$" | "!" | "?" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID"
             | "EPOCHSECONDS" => one(SOME_NAME),
+            "OSTYPE" => one(if cfg!(target_os = "macos") { "darwin" } else { "linux-gnu" }),
             "OLDPWD" | "_" | "IFS" => None,
             _ => match self.env.var(name) {
                 Some(text) => one(text),
@@ -119,6 +122,26 @@ impl Shell<'_> {
 
     pub(super) fn set(&mut self, name: &str, text: &str) {
         self.store(name, Some([text.to_owned()].into()));
+    }
+
+    pub(super) fn export(&mut self, name: &str) {
+        if !self.scope.exported.contains(name)
+            && self.disk.budget.spend(self.scope.exported.len() / 4)
+        {
+            Rc::make_mut(&mut self.scope.exported).insert(name.into());
+        }
+    }
+
+    /// Leaves only what a new shell would inherit.
+    pub(super) fn forget_unexported(&mut self) {
+        let Scope { variables, exported, choices, exits_on_error, .. } = &mut self.scope;
+        let is_inherited = |name: &Rc<str>| {
+            exported.contains(name) || &**name == CWD || self.env.var(name).is_some()
+        };
+        self.disk.budget.spend(variables.len());
+        Rc::make_mut(variables).retain(|name, _| is_inherited(name));
+        choices.retain(|name, _| is_inherited(name));
+        *exits_on_error = false;
     }
 
     /// Runs `step` once for each of `choices` as the value of `name`.

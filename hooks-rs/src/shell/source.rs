@@ -50,7 +50,7 @@ impl Shell<'_> {
     /// Swaps each long run of lines that looks like a heredoc's body for a mark. The parser still
     /// decides what the mark is part of, and [`Self::restored`] puts the lines back there.
     fn lift_bodies<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        if text.len() < LIFTED_FROM_BYTES {
+        if !is_heavy(text) {
             return Cow::Borrowed(text);
         }
         let (mut kept, mut rest) = (String::new(), text);
@@ -60,7 +60,7 @@ impl Shell<'_> {
             kept.push_str(&rest[..rest.len() - after.len()]);
             rest = after;
             let Some(length) = body_length(line, after) else { continue };
-            if length >= LIFTED_FROM_BYTES {
+            if is_heavy(&after[..length]) {
                 kept.push_str(&format!("{LIFT_MARK}{}{LIFT_MARK}", self.lifted.len()));
                 self.lifted.push(after[..length].to_owned());
             } else {
@@ -83,6 +83,11 @@ impl Shell<'_> {
         };
         Cow::Owned(text.split(LIFT_MARK).enumerate().map(piece).collect())
     }
+}
+
+/// Prose may have brackets that never close, which must not count as nesting.
+fn is_heavy(text: &str) -> bool {
+    text.len() >= LIFTED_FROM_BYTES || text.matches(['(', '{']).count() >= MAX_NESTING / 4
 }
 
 /// `opening` is the rest of the line after `<<`.

@@ -52,7 +52,17 @@ impl Stream {
         if deferred > MAX_DEFERRED {
             return holes::UNKNOWN.into();
         }
-        Self { deferred, ..Self::later(move |disk| filter(&self.text(disk))) }
+        Self {
+            deferred,
+            ..Self::later(move |disk| {
+                let text = self.text(disk);
+                if disk.budget.spend(32 + text.len() / 16) {
+                    filter(&text)
+                } else {
+                    holes::UNKNOWN.into()
+                }
+            })
+        }
     }
 
     /// Output that may or may not have been printed.

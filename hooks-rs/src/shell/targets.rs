@@ -50,7 +50,10 @@ impl Shell<'_> {
         if extent == Extent::Prefix && is_through {
             resolved.push("");
         }
-        if paths::is_stream(&resolved) {
+        // Bash opens a socket for the last two.
+        if paths::is_stream(&resolved)
+            || ["/dev/tcp", "/dev/udp"].iter().any(|dir| resolved.starts_with(dir))
+        {
             return None;
         }
         let is_exact = holes::is_known(&absolute).then(|| resolved.clone());

@@ -78,6 +78,12 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
                 "If the task needs it, `syntaur allow {}` puts that to the user; do not write it another way.",
                 shell_word(&shown(path))
             );
+            let has_record = scene.bindings().iter().any(|binding| binding.record.is_some());
+            let ask = if has_record {
+                &ask
+            } else {
+                "If the task needs it, ask the user; do not write it another way."
+            };
             let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(scene)));
             ("it is outside your workspace".to_owned(), instead)
         }

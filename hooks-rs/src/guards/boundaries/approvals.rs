@@ -4,12 +4,13 @@
 use syntaur_core::claims::Standing;
 use syntaur_core::layout::AssignmentDir;
 use syntaur_core::names::shell_word;
+use syntaur_core::policy::Guard;
 use syntaur_core::sessions::Liveness;
 use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::store::Store;
 
 use crate::effects::{Run, holes};
-use crate::guards::Finding;
+use crate::guards::{Finding, MAX_FINDINGS};
 use crate::hosts;
 use crate::scene::Scene;
 use crate::shell::options::Options;
@@ -19,28 +20,54 @@ const VALUED: &str = "--dir --mission --assignment --reason --agent --workspace 
 const LIFECYCLE: [&str; 8] =
     ["assign", "start", "review", "complete", "block", "unblock", "fail", "reopen"];
 
-pub fn check(scene: &Scene, run: &Run) -> Option<Finding> {
-    if run.program != "syntaur" {
-        return None;
-    }
-    let options = Options::parse(&run.args, VALUED);
-    let verb = *options.operands.first().filter(|_| !options.has("-h --help --dry-run"))?;
-    let (rule, problem) = match verb {
+/// These two are put to the user whatever hooks.yaml says, since they decide what it may say.
+pub fn check_always(scene: &Scene, runs: &[Run]) -> Vec<Finding> {
+    let question = |verb: &str, options: &Options| match verb {
         "trust" if !options.has("--revoke") => {
-            ("trust", "trusting a project lets its commands run outside the sandbox".into())
+            Some(("trust", "trusting a project lets its commands run outside the sandbox".into()))
         }
-        "uninstall" => ("uninstall", "this removes Syntaur's hooks".into()),
-        _ if scene.bindings().is_empty() => return None,
-        "allow" if !options.has("--list --remove") && options.operands.len() > 1 => {
-            ("allow", format!("this lets the agent write in {}", options.after(1).join(", ")))
-        }
-        "release" => ("release", "this drops a claim, and its boundary with it".into()),
-        _ if options.has("--force") => {
-            ("force", "`--force` overrides a rule of the protocol".into())
-        }
-        _ if LIFECYCLE.contains(&verb) => on_lifecycle(scene, verb, &options)?,
-        _ => return None,
+        "uninstall" => Some(("uninstall", "this removes Syntaur's hooks".into())),
+        _ => None,
     };
+    let findings = runs.iter().filter_map(|run| ask(scene, run, question));
+    findings
+        .map(|finding| Finding { guard: Guard::Boundaries.id(), ..finding })
+        .take(MAX_FINDINGS)
+        .collect()
+}
+
+pub fn check(scene: &Scene, runs: &[Run]) -> Vec<Finding> {
+    let mut has_handed_in = false;
+    let mut question = |verb: &str, options: &Options| {
+        has_handed_in |= verb == "review";
+        match verb {
+            _ if scene.bindings().is_empty() => None,
+            "allow" if !options.has("--list --remove") && options.operands.len() > 1 => Some((
+                "allow",
+                format!("this lets the agent write in {}", options.after(1).join(", ")),
+            )),
+            "release" => Some(("release", "this drops a claim, and its boundary with it".into())),
+            _ if options.has("--force") => {
+                Some(("force", "`--force` overrides a rule of the protocol".into()))
+            }
+            "grab" => on_move(scene, options),
+            _ if LIFECYCLE.contains(&verb) => on_lifecycle(scene, verb, options, has_handed_in),
+            _ => None,
+        }
+    };
+    runs.iter().filter_map(|run| ask(scene, run, &mut question)).take(MAX_FINDINGS).collect()
+}
+
+type Question = Option<(&'static str, String)>;
+
+fn ask(
+    scene: &Scene,
+    run: &Run,
+    question: impl FnOnce(&str, &Options) -> Question,
+) -> Option<Finding> {
+    let options = (run.program == "syntaur").then(|| Options::parse(&run.args, VALUED))?;
+    let verb = *options.operands.first().filter(|_| !options.has("-h --help --dry-run"))?;
+    let (rule, problem) = question(verb, &options)?;
     let problem = holes::shown(&format!("{problem}, so it is the user's to decide."));
     let advice = if hosts::can_ask(scene.origin.host) {
         String::new()
@@ -50,14 +77,29 @@ pub fn check(scene: &Scene, run: &Run) -> Option<Finding> {
     Some(Finding::new(rule, Verdict::Ask, problem, advice))
 }
 
-fn on_lifecycle(scene: &Scene, verb: &str, options: &Options) -> Option<(&'static str, String)> {
+/// Grabbing the same work again in another folder is `allow` by another name.
+fn on_move(scene: &Scene, options: &Options) -> Question {
+    let (folder, dir) = (
+        options.value("--workspace")?,
+        subject(scene, options).filter(|_| !options.has("--next"))?,
+    );
+    let own = scene
+        .bindings()
+        .iter()
+        .find(|own| own.is_held && own.assignment.as_ref() == Ok(&dir) && own.workspace.exists())?;
+    let is_elsewhere = !scene.resolve(&scene.origin.cwd.join(folder)).starts_with(&own.workspace);
+    is_elsewhere.then(|| ("move", format!("this moves the boundary of {dir} to {folder}")))
+}
+
+fn on_lifecycle(scene: &Scene, verb: &str, options: &Options, has_handed_in: bool) -> Question {
     let dir = subject(scene, options)?;
     let claim = scene.state.claim(&dir).ok()??;
     // A grab in Cursor carries no session id, and so leaves a reservation.
     let is_own = claim.is_held_by(scene.origin.session_id.as_deref())
         || claim.session_id.is_none() && scene.assignments().any(|own| *own == dir);
     if is_own {
-        let approves = verb == "complete" && claim.standing() == Standing::InReview;
+        let approves =
+            verb == "complete" && (has_handed_in || claim.standing() == Standing::InReview);
         return approves.then(|| {
             ("own-review", format!("{dir} is in review, and this is its own agent approving it"))
         });

@@ -21,12 +21,7 @@ use crate::scene::Scene;
 const MAX_NOTES_SEEN: usize = 2000;
 
 pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
-    let mut findings: Vec<_> = effects
-        .runs
-        .iter()
-        .filter_map(|run| approvals::check(scene, run))
-        .take(MAX_FINDINGS)
-        .collect();
+    let mut findings = approvals::check(scene, &effects.runs);
     findings.extend(effects.runs.iter().find_map(|run| in_main_checkout(scene, run)));
     if effects.files.is_empty() {
         return findings;

@@ -3,7 +3,6 @@
 use super::{Argument, Script, Value};
 use crate::effects::holes::UNKNOWN;
 use crate::language::Language;
-use crate::shell::flow::turns;
 
 /// A name that starts with a dot is a method of anything; one with no dot may stand alone too. In
 /// the command, `0` is what the method is called on and `1` the first argument. `open` and `put`
@@ -96,7 +95,22 @@ pub fn writes(language: Language, callee: &str) -> bool {
 impl Script<'_, '_, '_> {
     pub(super) fn call(&mut self, callee: &Value, arguments: &[Argument]) -> Value {
         self.shell.disk.budget.spend(3);
-        let Some(command) = command_for(self.language, &callee.name) else {
+        if let (true, Some((_, "write")), [text]) =
+            (callee.is_open_file, callee.name.split_once('.'), arguments)
+        {
+            self.shell.pour(&callee.text, &format!("\n{}", text.value.text).into(), true);
+        }
+        if let Some(function) = self.functions.get(callee.name.as_str()).cloned() {
+            self.enter(&function, arguments);
+            return Value::unknown();
+        }
+        // With two arguments it is the method of strings.
+        let is_move = self.language == Language::Python
+            && arguments.len() == 1
+            && callee.name.rsplit_once('.').is_some_and(|(_, method)| method == "replace");
+        let Some(command) =
+            command_for(self.language, if is_move { ".rename" } else { &callee.name })
+        else {
             return self.result(callee, arguments);
         };
         let keyword = |name| arguments.iter().find(|argument| argument.keyword == Some(name));
@@ -104,28 +118,6 @@ impl Script<'_, '_, '_> {
         let positional = arguments.iter().filter(|argument| argument.keyword.is_none());
         let values: Vec<&Value> =
             [callee].into_iter().chain(positional.map(|argument| &argument.value)).collect();
-        if let Some(at) = values.iter().position(|value| !value.choices.is_empty()) {
-            for choice in turns(values[at].choices.clone()) {
-                let chosen = |value: &Value| {
-                    if std::ptr::eq(value, values[at]) {
-                        Value { name: value.name.clone(), ..Value::text(&*choice) }
-                    } else {
-                        value.clone()
-                    }
-                };
-                let arguments: Vec<_> = arguments
-                    .iter()
-                    .map(|argument| Argument {
-                        keyword: argument.keyword,
-                        value: chosen(&argument.value),
-                    })
-                    .collect();
-                if self.shell.disk.budget.spend(8 * arguments.len()) {
-                    self.call(&chosen(callee), &arguments);
-                }
-            }
-            return Value::unknown();
-        }
         let word = |word: &str| match word.parse::<usize>() {
             Ok(position) => values.get(position).map_or(UNKNOWN, |value| &value.text).to_owned(),
             Err(_) => word.to_owned(),
@@ -136,6 +128,12 @@ impl Script<'_, '_, '_> {
             || self.language != Language::Python;
         let argv: Vec<String> = command.split(' ').map(word).collect();
         match argv.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            // It holds for a block only.
+            ["cd", _]
+                if callee.name.starts_with("contextlib") || self.sees(0, &["{", "do", ":"]) =>
+            {
+                UNKNOWN.clone_into(&mut self.shell.scope.cwd);
+            }
             // A descriptor.
             ["open" | "put", path, ..] if path.parse::<u8>().is_ok() => {}
             ["open", path, mode] => {
@@ -148,8 +146,12 @@ impl Script<'_, '_, '_> {
                     || mode.starts_with(['>', '+'])
                     || mode.starts_with("r+")
                 {
-                    self.shell.write(path);
+                    // What is written through it follows, as far as it is seen.
+                    self.shell.pour(path, &UNKNOWN.into(), !mode.starts_with('w') && mode != ">");
+                    self.opened = Value { is_open_file: true, ..Value::text(path) };
+                    return self.opened.clone();
                 }
+                self.opened = Value::unknown();
             }
             ["put", path] => self.shell.write(path),
             ["put", path, text] => self.shell.pour(path, &text.into(), false),

@@ -2,12 +2,13 @@
 //! followed from assignment to use, and a call that writes a path becomes the like shell command.
 
 mod calls;
+mod statements;
 mod strings;
 
 use std::collections::BTreeMap;
 
 use super::Shell;
-use super::budget::MAX_NESTING;
+use super::budget::{MAX_NESTING, MAX_VALUE_BYTES};
 use crate::effects::holes::{self, UNKNOWN};
 use crate::language::{self, Kind, Language, Token};
 
@@ -20,13 +21,19 @@ struct Value {
     /// The last two names that led to it, such as `os.path`.
     name: String,
     items: Vec<String>,
-    /// What `text` stands for, if it is a loop's variable.
-    choices: Vec<String>,
+    is_open_file: bool,
 }
 
 impl Value {
     fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), name: String::new(), items: Vec::new(), choices: Vec::new() }
+        let text = Some(text.into()).filter(|text| text.len() <= MAX_VALUE_BYTES / 4);
+        Self {
+            text: text.unwrap_or_else(|| UNKNOWN.to_owned()),
+            name: String::new(),
+            items: Vec::new(),
+
+            is_open_file: false,
+        }
     }
 
     fn unknown() -> Self {
@@ -46,7 +53,10 @@ struct Script<'s, 'e, 't> {
     at: usize,
     depth: usize,
     names: BTreeMap<&'t str, Value>,
+    functions: BTreeMap<&'t str, statements::Function<'t>>,
     arguments: &'t [&'t str],
+    /// For the name that follows `as`.
+    opened: Value,
 }
 
 impl Shell<'_> {
@@ -64,16 +74,16 @@ impl Shell<'_> {
                 at: 0,
                 depth: 0,
                 names: BTreeMap::new(),
+                functions: BTreeMap::new(),
+                opened: Value::unknown(),
                 arguments,
             };
-            while script.at < tokens.len() && script.shell.disk.budget.spend(1) {
-                script.statement();
-            }
+            script.run(0..tokens.len());
         });
     }
 
     /// `print ... > "file"`.
-    pub(super) fn read_awk(&mut self, script: &str) {
+    pub(super) fn read_awk(&mut self, script: &str, variables: &[&str]) {
         if !script.contains('>') || !self.disk.budget.spend(script.len() / 16) {
             return;
         }
@@ -92,7 +102,10 @@ impl Shell<'_> {
                     let start = if matches!(target.kind, Kind::String { .. }) {
                         target.text
                     } else {
-                        UNKNOWN
+                        variables
+                            .iter()
+                            .find_map(|set| set.strip_prefix(target.text)?.strip_prefix('='))
+                            .unwrap_or(UNKNOWN)
                     };
                     self.write(&format!("{start}{}", if goes_on { UNKNOWN } else { "" }));
                 }
@@ -121,40 +134,6 @@ impl<'t> Script<'_, '_, 't> {
         let name = self.peek(0).filter(|token| token.kind == Kind::Name)?;
         self.at += 1;
         Some(name.text)
-    }
-
-    fn statement(&mut self) {
-        self.take(&["my", "our"]);
-        if self.take(&["def", "function", "lambda", "as", "|"]) {
-            // Parameters hide the names outside.
-            while let Some(token) = self.peek(0).filter(|token| {
-                token.kind == Kind::Name || token.is("(") || token.is(",") || token.is("=")
-            }) {
-                self.names.remove(token.text);
-                self.at += 1;
-            }
-        } else if self.take(&["for", "foreach"]) {
-            while self.take(&["(", "const", "let", "var", "my"]) {}
-            let name = self.take_name().unwrap_or_default();
-            let items = self.take(&["in", "of"]).then(|| self.expression().items);
-            let choices = items.unwrap_or_default();
-            self.names.insert(
-                name,
-                Value { choices: choices.clone(), ..Value::text(holes::blur(&choices)) },
-            );
-        } else if self.sees(1, &["=", "+=", ".=", "=>"])
-            && let Some(name) = self.take_name()
-        {
-            let is_plain = self.sees(0, &["="]);
-            self.at += 1;
-            if !is_plain {
-                self.names.remove(name);
-            }
-            let value = self.whole_expression();
-            self.names.insert(name, if is_plain { value } else { Value::unknown() });
-        } else {
-            self.expression();
-        }
     }
 
     /// Unknown if it is only the start of something longer, such as a condition.
@@ -223,12 +202,18 @@ impl<'t> Script<'_, '_, 't> {
             {
                 self.at += 1;
                 let member = self.take_name().unwrap_or_default();
-                self.member(value, member)
+                self.member(&value, member)
             } else if self.sees(0, &["["]) || value.name == "$ENV" && self.sees(0, &["{"]) {
                 self.at += 1;
                 let bare =
                     self.peek(0).filter(|token| token.kind == Kind::Name && value.name == "$ENV");
                 let key = self.arguments().pop().map(|key| key.value.text);
+                if let Some(key) = key
+                    .as_deref()
+                    .filter(|_| self.sees(0, &["="]) && value.name.to_lowercase().contains("env"))
+                {
+                    self.shell.set(key, UNKNOWN);
+                }
                 self.index(
                     &value.name,
                     bare.map_or(key.as_deref().unwrap_or(UNKNOWN), |token| token.text),
@@ -260,10 +245,7 @@ impl<'t> Script<'_, '_, 't> {
 
     fn lookup(&self, name: &str) -> Value {
         let known = self.names.get(name).filter(|known| {
-            self.shell
-                .disk
-                .budget
-                .spend(known.items.len() + known.choices.len() + known.text.len() / 512)
+            self.shell.disk.budget.spend(known.items.len() + known.text.len() / 64)
         });
         let value = known.cloned().unwrap_or_else(Value::unknown);
         Value { name: name.to_owned(), ..value }

@@ -13,7 +13,9 @@ impl Script<'_, '_, '_> {
             _ => "$",
         };
         let (mut text, mut rest) = (String::new(), body);
-        while let Some((before, after)) = rest.split_once(opener).filter(|_| interpolates) {
+        while let Some((before, after)) =
+            rest.split_once(opener).filter(|_| interpolates && self.shell.disk.budget.spend(2))
+        {
             let end = match opener {
                 "$" if !after.starts_with("ENV{") && !after.starts_with('{') => {
                     after.find(|letter: char| !letter.is_alphanumeric() && letter != '_')
@@ -44,18 +46,21 @@ impl Script<'_, '_, '_> {
     }
 
     /// The value keeps its text, for a method that writes it.
-    pub(super) fn member(&self, of: Value, member: &str) -> Value {
+    pub(super) fn member(&self, of: &Value, member: &str) -> Value {
         let owner = of.name.rsplit('.').next().unwrap_or_default();
         let text = match (owner, member) {
             ("env", _) => self.variable(member),
             ("Dir", "home") => self.variable("HOME"),
             (_, "parent") => holes::dir_name(&of.text),
-            (_, "name" | "stem" | "suffix") => UNKNOWN.to_owned(),
-            _ => of.text,
+            (_, "name") => holes::base_name(&of.text),
+            (_, "stem" | "suffix") => UNKNOWN.to_owned(),
+            _ => of.text.clone(),
         };
-        let choices =
-            if text.contains(holes::ALL) && member != "parent" { of.choices } else { Vec::new() };
-        Value { text, name: format!("{owner}.{member}"), items: Vec::new(), choices }
+        Value {
+            name: format!("{owner}.{member}"),
+            is_open_file: of.is_open_file,
+            ..Value::text(text)
+        }
     }
 
     pub(super) fn index(&self, of: &str, key: &str) -> Value {
@@ -80,6 +85,26 @@ impl Script<'_, '_, '_> {
             Some(rest) => self.variable("HOME") + rest,
             None => path.to_owned(),
         };
+        let absolute = |path: &str| {
+            let path = self.shell.absolute(path);
+            if holes::is_known(&path) {
+                path_clean::clean(path).to_string_lossy().into_owned()
+            } else {
+                path
+            }
+        };
+        if ["glob", "rglob", "iglob", "iterdir"].contains(&name) {
+            let pattern =
+                first.unwrap_or_default().split(['*', '?', '[']).next().unwrap_or_default();
+            let start = if owner == "glob" || owner == "Dir" { "." } else { &callee.text };
+            let dir = holes::join(start, pattern.rsplit_once('/').map_or(".", |(dir, _)| dir));
+            return Value { items: vec![format!("{dir}/{}", holes::BELOW)], ..Value::unknown() };
+        }
+        if ["sorted", "list"].contains(&name)
+            && let [only] = arguments
+        {
+            return Value { items: only.value.items.clone(), ..Value::unknown() };
+        }
         if name == "require" {
             let module = first.unwrap_or_default().trim_start_matches("node:");
             return Value { name: module.to_owned(), ..Value::unknown() };
@@ -88,16 +113,21 @@ impl Script<'_, '_, '_> {
             (_, "Path" | "PurePath" | "Pathname") if let [only] = arguments => {
                 return Value { name: String::new(), ..only.value.clone() };
             }
-            (_, "Path" | "PurePath" | "Pathname") | ("path", "resolve") => joined("."),
+            (_, "Path" | "PurePath" | "Pathname") => joined("."),
+            ("path", "resolve") => absolute(&joined(".")),
             ("path", "join") if self.language == Language::Python => joined("."),
             ("path" | "File", "join") => texts().collect::<Vec<_>>().join("/"),
             (_, "joinpath") => joined(&callee.text),
             (_, "expanduser" | "expand_path") => expanded(first.unwrap_or(&callee.text)),
-            (_, "str" | "abspath" | "realpath" | "normpath" | "resolve" | "absolute") => {
-                first.unwrap_or(&callee.text).to_owned()
+            (_, "abspath" | "realpath" | "resolve" | "absolute") => {
+                absolute(first.unwrap_or(&callee.text))
             }
+            (_, "with_name") => {
+                holes::join(&holes::dir_name(&callee.text), first.unwrap_or(UNKNOWN))
+            }
+            (_, "str" | "normpath") => first.unwrap_or(&callee.text).to_owned(),
             (_, "dirname") => holes::dir_name(first.unwrap_or(UNKNOWN)),
-            (_, "with_name" | "with_suffix") => {
+            (_, "with_suffix") => {
                 format!("{}/{}", holes::dir_name(&callee.text), holes::NAME)
             }
             (_, "format") => callee.text.split('{').next().unwrap_or_default().to_owned() + UNKNOWN,

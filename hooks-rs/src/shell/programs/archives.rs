@@ -41,7 +41,8 @@ fn tar(shell: &mut Shell, options: &Options) {
     let options = Options::parse(&args, TAR_VALUED);
     let dir = options.value("-C --directory");
     if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
-        shell.write_within(dir.unwrap_or("."), Change::Unknown);
+        let top = options.value("--one-top-level").filter(|top| !top.is_empty());
+        shell.in_dir(dir, |shell| shell.write_within(top.unwrap_or("."), Change::Unknown));
     } else if options.has("-c -r -u -A --create --append --update --delete") {
         shell.write_named(&options, "-f --file");
         if options.has("--remove-files") {
@@ -53,7 +54,8 @@ fn tar(shell: &mut Shell, options: &Options) {
 }
 
 fn zip(shell: &mut Shell, options: &Options) {
-    let only_lists = options.all.iter().any(|arg| arg == "-sf");
+    let only_lists = options.all.iter().any(|arg| arg == "-sf")
+        || options.has("-T") && options.operands.len() == 1;
     let archive = options.value("-O --out").or(options.operands.first().copied());
     let Some(archive) = archive.filter(|archive| *archive != "-" && !only_lists) else { return };
     let has_extension = std::path::Path::new(archive).extension().is_some();
@@ -70,7 +72,7 @@ fn unzip(shell: &mut Shell, options: &Options) {
 }
 
 fn compress(shell: &mut Shell, options: &Options) {
-    if options.has("-c -l -t --stdout --list --test") {
+    if options.has("-c -l -t --stdout --to-stdout --list --test") {
         return;
     }
     let name = shell.program_name();

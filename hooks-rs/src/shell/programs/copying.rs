@@ -37,12 +37,13 @@ pub const TABLE: &[Program] = &[
         ("ln -sf $PWD/a.txt link", "write ../old/a.txt"),
         ("ln -s ../old new && touch new/x", "write new, write ../old/x"),
     ]),
-    row("rsync scp", "-e -f -i? -o? -P? -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --chmod --log-file --link-dest", By(rsync), &[
+    row("scp", "-i -o -P -F -J -l -c", By(rsync), &[("scp -P 22 host:a.txt ../old; scp a.txt host:", "write ../old/a.txt")]),
+    row("rsync", "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --chmod --chown --log-file --link-dest --compare-dest --copy-dest --backup-dir --suffix --max-size --min-size --bwlimit --timeout", By(rsync), &[
         ("rsync -a --exclude target ../old/ src/", "write src/?"),
         ("rsync -a --delete --exclude '*.rs' ../old/ src/", "write src/?"),
         ("rsync -a --delete ../old/ src/", "remove src/main.rs/**, write src/**"),
         ("rsync -a src ../new", "write ../new/src/**"),
-        ("rsync -an src/ ../old; rsync -a src host:/srv", ""),
+        ("rsync -avin src/ ../old; rsync -a src host:/srv", ""),
         ("rsync --remove-source-files ../old/a.rs .", "write a.rs, remove ../old/a.rs"),
     ]),
 ];
@@ -122,11 +123,25 @@ fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_m
 
 fn cp(shell: &mut Shell, options: &Options) {
     let is_recursive = options.has("-r -R -a --recursive --archive");
-    let link =
-        if options.has("--remove-destination -s -l") { Link::Replaced } else { Link::Followed };
+    let link = if options.has("--remove-destination -s -l -b --backup") {
+        Link::Replaced
+    } else {
+        Link::Followed
+    };
     for (source, to) in pairs(shell, options) {
-        if is_recursive || shell.kind(source) != Some(Kind::Dir) {
-            transfer(shell, shell.disk.resolve(&shell.absolute(source)), &to, link, false);
+        let keeps_links =
+            (is_recursive || options.has("-P -d")) && !options.has("-L -H --dereference");
+        let from = if keeps_links {
+            shell.locate(source)
+        } else {
+            shell.disk.resolve(&shell.absolute(source))
+        };
+        match from.as_deref().map(|from| shell.disk.kind_at(from)) {
+            Some(Kind::Dir) if !is_recursive => {}
+            Some(Kind::Dir) if options.has("-n --no-clobber -u --update") => {
+                shell.write_within(&to, Change::Unknown);
+            }
+            _ => transfer(shell, from, &to, link, false),
         }
     }
 }
@@ -172,7 +187,7 @@ fn rsync(shell: &mut Shell, options: &Options) {
         return;
     }
     // With filters, which files go is not known.
-    let is_filtered = options.has("--exclude --include --filter -f --exclude-from --files-from");
+    let is_filtered = options.has("--exclude --include --filter -f --exclude-from --files-from --ignore-existing --existing -u --update");
     for source in sources {
         let from = shell.disk.resolve(&shell.absolute(source)).filter(|_| !is_remote(source));
         let is_dir = from.as_deref().is_some_and(|from| shell.disk.kind_at(from) == Kind::Dir);
@@ -206,8 +221,10 @@ fn rsync(shell: &mut Shell, options: &Options) {
 fn remove_surplus(shell: &mut Shell, options: &Options, source: &str, destination: &str) {
     let list = |dir| shell.disk.list(&shell.absolute(dir));
     let (Some(kept), Some(present)) = (list(source), list(destination)) else { return };
-    let excluded: Vec<_> =
-        options.values("--exclude").map(|name| Pattern::new(name.trim_matches('/'))).collect();
+    let excluded: Vec<_> = options
+        .values("--exclude")
+        .map(|name| Pattern::new(name.trim_start_matches('/').split('/').next().unwrap_or(name)))
+        .collect();
     for name in present.keys().filter(|name| !kept.contains_key(*name)) {
         let may_be_spared = options.has("--filter -f --exclude-from --files-from")
             || excluded

@@ -43,6 +43,7 @@ pub const TABLE: &[Program] = &[
         ("python -c 'import subprocess as s; s.run([\"touch\", \"x\"], cwd=\"..\")'", "write ../x"),
         ("python -c 'for f in [\"a\", \"../b\"]: Path(f).touch(); open(1, \"w\")'", "write a, write ../b"),
         ("python -c 'Path(\"~/x\").expanduser().open(\"a\")'", "write ../x"),
+        ("python - <<E\np = '../x'\nsrc, dst = p, 'a'\ndef save(text: str, p):\n    dst = '../y'\n    open(p, 'w')\nsave('', dst)\nfor f in Path('src').glob('*.rs'):\n    f.unlink()\nE", "write a, remove src/?"),
         ("python -m black src", "write src/?"),
     ]),
     row("node bun tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
@@ -51,7 +52,7 @@ pub const TABLE: &[Program] = &[
         ("node -p 'fs.readFileSync(\"../x\").toString().replace(/\"/g, \"\")'", ""),
     ]),
     row("sort", "-o -k -t -T -S --output --key", By(sort), &[("sort -uo x ../old/a.rs", "write x")]),
-    row("uniq", "-f -s -w", By(uniq), &[("uniq -f 1 a.txt x", "write x")]),
+    row("uniq json.tool", "-f -s -w --skip-fields --skip-chars --check-chars --indent", By(uniq), &[("uniq -f 1 a.txt x", "write x")]),
     row("yq", "-o -p -I", By(yq), &[("yq -i '.a = 1' a.txt", "write a.txt"), ("yq .a ../x", "")]),
     row("sd", "-f -n", By(sd), &[("sd a b a.txt", "write a.txt")]),
     row("ed ex", "-p -c", By(ed), &[("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"), ("echo ,p | ed a.txt", "")]),
@@ -116,7 +117,7 @@ fn sed(shell: &mut Shell, options: &Options) {
 fn awk(shell: &mut Shell, options: &Options) {
     let is_inline = !options.has("-f -e");
     if let Some(script) = options.operands.first().filter(|_| is_inline) {
-        shell.read_awk(script);
+        shell.read_awk(script, &options.values("-v").collect::<Vec<_>>());
     }
     if options.values("-i --include").any(|library| library.starts_with("inplace")) {
         let operands = options.after(usize::from(is_inline)).iter().copied();
@@ -134,10 +135,24 @@ fn ruby(shell: &mut Shell, options: &Options) {
 }
 
 fn line_editor(shell: &mut Shell, options: &Options, language: Language) {
-    interpret(shell, options, "-e -E", language);
+    // A filter is mostly patterns, which would be misread as code.
+    if options.has("-n -p -c") {
+        shell.lose_sight();
+    } else {
+        interpret(shell, options, "-e -E", language);
+    }
     if let Some(suffix) = options.value("-i") {
         let files = options.after(usize::from(!options.has("-e -E")));
-        replace(shell, files, suffix, &Change::Unknown, Link::Replaced);
+        // A plain substitution reads the same to `sed -E`.
+        let script = options.value("-e -E").filter(|script| {
+            language == Language::Perl && script.starts_with('s') && !script.contains('@')
+        });
+        let script = script
+            .filter(|_| options.has("-p") && !options.has("-0"))
+            .map(|script| script.replace("$1", "\\1").replace("$2", "\\2"));
+        let change =
+            script.map_or(Change::Unknown, |script| Change::Sed { script, is_extended: true });
+        replace(shell, files, suffix, &change, Link::Replaced);
     }
 }
 
@@ -149,7 +164,9 @@ fn python(shell: &mut Shell, options: &Options) {
 }
 
 fn node(shell: &mut Shell, options: &Options) {
-    interpret(shell, options, "-e -p --eval --print", Language::JavaScript);
+    if !options.has("-c --check") {
+        interpret(shell, options, "-e -p --eval --print", Language::JavaScript);
+    }
 }
 
 fn interpret(shell: &mut Shell, options: &Options, inline: &str, language: Language) {
@@ -210,9 +227,40 @@ fn unix_patch(shell: &mut Shell, options: &Options) {
         match options.value("-o --output").or(options.operands.first().copied()) {
             Some("-") => {}
             Some(file) => shell.write(file),
-            None => shell.write_within(".", Change::Unknown),
+            None => {
+                let diff = shell.input_from(options.value("-i --input").as_slice());
+                if let Some(strip) = options
+                    .value("-p")
+                    .and_then(|strip| strip.parse().ok())
+                    .filter(|_| !options.has("-R"))
+                {
+                    shell.apply_diff(&diff, strip);
+                }
+                shell.write_within(".", Change::Unknown);
+            }
         }
     });
+}
+
+impl Shell<'_> {
+    /// A unified diff that the command spells out.
+    pub(super) fn apply_diff(&mut self, diff: &Stream, strip: usize) {
+        let diff = diff.spelled(&self.disk);
+        for section in diff.split("\n+++ ").skip(1) {
+            let (header, body) = section.split_once('\n').unwrap_or((section, ""));
+            let named = header.split('\t').next().filter(|path| *path != "/dev/null");
+            let Some(path) = named.and_then(|path| path.splitn(strip + 1, '/').nth(strip)) else {
+                continue;
+            };
+            let lines = body
+                .lines()
+                .filter(|line| line.starts_with([' ', '+', '-', '@']) && !line.starts_with("--- "));
+            let hunks = lines
+                .flat_map(|line| [if line.starts_with('@') { "@@" } else { line }, "\n"])
+                .collect();
+            self.write_text(path, Change::Hunks { hunks, moved_from: None }, holes::UNKNOWN.into());
+        }
+    }
 }
 
 fn apply_patch(shell: &mut Shell, options: &Options) {

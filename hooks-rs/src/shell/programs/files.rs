@@ -18,7 +18,7 @@ pub const TABLE: &[Program] = &[
     ]),
     row("rmdir unlink", "", By(unlink), &[("rmdir empty", "remove empty")]),
     row("tee sponge", "", By(tee), &[("ls | tee -a x /dev/stderr y", "write x, write y")]),
-    row("touch mkfifo", "-r -d -t -m? --reference --date", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
+    row("touch mkfifo", "-r -d -t --reference --date", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
     row("chmod chown chgrp", "--reference", By(relabel), &[
         ("chmod -x a.txt", "write a.txt"),
         ("chmod -R u+w,go-w src", "write src/?"),
@@ -31,7 +31,7 @@ pub const TABLE: &[Program] = &[
         ("touch \"$(mktemp -d)/x\"", "write /tmp/tmp.XXXXXXXXXX, write /tmp/tmp.XXXXXXXXXX/x"),
         ("mktemp -p ../old a.XXX", "write ../old/a.XXX"),
     ]),
-    row("split csplit", "-l -b -n -a -C -f --lines --bytes --prefix", By(split), &[("split -l 9 a.txt ../p-", "write ../p-…")]),
+    row("split csplit", "-l -b -n -a -C -f --lines --bytes --number --prefix --suffix-length --additional-suffix", By(split), &[("split -l 9 a.txt ../p-", "write ../p-…")]),
     row("iconv pandoc pg_dump base64 dot", "-o --output", Named("-o --output"), &[("pandoc ../old/a.rs -o x", "write x")]),
     row("curl", "-o -D -c -H -d -X -u -A -w -F -T -b -e -m -x --output --output-dir --dump-header --cookie-jar --header --data --data-raw --data-binary --request --user --max-time --retry --url", By(curl), &[
         ("curl -fsSLo ../x http://localhost/y", "write ../x"),
@@ -89,10 +89,16 @@ fn relabel(shell: &mut Shell, options: &Options) {
     // A mode such as `-x` looks like an option.
     let has_mode = options.has("--reference -r -w -x -X -s -t");
     for path in options.after(usize::from(!has_mode)) {
-        if options.has("-R --recursive") && shell.kind(path) == Some(Kind::Dir) {
+        let spares_target =
+            options.has("-h") || options.has("-R --recursive") && shell.program_name() != "chmod";
+        if spares_target
+            && shell.locate(path).is_some_and(|at| shell.disk.kind_at(&at) == Kind::Link)
+        {
+            shell.touch(path, Link::Replaced);
+        } else if options.has("-R --recursive") && shell.kind(path) == Some(Kind::Dir) {
             shell.write_within(path, Change::Metadata);
         } else {
-            shell.touch(path, if options.has("-h") { Link::Replaced } else { Link::Followed });
+            shell.touch(path, Link::Followed);
         }
     }
 }

@@ -20,15 +20,15 @@ pub const TABLE: &[Program] = &[
     row("rustfmt", "--edition --config --config-path --emit", By(rustfmt), &[
         ("rustfmt --edition 2024 ../old/a.rs; rustfmt --emit stdout a.txt", "write ../old/a.rs"),
     ]),
-    row("black isort stylua dos2unix unix2dos swiftformat mdformat", "-l -t --line-length --target-version --config --settings-path --profile --exclude --config-path", Rewrites(CHECKING), &[
+    row("black isort stylua dos2unix unix2dos swiftformat mdformat", "-l -t --line-length --target-version --config --settings-path --profile --exclude --extend-exclude --include --skip --stdin-filename --config-path", Rewrites(CHECKING), &[
         ("black -l 99 src; isort --diff ../old", "write src/?"),
     ]),
     row("gofmt goimports gofumpt shfmt", "-r -i -ln -local -tags", Rewrites(With("-w --write")), &[("gofmt -s -w ../old/...", "write ../old/?")]),
-    row("clang-format autopep8 yapf autoflake", "-style --style -lines -assume-filename --max-line-length", Rewrites(With("-i --in-place")), &[
+    row("clang-format autopep8 yapf autoflake", "-style --style -lines -assume-filename -sort-includes --max-line-length", Rewrites(With("-i --in-place")), &[
         ("clang-format -style=file a.txt; clang-format -i a.txt", "write a.txt"),
     ]),
     row("rubocop standardrb", "-c --config --only --except", Rewrites(With("-a -A --autocorrect --autocorrect-all --fix")), &[("rubocop -A src", "write src/?")]),
-    row("ruff biome taplo dprint", "--config --config-path --select --ignore --extend-select --exclude --line-length --target-version --output-format", By(with_verb), &[
+    row("ruff biome taplo dprint", "--config --config-path --select --ignore --extend-select --exclude --extend-exclude --stdin-filename --cache-dir --line-length --target-version --output-format", By(with_verb), &[
         ("ruff format src; ruff check ../old", "write src/?"),
         ("uv run ruff check --select I --fix a.txt", "write a.txt"),
         ("biome format ../old; biome check --write src", "write src/?"),
@@ -45,5 +45,9 @@ fn with_verb(shell: &mut Shell, options: &Options) {
     let verb = options.operands.first().copied().unwrap_or_default();
     let formats = ["format", "fmt"].contains(&verb) && shell.program_name() != "biome";
     let when = if formats { CHECKING } else { With("--fix --fix-only --write --apply") };
-    shell.rewrite(&options.without_verb(), when);
+    let mut files = options.without_verb();
+    files
+        .operands
+        .extend((files.operands.is_empty() && !options.has("--stdin-filename")).then_some("."));
+    shell.rewrite(&files, when);
 }

@@ -146,7 +146,7 @@ impl Shell<'_> {
 
     fn rewrite(&mut self, options: &Options, when: When) {
         let rewrites = match when {
-            When::With(names) => options.has(names),
+            When::With(names) => options.has(names) && !options.has("--diff --dry-run"),
             When::Without(names) => !options.has(names),
         };
         // With no operand it takes its files from its own settings.

@@ -5,12 +5,15 @@ use serde_json::Value;
 use super::Writes::{Nothing, Prints};
 use super::{Program, row};
 use crate::effects::holes::{self, BELOW, SOME_NAME, UNKNOWN};
+use crate::effects::sed;
 use crate::shell::Shell;
 use crate::shell::disk::Kind;
 use crate::shell::flow::Status;
 use crate::shell::options::Options;
 use crate::shell::stream::Stream;
 use crate::shell::words::braces;
+
+const MAX_FILTERED_BYTES: usize = 4 << 10;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -20,7 +23,7 @@ pub const TABLE: &[Program] = &[
     row("ls", "-I -w", Prints(ls), &[("cd ../old; rm $(ls)", "remove ../old/a.rs")]),
     row("grep egrep fgrep rg ag", "-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type --regexp", Prints(grep), &[
         ("grep -rl x ../old | xargs rm", "remove ../old/?"),
-        ("rg -l -g '*.rs' x | xargs touch", "write ?"),
+        ("rg -l -t rust x | xargs touch", "write ?"),
         ("ls ../old/* | grep a | xargs rm", "remove ../old/a.rs"),
     ]),
     row("head tail shuf", "-n -c", Prints(pick), &[("rm ../old/$(head -n 1 a.txt)", "remove ../old/*")]),
@@ -158,19 +161,51 @@ fn ls(shell: &mut Shell, options: &Options) {
 
 fn grep(shell: &mut Shell, options: &Options) {
     let paths = options.after(usize::from(!options.has("-e -f --regexp --files")));
+    let pattern = options
+        .value("-e --regexp")
+        .or(options.operands.first().copied())
+        .filter(|_| options.values("-e").count() < 2 && !options.has("-f -w -F -P -A -B -C -m"));
+    let pattern = pattern
+        .map(|pattern| if options.has("-x") { format!("^{pattern}$") } else { pattern.to_owned() });
+    let (is_extended, ignores_case, inverts) =
+        (options.has("-E") || shell.program_name() != "grep", options.has("-i"), options.has("-v"));
+    let filter = move |text: &str| {
+        let is_decidable = holes::is_known(text) && text.len() <= MAX_FILTERED_BYTES;
+        let regex =
+            sed::regex(pattern.as_deref().filter(|_| is_decidable)?, is_extended, ignores_case)?;
+        Some(Stream::lines(
+            &text.lines().filter(|line| regex.is_match(line) != inverts).collect::<Vec<_>>(),
+        ))
+    };
     if options.has("-q --quiet") {
+        let text = shell.input_from(paths).spelled(&shell.disk);
+        let kept = shell
+            .disk
+            .budget
+            .spend(64 + text.len().min(MAX_FILTERED_BYTES))
+            .then(|| filter(&text))
+            .flatten();
+        shell.status = kept.map(|kept| !kept.is_empty()).into();
         shell.print("");
     } else if options.has("-l -L --files --files-with-matches --files-without-match") {
         let roots = if paths.is_empty() { &["."] } else { paths };
         let (dirs, files): (Vec<&str>, _) =
             roots.iter().partition(|path| shell.kind(path) == Some(Kind::Dir));
-        shell.print_lines(dirs.iter().map(|dir| format!("{}/{BELOW}", dir.trim_end_matches('/'))));
+        shell.print_lines(dirs.iter().map(|dir| {
+            format!(
+                "{}/{}",
+                dir.trim_end_matches('/'),
+                if options.has("--include -g --glob") { holes::ANY } else { BELOW }
+            )
+        }));
         shell.print(Stream::some_lines(&Stream::lines(&files)));
     } else if options.has("-o -c -n -r -R --count") {
         shell.print(UNKNOWN);
     } else {
         let lines = shell.input_from(paths);
-        shell.print(lines.or_not());
+        shell.print(
+            lines.through(move |text| filter(text).unwrap_or_else(|| Stream::some_lines(text))),
+        );
     }
 }
 

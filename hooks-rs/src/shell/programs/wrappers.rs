@@ -77,6 +77,7 @@ fn with_assignments(shell: &mut Shell, dir: Option<&str>, args: &[String]) {
     shell.in_dir(dir, |shell| {
         for (name, value) in args[..count].iter().filter_map(|arg| arg.split_once('=')) {
             shell.set(name, value);
+            shell.export(name);
         }
         shell.execute(&args[count..]);
     });
@@ -111,6 +112,7 @@ fn sh(shell: &mut Shell, options: &Options) {
     };
     shell.in_subshell(|shell| {
         shell.scope.arguments = arguments.into();
+        shell.forget_unexported();
         shell.as_process(|shell| shell.evaluate(&script));
     });
 }

@@ -81,7 +81,10 @@ impl Shell<'_> {
         if !raw.contains(SPECIAL) && !raw.contains('#') {
             return raw.split_whitespace().map(str::to_owned).collect();
         }
-        let lines = raw.lines().filter_map(|line| line.split(" #").next());
+        let lines = raw
+            .lines()
+            .filter_map(|line| line.split(" #").next())
+            .filter(|line| !line.trim_start().starts_with('#'));
         let words = self.parse_words(&lines.collect::<Vec<_>>().join(" "));
         words.map_or_else(|| vec![UNKNOWN.to_owned()], |words| self.expand_words(&words))
     }
@@ -185,6 +188,17 @@ impl Shell<'_> {
                     fields
                         .push_value(&value.map_or(SOME_NAME.to_owned(), |value| value.to_string()));
                 }
+                NodeKind::ParamIndirect { param, .. }
+                    if let Some(array) =
+                        param.strip_suffix("[@]").and_then(|name| self.variable(name)) =>
+                {
+                    for index in 0..array.len() {
+                        fields.push_quoted(&index.to_string());
+                        if index + 1 < array.len() {
+                            fields.separate();
+                        }
+                    }
+                }
                 NodeKind::ParamLength { .. } => fields.push_value(SOME_NAME),
                 _ => fields.push_value(UNKNOWN),
             }
@@ -204,7 +218,9 @@ impl Shell<'_> {
     }
 
     fn substitute(&mut self, fields: &mut Fields, step: impl FnOnce(&mut Self)) {
+        let was_testing = std::mem::take(&mut self.is_testing);
         let printed = self.capture(|shell| shell.in_subshell(step)).text(&self.disk);
+        self.is_testing = was_testing;
         self.push_value(fields, printed.trim_end_matches('\n'));
     }
 

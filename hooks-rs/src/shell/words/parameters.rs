@@ -33,7 +33,9 @@ impl Shell<'_> {
                 !value.is_empty()
             }
         });
-        let elements = value.unwrap_or_else(|| [UNKNOWN.to_owned()].into());
+        let elements = value.unwrap_or_else(|| {
+            if self.is_testing { Value::default() } else { [UNKNOWN.to_owned()].into() }
+        });
         let elements = match op {
             ":-" | "-" | ":=" | "=" if !is_set => {
                 let default = self.operand(arg).text;

@@ -2,6 +2,7 @@
 
 use std::iter::Peekable;
 
+use crate::effects::sed;
 use crate::shell::budget::MAX_NESTING;
 use crate::shell::disk::Kind;
 use crate::shell::flow::Status;
@@ -9,7 +10,7 @@ use crate::shell::words::pattern::Pattern;
 
 /// Tests that take a value, and that cannot be decided here.
 const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -perm -user \
-    -group -uid -gid -regex -iregex -regextype -links -inum -samefile -lname -xtype -fstype";
+    -group -uid -gid -iregex -regextype -links -inum -samefile -lname -xtype -fstype";
 
 pub enum Test {
     All(Vec<Test>),
@@ -20,6 +21,7 @@ pub enum Test {
         is_whole_path: bool,
         ignores_case: bool,
     },
+    Regex(regex_lite::Regex),
     Is(Kind),
     Prune,
     /// The action with this index.
@@ -43,6 +45,7 @@ pub struct Reader {
     pub max_depth: Option<usize>,
     /// Whether any test spares files by more than their kind.
     pub is_selective: bool,
+    regexes: usize,
 }
 
 type Args<'a> = Peekable<std::slice::Iter<'a, String>>;
@@ -130,6 +133,17 @@ impl Reader {
                             is_whole_path: !matches!(arg, "-name" | "-iname"),
                             ignores_case,
                         }
+                    }
+                    // The dialects differ in what these mean.
+                    "-regex" => {
+                        let pattern = Some(value()).filter(|pattern| {
+                            !pattern.contains(['(', '{', '|', '+', '?'])
+                                && self.regexes < MAX_NESTING
+                        });
+                        self.regexes += 1;
+                        pattern
+                            .and_then(|pattern| sed::regex(&format!("^{pattern}$"), true, false))
+                            .map_or(Test::Fixed(Status::Unknown), Test::Regex)
                     }
                     "-prune" => Test::Prune,
                     _ => {

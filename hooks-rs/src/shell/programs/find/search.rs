@@ -50,6 +50,10 @@ impl Trial<'_> {
                     &self.disk.budget,
                 )
             }
+            Test::Regex(regex) if self.disk.budget.spend(self.path.len() / 4) => {
+                Some(regex.is_match(self.path)).into()
+            }
+            Test::Regex(_) => Status::Unknown,
             Test::Is(kind) => Some(*kind == self.kind).into(),
             Test::Prune => {
                 self.is_pruned |= reached == Status::Ok;
@@ -105,14 +109,14 @@ impl Search {
                     ));
                 }
             }
-            if holes::dir_name(&path).ends_with(PROJECT_DIR)
-                && !root.contains(PROJECT_DIR)
-                && kind == Kind::File
-            {
+            let is_ours =
+                path.ends_with(PROJECT_DIR) || holes::dir_name(&path).ends_with(PROJECT_DIR);
+            if is_ours && !root.contains(PROJECT_DIR) {
                 disk.swept_up.borrow_mut().insert(absolute);
             }
             match trial.is_hit {
                 Status::Ok => hits.push(path),
+                Status::Unknown if is_ours => maybe.extend([path, root.to_owned()]),
                 Status::Unknown => maybe.push(path),
                 Status::Failed => {}
             }

@@ -58,9 +58,13 @@ impl Git<'_, '_, '_> {
             let authors =
                 options.values("--author").chain(overrides.map(|(_, value)| value)).chain(set);
             texts.extend(authors.map(|author| format!("Author: {author}")));
-            let dir = self.shell.disk.resolve(&self.shell.scope.cwd);
+            let of_git_dir =
+                || self.setting("--git-dir", "GIT_DIR").map(|dir| holes::dir_name(&dir));
+            let named = self.setting("--work-tree", "GIT_WORK_TREE").or_else(of_git_dir);
+            let dir =
+                self.shell.disk.resolve(&self.shell.absolute(named.as_deref().unwrap_or(".")));
             let after_effects = self.shell.effects.files.len();
-            self.shell.effects.commits.extend(dir.map(|dir| Commit { dir, after_effects }));
+            self.shell.effects.commits.push(Commit { dir, after_effects });
         }
         note(self.shell, kind, &texts);
     }

@@ -6,6 +6,7 @@ mod verbs;
 use std::path::PathBuf;
 
 use syntaur_core::PROJECT_DIR;
+use syntaur_core::git::Checkout;
 
 use self::verbs::Reach;
 use super::Writes::By;
@@ -16,6 +17,7 @@ use crate::shell::Shell;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::options::Options;
 use crate::shell::targets::Link;
+use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -24,6 +26,8 @@ pub const TABLE: &[Program] = &[
         ("git config --global user.name; git remote -v; git clean -n; git apply --check x", ""),
         ("cd src; git commit -am 'rm ../x'", "write ?"),
         ("git -C link checkout -b x", "write ../old/?"),
+        ("git -C link -c alias.co='checkout -q' co x; git -c 'alias.t=!touch' t y", "write ../old/?, write y"),
+        ("git apply <<E\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+1\nE", "write ?, write a.txt"),
         ("git push ../old main", "write ?, write ../old/?"),
         ("GIT_DIR=../old/.git git tag v1", "write ../old/.git/?"),
         ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
@@ -52,7 +56,7 @@ fn git(shell: &mut Shell, global: &Options) {
         git.note_messages(verb);
         match verbs::reach(verb, &options) {
             Reach::Nothing => {}
-            Reach::Unknown => git.shell.lose_sight(),
+            Reach::Unknown => git.run_alias(verb, args),
             reach => git.write(reach),
         }
         git.named_paths(verb);
@@ -79,6 +83,32 @@ impl Git<'_, '_, '_> {
             .map(Into::into)
     }
 
+    fn run_alias(&mut self, name: &str, args: &[String]) {
+        let given = self.global.values("-c").find_map(|setting| {
+            Some(setting.strip_prefix("alias.")?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
+        });
+        let home = self.shell.text_of("HOME").unwrap_or_default();
+        let own =
+            self.top().and_then(|top| Checkout::at(&top)).map(|git| git.common_dir.join("config"));
+        let files = own.into_iter().chain([
+            format!("{home}/.gitconfig").into(),
+            self.shell.env.config_home().join("git/config"),
+        ]);
+        let configured =
+            || files.into_iter().find_map(|file| verbs::alias(&self.shell.disk.read(&file), name));
+        let Some(alias) = given.or_else(configured) else { return self.shell.lose_sight() };
+        let words: Vec<String> = match alias.strip_prefix('!') {
+            Some(script) => {
+                ["sh".into(), "-c".into(), format!("{script} \"$@\""), "git".into()].into()
+            }
+            None => ["git".to_owned()]
+                .into_iter()
+                .chain(shlex::split(&alias).unwrap_or_default())
+                .collect(),
+        };
+        self.shell.execute(&[&words, args].concat());
+    }
+
     fn write(&mut self, reach: Reach) {
         let git_dir = self.setting("--git-dir", "GIT_DIR");
         let work_tree =
@@ -99,7 +129,7 @@ impl Git<'_, '_, '_> {
             _ if options.has("--dry-run") => {}
             ("config", _) => self.config(),
             ("clean", _) if !options.has("-n") => self.clean(),
-            ("stash", _) if options.has("-a --all") => self.remove_claim("."),
+            ("stash", [] | [_]) if options.has("-a --all") => self.remove_claim("."),
             ("init", _) => self.create(operands.first().unwrap_or(&"."), Extent::Within),
             ("clone", [_, dir, ..]) | ("worktree", ["add", dir, ..]) => {
                 self.create(dir, Extent::Tree);
@@ -119,7 +149,10 @@ impl Git<'_, '_, '_> {
             }
             ("rm", _) if !options.has("--cached -n") => {
                 for path in operands {
-                    let is_dir = self.shell.kind(path) == Some(Kind::Dir);
+                    let is_dir = self
+                        .shell
+                        .locate(path)
+                        .is_some_and(|at| self.shell.disk.kind_at(&at) == Kind::Dir);
                     self.shell.remove(path, if is_dir { Extent::Within } else { Extent::Entry });
                 }
             }
@@ -131,6 +164,13 @@ impl Git<'_, '_, '_> {
                     Link::Followed,
                 );
             }
+            ("apply", _) if !options.has("-R --reverse --check --stat --cached") => {
+                let diff = self.shell.input_from(operands);
+                self.shell.apply_diff(&diff, 1);
+            }
+            ("rebase", _) => options
+                .values("-x --exec")
+                .for_each(|script| self.shell.in_subshell(|shell| shell.evaluate(script))),
             ("archive", _) => self.shell.write_named(options, "-o --output"),
             ("diff" | "log" | "show", _) if options.has("--output") => {
                 self.shell.write_named(options, "--output");
@@ -142,9 +182,29 @@ impl Git<'_, '_, '_> {
                     Change::Unknown,
                 );
             }
+            ("checkout-index", _) => options
+                .values("--prefix")
+                .for_each(|prefix| self.shell.write(&format!("{prefix}{}", holes::ANY))),
+            _ => self.print_paths(verb),
+        }
+    }
+
+    fn print_paths(&mut self, verb: &str) {
+        let options = self.options;
+        match (verb, &options.operands[..]) {
             ("rev-parse", []) if options.has("--show-toplevel") => {
                 let top = self.top().map(|top| top.to_string_lossy().into_owned());
                 self.shell.print(top.unwrap_or(holes::UNKNOWN.into()) + "\n");
+            }
+            ("rev-parse", []) if options.has("--git-dir --git-common-dir --absolute-git-dir") => {
+                let checkout = self.top().and_then(|top| Checkout::at(&top));
+                let dir = checkout.map(|git| {
+                    if options.has("--git-common-dir") { git.common_dir } else { git.git_dir }
+                });
+                self.shell.print(
+                    dir.map_or(holes::UNKNOWN.into(), |dir| dir.to_string_lossy().into_owned())
+                        + "\n",
+                );
             }
             ("rev-parse", _) if options.has("--short") => self.shell.print(holes::SOME_NAME),
             ("ls-files" | "grep" | "diff", _)
@@ -192,8 +252,14 @@ impl Git<'_, '_, '_> {
     fn clean(&mut self) {
         let options = self.options;
         let paths = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
-        let is_spared = options.values("-e --exclude").any(|kept| kept.contains(PROJECT_DIR))
-            && !options.has("-X");
+        let covers_ours = |kept: &str| {
+            kept.contains(PROJECT_DIR)
+                || Pattern::new(kept.trim_matches('/')).fits(PROJECT_DIR, &self.shell.disk.budget)
+        };
+        let is_spared = options.values("-e --exclude").any(covers_ours) && !options.has("-X")
+            || paths.iter().any(|path| {
+                path.starts_with(':') && covers_ours(path.trim_start_matches([':', '!', '^']))
+            });
         let enters_folders = options.has("-d") || !options.operands.is_empty();
         for path in paths.iter().filter(|path| !path.starts_with(':')) {
             let dir = self.shell.record(Operation::Remove, Extent::Within, path, Link::Followed);

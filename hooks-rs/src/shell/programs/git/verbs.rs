@@ -35,6 +35,7 @@ pub fn valued(verb: &str) -> &'static str {
             "-b -o -c -j --branch --origin --depth --reference --filter --template --config --initial-branch"
         }
         "config" => "-f --file --type --default",
+        "rebase" => "-x --exec --onto",
         "clean" => "-e --exclude",
         "archive" | "format-patch" => "-o --output --output-directory --format --prefix",
         "diff" | "log" | "show" => "--output",
@@ -49,6 +50,10 @@ pub fn reach(verb: &str, options: &Options) -> Reach {
     let is_query = |queries: &[&str]| first.is_none_or(|first| queries.contains(&first));
     match verb {
         _ if options.has("--dry-run") || is_in(LEAVE_THE_REPOSITORY_ALONE) => Reach::Nothing,
+        "commit" if options.has("--short --porcelain") => Reach::Nothing,
+        "worktree" if options.has("-n") => Reach::Nothing,
+        "checkout-index" if options.has("--prefix") => Reach::Nothing,
+        "submodule" if first == Some("foreach") => Reach::Unknown,
         "branch" | "tag" => {
             let lists = options
                 .has("-l --list --contains --no-contains --merged --no-merged --points-at")
@@ -80,4 +85,23 @@ pub fn reach(verb: &str, options: &Options) -> Reach {
         _ if is_in(WRITE_THE_WORK_TREE) => Reach::WorkTree,
         _ => Reach::Unknown,
     }
+}
+
+/// What `name` stands for in the text of a configuration file.
+pub fn alias(config: &str, name: &str) -> Option<String> {
+    let lines = config
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| !line.eq_ignore_ascii_case("[alias]"))
+        .skip(1);
+    let mut settings =
+        lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+    let value = settings.find(|(key, _)| key.trim() == name)?.1.trim();
+    Some(
+        value
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .unwrap_or(value)
+            .replace("\\\"", "\""),
+    )
 }

@@ -1,0 +1,28 @@
+//! A folder of small files that wait to be taken, in the order of their arrival.
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::files::{self, Batch};
+use crate::state::State;
+use crate::time::Timestamp;
+
+const ENDING: &str = ".queued";
+
+pub fn add(state: &State, dir: &Path, text: &str) -> Result<()> {
+    if dir.is_symlink() {
+        return Err(Error::refused(format!("{} is a link", dir.display()), "remove it"));
+    }
+    state.ensure(dir)?;
+    let name = format!("{}-{}{ENDING}", Timestamp::now().as_nanosecond(), std::process::id());
+    let mut batch = Batch::default();
+    batch.generated(&dir.join(name), text)?;
+    batch.commit()
+}
+
+/// Whoever takes them deletes them, so nothing is named that was not queued.
+pub fn names_in(dir: &Path) -> Vec<String> {
+    let is_there = dir.symlink_metadata().is_ok_and(|found| found.is_dir());
+    let names = is_there.then(|| files::names_in(dir).ok()).flatten().into_iter().flatten();
+    names.filter(|name| name.ends_with(ENDING) && !dir.join(name).is_symlink()).collect()
+}

@@ -1,0 +1,43 @@
+//! Gives an action to the hook's readers and guards. Nothing is run and nothing is written.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use syntaur_core::env::{Env, Host};
+use syntaur_core::paths::Resolver;
+use syntaur_core::state::State;
+use syntaur_hooks::effects::{Action, Effects};
+use syntaur_hooks::guards::Judgement;
+use syntaur_hooks::scene::{Origin, Scene};
+
+const FILES: [(&str, &str); 5] = [
+    ("app/.git/HEAD", ""),
+    ("app/src/a.py", "one\ntwo é\n"),
+    // It names no assignment, which draws a boundary around the folder.
+    ("app/.syntaur/context.json", "{"),
+    (
+        "app/.syntaur/hooks.yaml",
+        "guards: {license-header: warn, attribution: warn, plan-location: warn, rule-budget: warn}\n\
+         rules: [{use: hedging}, {target: command, pattern: a+b}]",
+    ),
+    ("old/a.txt", "one\n"),
+];
+
+static HOME: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
+    let home = tempfile::tempdir().unwrap();
+    for (name, text) in FILES {
+        let path = home.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    home
+});
+
+/// The fuzzer aborts on any panic, even one that the hook would survive.
+pub fn judge(action: &Action) {
+    let env = Env::new(HOME.path().into(), HOME.path().join("app"), Vec::new());
+    let (state, resolver) = (State::new(&env), Resolver::default());
+    let origin = Origin::new(Host::Codex, env.cwd.clone());
+    let scene = Scene::new(&env, &state, &resolver, &origin);
+    Judgement::of(&scene, &Effects::of(&scene, action)).message();
+}
