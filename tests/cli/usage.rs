@@ -104,7 +104,7 @@ fn codexs_responses_count_in_every_subagent_and_an_inherited_total_does_not() {
     let (stopped, closed) = (world.path("stopped.jsonl"), world.path("closed.jsonl"));
     send(&world, &agent, "Stop");
     agent.send("SubagentStop", json!({"agent_id": "1", "agent_transcript_path": stopped}));
-    agent.send("SubagentStop", json!({"agent_id": "2", "agent_transcript_path": closed}));
+    agent.send("PostToolUse", json!({"agent_id": "2", "transcript_path": closed}));
     let report = world.json("usage");
     let fields = ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"];
     assert_eq!(fields.map(|field| report[field].clone()), [3, 300, 30, 6]);

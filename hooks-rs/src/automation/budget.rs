@@ -22,11 +22,15 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
     };
     let (per_session, per_assignment) =
         (least(|budget| Some(budget.session?.0)), least(|budget| Some(budget.assignment?.0)));
-    let Some(session) =
-        scene.session.as_ref().filter(|_| has_stopped || per_session.or(per_assignment).is_some())
-    else {
-        return;
+    let Some(session) = &scene.session else { return };
+    // Only a Codex subagent's own events name its transcript, and it may be closed without a stop.
+    let is_new_subagent = || {
+        let transcript = scene.origin.transcript.as_ref().filter(|_| scene.origin.is_subagent);
+        transcript.is_some_and(|path| session.is_first_time(&["usage", &path.to_string_lossy()]))
     };
+    if !(has_stopped || per_session.or(per_assignment).is_some() || is_new_subagent()) {
+        return;
+    }
     let update = || usage::update(session, scene.origin.host, scene.origin.transcript.as_deref());
     let Ok(used) = isolate::attempt(scene.state, "usage", update) else { return };
 
