@@ -140,12 +140,28 @@ impl Process {
     /// Whether it still runs, or `None` if that cannot be seen from here, as in a sandbox.
     pub fn is_running(&self) -> Option<bool> {
         let start = self.start.filter(|_| self.namespace == namespace())?;
-        Some(running(self.pid).is_some_and(|process| process.start == start))
+        match running(self.pid) {
+            Some(process) => Some(process.start == start),
+            None if is_hidden(self.pid) => None,
+            None => Some(false),
+        }
     }
+}
+
+/// macOS's sandbox shares the system's pids but withholds their details. Only "no such process"
+/// shows that one is gone.
+fn is_hidden(pid: u32) -> bool {
+    let exists = |pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH);
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    !cfg!(target_os = "linux") && pid.is_some_and(exists)
 }
 
 /// Pids mean something only on one machine, in one pid namespace.
 fn namespace() -> String {
+    // A Mac has no pid namespaces, and its host name changes with the network that it joins.
+    if cfg!(target_os = "macos") {
+        return "macos".to_owned();
+    }
     let pids = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
     format!("{} {}", rustix::system::uname().nodename().to_string_lossy(), pids.display())
 }
@@ -171,8 +187,10 @@ fn running(pid: u32) -> Option<Running> {
     let mut system = System::new();
     let only = ProcessesToUpdate::Some(&[pid]);
     system.refresh_processes_specifics(only, false, ProcessRefreshKind::nothing());
-    let process =
-        system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie)?;
+    // A process whose details were withheld is listed with a start time of 0.
+    let process = system
+        .process(pid)
+        .filter(|process| process.status() != ProcessStatus::Zombie && process.start_time() != 0)?;
     Some(Running {
         name: process.name().to_string_lossy().into_owned(),
         parent: process.parent().map_or(0, Pid::as_u32),
