@@ -1,5 +1,7 @@
 //! Reading files within a limit, replacing them atomically, and locking folders.
 
+mod watch;
+
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempPath;
+pub(crate) use watch::Watch;
 
 use crate::error::{Error, IoContext, Optional, Result};
 use crate::paths;
@@ -16,8 +19,11 @@ use crate::platform::{self, Access};
 /// No file that Syntaur reads or writes as text may be larger.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 pub const BOM: char = '\u{feff}';
+const TEMP_PREFIX: &str = ".syntaur-";
+const TEMP_SUFFIX: &str = ".tmp";
 
 pub fn read(path: &Path) -> Result<String> {
+    watch::note(path);
     let read = || {
         let file = platform::open_without_blocking(path)?;
         let metadata = file.metadata()?;
@@ -116,6 +122,8 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 #[derive(Default)]
 pub struct Batch {
     staged: Vec<(TempPath, PathBuf)>,
+    /// The files that the new texts were made from.
+    bases: Vec<watch::Seen>,
 }
 
 impl Batch {
@@ -126,6 +134,7 @@ impl Batch {
     }
 
     pub fn source_with(&mut self, path: &Path, text: &str, access: Access) -> Result<()> {
+        self.bases.extend(watch::take(path));
         let file = self.stage(paths::resolve(path), text, access)?;
         file.sync_data().cannot("write", path)
     }
@@ -142,9 +151,7 @@ impl Batch {
     fn stage(&mut self, path: PathBuf, text: &str, access: Access) -> Result<File> {
         let stage = || {
             within_limit(text.len())?;
-            let mut temp = tempfile::Builder::new()
-                .prefix(".")
-                .suffix(".tmp")
+            let mut temp = temporary()
                 .permissions(access.permissions())
                 .tempfile_in(path.parent().unwrap_or(&path))
                 .map_err(without_temp_name)?
@@ -160,12 +167,33 @@ impl Batch {
         Ok(file)
     }
 
-    /// Replaces the files, in the order in which they were added.
+    /// Replaces the files, in the order in which they were added. Under a [`Watch`], it replaces
+    /// none if someone else has saved one of them since it was read.
     pub fn commit(self) -> Result<()> {
+        self.bases.iter().try_for_each(watch::Seen::require_unchanged)?;
         self.staged.into_iter().try_for_each(|(temp, path)| {
             temp.persist(&path).map_err(|failure| failure.error).cannot("write", &path)
         })
     }
+}
+
+fn temporary() -> tempfile::Builder<'static, 'static> {
+    tempfile::Builder::new().prefix(TEMP_PREFIX).suffix(TEMP_SUFFIX).clone()
+}
+
+/// Removes what killed commands were writing in `dir`. The caller holds the lock that every
+/// writer there takes.
+pub(crate) fn remove_leftovers(dir: &Path) -> Result<()> {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        let name = name.to_string_lossy();
+        if name.starts_with(TEMP_PREFIX) && name.ends_with(TEMP_SUFFIX) {
+            let removed =
+                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+            removed.cannot("remove", &path)?;
+        }
+    }
+    Ok(())
 }
 
 /// `tempfile` puts its random name into errors, where it only distracts.
@@ -184,7 +212,7 @@ impl NewFolder {
     pub fn new(target: &Path) -> Result<Self> {
         let parent = target.parent().unwrap_or(target);
         create_dirs(parent)?;
-        let staging = tempfile::Builder::new().prefix(".").suffix(".tmp").tempdir_in(parent);
+        let staging = temporary().tempdir_in(parent);
         let staging = staging.map_err(without_temp_name).cannot("create", target)?;
         Ok(Self { staging, target: target.to_owned() })
     }

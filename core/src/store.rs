@@ -8,7 +8,7 @@ use crate::assignment::AssignmentFile;
 use crate::config::{self, Config};
 use crate::env::Env;
 use crate::error::{Error, Result};
-use crate::files::{self, Lock, Patience};
+use crate::files::{self, Lock, Patience, Watch};
 use crate::layout::{AssignmentDir, MissionDir};
 use crate::state::State;
 use crate::{derived, names, paths};
@@ -172,7 +172,9 @@ impl Store {
     /// Runs `change` under the mission's lock, then brings its derived files up to date.
     pub fn change<T>(&self, mission: &MissionDir, change: impl FnOnce() -> Result<T>) -> Result<T> {
         let _lock = self.lock(mission)?;
+        let watch = Watch::begin();
         let outcome = change()?;
+        drop(watch);
         // The change itself is safe by now, and `syntaur rebuild` can make these again.
         self.or_warn(derived::refresh(self, mission));
         Ok(outcome)

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use crate::document::value;
 use crate::error::Result;
 use crate::files::{self, Batch};
-use crate::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
+use crate::layout::{ASSIGNMENT, AssignmentDir, MEMORIES, MISSION, MissionDir, RESOURCES};
 use crate::mission::Mission;
 use crate::paths::resolve;
 use crate::records::notes::NoteKind;
@@ -107,12 +107,26 @@ pub fn rebuild(store: &Store, mission: Option<&str>, mode: Mode) -> Result<Vec<P
     for dir in store.missions_matching(mission)? {
         let _lock = store.lock(&dir)?;
         stale.extend(reconcile(of_mission(store, &dir), mode)?);
+        if mode == Mode::Write {
+            store.or_warn(remove_leftovers(&dir));
+        }
     }
     if mission.is_none() && playbooks::dir(store).is_dir() {
         let _lock = playbooks::lock(store)?;
         stale.extend(reconcile(vec![summary::playbooks(store)?], mode)?);
     }
     Ok(stale)
+}
+
+fn remove_leftovers(mission: &MissionDir) -> Result<()> {
+    let own = [
+        mission.path(),
+        mission.assignments_path(),
+        mission.file(RESOURCES),
+        mission.file(MEMORIES),
+    ];
+    let assignments = mission.assignment_candidates()?.into_iter().map(|dir| dir.path());
+    own.into_iter().chain(assignments).try_for_each(|dir| files::remove_leftovers(&dir))
 }
 
 /// Rebuilds whatever follows from these files, which were changed directly, and ends the claims on

@@ -111,12 +111,15 @@ impl Table {
             let version = schema_version(&connection)?;
             if matches!(version.as_deref(), None | Some("1")) {
                 upgrade(&mut connection)?;
+            } else if version.as_deref() == Some("2") {
+                // A file whose table is damaged still opens.
+                connection.prepare("SELECT * FROM sessions")?.exists([])?;
             }
             Ok((connection, version))
         };
         // SQLite does not wait for others while it turns a new file into a WAL database.
         let _creating = files::Lock::acquire(state.root(), Patience::UpTo(wait))?;
-        match open().map_err(|source| Error::Database { path: path.clone(), source })? {
+        match open().map_err(|source| error_in(&path, source))? {
             (_, Some(version)) if version != "1" && version != "2" => Err(Error::refused(
                 format!("{} has schema {version}, and this release knows only 2", path.display()),
                 "use the release of Syntaur that wrote it, or move the file away",
@@ -227,8 +230,16 @@ impl Table {
     }
 
     fn error(&self, source: rusqlite::Error) -> Error {
-        Error::Database { path: self.path.clone(), source }
+        error_in(&self.path, source)
     }
+}
+
+fn error_in(path: &Path, source: rusqlite::Error) -> Error {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    let is_damaged = matches!(source.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase));
+    let error = Error::Database { path: path.to_owned(), source };
+    let hint = "move the file away, and a new one is made; it holds only the list of sessions";
+    if is_damaged { Error::refused(error.to_string(), hint) } else { error }
 }
 
 fn schema_version(connection: &Connection) -> rusqlite::Result<Option<String>> {
