@@ -3,6 +3,8 @@
 //! `SYNTAUR_STRESS_SECONDS` lengthens the run, and `SYNTAUR_STRESS_SEED` chooses other steps. The
 //! seed fixes each actor's dice; how their steps interleave is up to the system.
 
+#![expect(clippy::print_stdout, reason = "`--nocapture` shows what the run did")]
+
 mod audit;
 mod bystanders;
 mod faults;
