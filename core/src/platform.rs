@@ -184,7 +184,7 @@ fn running(pid: u32) -> Option<Running> {
 fn running(pid: u32) -> Option<Running> {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
     let pid = Pid::from_u32(pid);
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     let only = ProcessesToUpdate::Some(&[pid]);
     system.refresh_processes_specifics(only, false, ProcessRefreshKind::nothing());
     // A process whose details were withheld is listed with a start time of 0.
