@@ -280,6 +280,10 @@ fn lock_before(folder: &File, deadline: Instant) -> io::Result<()> {
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
                 std::thread::sleep(Duration::from_millis(1));
             }
+            Err(TryLockError::WouldBlock) => {
+                let cause = "another command held it for longer than this one could wait";
+                return Err(io::Error::new(io::ErrorKind::WouldBlock, cause));
+            }
             result => return Ok(result?),
         }
     }
