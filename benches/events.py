@@ -53,7 +53,7 @@ def measure(host: str, args: argparse.Namespace) -> dict[str, str]:
         bench = Bench(world, args, world.env | process)
         grab(bench)
         fill_journal(world)
-        jobs = {}
+        jobs: dict[str, Job] = {}
         for label, (event, fields) in events(host).items():
             if host == "cursor":
                 event = event[0].lower() + event[1:]

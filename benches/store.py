@@ -115,10 +115,7 @@ def report(title: str, baseline: str, columns: dict[int, Column]) -> None:
         return times[name].beside(times[baseline]) if name in times else ""
 
     names = next(iter(columns.values()))
-    rows = [
-        [f"`{name}`", *(cell(times, name) for times in columns.values())]
-        for name in names
-    ]
+    rows = [[f"`{name}`", *(cell(times, name) for times in columns.values())] for name in names]
     print_table([title, *(f"{size:,} assignments" for size in columns)], rows)
 
 
