@@ -2,9 +2,7 @@
 
 import re
 
-import pytest
-
-from rig import SLUG, Claude, Codex, Edit, Host, Shell, Subagent, Tool, World, Write
+from rig import SLUG, Claude, Edit, Host, Shell, Subagent, Tool, World, Write
 from rig.checks import assert_bounded
 
 GRAB = Shell(f"syntaur grab {SLUG}")
@@ -60,16 +58,13 @@ def test_a_session_leaves_a_note_and_is_briefed_on_resuming(host: Host, world: W
     assert resumed.window().count(STEP) == 1
 
 
-def test_the_brief_comes_back_after_clear(host: Host, world: World, request: pytest.FixtureRequest):
+def test_the_brief_comes_back_after_clear(host: Host, world: World):
     with host.session() as session:
         session.play(GRAB)
         plan_from_the_terminal(world)
         session.clear()
         assert_bounded(session, world.repo, world.other_repo)
 
-    if isinstance(host, Codex):
-        reason = "Codex ends the old session late, so its claim does not move to the new one"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     assert session.window().count(STEP) == 1
 
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Claim, Locator, Standing, context};
+use crate::env::Host;
 use crate::error::Result;
 use crate::files::{Batch, Patience};
 use crate::sessions::table::{Agent, Closing, Table};
@@ -86,7 +87,12 @@ fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
     let was_ours = |claim: &Claim| {
         let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
         former.is_some_and(|former| {
-            former.cleared && former.process.is_some() && former.process == presence.process
+            // Codex ends the old session only later, so there its folder has to tell.
+            let was_cleared = former.cleared
+                || former.host == Some(Host::Codex)
+                    && former.ended.is_none()
+                    && former.start_dir == presence.start_dir;
+            was_cleared && former.process.is_some() && former.process == presence.process
         })
     };
     locator.state.claims().into_iter().filter(was_ours).collect()
