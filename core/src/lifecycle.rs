@@ -2,6 +2,7 @@
 
 use crate::assignment::{Assignment, AssignmentFile};
 use crate::claims::{self, Hold};
+use crate::config::Config;
 use crate::document::markdown;
 use crate::env::Env;
 use crate::error::{Error, Result};
@@ -59,10 +60,10 @@ impl Verb {
     }
 
     /// Where it leads from `from`. Out of a custom state, config.md's transitions decide.
-    fn target(self, store: &Store, from: &Status) -> Option<Status> {
+    pub(crate) fn target(self, config: &Config, from: &Status) -> Option<Status> {
         let (name, sources, to) = self.rule();
         let Status::Custom(id) = from else { return sources.contains(from).then_some(to) };
-        let mut rules = store.config.custom_transitions.iter();
+        let mut rules = config.custom_transitions.iter();
         rules
             .find(|rule| rule.command == name && same_word(id, rule.from.id()))
             .map(|rule| rule.to.clone())
@@ -139,7 +140,7 @@ fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) ->
 /// Where the command leads, if it is allowed. What `--force` overrides is noted under Progress.
 fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -> Result<Status> {
     let (work, verb) = (&file.before, request.verb);
-    let to = match verb.target(store, &work.status) {
+    let to = match verb.target(&store.config, &work.status) {
         Some(to) => to,
         None if request.force && matches!(work.status, Status::Custom(_)) => {
             let note = format!("Moved out of the state `{}` with --force.", work.status);
@@ -188,7 +189,8 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
 }
 
 fn not_allowed(store: &Store, work: &Assignment, verb: Verb) -> Error {
-    let allowed = Verb::ALL.into_iter().filter(|other| other.target(store, &work.status).is_some());
+    let allowed =
+        Verb::ALL.into_iter().filter(|other| other.target(&store.config, &work.status).is_some());
     let allowed: Vec<_> = allowed.map(|other| format!("`{}`", other.name())).collect();
     let holder = Hold::of(store, work).holder().map(|holder| format!(", held by {holder}"));
     let (slug, status) = (&work.dir.slug, &work.status);

@@ -1,8 +1,6 @@
 //! Correcting the rows of syntaur.db by hand.
 
-use std::time::Duration;
-
-use rusqlite::{Connection, ToSql};
+use rusqlite::ToSql;
 
 use crate::error::{Error, Result};
 use crate::sessions::table::Table;
@@ -27,14 +25,6 @@ pub fn forget(store: &Store, ids: &[String]) -> Result<usize> {
 }
 
 fn execute(store: &Store, sql: &str, values: &[&dyn ToSql]) -> Result<usize> {
-    // Opening the table checks and upgrades the schema.
-    if Table::open_existing(&store.state, store.patience)?.is_none() {
-        return Ok(0);
-    }
-    let path = store.root().join("syntaur.db");
-    let changed = Connection::open(&path).and_then(|connection| {
-        connection.busy_timeout(Duration::from_secs(5))?;
-        connection.execute(sql, values)
-    });
-    changed.map_err(|source| Error::Database { path, source })
+    let table = Table::open_existing(&store.state, store.patience)?;
+    table.map_or(Ok(0), |table| table.change(sql, values))
 }
