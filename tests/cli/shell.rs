@@ -264,3 +264,10 @@ fn the_log_has_a_session_whose_start_the_hook_never_saw() {
     world.codex("late").bash("touch ../other/a");
     assert_eq!(column(&world.json("log --denied"), "sessionId"), ["late"]);
 }
+
+#[test]
+fn a_name_that_is_not_known_yet_is_asked_for_by_its_folder() {
+    let world = World::new();
+    let answer = world.claude("a").holding("schema").bash("touch ../other/$(date +%s).md");
+    assert!(answer.text.contains("`syntaur allow '~/other'` puts"), "{}", answer.text);
+}

@@ -74,9 +74,11 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
             let twin = twin_in_worktree(scene, path);
             let twin = twin
                 .map(|twin| format!("That is the main checkout; your copy is {}.", shown(&twin)));
+            // `allow` takes no pattern, so a name that is not known yet needs its folder.
+            let known = path.ancestors().find(|path| !path.to_string_lossy().contains('*'));
             let ask = format!(
                 "If the task needs it, `syntaur allow {}` puts that to the user; do not write it another way.",
-                shell_word(&shown(path))
+                shell_word(&shown(known.unwrap_or(path)))
             );
             let has_record = scene.bindings().iter().any(|binding| binding.record.is_some());
             let ask = if has_record {

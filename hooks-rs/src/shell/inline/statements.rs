@@ -45,9 +45,21 @@ impl<'t> Script<'_, '_, 't> {
             }
         } else if self.take(&["for", "foreach"]) {
             self.repeat(start);
+        } else if let Some(dead) = self.dead_branch(start) {
+            self.at = dead.end;
         } else if !self.assign() {
             self.expression();
         }
+    }
+
+    /// The block of `if not DRY_RUN:` and its like, where the flag says that it is skipped.
+    fn dead_branch(&self, start: usize) -> Option<Range<usize>> {
+        let negations = usize::from(self.sees(1, &["not"]));
+        if !self.sees(0, &["if"]) || !self.sees(2 + negations, &[":"]) {
+            return None;
+        }
+        let flag = self.names.get(self.peek(1 + negations)?.text)?;
+        (flag.name == ["False", "True"][negations]).then(|| self.block(start, self.at + 1))?
     }
 
     /// Names with commas and brackets between them.
@@ -97,8 +109,8 @@ impl<'t> Script<'_, '_, 't> {
     }
 
     /// The tokens of the block that belongs to the statement at `start`, if they can be told.
-    fn block(&self, start: usize) -> Option<Range<usize>> {
-        let rest = self.tokens.get(self.at..)?.iter().zip(self.at..);
+    fn block(&self, start: usize, from: usize) -> Option<Range<usize>> {
+        let rest = self.tokens.get(from..)?.iter().zip(from..);
         let mut rest = rest.take_while(|_| self.shell.disk.budget.spend_copying(0));
         if self.language == Language::Python {
             let indent = |at: usize| {
@@ -112,7 +124,7 @@ impl<'t> Script<'_, '_, 't> {
                     && !matches!(token.kind, Kind::Newline | Kind::Symbol)
                     && indent(*at) <= own
             };
-            return Some(self.at..rest.find(ends).map_or(self.tokens.len(), |(_, at)| at));
+            return Some(from..rest.find(ends).map_or(self.tokens.len(), |(_, at)| at));
         }
         let (_, open) = rest
             .find(|(token, _)| token.is("{") || token.is(";") || token.kind == Kind::Newline)
@@ -133,8 +145,11 @@ impl<'t> Script<'_, '_, 't> {
         } else {
             vec![holes::UNKNOWN.to_owned()]
         };
-        let block = self.block(start);
-        for item in if block.is_some() { items } else { vec![holes::blur(&items)] } {
+        let block = self.block(start, self.at);
+        // A loop that may skip some of its items cannot be said to write any one of them.
+        let skips = |token: &Token| ["continue", "break"].iter().any(|word| token.is(word));
+        let takes_each = block.clone().is_some_and(|block| !self.tokens[block].iter().any(skips));
+        for item in if takes_each { items } else { vec![holes::blur(&items)] } {
             self.names.extend(names.iter().map(|name| (*name, Value::text(&*item))));
             self.run(block.clone().unwrap_or_default());
         }
@@ -153,7 +168,7 @@ impl<'t> Script<'_, '_, 't> {
                 self.at += 1;
             }
         }
-        let Some(body) = self.block(start) else {
+        let Some(body) = self.block(start, self.at) else {
             return parameters.iter().for_each(|name| _ = self.names.remove(name));
         };
         self.at = body.end;
