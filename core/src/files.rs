@@ -23,6 +23,13 @@ const TEMP_PREFIX: &str = ".syntaur-";
 const TEMP_SUFFIX: &str = ".tmp";
 
 pub fn read(path: &Path) -> Result<String> {
+    String::from_utf8(read_bytes(path)?).map_err(|error| {
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        Error::malformed(path, line, "this is not UTF-8 text; save the file as UTF-8")
+    })
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     watch::note(path);
     let read = || {
         let file = platform::open_without_blocking(path)?;
@@ -36,10 +43,7 @@ pub fn read(path: &Path) -> Result<String> {
         file.take(metadata.len()).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    String::from_utf8(read().cannot("read", path)?).map_err(|error| {
-        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-        Error::malformed(path, line, "this is not UTF-8 text; save the file as UTF-8")
-    })
+    read().cannot("read", path)
 }
 
 pub fn within_limit(size: usize) -> io::Result<()> {

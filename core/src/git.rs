@@ -55,6 +55,16 @@ impl Checkout {
         (branch != ".invalid").then(|| branch.to_owned())
     }
 
+    /// Whether the index lists `path`. An index in version 4, which shortens names, seems not to.
+    pub fn tracks(&self, path: &Path) -> bool {
+        let Ok(name) = path.strip_prefix(&self.top) else { return false };
+        let name = name.as_os_str().as_encoded_bytes();
+        // An entry's flags end with the length of its name, and a NUL follows that.
+        let entry = [&name.len().to_le_bytes()[..1], name, &[0]].concat();
+        let index = files::read_bytes(&self.git_dir.join("index")).unwrap_or_default();
+        index.windows(entry.len()).any(|bytes| bytes == entry)
+    }
+
     pub fn remote_urls(&self) -> Vec<String> {
         let config = files::read(&self.common_dir.join("config")).unwrap_or_default();
         let settings = config.lines().filter_map(|line| line.split_once('='));

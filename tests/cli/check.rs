@@ -114,3 +114,44 @@ fn fix_inserts_headers_and_changes_no_licence() {
     check(&world, "--fix");
     assert_eq!(world.snapshot("app"), before);
 }
+
+#[test]
+fn fix_keeps_first_lines_first_and_leaves_what_it_would_break() {
+    let world = World::new();
+    world.write(
+        "app/.syntaur/hooks.yaml",
+        "guards:\n  license-header: {level: deny, identifier: MIT}\n",
+    );
+    let heads = [
+        ("app/a.yaml", "#cloud-config\n"),
+        ("app/Dockerfile", "# escape=`\n"),
+        ("app/a.py", "#!python\n"),
+        ("app/b.py", "# A tool.\n# coding: latin-1\n"),
+    ];
+    let fragile = [
+        ("app/a.c", "/* spdx-license-identifier: MIT\n */\nint a;\n"),
+        ("app/a.php", "<p>Hello</p>\n"),
+        ("app/b.php", "<?php echo 1; ?>\n"),
+        ("app/a.xml", "<?xml version='1.0'\n  encoding='UTF-8'?>\n<a/>\n"),
+    ];
+    for (path, text) in heads.iter().chain(&fragile) {
+        world.write(path, text);
+    }
+    assert_eq!(check(&world, "--fix").1.len(), fragile.len());
+    for (path, head) in heads {
+        assert_eq!(world.read(path), format!("{head}# SPDX-License-Identifier: MIT\n"));
+    }
+    for (path, text) in fragile {
+        assert_eq!(world.read(path), text);
+    }
+}
+
+#[test]
+fn a_text_file_that_cannot_be_checked_fails_the_check_until_it_is_excluded() {
+    let world = World::new();
+    world.write("app/wide.txt", b"\xff\xfeh\0i\0");
+    assert_eq!(check(&world, "."), (1, vec![]));
+    world.write("app/.syntaur/hooks.yaml", "guards:\n  secrets: {exclude: [wide.txt]}\n");
+    world.cli("trust --yes").ok();
+    assert_eq!(check(&world, "."), (0, vec![]));
+}

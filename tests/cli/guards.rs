@@ -13,8 +13,13 @@ fn where_a_secret_is_going_decides() {
     world.write("app/build/.gitignore", "!kept.txt\n");
     world.write("app/.git/info/exclude", "mine.txt\n");
     world.write(".config/git/ignore", "global.txt\n");
+    world.write("app/tracked.env", "");
+    world.git("app", "add --force tracked.env");
     for (name, verdict) in [
         ("app/config.py", "deny"),
+        ("app/tracked.env", "deny"),
+        ("app/api-spec.yaml", "deny"),
+        ("app/ab-testing/test.py", "deny"),
         ("app/shared.env", "deny"),
         ("@schema/scratchpad.md", "deny"),
         ("app/tests/fixtures/a.json", "warn"),

@@ -82,7 +82,11 @@ impl Checker<'_> {
     fn check(&self, subject: &Subject) -> Result<Vec<Finding>> {
         let (path, policy) =
             (&subject.path, self.policy_for(subject.path.parent().unwrap_or(&subject.path)));
-        let Some(text) = subject.text()? else { return Ok(Vec::new()) };
+        let text = match subject.text() {
+            Ok(Some(text)) => text,
+            Err(error) if !policy.excludes(Guard::Secrets, path) => return Err(error),
+            _ => return Ok(Vec::new()),
+        };
         let judge = |text: &str| {
             content::check_file(
                 &self.state,
@@ -181,6 +185,12 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         return Err(Error::refused(
             format!("{failing} of the findings must be dealt with"),
             "a comment with `syntaur:allow GUARD` exempts its line",
+        ));
+    }
+    if !unreadable.is_empty() {
+        return Err(Error::refused(
+            format!("{} of the files could not be checked", unreadable.len()),
+            "list them under `exclude` of the guard `secrets` to go without",
         ));
     }
     Ok(())

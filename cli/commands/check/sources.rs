@@ -41,6 +41,9 @@ impl Subject {
             files::within_limit(bytes.len()).map(|()| bytes)
         };
         let bytes = self.staged.clone().map_or_else(|| read().cannot("read", &self.path), Ok)?;
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Err(std::io::Error::other("it is in UTF-16")).cannot("read", &self.path);
+        }
         let is_binary = bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0);
         Ok((!is_binary).then(|| {
             String::from_utf8(bytes)

@@ -24,7 +24,7 @@ const MAX_BYTES: usize = 256 << 10;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "hooks.yaml")]
 pub struct Settings {
-    /// Raise the warnings of the content guards to denials.
+    /// Raise warnings to denials.
     pub strict: Option<bool>,
     /// Files that no content guard looks at.
     pub exclude: Globs,

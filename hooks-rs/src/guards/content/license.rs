@@ -8,11 +8,24 @@ use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::{files, settings};
 
 use super::written::{Hit, Written, lines_of};
+use crate::effects::holes;
 use crate::guards::Finding;
 
 const TAG: &str = "SPDX-License-Identifier:";
 /// A copyright notice may come first.
 const TOP_LINES: usize = 20;
+
+/// Besides a shebang, the lines that mean something only at the very top.
+const FIRST_LINES: [&str; 8] = [
+    "<?php",
+    "<?xml",
+    "<!doctype",
+    "@charset",
+    "# syntax=",
+    "# escape=",
+    "# check=",
+    "#cloud-config",
+];
 
 /// What opens and closes a comment, and the extensions and names of the files that use it.
 const SYNTAXES: [(&str, &str, &str); 6] = [
@@ -93,8 +106,10 @@ impl Header {
         let start = start_of_header(self.open, path, text);
         let mut top = lines_of(&text[start..]).take(TOP_LINES).peekable();
         let is_attempt = |line: &str| {
-            line.to_lowercase().replace([' ', '_'], "-").contains("spdx-licen")
-                && line.len() < 200
+            // Prose that only mentions the tag has words before it.
+            let words = line.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+            line.len() < 200
+                && words.to_lowercase().replace([' ', '_'], "-").starts_with("spdx-licen")
                 && !line.contains('"')
         };
         while let Some((at, line)) = top.next() {
@@ -137,17 +152,23 @@ fn start_of_header(open: &str, path: &Path, text: &str) -> usize {
     let mark = text.len() - text.trim_start_matches(files::BOM).len();
     let comes_first = |line: &&str| {
         let lower = line.to_lowercase();
-        ["#!/", "#! /", "<?php", "<?xml", "<!doctype", "# syntax=", "@charset"]
-            .iter()
-            .any(|start| lower.starts_with(start))
-            || lower.starts_with('#') && lower.contains("coding:")
+        lower.starts_with("#!") && !lower.starts_with("#![")
+            || FIRST_LINES.iter().any(|start| lower.starts_with(start))
     };
-    mark + text[mark..].split_inclusive('\n').take_while(comes_first).map(str::len).sum::<usize>()
+    let lines = || text[mark..].split_inclusive('\n');
+    // Python reads its encoding from the first two lines only.
+    let is_coding = |line: &str| {
+        line.starts_with('#') && (line.contains("coding:") || line.contains("coding="))
+    };
+    let with_coding = lines().take(2).position(is_coding).map_or(0, |index| index + 1);
+    let count = lines().take_while(comes_first).count().max(with_coding);
+    mark + lines().take(count).map(str::len).sum::<usize>()
 }
 
 pub fn check(file: &Written) -> Vec<Finding> {
     let header = Header::of(file.policy, file.path, file.text())
-        .filter(|_| !file.draft.is_fragment && file.draft.copied_from.is_none());
+        .filter(|_| !file.draft.is_fragment && file.draft.copied_from.is_none())
+        .filter(|_| !file.text().starts_with(holes::ALL));
     let Some(header) = header else { return Vec::new() };
     let was_sound = matches!(header.state(file.path, &file.draft.before), State::Sound);
     let (at, rule, problem) = match header.state(file.path, file.text()) {
@@ -176,13 +197,22 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
                 .split_once("identifier")
                 .map(|(_, rest)| rest.replace(|letter: char| !letter.is_alphanumeric(), ""))
         };
-        if licence(&text[old.clone()]) != licence(&line) {
+        // To take out a line that opens or closes a block comment would break the code around it.
+        let is_whole =
+            |open, close| text[old.clone()].contains(open) == text[old.clone()].contains(close);
+        if licence(&text[old.clone()]) != licence(&line)
+            || !is_whole("/*", "*/")
+            || !is_whole("<!--", "-->")
+        {
             return None;
         }
         text.replace_range(old.start..(old.end + newline.len()).min(text.len()), "");
     }
     let State::Missing(at) = header.state(path, &text) else { return None };
     let (head, rest) = text.split_at(at);
+    if !has_room_after(path, head) {
+        return None;
+    }
     let lead = if head.trim_start_matches(files::BOM).is_empty() || head.ends_with('\n') {
         ""
     } else {
@@ -190,6 +220,15 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
     };
     let gap = if rest.is_empty() || rest.starts_with(['\r', '\n']) { "" } else { newline };
     Some(format!("{head}{lead}{line}{newline}{gap}{rest}"))
+}
+
+/// A comment cannot go inside a declaration, and outside PHP's tags it would be output.
+fn has_room_after(path: &Path, head: &str) -> bool {
+    if path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("php")) {
+        head.to_lowercase().contains("<?php") && !head.contains("?>")
+    } else {
+        !head.trim_start_matches(files::BOM).starts_with('<') || head.trim_end().ends_with('>')
+    }
 }
 
 /// With the identifier `MIT`.
@@ -204,6 +243,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.sh", "#!/bin/sh\n# SPDX-License-Identifier: MIT\n", ""),
     ("a.c", "/*\n * Copyright\n * SPDX-License-Identifier: MIT\n */\n", ""),
     ("a.md", "---\ntitle: A\n---\n<!-- SPDX-License-Identifier: MIT -->\n", ""),
+    ("a.md", "<!-- SPDX-License-Identifier: MIT -->\n", ""),
+    ("a.md", "Each file has an SPDX-License-Identifier line.\n", "missing"),
     ("a.json", "{}\n", ""),
     ("vendor/a.rs", "fn main() {}\n", ""),
 ];

@@ -32,7 +32,11 @@ pub fn check(file: &Written) -> Vec<Finding> {
             })
         };
         let is_always = if folder.ends_with(".claude/rules") {
-            !is_set("paths")
+            // Claude Code takes `paths` that it cannot parse as none.
+            fields.value("paths").map_or(true, |paths| {
+                let mut globs = paths.items().iter().chain([&paths]).filter_map(Value::as_text);
+                globs.all(|glob| ["", "**"].contains(&glob))
+            })
         } else {
             fields.flag("alwaysApply").ok()? && !is_set("pathFilter")
         };
@@ -56,6 +60,7 @@ pub const EXAMPLES: &[super::Example] = &[
     ("rules/a.md", "---\nalwaysApply: true\npathFilter: \"\"\n---\n<long>\n", "over-budget"),
     (".claude/rules/a.md", "---\npaths:\n  - \"src/**\"\n---\n<long>\n", ""),
     (".cursor/rules/a.mdc", "---\nalwaysApply: false\n---\n<long>\n", ""),
+    (".claude/rules/a.md", "---\npaths: \"**\"\n---\n<long>\n", "over-budget"),
     (".claude/rules/a.md", "Be brief.\n", ""),
     ("docs/rules/a.md", "<long>\n", ""),
 ];

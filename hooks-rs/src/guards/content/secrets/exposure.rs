@@ -30,7 +30,7 @@ impl Exposure {
         }
         match path.parent().and_then(Checkout::containing) {
             Some(git) if path.starts_with(&git.git_dir) => Self::Local,
-            Some(git) if is_ignored(file, &git, path) => Self::Ignored,
+            Some(git) if is_ignored(file, &git, path) && !git.tracks(path) => Self::Ignored,
             Some(git) if path.strip_prefix(&git.top).is_ok_and(is_test_data) => Self::TestData,
             Some(_) => Self::Shared,
             None => Self::Local,
@@ -77,7 +77,16 @@ fn is_test_data(path: &Path) -> bool {
         "test", "tests", "testing", "testdata", "testutil", "fixture", "fixtures", "spec", "mock",
         "mocks", "e2e", "benches",
     ];
-    path.to_string_lossy()
-        .split(|letter: char| !letter.is_alphanumeric())
-        .any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    let is_known = |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
+    let is_test_folder = |name: &str| {
+        is_known(name.trim_matches('_').trim_end_matches("-data").trim_end_matches("_data"))
+            || name.ends_with("-tests")
+            || name.ends_with("_tests")
+    };
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    // `test.env` and `api-spec.yaml` are no tests; `test_api.py` and `api.spec.ts` are.
+    let is_test_file = stem.starts_with("test_")
+        || stem.rsplit_once(['.', '_']).is_some_and(|(_, last)| is_known(last));
+    let mut folders = path.parent().into_iter().flatten();
+    is_test_file || folders.any(|name| is_test_folder(&name.to_string_lossy()))
 }
