@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 use memchr::memmem;
+use regex_automata::meta;
+use regex_automata::util::syntax;
 use regex_lite::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::Extractor;
 use schemars::JsonSchema;
@@ -19,6 +21,8 @@ const WILD: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
 const MAX_REGEX_BYTES: usize = 256 << 10;
 /// Less text than this is searched sooner than a pattern's literals are worked out.
 const PREFILTERED_FROM_BYTES: usize = 256;
+/// Fewer lines than this are searched sooner than an automaton is built.
+const AUTOMATON_FROM_LINES: usize = 128;
 
 /// As in .gitignore: without a slash it matches a name at any depth, and a folder takes in its files.
 #[derive(Clone, Debug, JsonSchema)]
@@ -194,8 +198,20 @@ impl Pattern {
             starts
                 .extend([0].into_iter().chain(after_newlines).filter(|start| *start < text.len()));
         }
-        starts.retain(|start| self.is_match(&text[*start..end_of(*start)]));
+        let automaton = (starts.len() >= AUTOMATON_FROM_LINES).then(|| self.automaton()).flatten();
+        starts.retain(|start| {
+            let line = &text[*start..end_of(*start)];
+            let automaton = automaton.as_ref().filter(|_| line.is_ascii());
+            automaton.map_or_else(|| self.is_match(line), |automaton| automaton.is_match(line))
+        });
         starts
+    }
+
+    /// Slow to build and quick to run. It reads bytes, so it agrees with `regex` only on ASCII.
+    fn automaton(&self) -> Option<meta::Regex> {
+        let syntax = syntax::Config::new().unicode(false).utf8(false);
+        let config = meta::Config::new().utf8_empty(false);
+        meta::Builder::new().syntax(syntax).configure(config).build(self.regex.as_str()).ok()
     }
 
     fn extract_literals(&self) -> Option<Vec<Vec<u8>>> {
@@ -240,8 +256,8 @@ mod tests {
         }
 
         #[test]
-        fn the_prefilter_loses_no_line(pattern in r"(\(\?i\))?(a|B|ab|\\b|\.|c\*|\(a\|Bc\)|\^|\[ab\]|\[\^a\]|é|\\w){1,4}", text in "[aAbBcé \n]{300}") {
-            let pattern = Pattern::new(&pattern).unwrap();
+        fn the_prefilter_loses_no_line(pattern in r"(\(\?i\))?(a|B|ab|\\b|\.|c\*|\(a\|Bc\)|\^|\[ab\]|\[\^a\]|é|\\w){1,4}", text in "[aAbBcé \n]{300}", copies in 1..6_usize) {
+            let (pattern, text) = (Pattern::new(&pattern).unwrap(), text.repeat(copies));
             let expected = text.lines().filter(|line| pattern.is_match(line)).count();
             prop_assert_eq!(pattern.line_starts(&Searched::new(&text)).len(), expected);
         }
