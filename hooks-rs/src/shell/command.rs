@@ -89,14 +89,13 @@ impl Shell<'_> {
             self.expand_to_text(word);
             elements = vec![holes::UNKNOWN.to_owned()];
         } else if let Some(list) = right.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            // A key gives no position, so any element may be meant.
-            let unkeyed = |item: String| {
-                item.strip_prefix('[')
-                    .and_then(|rest| rest.split_once("]="))
-                    .map(|(_, value)| value.to_owned())
-                    .unwrap_or(item)
-            };
-            elements.extend(self.expand_list(list).into_iter().map(unkeyed));
+            for item in self.expand_list(list) {
+                let keyed = item.strip_prefix('[').and_then(|rest| rest.split_once("]="));
+                if let Some((key, value)) = keyed {
+                    self.set(&format!("{name}[{key}]"), value);
+                }
+                elements.push(keyed.map_or(&*item, |(_, value)| value).to_owned());
+            }
         } else {
             let text = self.expand_to_text(word);
             elements = vec![elements.concat() + text.split_once('=')?.1];

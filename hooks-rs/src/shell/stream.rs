@@ -14,6 +14,8 @@ const MAX_DEFERRED: usize = 32;
 pub struct Stream {
     pieces: Vec<Piece>,
     deferred: usize,
+    /// Where its place is certain, as that of a listed or sorted line is not.
+    pub first_line: Option<Rc<str>>,
 }
 
 #[derive(Clone)]
@@ -32,7 +34,7 @@ impl<S: AsRef<str>> From<S> for Stream {
 
 impl Stream {
     fn of(piece: Piece) -> Self {
-        Self { pieces: vec![piece], deferred: 0 }
+        Self { first_line: None, pieces: vec![piece], deferred: 0 }
     }
 
     pub fn file(path: &Path) -> Self {
@@ -87,6 +89,9 @@ impl Stream {
 
     pub fn append(&mut self, more: Self) {
         const MAX_PIECES: usize = 4096;
+        if self.pieces.is_empty() {
+            self.first_line = more.first_line;
+        }
         self.deferred = self.deferred.max(more.deferred);
         self.pieces.extend(more.pieces);
         if self.pieces.len() > MAX_PIECES {

@@ -127,6 +127,7 @@ fn words_expand_as_in_bash() {
             "l=(a 'b c'); l+=(d); touch \"${l[@]}\" ${l[2]}x",
             "write a, write b c, write d, write dx",
         ),
+        ("declare -A m=([a]=x [b]=y); k=b; touch ${m[a]} ${m[$k]}", "write x, write y"),
         ("touch $(echo $(echo $(echo `echo a`)))", "write a"),
         ("i=1; touch f$((i + 1)); ((i++)); touch g$i", "write f2, write g2"),
         ("touch $(<a.txt)", "write one, write two"),

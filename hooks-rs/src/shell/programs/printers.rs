@@ -27,6 +27,7 @@ pub const TABLE: &[Program] = &[
         ("ls ../old/* | grep a | xargs rm", "remove ../old/a.rs"),
     ]),
     row("head tail shuf", "-n -c", Prints(pick), &[("rm ../old/$(head -n 1 a.txt)", "remove ../old/*")]),
+    row("cut", "-d -f -c -b", Prints(cut), &[("touch $(echo ../x:y | cut -d: -f1) $(echo ../y | cut -c4-)", "write ../x")]),
     row("tr", "", Prints(tr), &[("ls src | tr '\\n' '\\0' | xargs -0 touch", "write main.rs")]),
     row("pwd", "", Prints(pwd), &[("cd link; touch $(pwd -P)/../x", "write ../x")]),
     row("dirname", "", Prints(dirname), &[("touch $(dirname $PWD)/x", "write ../x")]),
@@ -36,7 +37,7 @@ pub const TABLE: &[Program] = &[
     row("jq", "--arg --argjson --indent", Prints(jq), &[("touch $(jq -r '.dir // empty' dir.json)/x", "write ../old/x")]),
     row("date whoami hostname uname uuidgen id nproc", "-d -r", Prints(name), &[("touch ../log-$(date +%F).txt", "write ../log-*.txt")]),
     row(
-        "wc diff cmp comm cut paste join nl od xxd tac rev fold column file stat du df tree less more which type \
+        "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more which type \
          printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes expr bc kill jobs man",
         "", Nothing, &[("diff -u ../old/a.rs a.txt | wc -l", "")],
     ),
@@ -211,7 +212,31 @@ fn grep(shell: &mut Shell, options: &Options) {
 
 fn pick(shell: &mut Shell, options: &Options) {
     let lines = shell.input_from(&options.operands);
+    let takes_first =
+        shell.program_name() == "head" && ["-1", "-n1"].contains(&&*options.all.concat());
+    if let Some(line) = lines.first_line.as_deref().filter(|_| takes_first) {
+        return shell.print_lines([line.to_owned()]);
+    }
     shell.print(if options.has("-c") { UNKNOWN.into() } else { lines.or_not() });
+}
+
+/// Only the first field is worked out.
+fn cut(shell: &mut Shell, options: &Options) {
+    let lines = shell.input_from(&options.operands);
+    let Some(mark) = options.value("-d").filter(|_| options.value("-f") == Some("1")) else {
+        return shell.print(UNKNOWN);
+    };
+    let mark = mark.to_owned();
+    shell.print(lines.through(move |text| {
+        let first = |line: &str| {
+            line.split(&mark)
+                .next()
+                .filter(|field| holes::is_known(field))
+                .unwrap_or(UNKNOWN)
+                .to_owned()
+        };
+        Stream::lines(&text.lines().map(first).collect::<Vec<_>>())
+    }));
 }
 
 fn tr(shell: &mut Shell, options: &Options) {

@@ -21,7 +21,7 @@ impl Shell<'_> {
             param.strip_suffix(']').and_then(|rest| rest.split_once('[')).unwrap_or((param, "0"));
         let is_list = matches!(name, "@" | "*") || matches!(index, "@" | "*");
         let value = match self.variable(name) {
-            Some(value) if !is_list => Some(self.element(&value, index)),
+            Some(value) if !is_list => Some(self.element(name, &value, index)),
             value => value,
         };
         let op = op.unwrap_or_default();
@@ -73,9 +73,14 @@ impl Shell<'_> {
         }
     }
 
-    fn element(&mut self, value: &Value, index: &str) -> Value {
-        let index = if index == "0" { Some(0) } else { self.operand(index).text.parse().ok() };
-        match index {
+    fn element(&mut self, name: &str, value: &Value, index: &str) -> Value {
+        let key = if index == "0" { index.to_owned() } else { self.operand(index).text };
+        // A key counts only while the array still holds what it was given.
+        let keyed = self.scope.variables.get(format!("{name}[{key}]").as_str());
+        if let Some(keyed) = keyed.filter(|keyed| keyed.iter().all(|text| value.contains(text))) {
+            return keyed.clone();
+        }
+        match key.parse().ok() {
             Some(index) => {
                 value.get(index..).and_then(<[String]>::first).cloned().into_iter().collect()
             }

@@ -16,6 +16,7 @@ use crate::effects::{Change, Extent, Hazard, Operation};
 use crate::shell::Shell;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::options::Options;
+use crate::shell::stream::Stream;
 use crate::shell::targets::Link;
 use crate::shell::words::pattern::Pattern;
 
@@ -33,6 +34,7 @@ pub const TABLE: &[Program] = &[
         ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
         ("git clone --depth 1 -b main http://localhost/x.git && git -C x pull", "write x/**, write x/?"),
         ("git worktree add -b x ../x main; git worktree remove ../y", "write ?, write ../x/**, remove ../y/**"),
+        ("cd src; touch $(git worktree list | head -1 | cut -d' ' -f1)/x", "write x"),
         ("git mv a.txt src; git rm -r src; git rm --cached x", "write ?, write src/a.txt, remove a.txt, remove src/?"),
         ("git clean -fdx -e .syntaur; git clean -fdx src", "remove ?, remove src/?"),
         ("git clean -fdx", "remove ?, remove .syntaur/context.json"),
@@ -205,6 +207,14 @@ impl Git<'_, '_, '_> {
                     dir.map_or(holes::UNKNOWN.into(), |dir| dir.to_string_lossy().into_owned())
                         + "\n",
                 );
+            }
+            ("worktree", ["list"]) if options.all.len() == 1 => {
+                let checkout = self.top().and_then(|top| Checkout::at(&top));
+                let mut list = Stream::from(holes::UNKNOWN);
+                list.first_line = checkout.map(|git| {
+                    format!("{} {}", git.repository().display(), holes::SOME_NAME).into()
+                });
+                self.shell.print(list);
             }
             ("rev-parse", _) if options.has("--short") => self.shell.print(holes::SOME_NAME),
             ("ls-files" | "grep" | "diff", _)
