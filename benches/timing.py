@@ -44,12 +44,22 @@ def rounds(text: str) -> int:
     return int(text)
 
 
+def reload_from_disk(program: str) -> None:
+    """A program that was just copied starts sooner, from larger pages, than it ever will again."""
+    if hasattr(os, "posix_fadvise"):
+        with open(program, "rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def interleave(
     jobs: Mapping[str, Job], count: int, cwd: Path, env: Mapping[str, str]
 ) -> dict[str, Timing]:
     """Run the jobs in turn, `count` times over, so that the machine's noise falls on all alike."""
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     with contextlib.chdir(cwd):
+        for program in {job.argv[0] for job in jobs.values()}:
+            reload_from_disk(program)
         for number in range(WARM_UP_ROUNDS + count):
             for name, job in jobs.items():
                 argv = [word.replace(ROUND, str(number)) for word in job.argv]
