@@ -1,7 +1,7 @@
 """Write scripts/hot-code.ld, which puts the functions that a tool call runs side by side.
 
-Most of the hook's own time goes to mapping its pages, so the fewer it touches the better. This needs
-valgrind, and a release hook that has its symbols (`-C strip=none`).
+Most of the hook's own time goes to mapping its pages, so the fewer it touches the better. This
+needs valgrind, and a release hook that has its symbols (`-C strip=none`).
 """
 
 import argparse

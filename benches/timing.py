@@ -47,7 +47,7 @@ def rounds(text: str) -> int:
 def reload_from_disk(program: str) -> None:
     """A program that was just copied starts sooner, from larger pages, than it ever will again."""
     if hasattr(os, "posix_fadvise"):
-        with open(program, "rb") as file:
+        with Path(program).open("rb") as file:
             os.fsync(file.fileno())
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
