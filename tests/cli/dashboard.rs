@@ -2,5 +2,5 @@
 
 mod access;
 mod changing;
-mod client;
+pub mod client;
 mod reading;

@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use crate::dashboard::client::Dashboard;
 use crate::support::World;
-use bystanders::Dashboard;
 use ledger::Ledger;
 
 const AGENTS: usize = 16;

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::MISSIONS;
-use super::bystanders::{CHATTERER, Dashboard};
+use super::bystanders::CHATTERER;
 use super::ledger::{Book, MARK, folder};
+use crate::dashboard::client::Dashboard;
 use crate::support::{World, assert_has, column, eventually, files_under};
 
 /// Where a journal's file is rotated, and what two calls under way can add to it.

@@ -1,15 +1,15 @@
 //! Those who use the store while the agents work: an editor, a browser and a talkative session.
 
 use std::fs::{self, File};
-use std::process::Child;
 use std::thread::sleep;
 use std::time::Duration;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::MISSIONS;
 use super::ledger::{Ledger, MARK, folder};
+use crate::dashboard::client::Dashboard;
 use crate::support::World;
 
 pub const CHATTERER: &str = "chatterer";
@@ -53,7 +53,7 @@ pub fn browse(dashboard: &Dashboard, ledger: &Ledger, mut dice: Rng) {
             ledger.count("dashboard reads");
         }
         let mark = ledger.unique(MARK);
-        dashboard.post(&format!("{page}/handoff/entries"), &json!({"body": mark}));
+        dashboard.expect(201, "POST", &format!("{page}/handoff/entries"), &json!({"body": mark}));
         ledger.wrote(&work, mark, "dashboard writes");
         sleep(PAUSE);
     }
@@ -77,51 +77,4 @@ pub fn chatter(world: &World, ledger: &Ledger) {
         scope.spawn(subagent);
         subagent();
     });
-}
-
-pub struct Dashboard {
-    process: Child,
-    client: ureq::Agent,
-    api: String,
-    bearer: String,
-}
-
-impl Dashboard {
-    pub fn start(world: &World) -> Self {
-        let run = world.cli("dashboard --no-open --port 0 --json");
-        let mut process = run.env("TMUX_TMPDIR", &world.root).spawn();
-        let printed = serde_json::Deserializer::from_reader(process.stdout.as_mut().unwrap());
-        let address: Value = printed.into_iter().next().unwrap().unwrap();
-        let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
-        Self {
-            process,
-            client: config.build().into(),
-            api: format!("http://127.0.0.1:{}/api", address["port"]),
-            bearer: format!("Bearer {}", address["token"].as_str().unwrap()),
-        }
-    }
-
-    pub fn get(&self, path: &str) -> Value {
-        let request = self.client.get(format!("{}{path}", self.api));
-        body_of(path, request.header("Authorization", &self.bearer).call().unwrap())
-    }
-
-    fn post(&self, path: &str, body: &Value) {
-        let request = self.client.post(format!("{}{path}", self.api));
-        let request = request.header("Authorization", &self.bearer);
-        body_of(path, request.send(body.to_string()).unwrap());
-    }
-}
-
-fn body_of(path: &str, mut response: ureq::http::Response<ureq::Body>) -> Value {
-    let text = response.body_mut().read_to_string().unwrap();
-    assert!(response.status().is_success(), "{path}: {text}");
-    serde_json::from_str(&text).unwrap()
-}
-
-impl Drop for Dashboard {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
 }
