@@ -170,6 +170,13 @@ def with_every_guard(world: World, args: argparse.Namespace) -> bool:
     """Every guard is on, and the project has 20 rules of its own."""
     bench = Bench(world, argparse.Namespace(**vars(args) | {"max_ratio": float("inf")}), world.env)
     grab(bench)
+    turn_on_every_guard(bench)
+    for call in CALLS:
+        bench.time_call(call)
+    return bench.report("Every guard, 20 rules")
+
+
+def turn_on_every_guard(bench: Bench) -> None:
     guards = ["attribution", "question-options", "plan-location", "rule-budget", "license-header"]
     rules = [{"use": name} for name in ("hedging", "completion-claims", "numeric-prefixes")]
     for number, pattern in enumerate(PATTERNS):
@@ -177,11 +184,8 @@ def with_every_guard(world: World, args: argparse.Namespace) -> bool:
         rules.append({"id": f"r{number}", "paths": paths, "pattern": pattern, "message": "No."})
     lines = ["guards:", *(f"  {guard}: warn" for guard in guards), "rules:"]
     lines += [f"  - {json.dumps(rule)}" for rule in rules]
-    (world["WS"] / ".syntaur/hooks.yaml").write_text("\n".join(lines))
+    (bench.world["WS"] / ".syntaur/hooks.yaml").write_text("\n".join(lines))
     bench.syntaur("guards")
-    for call in CALLS:
-        bench.time_call(call)
-    return bench.report("Every guard, 20 rules")
 
 
 def grab(bench: Bench) -> None:

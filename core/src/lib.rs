@@ -25,6 +25,7 @@ pub mod paths;
 pub mod platform;
 pub mod playbooks;
 pub mod policy;
+mod probe;
 pub mod process;
 mod queue;
 pub mod records;

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
@@ -43,6 +43,8 @@ enum Entry {
 #[derive(Default)]
 pub struct Resolver {
     seen: RefCell<BTreeMap<OsString, Entry>>,
+    /// What was assumed, and all that was looked up since, which may rest on it.
+    assumed: RefCell<BTreeMap<OsString, Entry>>,
 }
 
 impl Resolver {
@@ -51,9 +53,21 @@ impl Resolver {
         if is_stream(path) {
             return path.to_owned();
         }
-        let mut walk = Walk { at: PathBuf::from("/"), missing: 0, links: 0 };
-        self.follow(path, &mut walk);
+        let (at, rest) = self.split_at_known(path).unwrap_or((Path::new("/"), path));
+        let mut walk = Walk { at: at.to_owned(), missing: 0, links: 0 };
+        self.follow(rest, &mut walk);
         walk.at
+    }
+
+    /// The longest start of `path` that is known to lead to itself, and the rest.
+    fn split_at_known<'p>(&self, path: &'p Path) -> Option<(&'p Path, &'p Path)> {
+        let (text, seen) =
+            (path.to_str().filter(|_| self.assumed.borrow().is_empty())?, self.seen.borrow());
+        let ends = text.rmatch_indices('/').map(|(at, _)| at);
+        let is_known =
+            |end: &usize| matches!(seen.get(OsStr::new(&text[..*end])), Some(Entry::Present));
+        let (known, rest) = text.split_at([text.len()].into_iter().chain(ends).find(is_known)?);
+        Some((known.as_ref(), rest.trim_start_matches('/').as_ref()))
     }
 
     /// Like [`Self::resolve`], but a link at the end is the thing meant, as it is for `rm`.
@@ -66,7 +80,12 @@ impl Resolver {
 
     /// Takes the resolved `path` to exist from now on, as a link to `target` if there is one.
     pub fn assume(&self, path: &Path, target: Option<PathBuf>) {
-        self.seen.borrow_mut().insert(path.into(), target.map_or(Entry::Present, Entry::Link));
+        self.assumed.borrow_mut().insert(path.into(), target.map_or(Entry::Present, Entry::Link));
+    }
+
+    /// Takes over what `other` found on the disk, and none of what it assumed.
+    pub fn learn_from(&self, other: Self) {
+        self.seen.borrow_mut().append(&mut other.seen.into_inner());
     }
 
     fn follow(&self, path: &Path, walk: &mut Walk) {
@@ -100,7 +119,9 @@ impl Resolver {
     }
 
     fn look_up(&self, path: &Path) -> Entry {
-        if let Some(entry) = self.seen.borrow().get(path.as_os_str()) {
+        let (key, mut seen, mut assumed) =
+            (path.as_os_str(), self.seen.borrow_mut(), self.assumed.borrow_mut());
+        if let Some(entry) = assumed.get(key).or_else(|| seen.get(key)) {
             return entry.clone();
         }
         let entry = match std::fs::read_link(path) {
@@ -110,7 +131,7 @@ impl Resolver {
             Err(error) if error.kind() == ErrorKind::InvalidInput => Entry::Present,
             Err(_) => Entry::Missing,
         };
-        self.seen.borrow_mut().insert(path.into(), entry.clone());
+        if assumed.is_empty() { seen } else { assumed }.insert(path.into(), entry.clone());
         entry
     }
 }

@@ -54,6 +54,8 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
         events::handle(&scene, &call, &mut |reply| {
             printed = hosts::render(host, &call, reply).map_or(Ok(()), |json| print(&json));
         });
+        // The process is about to end, and freeing the settings takes time.
+        std::mem::forget(scene);
         printed
     })
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use syntaur_core::claims::{Binding, Claim, Locator, Standing};
 use syntaur_core::env::{Env, Host};
+use syntaur_core::git::Checkout;
 use syntaur_core::layout::AssignmentDir;
 use syntaur_core::paths::Resolver;
 use syntaur_core::policy::{Policy, Project};
@@ -52,6 +53,7 @@ pub struct Scene<'a> {
     pub session: Option<Session>,
     start_dir: OnceCell<PathBuf>,
     bindings: OnceCell<Vec<Binding>>,
+    checkouts: OnceCell<Vec<Checkout>>,
     others: OnceCell<Vec<Claim>>,
     missions_dir: OnceCell<PathBuf>,
     policy: OnceCell<Rc<Policy>>,
@@ -63,7 +65,8 @@ impl<'a> Scene<'a> {
     pub fn new(env: &'a Env, state: &'a State, resolver: &'a Resolver, origin: &'a Origin) -> Self {
         let session =
             origin.session_id.as_deref().map(|id| state.session(id)).filter(Session::is_in_place);
-        let (start_dir, bindings, others, missions_dir, policy, policies) = Default::default();
+        let (start_dir, bindings, checkouts, others, missions_dir, policy, policies) =
+            Default::default();
         Self {
             env,
             state,
@@ -72,6 +75,7 @@ impl<'a> Scene<'a> {
             session,
             start_dir,
             bindings,
+            checkouts,
             others,
             missions_dir,
             policy,
@@ -98,6 +102,13 @@ impl<'a> Scene<'a> {
     pub fn bindings(&self) -> &[Binding] {
         self.bindings.get_or_init(|| {
             self.locator().bindings(self.session.as_ref(), &[self.start_dir(), &self.origin.cwd])
+        })
+    }
+
+    /// The git checkouts that hold the workspaces of [`Self::bindings`].
+    pub fn checkouts(&self) -> &[Checkout] {
+        self.checkouts.get_or_init(|| {
+            self.bindings().iter().filter_map(|own| Checkout::containing(&own.workspace)).collect()
         })
     }
 

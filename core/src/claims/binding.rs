@@ -126,14 +126,15 @@ pub struct Locator<'a> {
 impl Locator<'_> {
     /// `dirs` are where the session started, then where the call runs.
     pub fn bindings(&self, session: Option<&Session>, dirs: &[&Path]) -> Vec<Binding> {
-        let held = session.map(Session::claims).unwrap_or_default();
+        let keys = session.map(Session::claimed_keys).unwrap_or_default();
+        let held = session.map(|own| own.claims_among(&keys, self.resolver)).unwrap_or_default();
         if !held.is_empty() {
             return held
                 .into_iter()
                 .map(|(claim, how)| Binding::of_record(claim, how, true))
                 .collect();
         }
-        let lost = session.map(Session::losses).unwrap_or_default();
+        let lost = session.filter(|_| !keys.is_empty()).map(Session::losses).unwrap_or_default();
         if !lost.is_empty() {
             return lost.iter().map(|(claim, folder)| Binding::displaced(claim, folder)).collect();
         }

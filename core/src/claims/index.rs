@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::record::read;
+use super::record::{read, read_with};
 use super::{Claim, Standing};
 use crate::error::Result;
 use crate::files;
+use crate::paths::Resolver;
 use crate::sessions::Session;
 
 impl Session {
@@ -45,8 +46,16 @@ impl Session {
 
     /// The claims that it holds, with how each stands; lapsed ones are left out.
     pub fn claims(&self) -> Vec<(Claim, Standing)> {
-        let keys = self.claimed_keys().into_iter();
-        keys.filter_map(|key| read(&self.state.claim_path(&key)).ok().flatten())
+        self.claims_among(&self.claimed_keys(), &Resolver::default())
+    }
+
+    pub(super) fn claims_among(
+        &self,
+        keys: &[String],
+        resolver: &Resolver,
+    ) -> Vec<(Claim, Standing)> {
+        keys.iter()
+            .filter_map(|key| read_with(&self.state.claim_path(key), resolver).ok().flatten())
             .filter(|claim| claim.is_held_by(Some(self.id())))
             .map(|claim| (claim.standing(), claim))
             .filter_map(|(standing, claim)| {

@@ -1,6 +1,6 @@
 //! The claim record.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -141,7 +141,11 @@ pub(super) fn key(assignment: &AssignmentDir) -> String {
     format!("{slug}-{}.json", names::fingerprint(assignment.path().as_os_str().as_encoded_bytes()))
 }
 
-pub(super) fn read(path: &std::path::Path) -> Result<Option<Claim>> {
+pub(super) fn read(path: &Path) -> Result<Option<Claim>> {
+    read_with(path, &Resolver::default())
+}
+
+pub(super) fn read_with(path: &Path, resolver: &Resolver) -> Result<Option<Claim>> {
     match files::read_json::<Claim>(path).optional()? {
         Some(claim) if claim.version > FORMAT_VERSION => Err(Error::refused(
             format!("{} was written by a later release of Syntaur", path.display()),
@@ -152,7 +156,6 @@ pub(super) fn read(path: &std::path::Path) -> Result<Option<Claim>> {
         }
         // Either folder may since have been moved, with a link left in its place.
         claim => Ok(claim.map(|mut claim| {
-            let resolver = Resolver::default();
             claim.assignment.mission.parent = resolver.resolve(&claim.assignment.mission.parent);
             Claim { workspace: resolver.resolve(&claim.workspace), ..claim }
         })),

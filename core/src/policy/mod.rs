@@ -5,8 +5,9 @@
 
 pub mod automation;
 mod file;
+mod globs;
 mod guards;
-mod matching;
+mod pattern;
 pub mod rules;
 pub mod trust;
 
@@ -14,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use file::{Layer, Settings, schema};
+pub use globs::Globs;
 pub use guards::{Guard, Level, Setting};
-pub use matching::{Globs, Pattern, Searched};
+pub use pattern::{Pattern, Searched};
 use serde::Serialize;
 
 use crate::env::Env;
@@ -58,10 +60,8 @@ impl Project {
         let mut nearest = None;
         for dir in dir.ancestors() {
             let project = |file| Self { root: dir.to_owned(), file };
-            if git::holds_git(dir) {
-                let linked = || {
-                    file_in(dir.join(".git").is_file().then(|| Checkout::at(dir))??.repository())
-                };
+            if let Some(marker) = git::marker(dir) {
+                let linked = || file_in(marker.is_file().then(|| Checkout::at(dir))??.repository());
                 let file = file_in(dir).or_else(linked);
                 return nearest.filter(|_| file.is_none()).or(Some(project(file)));
             }

@@ -143,11 +143,11 @@ impl TryFrom<Written> for Rule {
     fn try_from(written: Written) -> Result<Self, String> {
         let base = written.base.as_deref().map(ready_made).transpose()?;
         let inherited = |get: fn(&ReadyMade) -> &'static str| {
-            base.map(get).filter(|text| !text.is_empty()).map(Pattern::new).transpose()
+            base.map(get).filter(|text| !text.is_empty()).map(Pattern::sound)
         };
         let pattern = match written.pattern {
             Some(pattern) => Some(pattern),
-            None if written.terms.0.is_empty() => inherited(|base| base.pattern)?,
+            None if written.terms.0.is_empty() => inherited(|base| base.pattern),
             None => Some(any_of(&written.terms.0)?),
         };
         let targets = Some(written.target.0).filter(|targets| !targets.is_empty());
@@ -161,9 +161,7 @@ impl TryFrom<Written> for Rule {
             targets: targets
                 .unwrap_or_else(|| base.map_or(&[Target::Added][..], |base| base.targets).to_vec()),
             pattern: pattern.ok_or("a rule needs a `pattern`, or a list of `terms`")?,
-            unless: written
-                .unless
-                .map_or_else(|| inherited(|base| base.unless), |unless| Ok(Some(unless)))?,
+            unless: written.unless.or_else(|| inherited(|base| base.unless)),
             level: written.level.unwrap_or(Level::Warn),
             message: written.message.or(base.map(|base| base.message.into())).unwrap_or_default(),
         })

@@ -2,7 +2,6 @@
 
 mod link;
 mod ports;
-mod probe;
 mod record;
 mod tmux;
 

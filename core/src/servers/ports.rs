@@ -4,9 +4,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
-use super::probe;
 use crate::env::Env;
 use crate::error::Result;
+use crate::probe;
 
 pub(super) struct Processes {
     children: HashMap<u32, Vec<u32>>,

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{probe, record};
+use super::record;
 use crate::env::Env;
 use crate::error::{Error, Optional, Result};
 use crate::names;
+use crate::probe;
 
 /// Printable, because tmux rewrites control characters in its output.
 const SEPARATOR: &str = "|~|";
@@ -44,8 +45,8 @@ impl Tmux {
             return Ok(Self::default());
         };
         let idle = ["no server running", "error connecting", "no current target", "server exited"];
-        if !answer.succeeded && !idle.iter().any(|words| answer.text.contains(words)) {
-            let message = format!("tmux cannot list its panes: {}", answer.text.trim());
+        if !answer.succeeded && !idle.iter().any(|words| answer.complaint.contains(words)) {
+            let message = format!("tmux cannot list its panes: {}", answer.complaint.trim());
             return Err(Error::refused(message, "check that `tmux list-panes -a` works"));
         }
         Ok(Self { is_installed: true, panes: answer.text.lines().filter_map(parse).collect() })

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use syntaur_core::env::Env;
+use syntaur_core::git::{Checkout, Ignores};
 use syntaur_core::policy::Policy;
 use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
 use syntaur_core::time::{self, SignedDuration, Timestamp};
 use syntaur_core::{files, process};
+use walkdir::{DirEntry, WalkDir};
 
 use super::background;
 use crate::hosts::Reply;
@@ -90,7 +93,7 @@ fn jobs(scene: &Scene, changed: &[&Path], since: Option<Timestamp>) -> Vec<(Job,
         });
         let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
         let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
-        for file in files_at(path, since) {
+        for file in files_at(scene.env, path, since) {
             for (order, entry) in entries
                 .iter()
                 .enumerate()
@@ -130,13 +133,21 @@ fn root_for<'a>(policy: &'a Policy, path: &'a Path) -> Option<&'a Path> {
     }
 }
 
-fn files_at(path: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
+fn files_at(env: &Env, path: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
     let Some(since) = since.filter(|_| path.is_dir()) else {
         return path.is_file().then(|| path.to_owned()).into_iter().collect();
     };
-    let entries = ignore::Walk::new(path).take(MAX_ENTRIES_SEEN).flatten();
-    let files = entries
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path);
+    let checkout = Checkout::containing(path);
+    let mut ignores = checkout.as_ref().map(|git| Ignores::new(env, git, &|_| None));
+    let is_seen = |entry: &DirEntry| {
+        let is_ignored =
+            |ignores: &mut Ignores| ignores.cover(entry.path(), entry.file_type().is_dir());
+        !entry.file_name().as_encoded_bytes().starts_with(b".")
+            && !ignores.as_mut().is_some_and(is_ignored)
+    };
+    let entries =
+        WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_seen).take(MAX_ENTRIES_SEEN);
+    let files =
+        entries.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
     files.filter(|file| time::modified(file).is_some_and(|at| at + CLOCK_SLACK >= since)).collect()
 }

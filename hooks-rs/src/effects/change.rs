@@ -1,6 +1,8 @@
 //! What a write does to a file's text.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use syntaur_core::files;
 
@@ -9,8 +11,9 @@ use super::{Effect, Extent, Operation, holes, patch, sed};
 /// Text that a shell command writes may have [`holes`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
-    Whole(String),
-    Append(String),
+    /// Shared, because it can be large.
+    Whole(Rc<String>),
+    Append(Rc<String>),
     Replace(Vec<Replacement>),
     /// The hunks of a patch, applied to this file or to the one that is moved here.
     Hunks {
@@ -47,22 +50,25 @@ pub struct Replacement {
 
 /// A file's text on either side of an effect, with LF line endings. A missing file is empty.
 #[derive(Debug)]
-pub struct Texts {
+pub struct Texts<'a> {
     pub before: String,
-    pub after: String,
+    pub after: Cow<'a, str>,
 }
 
 fn current_text(path: &std::path::Path) -> String {
-    unix(&files::read(path).unwrap_or_default())
+    unix(files::read(path).unwrap_or_default()).into_owned()
 }
 
-fn unix(text: &str) -> String {
-    text.replace("\r\n", "\n")
+/// With LF line endings.
+pub fn unix<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
+    let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
+    if has_returns { text.replace("\r\n", "\n").into() } else { text }
 }
 
 impl Change {
     /// What it takes out and puts in, for when the whole file cannot be worked out.
-    pub fn fragments(&self) -> Texts {
+    pub fn fragments(&self) -> Texts<'_> {
         let marked = |hunks: &str, mark| {
             hunks
                 .lines()
@@ -70,33 +76,35 @@ impl Change {
                 .flat_map(|line| [line, "\n"])
                 .collect()
         };
-        let (before, after) = match self {
+        let (before, after): (String, String) = match self {
             Self::Replace(edits) => {
                 edits.iter().map(|edit| (unix(&edit.old) + "\n", unix(&edit.new) + "\n")).unzip()
             }
             Self::Hunks { hunks, .. } => (marked(hunks, '-'), marked(hunks, '+')),
-            Self::Cell { source, .. } => (String::new(), unix(source)),
+            Self::Cell { source, .. } => (String::new(), unix(source).into_owned()),
             Self::Sed { script, is_extended } => {
                 (String::new(), sed::replacements(script, *is_extended))
             }
             _ => Default::default(),
         };
-        Texts { before, after }
+        Texts { before, after: after.into() }
     }
 }
 
 impl Effect {
     /// `None` if the new text is not known, or the edit does not fit the file.
-    pub fn texts(&self) -> Option<Texts> {
+    pub fn texts(&self) -> Option<Texts<'_>> {
         let is_open = matches!(&self.operation, Operation::Write(Change::Whole(text)) if text.contains(holes::WIDE));
         if is_open { None } else { self.partial_texts() }
     }
 
     /// [`Self::texts`], even where the new text has holes of any size.
-    pub fn partial_texts(&self) -> Option<Texts> {
+    pub fn partial_texts(&self) -> Option<Texts<'_>> {
         let change = match &self.operation {
             _ if self.extent != Extent::Entry => return None,
-            Operation::Remove => &Change::Whole(String::new()),
+            Operation::Remove => {
+                return Some(Texts { before: current_text(&self.path), after: "".into() });
+            }
             Operation::Write(
                 Change::Cell { .. } | Change::Metadata | Change::Git | Change::Unknown,
             ) => return None,
@@ -104,18 +112,18 @@ impl Effect {
         };
         let before = current_text(&self.path);
         let after = match change {
-            Change::Whole(text) => unix(text),
-            Change::Append(text) => before.clone() + &unix(text),
+            Change::Whole(text) => return Some(Texts { before, after: unix(&**text) }),
+            Change::Append(text) => before.clone() + &unix(&**text),
             Change::Replace(edits) => edits.iter().try_fold(before.clone(), replace)?,
             Change::Hunks { hunks, moved_from } => {
                 let source = moved_from.as_deref().map(current_text);
                 patch::apply(source.as_ref().unwrap_or(&before), hunks)?
             }
-            Change::Copy { from, .. } => unix(&files::read(from).ok()?),
+            Change::Copy { from, .. } => unix(files::read(from).ok()?).into_owned(),
             Change::Sed { script, is_extended } => sed::apply(script, *is_extended, &before)?,
             _ => return None,
         };
-        Some(Texts { before, after })
+        Some(Texts { before, after: after.into() })
     }
 }
 
@@ -124,10 +132,10 @@ fn replace(text: String, edit: &Replacement) -> Option<String> {
     let (old, new) = (unix(&edit.old), unix(&edit.new));
     if old.is_empty() {
         // This is how Edit creates a file.
-        return text.trim().is_empty().then_some(new);
+        return text.trim().is_empty().then(|| new.into_owned());
     }
     let count =
-        if edit.all { text.matches(&old).count() } else { usize::from(text.contains(&old)) };
+        if edit.all { text.matches(&*old).count() } else { usize::from(text.contains(&*old)) };
     let fits = count > 0 && count.saturating_mul(new.len()) <= files::MAX_TEXT_BYTES;
-    fits.then(|| text.replacen(&old, &new, count))
+    fits.then(|| text.replacen(&*old, &new, count))
 }

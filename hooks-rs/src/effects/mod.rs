@@ -6,8 +6,9 @@ pub mod patch;
 pub(crate) mod sed;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-pub use change::{Change, Replacement, Texts};
+pub use change::{Change, Replacement, Texts, unix};
 use serde::{Deserialize, Serialize};
 use syntaur_core::paths::Resolver;
 
@@ -177,7 +178,9 @@ impl Effects {
                     effects.add(scene.resolver, operation, &path);
                 }
             }
-            Action::Shell(command) => return shell::effects(scene.env, cwd, command),
+            Action::Shell(command) => {
+                return shell::effects(scene.env, scene.resolver, cwd, command);
+            }
             Action::PowerShell(command) => {
                 return shell::powershell::effects(scene.env, cwd, command);
             }
@@ -210,7 +213,7 @@ impl Effects {
             && let Operation::Write(Change::Whole(text) | Change::Append(text)) =
                 &mut earlier.operation
         {
-            return text.push_str(more);
+            return Rc::make_mut(text).push_str(more);
         }
         self.files.push(effect);
     }

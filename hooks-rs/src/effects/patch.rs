@@ -73,7 +73,7 @@ pub fn operations(cwd: &Path, patch: &str, dialect: Dialect) -> Vec<(Operation, 
     let mut add = |operation, path| operations.push((operation, absolute(path)));
     for section in sections(patch, dialect) {
         match section {
-            Section::Add { path, text } => add(Operation::Write(Change::Whole(text)), path),
+            Section::Add { path, text } => add(Operation::Write(Change::Whole(text.into())), path),
             Section::Delete { path } => add(Operation::Remove, path),
             Section::Update { path, move_to, hunks } => {
                 let moved_from = move_to.map(|_| absolute(path));

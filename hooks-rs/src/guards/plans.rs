@@ -20,7 +20,7 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
         |effect: &&Effect| effect.operation != Operation::Remove && effect.extent == Extent::Entry;
     let finding = |effect: &Effect| {
         let finding = misplaced(policy, &root, &effect.path, || {
-            effect.partial_texts().map(|texts| texts.after)
+            effect.partial_texts().map(|texts| texts.after.into_owned())
         })?;
         let is_at_home = effect.path.starts_with(scene.resolve(scene.missions_dir()))
             || hosts::is_own_file(scene, &effect.path);

@@ -55,7 +55,8 @@ fn check_effect(scene: &Scene, dir: &AssignmentDir, effect: &Effect) -> Vec<Find
                 .is_ok_and(|file| file.as_os_str().eq_ignore_ascii_case(name))
         };
         let Texts { before, after } = effect.texts()?;
-        let [before, after] = [before, after].map(|text| Document::parse(&effect.path, text));
+        let [before, after] =
+            [before, after.into_owned()].map(|text| Document::parse(&effect.path, text));
         let before = before.ok()?;
         let log = LOGS.iter().find(|(name, _)| is(name));
         let (rule, problem, advice) = broken(&before, after.as_ref(), is(ASSIGNMENT))

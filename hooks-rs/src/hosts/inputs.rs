@@ -79,7 +79,7 @@ impl FileInput {
             });
         }
         if let Some(Text(text)) = self.content {
-            return Some(Change::Whole(text));
+            return Some(Change::Whole(text.into()));
         }
         let replacement = |edit: Self| {
             Some(Replacement {

@@ -10,6 +10,7 @@ mod reply;
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 pub use reply::{Reply, can_ask, render};
 use syntaur_core::claims::Start;
 use syntaur_core::env::{Env, Host};
@@ -58,7 +59,7 @@ fn filled(text: Option<&Text>) -> Option<&str> {
 }
 
 pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = bytes.to_str_lossy();
     let payload = Payload::parse(&text)?;
     // Cursor runs Claude Code's plugins too, with payloads of its own.
     let host = if payload.cursor_version.is_some() { Host::Cursor } else { host };

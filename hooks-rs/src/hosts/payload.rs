@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
+use bstr::ByteSlice;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::value::RawValue;
 
@@ -84,7 +85,7 @@ impl<'de> Deserialize<'de> for Text {
             }
 
             fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
-                Ok(Text(String::from_utf8_lossy(bytes).into_owned()))
+                Ok(Text(bytes.to_str_lossy().into_owned()))
             }
         }
         deserializer.deserialize_bytes(Visitor)

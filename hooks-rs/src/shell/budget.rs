@@ -19,6 +19,7 @@ const UNITS: usize = 150_000;
 pub const PER_COMMAND: usize = 12;
 pub const PER_WORD: usize = 2;
 pub const PER_SYSTEM_CALL: usize = 10;
+pub const PER_PROCESS: usize = 8000;
 const COPIED_BYTES_PER_UNIT: usize = 512;
 
 #[derive(Debug, Default)]

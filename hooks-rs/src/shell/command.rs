@@ -221,7 +221,7 @@ impl Shell<'_> {
             if appends { self.disk.open_or_empty(&self.absolute(path)) } else { Stream::default() };
         whole.append(text.clone());
         let change = if appends {
-            Change::Append(text.spelled(&self.disk))
+            Change::Append(text.spelled(&self.disk).into())
         } else {
             text.as_change(&self.disk)
         };

@@ -22,9 +22,11 @@ mod targets;
 mod tests;
 mod words;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use syntaur_core::env::Env;
+use syntaur_core::paths::Resolver;
 
 use self::disk::Disk;
 use self::flow::{Jump, Status};
@@ -32,9 +34,10 @@ use self::scope::{Scope, Value};
 use self::stream::Stream;
 use crate::effects::{Effects, holes};
 
-pub fn effects(env: &Env, cwd: &Path, command: &str) -> Effects {
+pub fn effects(env: &Env, resolver: &Resolver, cwd: &Path, command: &str) -> Effects {
     let mut shell = Shell::new(env, cwd);
     shell.as_process(|shell| shell.run_source(command));
+    resolver.learn_from(std::mem::take(&mut shell.disk.resolver));
     shell.finish()
 }
 
@@ -61,6 +64,8 @@ struct Shell<'a> {
     trap: Option<String>,
     /// Long heredoc bodies, which the parser is spared.
     lifted: Vec<String>,
+    /// What git said, by repository and name.
+    git_aliases: BTreeMap<(PathBuf, String), Option<String>>,
 }
 
 struct FunctionCall {
@@ -89,6 +94,7 @@ impl<'a> Shell<'a> {
             on_failure: None,
             trap: None,
             lifted: Vec::new(),
+            git_aliases: BTreeMap::new(),
         }
     }
 

@@ -130,7 +130,7 @@ impl Stream {
     pub fn as_change(&self, disk: &Disk) -> Change {
         match self.pieces.as_slice() {
             [Piece::File(from)] => Change::Copy { from: from.clone(), is_move: false },
-            _ => Change::Whole(self.spelled(disk)),
+            _ => Change::Whole(self.spelled(disk).into()),
         }
     }
 }

@@ -36,7 +36,7 @@ impl Tree {
     }
 
     fn read(&self, command: &str) -> Effects {
-        super::effects(&self.env, &self.env.cwd, command)
+        super::effects(&self.env, &syntaur_core::paths::Resolver::default(), &self.env.cwd, command)
     }
 
     /// `x/**` is a whole tree, `x/?` some files in it, and `x…` a path that starts so.
@@ -216,7 +216,8 @@ fn the_new_text_is_known_where_the_command_spells_it_out() {
         ("make > x", None),
         ("sed -i 'N;N' a.txt", None),
     ] {
-        let after = tree.read(command).files.last().unwrap().texts().map(|texts| texts.after);
+        let after =
+            tree.read(command).files.last().unwrap().texts().map(|texts| texts.after.into_owned());
         assert_eq!(after.as_deref(), expected, "{command:.80}");
     }
 }

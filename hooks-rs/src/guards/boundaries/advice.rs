@@ -102,9 +102,7 @@ fn open_places(scene: &Scene) -> String {
 
 /// The same file in the agent's own worktree, if `path` is in the main checkout.
 pub fn twin_in_worktree(scene: &Scene, path: &Path) -> Option<PathBuf> {
-    scene.bindings().iter().find_map(|binding| {
-        let checkout =
-            Checkout::containing(&binding.workspace).filter(Checkout::is_linked_worktree)?;
+    scene.checkouts().iter().filter(|own| own.is_linked_worktree()).find_map(|checkout| {
         let inside = path.strip_prefix(checkout.repository()).ok()?;
         let is_main = Checkout::containing(path).is_some_and(|found| !found.is_linked_worktree());
         let is_project_file =

@@ -9,7 +9,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use syntaur_core::PROJECT_DIR;
-use syntaur_core::git::Checkout;
 use syntaur_core::sessions::journal::Verdict;
 pub use zones::Rule;
 
@@ -100,8 +99,7 @@ impl<'a> Boundary<'a> {
 
     /// A workspace may be one folder of a larger repository.
     fn is_own_repository(&self, effect: &Effect) -> bool {
-        let mut own =
-            self.scene.bindings().iter().filter_map(|own| Checkout::containing(&own.workspace));
+        let mut own = self.scene.checkouts().iter();
         effect.operation == Operation::Write(Change::Git)
             && own.any(|git| git.top == effect.path || git.git_dir == effect.path)
     }

@@ -42,7 +42,7 @@ pub fn check(scene: &Scene, effect: &Effect) -> Option<Rule> {
     }
     if PROJECT_SETTINGS.into_iter().any(is) || USER_SETTINGS.into_iter().any(is_user_settings) {
         let texts = effect.texts()?;
-        let [before, after] = [&texts.before, &texts.after]
+        let [before, after] = [&*texts.before, &texts.after]
             .map(|text| Switches::of(&settings::parse(&effect.named, text).unwrap_or_default()));
         let is_weaker = !after.off.is_subset(&before.off) || !before.on.is_subset(&after.on);
         return is_weaker.then_some(Rule::HostSettings);

@@ -172,11 +172,7 @@ impl<'a> Zones<'a> {
             || tmpdir.is_some_and(|dir| hosts::is_in_narrow_folder(scene, path, dir))
         {
             self.anothers_worktree(&tmp, path).unwrap_or(Rule::Temporary)
-        } else if scene
-            .bindings()
-            .iter()
-            .any(|binding| is_git_bookkeeping(&binding.workspace, path))
-        {
+        } else if scene.checkouts().iter().any(|own| is_git_bookkeeping(own, path)) {
             Rule::GitBookkeeping
         } else if hosts::is_own_file(scene, path) {
             Rule::HostFiles
@@ -240,12 +236,11 @@ fn in_missions(root: &Path, inside: &Path) -> Rule {
 
 /// A linked worktree keeps its state in the main checkout's `.git`. That checkout's own HEAD,
 /// index, configuration and hooks are not part of it.
-fn is_git_bookkeeping(workspace: &Path, path: &Path) -> bool {
-    const SHARED: [&str; 6] = ["objects", "refs", "logs", "packed-refs", "info", "rr-cache"];
-    let is_real =
-        |git: &Checkout| git.git_dir.join("HEAD").is_file() && !git.git_dir.starts_with(&git.top);
-    Checkout::containing(workspace).filter(is_real).is_some_and(|git| {
-        path.starts_with(&git.git_dir)
-            || SHARED.iter().any(|name| path.starts_with(git.common_dir.join(name)))
-    })
+fn is_git_bookkeeping(git: &Checkout, path: &Path) -> bool {
+    const SHARED: [&str; 7] =
+        ["objects", "refs", "reftable", "logs", "packed-refs", "info", "rr-cache"];
+    !git.git_dir.starts_with(&git.top)
+        && (path.starts_with(&git.git_dir)
+            || SHARED.iter().any(|name| path.starts_with(git.common_dir.join(name))))
+        && git.git_dir.join("HEAD").is_file()
 }

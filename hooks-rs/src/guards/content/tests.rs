@@ -293,7 +293,8 @@ fn a_finding_survives_a_long_run_of_anything() {
     let (policy, state) = (Policy::at(&project.env, &project.env.cwd), State::new(&project.env));
     let runs = ["<<", "<<AA ", "/", "=/[\\\n", "\"", "\"#{", "%w(", "eval(x)\n", "://a:", "é\\é"];
     for (name, run) in ["a.rb", "a.js"].into_iter().flat_map(|name| runs.map(|run| (name, run))) {
-        let draft = Draft::new(None, &format!("eval(x)\n{}", run.repeat(200_000 / run.len())));
+        let text = format!("eval(x)\n{}", run.repeat(200_000 / run.len()));
+        let draft = Draft::new(None, &text);
         let path = project.env.cwd.join(name);
         let found = super::check_file(&state, &Written::new(&project.env, &policy, &path, &draft));
         assert!(rules_of(Guard::UnsafeEval, &found).starts_with("code"), "{name}: {run}");

@@ -1,5 +1,6 @@
 //! A file as a call would leave it, and which of its lines the call adds.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use syntaur_core::files::BOM;
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
 
-use crate::effects::{Change, Effect, Extent, Operation, Texts};
+use crate::effects::{Change, Effect, Extent, Operation, Texts, unix};
 use crate::guards::{Finding, MAX_FINDINGS, shown};
 
 const ALLOW: &str = "syntaur:allow ";
@@ -18,9 +19,9 @@ const MAX_COPIED_BYTES: u64 = 256 << 10;
 
 /// Line endings are LF.
 #[derive(Debug, Default)]
-pub struct Draft {
-    pub before: String,
-    pub after: String,
+pub struct Draft<'a> {
+    pub before: Cow<'a, str>,
+    pub after: Cow<'a, str>,
     pub is_new: bool,
     /// The texts are only the part that changes.
     pub is_fragment: bool,
@@ -30,14 +31,15 @@ pub struct Draft {
     pub is_prose: bool,
 }
 
-impl Draft {
+fn unmarked<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
+    text.strip_prefix(BOM).map(|rest| rest.to_owned().into()).unwrap_or(text)
+}
+
+impl<'a> Draft<'a> {
     /// `before` is `None` for a new file.
-    pub fn new(before: Option<&str>, after: &str) -> Self {
-        let clean = |text: &str| {
-            let text = text.trim_start_matches(BOM);
-            let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
-            if has_returns { text.replace("\r\n", "\n") } else { text.to_owned() }
-        };
+    pub fn new(before: Option<&'a str>, after: &'a str) -> Self {
+        let clean = |text| unmarked(unix(text));
         Self {
             is_new: before.is_none(),
             before: clean(before.unwrap_or_default()),
@@ -46,7 +48,7 @@ impl Draft {
         }
     }
 
-    pub(super) fn of(effect: &Effect, may_read: bool) -> Option<Self> {
+    pub(super) fn of(effect: &'a Effect, may_read: bool) -> Option<Self> {
         let Operation::Write(change) = &effect.operation else { return None };
         if effect.extent != Extent::Entry || *change == Change::Git {
             return None;
@@ -65,14 +67,13 @@ impl Draft {
         let mut copied_from = None;
         match change {
             Change::Copy { from, .. } => {
-                (before, copied_from) = (after.clone(), Some(from.clone()));
+                (before, copied_from) = (after.to_string(), Some(from.clone()));
             }
             Change::Hunks { moved_from: Some(from), .. } if !is_fragment => {
-                before = syntaur_core::files::read(from).unwrap_or_default().replace("\r\n", "\n");
+                before = unix(syntaur_core::files::read(from).unwrap_or_default()).into_owned();
             }
             _ => {}
         }
-        let unmarked = |text: String| text.strip_prefix(BOM).map(str::to_owned).unwrap_or(text);
         let is_prose = matches!(change, Change::Cell { is_code: false, .. });
         Some(Self {
             before: unmarked(before),
@@ -90,7 +91,7 @@ pub struct Written<'a> {
     pub policy: &'a Policy,
     /// Resolved.
     pub path: &'a Path,
-    pub draft: &'a Draft,
+    pub draft: &'a Draft<'a>,
     /// All that the same call does.
     pub(super) siblings: &'a [Effect],
     /// The whole lines of the new text outside which nothing differs.

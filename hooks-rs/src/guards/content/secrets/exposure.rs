@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use syntaur_core::git::Checkout;
+use syntaur_core::git::{Checkout, Ignores};
+use syntaur_core::paths;
 use syntaur_core::store::Store;
-use syntaur_core::{files, paths};
 
 use crate::guards::content::Written;
 
@@ -20,7 +19,6 @@ pub enum Exposure {
 }
 
 impl Exposure {
-    /// Git itself is not asked, since a repository's configuration can make it run a program.
     pub fn of(file: &Written, path: &Path) -> Self {
         let missions = Store::open(file.env, None).map(|store| store.missions_dir);
         if path.starts_with(paths::resolve(&file.env.store_root()))
@@ -40,36 +38,11 @@ impl Exposure {
 
 fn is_ignored(file: &Written, git: &Checkout, path: &Path) -> bool {
     // The same command may be adding the file to .gitignore.
-    let rules = |root: &Path, list: &Path| {
-        let pending = file
-            .siblings
-            .iter()
-            .rfind(|effect| effect.path == list)
-            .and_then(crate::effects::Effect::partial_texts);
-        let text =
-            pending.map_or_else(|| files::read(list).unwrap_or_default(), |texts| texts.after);
-        let mut builder = GitignoreBuilder::new(root);
-        for line in text.trim_start_matches(files::BOM).lines() {
-            let _ = builder.add_line(None, line);
-        }
-        builder.build().unwrap_or_else(|_| Gitignore::empty())
+    let pending = |list: &Path| {
+        let effect = file.siblings.iter().rfind(|effect| effect.path == list)?;
+        Some(effect.partial_texts()?.after.into_owned())
     };
-    let mut lists = vec![
-        GitignoreBuilder::new(&git.top).build_global().0,
-        rules(&git.top, &git.common_dir.join("info/exclude")),
-    ];
-    let mut at = git.top.clone();
-    // A folder that is ignored takes all in it along, whatever a later rule says.
-    path.strip_prefix(&git.top).unwrap_or(path).iter().any(|name| {
-        lists.push(rules(&at, &at.join(".gitignore")));
-        at.push(name);
-        let nearest = lists
-            .iter()
-            .rev()
-            .map(|list| list.matched(&at, at != path))
-            .find(|found| !found.is_none());
-        nearest.is_some_and(|found| found.is_ignore())
-    })
+    Ignores::new(file.env, git, &pending).cover(path, false)
 }
 
 fn is_test_data(path: &Path) -> bool {

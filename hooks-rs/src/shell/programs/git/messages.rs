@@ -8,7 +8,8 @@ use crate::shell::options::Options;
 impl Git<'_, '_, '_> {
     pub(super) fn note_messages(&mut self, verb: &str) {
         let options = self.options;
-        if options.has("--dry-run") {
+        if options.has("--dry-run") || verb == "commit" && options.has("--short --porcelain --long")
+        {
             return;
         }
         let mut texts: Vec<String> = Vec::new();

@@ -6,7 +6,7 @@ mod verbs;
 use std::path::PathBuf;
 
 use syntaur_core::PROJECT_DIR;
-use syntaur_core::git::Checkout;
+use syntaur_core::git::{self, Checkout};
 
 use self::verbs::Reach;
 use super::Writes::By;
@@ -14,6 +14,7 @@ use super::{Program, row};
 use crate::effects::holes::{self, BELOW};
 use crate::effects::{Change, Extent, Hazard, Operation};
 use crate::shell::Shell;
+use crate::shell::budget::PER_PROCESS;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::options::Options;
 use crate::shell::stream::Stream;
@@ -22,13 +23,22 @@ use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("git", "+ -C -c --git-dir --work-tree --namespace", By(git), &[
+    row("git", "+ -C -c --git-dir --work-tree --namespace --config-env --attr-source", By(git), &[
         ("git -C ../old status; git -C link log -3; git branch -a; git tag -l 'v*'; git stash list", ""),
         ("git config --global user.name; git remote -v; git clean -n; git apply --check x", ""),
         ("cd src; git commit -am 'rm ../x'", "write ?"),
         ("git -C link checkout -b x", "write ../old/?"),
         ("git -C link -c alias.co='checkout -q' co x; git -c 'alias.t=!touch' t y", "write ../old/?, write y"),
         ("git apply <<E\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+1\nE", "write ?, write a.txt"),
+        ("cd src; git apply <<E\ndiff --git a/src/new b/src/new\n--- /dev/null\n+++ b/src/new\n@@ -0,0 +1 @@\n+1\nE", "write ?, write src/new"),
+        ("git --git-dir=../old/.git reset --hard", "write ../old/.git/?, write ?"),
+        ("git -C link --config-env a.b=C --attr-source HEAD fetch -n", "write ../old/?"),
+        ("git -C link tag --verify v1; git -C link notes --ref x list; git -C link bisect terms; git -C link add -n .", ""),
+        ("git config --global -t bool a.b; git commit --short -m x; git stash show -a", ""),
+        ("git worktree add --orphan ../x; git init --object-format sha256 ../z", "write ?, write ../x/**, write ../z/?"),
+        ("git clone --shallow-since 2020 --separate-git-dir ../g ../old y", "write y/**, write ../g/**"),
+        ("git stash -a -- src", "write ?"),
+        ("git stash push -a", "write ?, remove .syntaur/context.json"),
         ("git push ../old main", "write ?, write ../old/?"),
         ("GIT_DIR=../old/.git git tag v1", "write ../old/.git/?"),
         ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
@@ -89,16 +99,9 @@ impl Git<'_, '_, '_> {
         let given = self.global.values("-c").find_map(|setting| {
             Some(setting.strip_prefix("alias.")?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
         });
-        let home = self.shell.text_of("HOME").unwrap_or_default();
-        let own =
-            self.top().and_then(|top| Checkout::at(&top)).map(|git| git.common_dir.join("config"));
-        let files = own.into_iter().chain([
-            format!("{home}/.gitconfig").into(),
-            self.shell.env.config_home().join("git/config"),
-        ]);
-        let configured =
-            || files.into_iter().find_map(|file| verbs::alias(&self.shell.disk.read(&file), name));
-        let Some(alias) = given.or_else(configured) else { return self.shell.lose_sight() };
+        let Some(alias) = given.or_else(|| self.configured_alias(name)) else {
+            return self.shell.lose_sight();
+        };
         let words: Vec<String> = match alias.strip_prefix('!') {
             Some(script) => {
                 ["sh".into(), "-c".into(), format!("{script} \"$@\""), "git".into()].into()
@@ -111,15 +114,29 @@ impl Git<'_, '_, '_> {
         self.shell.execute(&[&words, args].concat());
     }
 
+    fn configured_alias(&mut self, name: &str) -> Option<String> {
+        let dir = self.top().unwrap_or_else(|| "/".into());
+        let budget = &self.shell.disk.budget;
+        let look_up = |(dir, name): &(PathBuf, String)| {
+            let is_asked = holes::is_known(name) && budget.spend(PER_PROCESS);
+            is_asked.then(|| git::setting(dir, &format!("alias.{name}"), None))?
+        };
+        self.shell.git_aliases.entry((dir, name.to_owned())).or_insert_with_key(look_up).clone()
+    }
+
     fn write(&mut self, reach: Reach) {
         let git_dir = self.setting("--git-dir", "GIT_DIR");
         let work_tree =
             self.setting("--work-tree", "GIT_WORK_TREE").or(git_dir.as_ref().map(|_| ".".into()));
         let is_new = self.shell.kind(".").is_none_or(|kind| kind == Kind::Missing);
         let found = || Some(self.top()?.to_string_lossy().into_owned());
-        let given = if reach == Reach::Repository { git_dir } else { work_tree };
-        // A folder that is not there yet is most likely a repository of its own by then.
-        if let Some(path) = given.or_else(|| if is_new { Some(".".into()) } else { found() }) {
+        let given = git_dir.into_iter().chain(work_tree.filter(|_| reach == Reach::WorkTree));
+        let mut paths: Vec<String> = given.collect();
+        if paths.is_empty() {
+            // A folder that is not there yet is most likely a repository of its own by then.
+            paths.extend(if is_new { Some(".".into()) } else { found() });
+        }
+        for path in paths {
             self.shell.record(Operation::Write(Change::Git), Extent::Within, &path, Link::Followed);
         }
         self.shell.disk.is_disturbed |= reach == Reach::WorkTree;
@@ -131,7 +148,7 @@ impl Git<'_, '_, '_> {
             _ if options.has("--dry-run") => {}
             ("config", _) => self.config(),
             ("clean", _) if !options.has("-n") => self.clean(),
-            ("stash", [] | [_]) if options.has("-a --all") => self.remove_claim("."),
+            ("stash", _) if options.has("-a --all") => self.stash_ignored(),
             ("init", _) => self.create(operands.first().unwrap_or(&"."), Extent::Within),
             ("clone", [_, dir, ..]) | ("worktree", ["add", dir, ..]) => {
                 self.create(dir, Extent::Tree);
@@ -168,7 +185,13 @@ impl Git<'_, '_, '_> {
             }
             ("apply", _) if !options.has("-R --reverse --check --stat --cached") => {
                 let diff = self.shell.input_from(operands);
-                self.shell.apply_diff(&diff, 1);
+                // Git's own format names files from the top level.
+                let top = self
+                    .top()
+                    .filter(|_| diff.spelled(&self.shell.disk).contains("diff --git "))
+                    .map(|top| top.to_string_lossy().into_owned());
+                let dir = top.unwrap_or_else(|| self.shell.scope.cwd.clone());
+                self.shell.in_dir(Some(&dir), |shell| shell.apply_diff(&diff, 1));
             }
             ("rebase", _) => options
                 .values("-x --exec")
@@ -188,6 +211,9 @@ impl Git<'_, '_, '_> {
                 .values("--prefix")
                 .for_each(|prefix| self.shell.write(&format!("{prefix}{}", holes::ANY))),
             _ => self.print_paths(verb),
+        }
+        if let ("clone" | "init", Some(dir)) = (verb, options.value("--separate-git-dir")) {
+            self.shell.record(Operation::Write(Change::Unknown), Extent::Tree, dir, Link::Followed);
         }
     }
 
@@ -288,6 +314,17 @@ impl Git<'_, '_, '_> {
             }
         }
         self.shell.disk.is_disturbed = true;
+    }
+
+    fn stash_ignored(&mut self) {
+        let paths = match &self.options.operands[..] {
+            [] | ["push"] | ["save", ..] => &["."],
+            ["list" | "show", ..] => &[][..],
+            ["push", paths @ ..] | paths => paths,
+        };
+        for path in paths {
+            self.remove_claim(path);
+        }
     }
 
     /// It is an ignored file, so whatever takes those away takes it too.

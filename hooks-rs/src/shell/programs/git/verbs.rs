@@ -27,14 +27,17 @@ pub fn valued(verb: &str) -> &'static str {
             "-m -F -C -c -t -S? -u? --message --file --author --date --trailer --fixup --squash"
         }
         "tag" | "notes" | "merge" | "stash" => {
-            "-m -F -u? -s? -X --message --file --sort --format --contains --points-at"
+            "-m -F -u? -s? -X --message --file --sort --format --contains --points-at --ref"
         }
         "branch" => "-u --sort --format --contains --no-contains --points-at",
-        "checkout" | "switch" | "worktree" => "-b -B -c -C --create --orphan --reason",
+        "checkout" | "switch" => "-b -B -c -C --create --orphan",
+        "worktree" => "-b -B --reason",
         "clone" | "init" => {
-            "-b -o -c -j --branch --origin --depth --reference --filter --template --config --initial-branch"
+            "-b -o -c -j --branch --origin --depth --reference --filter --template --config --initial-branch \
+             -u --upload-pack --jobs --separate-git-dir --reference-if-able --shallow-since --shallow-exclude \
+             --object-format --ref-format --bundle-uri --server-option --revision"
         }
-        "config" => "-f --file --type --default",
+        "config" => "-f -t --file --type --default --comment --value --url",
         "rebase" => "-x --exec --onto",
         "clean" => "-e --exclude",
         "archive" | "format-patch" => "-o --output --output-directory --format --prefix",
@@ -50,14 +53,14 @@ pub fn reach(verb: &str, options: &Options) -> Reach {
     let is_query = |queries: &[&str]| first.is_none_or(|first| queries.contains(&first));
     match verb {
         _ if options.has("--dry-run") || is_in(LEAVE_THE_REPOSITORY_ALONE) => Reach::Nothing,
-        "commit" if options.has("--short --porcelain") => Reach::Nothing,
+        "commit" if options.has("--short --porcelain --long") => Reach::Nothing,
         "worktree" if options.has("-n") => Reach::Nothing,
         "checkout-index" if options.has("--prefix") => Reach::Nothing,
         "submodule" if first == Some("foreach") => Reach::Unknown,
         "branch" | "tag" => {
             let lists = options
                 .has("-l --list --contains --no-contains --merged --no-merged --points-at")
-                || verb == "tag" && options.has("-n -v");
+                || verb == "tag" && options.has("-n -v --verify");
             unless(
                 lists || first.is_none() && !options.has("-u --set-upstream-to --unset-upstream"),
                 Reach::Repository,
@@ -73,35 +76,16 @@ pub fn reach(verb: &str, options: &Options) -> Reach {
         "hash-object" => unless(!options.has("-w"), Reach::Repository),
         "stash" => unless(matches!(first, Some("list" | "show")), Reach::WorkTree),
         "submodule" | "bisect" | "sparse-checkout" => {
-            unless(is_query(&["status", "summary", "log", "list"]), Reach::WorkTree)
+            unless(is_query(&["status", "summary", "log", "list", "terms"]), Reach::WorkTree)
         }
         "apply" => unless(
             options.has("--check --stat --numstat --summary") && !options.has("--apply"),
             Reach::WorkTree,
         ),
         _ if is_in(WRITE_THE_REPOSITORY) => {
-            unless(verb != "commit" && options.has("-n"), Reach::Repository)
+            unless(is_in("add stage push prune mv rm") && options.has("-n"), Reach::Repository)
         }
         _ if is_in(WRITE_THE_WORK_TREE) => Reach::WorkTree,
         _ => Reach::Unknown,
     }
-}
-
-/// What `name` stands for in the text of a configuration file.
-pub fn alias(config: &str, name: &str) -> Option<String> {
-    let lines = config
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| !line.eq_ignore_ascii_case("[alias]"))
-        .skip(1);
-    let mut settings =
-        lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-    let value = settings.find(|(key, _)| key.trim() == name)?.1.trim();
-    Some(
-        value
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'))
-            .unwrap_or(value)
-            .replace("\\\"", "\""),
-    )
 }

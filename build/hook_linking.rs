@@ -1,0 +1,58 @@
+//! Links the hook so that it starts quickly, since starting is most of what a call costs.
+//!
+//! Toolchains differ, so each step is taken only if a trial program links and runs with it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// The shared libraries that Rust's standard library asks for.
+const SYSTEM_LIBRARIES: [&str; 7] = ["c", "dl", "gcc_s", "m", "pthread", "rt", "util"];
+const STATIC_LIBRARIES: &str =
+    "GROUP(-l:libc.a -l:libm.a -l:libpthread.a -l:libdl.a -l:librt.a -l:libgcc_eh.a -l:libgcc.a)\n";
+/// Threads and unwinding are what a poor static link breaks.
+const TRIAL: &str =
+    "fn main() { assert!(std::thread::spawn(|| panic!()).join().map(|()| 0).is_err()) }\n";
+
+fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+pub fn arguments() -> Vec<String> {
+    if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
+        return Vec::new();
+    }
+    let dir = PathBuf::from(setting("OUT_DIR"));
+    let steps = [
+        without_loader(&dir),
+        vec!["-T".into(), format!("{}/build/hot-code.ld", setting("CARGO_MANIFEST_DIR"))],
+        vec!["-Wl,-z,pack-relative-relocs".into()],
+    ];
+    steps.into_iter().fold(Vec::new(), |taken, step| {
+        let with_step = [taken.clone(), step].concat();
+        if runs_with(&with_step, &dir) { with_step } else { taken }
+    })
+}
+
+/// `crt-static` cannot be set for one executable from here. So the linker finds, under each shared
+/// library's name, a script that names the static ones.
+fn without_loader(dir: &Path) -> Vec<String> {
+    for name in SYSTEM_LIBRARIES {
+        fs::write(dir.join(format!("lib{name}.so")), STATIC_LIBRARIES)
+            .expect("OUT_DIR is writable");
+    }
+    vec!["-static-pie".into(), format!("-L{}", dir.display())]
+}
+
+fn runs_with(arguments: &[String], dir: &Path) -> bool {
+    let (source, program) = (dir.join("trial.rs"), dir.join("trial"));
+    fs::write(&source, TRIAL).expect("OUT_DIR is writable");
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(&program).args(["--cap-lints=allow", "--target"]);
+    rustc.arg(setting("TARGET"));
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|run| run.status.success());
+    succeeds(&mut rustc) && succeeds(&mut Command::new(program))
+}
