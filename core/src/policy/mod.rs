@@ -23,7 +23,7 @@ use serde::Serialize;
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::git::{self, Checkout};
-use crate::{PROJECT_DIR, paths};
+use crate::{PROJECT_DIR, platform};
 
 pub const FILE: &str = "hooks.yaml";
 
@@ -53,8 +53,7 @@ impl Project {
     pub fn containing(env: &Env, dir: &Path) -> Option<Self> {
         let file_in = |dir: &Path| {
             let file = [dir, PROJECT_DIR.as_ref(), FILE.as_ref()].iter().collect::<PathBuf>();
-            let is_in_store =
-                || paths::resolve(&dir.join(PROJECT_DIR)) == paths::resolve(&env.store_root());
+            let is_in_store = || platform::is_same_file(&dir.join(PROJECT_DIR), &env.store_root());
             (file.exists() && !is_in_store()).then_some(file)
         };
         let mut nearest = None;
@@ -188,13 +187,13 @@ impl Policy {
     }
 
     pub fn excludes(&self, guard: Guard, path: &Path) -> bool {
-        let path = self.relative(path);
-        let settings =
+        let lists = |globs: &Globs| !globs.is_empty() && globs.matches(self.relative(path));
+        let mut settings =
             self.user.settings.guards.get(&guard).into_iter().chain(self.project_setting(guard));
         let project_counts = || self.user_level(guard).0 == Level::Off || self.is_trusted();
-        self.user.settings.exclude.matches(path)
-            || settings.into_iter().any(|setting| setting.exclude.matches(path))
-            || self.project.settings.exclude.matches(path) && project_counts()
+        lists(&self.user.settings.exclude)
+            || settings.any(|setting| lists(&setting.exclude))
+            || lists(&self.project.settings.exclude) && project_counts()
     }
 
     /// The user's entries, then the project's if it is trusted.

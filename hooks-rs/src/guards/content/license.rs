@@ -78,20 +78,16 @@ impl Header {
 
     /// With the configured identifier, or else the one in the project's manifest.
     fn line(&self, policy: &Policy) -> Option<String> {
-        let declared = |(name, pointer): (&str, &str)| {
-            Some(
-                settings::read(&policy.root.as_ref()?.join(name))
-                    .ok()?
-                    .pointer(pointer)?
-                    .as_str()?
-                    .to_owned(),
-            )
+        let declared = |(name, pointers): (&str, &[&str])| {
+            let manifest = settings::read(&policy.root.as_ref()?.join(name)).ok()?;
+            pointers
+                .iter()
+                .find_map(|pointer| Some(manifest.pointer(pointer)?.as_str()?.to_owned()))
         };
         let manifests = [
-            ("Cargo.toml", "/package/license"),
-            ("Cargo.toml", "/workspace/package/license"),
-            ("package.json", "/license"),
-            ("pyproject.toml", "/project/license"),
+            ("Cargo.toml", &["/package/license", "/workspace/package/license"][..]),
+            ("package.json", &["/license"]),
+            ("pyproject.toml", &["/project/license"]),
         ];
         let identifier =
             self.identifier.clone().or_else(|| manifests.into_iter().find_map(declared))?;
@@ -109,6 +105,7 @@ impl Header {
             // Prose that only mentions the tag has words before it.
             let words = line.trim_start_matches(|letter: char| !letter.is_alphanumeric());
             line.len() < 200
+                && words.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("spdx"))
                 && words.to_lowercase().replace([' ', '_'], "-").starts_with("spdx-licen")
                 && !line.contains('"')
         };
