@@ -23,9 +23,11 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Outcome<'a> {
     path: &'a Path,
     removed: bool,
+    deleted_branch: Option<String>,
     /// Why it was kept.
     reason: Option<String>,
     ignored: Vec<String>,
@@ -50,16 +52,18 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     outcomes.extend(stranded.iter().map(|(path, advice)| Outcome {
         path,
         removed: false,
+        deleted_branch: None,
         reason: Some(advice.clone()),
         ignored: Vec::new(),
     }));
     app.out.report(&outcomes, || {
         let mut text = Text::default();
-        for Outcome { path, reason, .. } in &outcomes {
+        for Outcome { path, reason, deleted_branch, .. } in &outcomes {
+            let branch = deleted_branch.as_ref().map(|name| format!(", and its branch {name}"));
             text.line(&match reason {
                 Some(reason) => format!("Kept {}: {reason}", path.display()),
                 None if args.dry_run => format!("Would remove {}", path.display()),
-                None => format!("Removed {}", path.display()),
+                None => format!("Removed {}{}", path.display(), branch.unwrap_or_default()),
             });
         }
         if outcomes.is_empty() {
@@ -78,7 +82,7 @@ fn consider<'a>(
 ) -> Result<Outcome<'a>> {
     let (store, path) = (app.store()?, tree.path());
     let kept = |reason: String, ignored| {
-        Ok(Outcome { path, removed: false, reason: Some(reason), ignored })
+        Ok(Outcome { path, removed: false, deleted_branch: None, reason: Some(reason), ignored })
     };
     let ignored = match tree.examine(&app.env, store, all) {
         Ok(Finding::Removable { ignored }) => ignored,
@@ -95,6 +99,12 @@ fn consider<'a>(
     }
     match (!args.dry_run).then(|| tree.remove(store)) {
         Some(Err(error)) => kept(error.to_string(), ignored),
-        removed => Ok(Outcome { path, removed: removed.is_some(), reason: None, ignored }),
+        removed => Ok(Outcome {
+            path,
+            removed: removed.is_some(),
+            deleted_branch: removed.transpose()?.flatten(),
+            reason: None,
+            ignored,
+        }),
     }
 }

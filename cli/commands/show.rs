@@ -79,7 +79,15 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         path: dir.path(),
         claim: match roster.hold(work) {
             Hold::Claimed(claim, liveness) => Some(Holder {
-                description: claim.holder(),
+                description: claim
+                    .session_id
+                    .as_ref()
+                    .and_then(|id| store.state.session(id).presence()?.host)
+                    .filter(|host| host.id() != claim.agent)
+                    .map_or_else(
+                        || claim.holder(),
+                        |host| format!("{} in {}", claim.holder(), host.title()),
+                    ),
                 agent: claim.agent,
                 session_id: claim.session_id,
                 workspace: claim.workspace,

@@ -122,11 +122,18 @@ fn node(text: &mut Text, roster: &Roster, mission: &Mission, work: &Assignment) 
         text.push(PLAIN, &format!(" ({})", short(assignee)));
     }
     if roster.is_ready(mission, work) {
-        text.push(GREEN, "  ready");
+        text.push(
+            GREEN,
+            if work.status == Status::Pending { "  ready" } else { "  ready, with no agent on it" },
+        );
     } else if let Some(reason) = &work.blocked_reason {
         text.push(DIM, &format!("  {}", short(reason)));
     } else if work.status == Status::Pending && !waiting.is_empty() {
         text.push(DIM, &format!("  waiting on {}", waiting.join(", ")));
+    }
+    // The tree shows one dependency only.
+    if work.depends_on.len() > 1.max(waiting.len()) {
+        text.push(DIM, &format!("  (after {})", work.depends_on.join(", ")));
     }
     text.line("");
 }

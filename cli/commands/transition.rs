@@ -1,12 +1,16 @@
 //! The seven commands that change an assignment's status.
 
 use serde_json::json;
-use syntaur_core::Result;
+use syntaur_core::assignment::{Assignment, AssignmentFile};
+use syntaur_core::claims::{self, Hold};
 use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
 use syntaur_core::status::Status;
+use syntaur_core::worktrees::merging::Branch;
+use syntaur_core::{Result, attention};
 
 use crate::app::App;
 use crate::args::{self, Subject};
+use crate::output::Output;
 
 #[derive(clap::Args, Debug)]
 #[group(id = "transition")]
@@ -47,8 +51,54 @@ fn apply(app: &App, verb: Verb, mut args: Args, agent: Option<&str>) -> Result<(
         &json!({"mission": dir.mission.slug, "slug": dir.slug, "from": from, "to": to}),
         || format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
     );
-    if to == Status::Pending {
-        app.out.say("It waits there until its dependencies are completed.".to_owned());
+    if let Ok(file) = AssignmentFile::read(&dir) {
+        advise(app, &file, &from)?;
     }
     Ok(())
+}
+
+/// What the new status passes over, and what comes next.
+fn advise(app: &App, file: &AssignmentFile, from: &Status) -> Result<()> {
+    let (work, args) = (&file.before, file.before.dir.as_args());
+    match work.status {
+        Status::Pending => {
+            app.out.say("It waits there until its dependencies are completed.".to_owned());
+        }
+        Status::InProgress
+            if *from != Status::Pending && Hold::of(app.store()?, work).holder().is_none() =>
+        {
+            let flags = claims::flags_to_resume(&app.env, work);
+            app.out.say(format!("No agent is on it. `syntaur grab {args}{flags}` takes it up."));
+        }
+        Status::Review | Status::Completed => {
+            let is_approved = work.status == Status::Completed && *from == Status::Review;
+            if let Some(open) = attention::loose_ends(file).filter(|_| is_approved) {
+                Output::note(&format!(
+                    "it was approved with {open}; `syntaur reopen {args}` undoes that"
+                ));
+            }
+            advise_on_code(app, work);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn advise_on_code(app: &App, work: &Assignment) {
+    let Some(branch) = Branch::of(&app.env, work) else { return };
+    if branch.checkout.has_uncommitted_changes() {
+        Output::warn(
+            &format!(
+                "{} has uncommitted changes, which a merge of {} would leave out",
+                branch.checkout.top.display(),
+                branch.name
+            ),
+            Some("commit them there"),
+        );
+    }
+    if let Some(command) =
+        (work.status == Status::Completed).then(|| branch.merge_command()).flatten()
+    {
+        app.out.say(format!("Merge it with `{command}`, then run `syntaur prune`."));
+    }
 }

@@ -87,16 +87,29 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 }
 
 fn describe(report: &Report) -> Text {
-    let mut table = Table::new(["", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "TOTAL"]);
+    let mut table = Table::new([
+        "ASSIGNMENT, THEN SESSION",
+        "INPUT",
+        "OUTPUT",
+        "CACHE READ",
+        "CACHE WRITE",
+        "TOTAL",
+    ]);
     let assignments = report
         .assignments
         .iter()
         .map(|row| (format!("{}/{}", row.mission, row.slug), row.sum, PLAIN));
+    let unclaimed =
+        report.assignments.iter().fold(report.sum.tokens, |rest, row| rest.less(row.sum.tokens));
+    let unclaimed =
+        (unclaimed.total() > 0).then(|| ("(no claim)".to_owned(), unclaimed.into(), PLAIN));
     let sessions = report.sessions.iter().map(|row| {
         (format!("{} {}", row.host.map_or("session", Host::id), row.session_id), row.sum, PLAIN)
     });
     let all = (!report.sessions.is_empty()).then(|| ("All sessions".to_owned(), report.sum, BOLD));
-    for (name, Sum { tokens, total_tokens }, style) in assignments.chain(sessions).chain(all) {
+    for (name, Sum { tokens, total_tokens }, style) in
+        assignments.chain(unclaimed).chain(sessions).chain(all)
+    {
         let [input, output, read, write, total] =
             [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, total_tokens]
                 .map(grouped);

@@ -9,7 +9,7 @@ use syntaur_core::sessions::Liveness;
 use syntaur_core::sessions::table::Table;
 use syntaur_core::store::Store;
 use syntaur_core::worktrees::prune;
-use syntaur_core::{Error, Result, adapters, config, files, paths};
+use syntaur_core::{Error, Result, adapters, config, files, paths, policy};
 
 use super::Plan;
 use super::adapters::registry;
@@ -127,6 +127,13 @@ pub fn remaining(app: &App, deletes_data: bool) -> Vec<String> {
             .iter()
             .map(|tree| format!("worktree {} (see `git worktree remove`)", tree.path().display())),
     );
+    let settings = policy::user_dir(&app.env);
+    if deletes_data && settings.is_dir() {
+        lines.push(format!(
+            "your settings, trust records and dashboard token, in {}",
+            settings.display()
+        ));
+    }
     if !deletes_data && store.root().is_dir() {
         lines.push(format!(
             "the store, {} (`syntaur uninstall --data` deletes it)",

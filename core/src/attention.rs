@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, AssignmentFile};
 use crate::claims::{self, Hold, Roster};
 use crate::document::Document;
 use crate::layout::ASSIGNMENT;
 use crate::mission::Mission;
-use crate::records::questions;
+use crate::records::{criteria, questions};
 use crate::sessions::Liveness;
 use crate::status::Status;
 use crate::store::Store;
@@ -91,12 +91,27 @@ fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<(Kind,
             let reason = work.blocked_reason.as_deref().unwrap_or("no reason was given");
             (Kind::Blocked, reason.to_owned(), "unblock")
         }
-        Status::Review => (Kind::Review, "it is waiting for approval".to_owned(), "complete"),
+        Status::Review => {
+            let open = AssignmentFile::read(&work.dir).ok().and_then(|file| loose_ends(&file));
+            let open = open.map(|open| format!(", with {open}")).unwrap_or_default();
+            (Kind::Review, format!("it is waiting for approval{open}"), "complete")
+        }
         Status::InProgress => of_running(store, &roster.hold(work), work)?,
         _ => return None,
     };
     let flags = (verb == "grab").then(|| claims::flags_to_resume(&store.env, work));
     Some((kind, reason, format!("{verb} {}{}", work.dir.as_args(), flags.unwrap_or_default())))
+}
+
+/// What an approval would pass over, in words.
+pub fn loose_ends(file: &AssignmentFile) -> Option<String> {
+    let all = criteria::list(file.document.body());
+    let (unticked, asked) = (all.iter().filter(|it| !it.done).count(), file.before.unanswered);
+    let parts = [
+        (unticked > 0).then(|| format!("{unticked} of {} criteria unticked", all.len())),
+        (asked > 0).then(|| format!("{asked} open question{}", if asked == 1 { "" } else { "s" })),
+    ];
+    parts.into_iter().flatten().reduce(|first, second| format!("{first} and {second}"))
 }
 
 fn of_running(

@@ -31,7 +31,9 @@ pub fn unmet_on_disk(assignment: &Assignment) -> Vec<(&str, Option<Status>)> {
 /// Refuses to `verb` work that has to wait.
 pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result<()> {
     let unmet = unmet_on_disk(assignment);
-    let Some((first, first_status)) = unmet.first() else { return Ok(()) };
+    // No amount of waiting mends one that is missing or unreadable.
+    let worst = unmet.iter().min_by_key(|(_, status)| status.is_some());
+    let Some((first, first_status)) = worst else { return Ok(()) };
     let dir = &assignment.dir;
     check_acyclic(&Mission::load(store, &dir.mission), dir, &assignment.depends_on)?;
     let describe = |(slug, status): &(&str, Option<Status>)| match status {
@@ -77,9 +79,15 @@ pub fn check_new(store: &Store, dir: &AssignmentDir, depends_on: &[String]) -> R
         let known = mission.assignments.iter().map(|other| other.dir.slug.as_str());
         store.warn(Error::refused(
             format!("the dependency `{slug}` does not exist in mission `{}`", dir.mission.slug),
-            names::did_you_mean(slug, known).unwrap_or_else(|| {
-                format!("`{}` waits until it is created and completed", dir.slug)
-            }),
+            names::did_you_mean(slug, known).map_or_else(
+                || format!("`{}` waits until it is created and completed", dir.slug),
+                |near| {
+                    format!(
+                        "{near} `syntaur edit {} --depends-on SLUG` sets the list anew",
+                        dir.as_args()
+                    )
+                },
+            ),
         ));
     }
     Ok(())

@@ -16,6 +16,7 @@ pub mod env;
 pub mod error;
 pub mod files;
 pub mod git;
+pub mod instructions;
 pub mod layout;
 pub mod lifecycle;
 pub mod mission;

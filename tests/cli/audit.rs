@@ -295,3 +295,20 @@ fn the_brief_counts_where_the_folder_has_a_claim() {
     assert_has(&world.ok("audit-context --strict"), &["Syntaur's brief"]);
     assert_eq!(world.json("audit-context ../other")["baseTokens"], 0);
 }
+
+#[test]
+fn what_settings_alone_load_is_counted() {
+    let world = project(&[("CLAUDE.md", "Hello.\n")]);
+    world.ok("install-plugin --target-dir ../plugin");
+    world.write("app/.claude/settings.local.json", r#"{"autoMemoryDirectory": "~/memory"}"#);
+    world.write("memory/MEMORY.md", "The cache is in Redis.\n");
+    let always = loaded(&world.json("audit-context --host claude"), "always").join("\n");
+    assert_has(&always, &["memory/MEMORY.md", "plugin/skills/grab-assignment/SKILL.md"]);
+}
+
+#[test]
+fn an_instruction_of_opencodes_that_names_no_file_is_stale() {
+    let entries = ["docs/*.md", "notes.md", "https://example.com/a.md", "Always read the plan."];
+    let settings = serde_json::to_string_pretty(&json!({"instructions": entries})).unwrap();
+    assert_eq!(findings(&project(&[("opencode.json", &settings)])), ["stale opencode.json:6"]);
+}

@@ -217,3 +217,29 @@ fn a_session_that_leaves_work_open_says_what_it_touched() {
     agent.end("other");
     assert_eq!(notes().len(), 1, "the work was handed in");
 }
+
+#[test]
+fn more_news_than_a_reply_holds_waits_for_the_next_call() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    for number in 1..=6 {
+        agent.cli(&format!("ask 'Question {number}?'")).ok();
+    }
+    for number in 1..=6 {
+        world.ok(&format!("answer --question {number} {}", "x".repeat(1900)));
+    }
+    let replies = [(); 3].map(|()| agent.looked("").text);
+    assert_eq!(replies.each_ref().map(|text| text.matches("was answered").count()), [4, 2, 0]);
+    assert_has(&replies[1], &["Question 5", "Question 6"]);
+}
+
+#[test]
+fn a_subagents_output_and_plan_are_its_own() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    let before = world.read("@schema/plan.md");
+    let response = json!({"plan": "x".repeat(300_000)});
+    let call = json!({"tool_name": "ExitPlanMode", "tool_response": response, "agent_id": "sub"});
+    assert_eq!(agent.send("PostToolUse", call).text, "");
+    assert_eq!(world.read("@schema/plan.md"), before);
+}

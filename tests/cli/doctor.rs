@@ -171,3 +171,34 @@ fn an_adapter_whose_files_or_hook_are_missing_is_caught() {
     world.link("../bin/syntaur-hook", "/bin/true");
     assert_problems(&world, "", &["first on PATH"]);
 }
+
+#[test]
+fn the_store_counts_as_open_only_by_settings_that_open_it() {
+    let world = World::new();
+    world.ok("setup --yes --claude --codex");
+    world.ok("setup-adapter opencode");
+    let count = |words: &str| world.cli("doctor").finish().stdout.matches(words).count();
+    let store = world.path(".syntaur").display().to_string();
+    let rules = |edit: &str| json!({"permissions": {"allow": [format!("Edit({edit}/**)"), "Bash(syntaur *)"]}});
+    for (settings, open) in [
+        (rules(&store), 0),
+        (rules(&format!("/{store}")), 1),
+        (json!({"permissions": {"allow": ["Edit(~/.syntaur/**)"]}}), 0),
+        (json!({"permissions": {"additionalDirectories": ["~/.syntaur"]}}), 0),
+    ] {
+        world.write("app/.claude/settings.json", settings.to_string());
+        assert_eq!(count("may write to the store"), open, "{settings}");
+    }
+    let roots = "[sandbox_workspace_write]\nwritable_roots = ['~/.syntaur']\n";
+    for (settings, open) in [
+        (roots.to_owned(), 1),
+        (format!("default_permissions = ':workspace'\n{roots}"), 0),
+        ("default_permissions = 'p'\n[permissions.p.filesystem]\n'~/.syntaur' = 'write'".into(), 1),
+    ] {
+        world.write("app/.codex/config.toml", &settings);
+        assert_eq!(count("may write to the store"), open, "{settings}");
+    }
+    assert_eq!(count("ends a headless run"), 1);
+    world.ok("setup-adapter opencode --allow-store");
+    assert_eq!(count("ends a headless run"), 0);
+}

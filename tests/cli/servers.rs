@@ -85,3 +85,17 @@ fn each_failure_names_its_cause() {
     script(&world, "echo protocol version mismatch >&2; exit 1");
     assert_has(&world.fails("track-server --list"), &["protocol version mismatch"]);
 }
+
+#[test]
+fn an_ended_session_does_not_take_the_panes_of_one_with_a_similar_name() {
+    let world = World::new();
+    fake_tmux(&world, &[("a-b", "app"), ("a b", "app")]);
+    world.ok("track-server a-b");
+    world.ok("track-server 'a b'");
+    fake_tmux(&world, &[("a b", "app")]);
+    let listed = &world.json("track-server --list")["sessions"];
+    assert_eq!(
+        [column(listed, "name"), column(listed, "alive")],
+        [["a b", "a-b"], ["true", "false"]]
+    );
+}

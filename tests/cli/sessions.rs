@@ -132,3 +132,28 @@ fn a_session_id_cannot_lead_out_of_the_store() {
     agent.assert_rules(&[("other/a", "outside")]);
     assert!(!world.exists("escape"));
 }
+
+/// Runs `steps` under one process named `codex`, as its terminals share one.
+fn in_codex(world: &World, steps: &str) -> String {
+    world.link("../bin/codex", "/bin/sh");
+    let script = format!(
+        r#"start() {{ printf '{{"hook_event_name":"SessionStart","session_id":"%s","source":"%s"}}' $1 $2 | syntaur-hook codex; }}
+        grab() {{ CODEX_SESSION_ID=$1 syntaur grab $2; }}
+        set -e; {steps}; true"#
+    );
+    let mut shell = world.command(world.path("../bin/codex"));
+    shell.args(["-c", &script]);
+    crate::support::Run::new(shell, &world.home).ok()
+}
+
+#[test]
+fn clear_in_codex_moves_claims_only_if_one_session_can_be_meant() {
+    let world = World::new();
+    in_codex(&world, "start a startup; grab a schema; start b clear; start c clear");
+    assert_eq!(world.holder("schema"), "c");
+
+    let world = World::new();
+    let steps = "start a startup; grab a schema; start b startup; grab b api; start c clear";
+    assert_has(&in_codex(&world, steps), &["does not say which session was cleared"]);
+    assert_eq!([world.holder("schema"), world.holder("api")], ["a", "b"]);
+}

@@ -271,3 +271,19 @@ fn a_name_that_is_not_known_yet_is_asked_for_by_its_folder() {
     let answer = world.claude("a").holding("schema").bash("touch ../other/$(date +%s).md");
     assert!(answer.text.contains("`syntaur allow '~/other'` puts"), "{}", answer.text);
 }
+
+#[test]
+fn a_hosts_own_command_for_turning_the_plugin_off_is_put_to_the_user() {
+    let world = World::new();
+    let agent = world.claude("a");
+    for (command, decision) in [
+        ("claude plugin disable syntaur@skills-dir", "ask"),
+        ("claude plugin uninstall -s user syntaur", "ask"),
+        ("claude plugin disable --all", "ask"),
+        ("codex plugin remove syntaur@syntaur", "ask"),
+        ("codex features disable hooks", "ask"),
+        ("claude plugin disable other@place; claude plugin list; codex plugin remove --help", ""),
+    ] {
+        assert_eq!(agent.bash(command).decision, decision, "{command}");
+    }
+}

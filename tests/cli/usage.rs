@@ -152,3 +152,20 @@ fn a_budget_warns_once_as_it_nears_and_once_as_it_is_crossed() {
     eventually(|| (!world.exists(".syntaur/state/outbox")).then_some(()));
     assert_eq!(world.read_json("events.log")["event"], "budget");
 }
+
+#[test]
+fn a_transcript_that_moves_is_not_counted_again() {
+    let world = World::new();
+    let agent = world.claude("a");
+    append(&world, "a.jsonl", &message("m1", 10, 0));
+    append(&world, "a/subagents/agent-1.jsonl", &message("m2", 20, 0));
+    send(&world, &agent, "SessionStart");
+    send(&world, &agent, "Stop");
+    append(&world, "moved/empty", "");
+    for name in ["a.jsonl", "a"] {
+        std::fs::rename(world.path(name), world.path("moved").join(name)).unwrap();
+    }
+    append(&world, "moved/a.jsonl", &message("m3", 40, 0));
+    agent.send("Stop", json!({"transcript_path": world.path("moved/a.jsonl")}));
+    assert_eq!(totals(&world.json("usage")).0, 3070);
+}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rig import SLUG, Host, Shell, Subagent, World, Write
+from rig import SLUG, Claude, Host, Shell, Subagent, Tool, World, Write
 from rig.model import TOKEN_KINDS
 from rig.steps import Json
 
@@ -54,3 +54,14 @@ def test_a_crossed_budget_is_told_to_the_model_and_the_user(host: Host, world: W
 
     assert session.window().count("budget/over") == 1
     assert len([notice for notice in session.notices if "its budget of 1000" in notice]) == 1
+
+
+def test_entering_a_worktree_counts_nothing_twice(claude: Claude, world: World):
+    claude.install()
+
+    with claude.session() as session:
+        session.play(LOOK)
+        session.play(Tool("EnterWorktree", {"name": "try"}), LOOK)
+
+    assert (world.repo / ".claude/worktrees/try").is_dir()
+    assert tokens(world.report("usage")) == session.model.spent

@@ -87,15 +87,22 @@ impl Checker<'_> {
             Err(error) if !policy.excludes(Guard::Secrets, path) => return Err(error),
             _ => return Ok(Vec::new()),
         };
+        // A file that leaves a place where more is allowed brings all of its text along.
+        let was_spared = |former: &PathBuf| {
+            let spares = |path: &Path| {
+                content::is_test_data(policy.relative(path))
+                    || policy.excludes(Guard::Secrets, path)
+            };
+            spares(former) && !spares(path)
+        };
+        let before = subject
+            .before
+            .as_deref()
+            .filter(|_| !subject.former_path.as_ref().is_some_and(was_spared));
         let judge = |text: &str| {
             content::check_file(
                 &self.state,
-                &Written::new(
-                    self.env,
-                    &policy,
-                    path,
-                    &Draft::new(subject.before.as_deref(), text),
-                ),
+                &Written::new(self.env, &policy, path, &Draft::new(before, text)),
             )
         };
         let mut findings = judge(&text);
@@ -132,6 +139,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Mutex::new(here.root.clone().map(|root| (root, Arc::clone(&here))).into_iter().collect());
     let checker = Checker { env, state: State::new(env), here, policies, fixes: args.fix };
     let roots: Vec<_> = args.paths.iter().map(|path| paths::resolve(&env.absolute(path))).collect();
+    let mut unreadable = Vec::new();
     let (subjects, messages) = match (&args.commit_msg, &args.since) {
         (Some(file), _) => (
             Vec::new(),
@@ -142,14 +150,12 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             sources::messages_since(&env.cwd, revision)?,
         ),
         _ if args.staged => (sources::staged(&env.cwd, &roots)?, Vec::new()),
-        _ => (
-            sources::on_disk(if roots.is_empty() {
-                std::slice::from_ref(&env.cwd)
-            } else {
-                &roots
-            })?,
-            Vec::new(),
-        ),
+        _ => {
+            let here = std::slice::from_ref(&env.cwd);
+            let files;
+            (files, unreadable) = sources::on_disk(if roots.is_empty() { here } else { &roots })?;
+            (files, Vec::new())
+        }
     };
 
     let rows_of = |subject: &Subject| {
@@ -158,8 +164,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             .map(|finding| Row::new(checker.shown(&subject.path), finding))
             .collect::<Vec<_>>())
     };
-    let (judged, unreadable): (Vec<_>, Vec<Result<_>>) =
+    let (judged, failed): (Vec<_>, Vec<Result<_>>) =
         subjects.par_iter().map(rows_of).partition(Result::is_ok);
+    unreadable.extend(failed.into_iter().filter_map(Result::err));
     let mut rows: Vec<Row> = judged.into_iter().flatten().flatten().collect();
     rows.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     for (name, text) in messages {
@@ -177,7 +184,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if !rows.is_empty() && checker.here.is_withheld() {
         Output::warn(&checker.here.distrust_notice(), None);
     }
-    for error in unreadable.iter().filter_map(|outcome| outcome.as_ref().err()) {
+    for error in &unreadable {
         Output::warn(&format!("not checked: {error}"), None);
     }
     let failing = rows.iter().filter(|row| args.strict || row.level == Verdict::Deny).count();

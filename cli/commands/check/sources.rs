@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc;
 
+use bstr::{ByteSlice, ByteVec};
 use ignore::{WalkBuilder, WalkState};
 use syntaur_core::error::IoContext;
 use syntaur_core::files::{self, MAX_TEXT_BYTES};
@@ -19,12 +20,14 @@ pub struct Subject {
     pub path: PathBuf,
     /// `None` if all of it counts as new.
     pub before: Option<String>,
+    /// Where `before` was, if the file has been renamed.
+    pub former_path: Option<PathBuf>,
     staged: Option<Vec<u8>>,
 }
 
 impl Subject {
     fn whole(path: PathBuf) -> Self {
-        Self { path, before: None, staged: None }
+        Self { path, before: None, former_path: None, staged: None }
     }
 
     /// `None` if it is binary. Text in another encoding is checked as far as it is ASCII.
@@ -45,14 +48,12 @@ impl Subject {
             return Err(std::io::Error::other("it is in UTF-16")).cannot("read", &self.path);
         }
         let is_binary = bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0);
-        Ok((!is_binary).then(|| {
-            String::from_utf8(bytes)
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-        }))
+        Ok((!is_binary).then(|| bytes.into_string_lossy()))
     }
 }
 
-pub fn on_disk(roots: &[PathBuf]) -> Result<Vec<Subject>> {
+/// The files, and an error for each folder that cannot be listed.
+pub fn on_disk(roots: &[PathBuf]) -> Result<(Vec<Subject>, Vec<Error>)> {
     let mut walk = WalkBuilder::empty();
     for root in roots {
         root.metadata().cannot("read", root)?;
@@ -68,21 +69,34 @@ pub fn on_disk(roots: &[PathBuf]) -> Result<Vec<Subject>> {
             Box::new(move |entry| {
                 match entry {
                     Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                        _ = found.send(Subject::whole(entry.into_path()));
+                        _ = found.send(Ok(entry.into_path()));
                     }
-                    Err(error) => {
-                        crate::output::Output::warn(&format!("not checked: {error}"), None);
-                    }
+                    Err(error) => _ = found.send(Err(Error::refused(error.to_string(), ""))),
                     Ok(_) => {}
                 }
                 WalkState::Continue
             })
         });
     drop(found);
-    let mut subjects: Vec<Subject> = all.into_iter().collect();
-    subjects.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    subjects.dedup_by(|a, b| a.path == b.path);
-    Ok(subjects)
+    let (mut paths, mut faults) =
+        (roots.iter().flat_map(|root| known_to_git(root)).collect::<Vec<_>>(), Vec::new());
+    for entry in all {
+        entry.map_or_else(|fault| faults.push(fault), |path| paths.push(path));
+    }
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    paths.dedup();
+    Ok((paths.into_iter().map(Subject::whole).collect(), faults))
+}
+
+/// A file that is tracked counts though a rule ignores it, and the walk reads `{a,b}` in a rule as
+/// git does not.
+fn known_to_git(dir: &Path) -> Vec<PathBuf> {
+    let listed = Checkout::containing(dir).filter(|_| dir.is_dir()).map(|git| git.files_in(dir));
+    listed.into_iter().flatten().filter(|path| is_plain_file(path)).collect()
+}
+
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_file())
 }
 
 fn git(dir: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
@@ -99,17 +113,19 @@ fn git(dir: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-fn fields(output: &[u8]) -> impl Iterator<Item = String> {
-    output
-        .split(|byte| *byte == 0)
-        .filter(|field| !field.is_empty())
-        .map(|field| String::from_utf8_lossy(field).into_owned())
+fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
 }
 
+/// Git is asked, since in its hooks the environment may name the repository.
 fn top_of(dir: &Path) -> Result<PathBuf> {
-    Checkout::containing(dir).map(|git| git.top).ok_or_else(|| {
-        Error::refused("--staged and --since need a git repository", "name the files instead")
-    })
+    let top = git(dir, &["rev-parse", "--show-toplevel"], "").map_err(|error| {
+        Error::refused(
+            format!("--staged and --since need a git repository: {error}"),
+            "name the files instead",
+        )
+    })?;
+    Ok(top.trim_end_with(|letter| letter == '\n').to_path_lossy().into_owned())
 }
 
 pub fn staged(dir: &Path, roots: &[PathBuf]) -> Result<Vec<Subject>> {
@@ -132,8 +148,8 @@ pub fn since(dir: &Path, revision: &str, roots: &[PathBuf]) -> Result<Vec<Subjec
     let mut subjects = changes(&top, &fork_point(dir, revision)?, roots)?;
     let untracked = git(&top, &["ls-files", "-z", "--others", "--exclude-standard"], "")?;
     let untracked = fields(&untracked)
-        .map(|name| top.join(name))
-        .filter(|path| is_under(roots, path) && !path.is_symlink() && path.is_file());
+        .map(|name| top.join(name.to_path_lossy()))
+        .filter(|path| is_under(roots, path) && is_plain_file(path));
     subjects.extend(untracked.map(Subject::whole));
     Ok(subjects)
 }
@@ -161,15 +177,16 @@ fn changes(top: &Path, against: &str, roots: &[PathBuf]) -> Result<Vec<Subject>>
     let (mut fields, mut changed) = (fields(&raw), Vec::new());
     // Each is `:mode mode blob blob status`, then one path, or two for a rename.
     while let Some(header) = fields.next() {
+        let header = header.to_str_lossy();
         let [_, mode, old, new, status] = header.split(' ').collect::<Vec<_>>()[..] else {
             continue;
         };
-        let path = top.join(fields.nth(usize::from(status.starts_with('R'))).unwrap_or_default());
+        let mut next_path = || top.join(fields.next().unwrap_or_default().to_path_lossy());
+        let former_path = status.starts_with('R').then(&mut next_path);
+        let path = next_path();
         if mode.starts_with("100") && is_under(roots, &path) {
-            changed.push((
-                path,
-                format!("{old}\n{}\n", if against == "--cached" { new } else { "0" }),
-            ));
+            let ids = format!("{old}\n{}\n", if against == "--cached" { new } else { "0" });
+            changed.push((Subject { former_path, ..Subject::whole(path) }, ids));
         }
     }
     let blobs = git(
@@ -186,12 +203,12 @@ fn changes(top: &Path, against: &str, roots: &[PathBuf]) -> Result<Vec<Subject>>
         rest.split_off_first();
         Some(blob)
     };
-    let subject = |(path, _)| {
+    let subject = |(subject, _)| {
         let (old, new) = (next_blob(), next_blob());
         Subject {
-            path,
-            before: old.map(|old| String::from_utf8_lossy(old).into_owned()),
+            before: old.map(|old| old.to_str_lossy().into_owned()),
             staged: new.map(<[u8]>::to_vec),
+            ..subject
         }
     };
     Ok(changed.into_iter().map(subject).collect())
@@ -202,12 +219,23 @@ pub fn messages_since(dir: &Path, revision: &str) -> Result<Vec<(String, String)
     let range = format!("{}..HEAD", fork_point(dir, revision)?);
     let log = git(
         dir,
-        &["log", "-z", "--no-show-signature", "--format=%h %B%nAuthor: %an <%ae>", &range, "--"],
+        &[
+            "log",
+            "-z",
+            "--no-show-signature",
+            "--encoding=UTF-8",
+            "--format=%h %B%nAuthor: %an <%ae>",
+            &range,
+            "--",
+        ],
         "",
     )?;
     Ok(fields(&log)
         .filter_map(|entry| {
-            entry.split_once(' ').map(|(id, text)| (format!("commit {id}"), text.to_owned()))
+            entry
+                .to_str_lossy()
+                .split_once(' ')
+                .map(|(id, text)| (format!("commit {id}"), text.to_owned()))
         })
         .collect())
 }

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use syntaur_core::files;
 
+use super::plugins::{Layers, covers_store};
 use super::{Repair, Report, canary};
 use crate::app::App;
 use crate::install::adapters::{Adapter, Site, registry};
@@ -19,7 +20,27 @@ pub fn check(app: &App, report: &mut Report) {
         report.begin(&site.to_string());
         current(app, &site, report);
         hook(app, &site, report);
+        if site.adapter == Adapter::OpenCode && !opens_store_to_opencode(app, &site) {
+            let fix = site.command(" --allow-store");
+            report.note(format!("it will prompt for each write to the store, which ends a headless run; to end that, run `{fix}`"));
+        }
     }
+}
+
+fn opens_store_to_opencode(app: &App, site: &Site) -> bool {
+    let folders = [
+        site.project.join(".opencode"),
+        site.project.clone(),
+        site.adapter.host().config_dir(&app.env),
+    ];
+    let files = folders
+        .iter()
+        .flat_map(|dir| ["opencode.jsonc", "opencode.json"].map(|name| dir.join(name)));
+    let layers = Layers::read(files.collect());
+    let rule = "/permission/external_directory";
+    let patterns = layers.keys_set_to(rule, "allow").map(|pattern| pattern.trim_end_matches('*'));
+    ["/permission", rule].iter().any(|pointer| layers.sets(pointer, "allow").is_some())
+        || covers_store(app, patterns.map(|folder| if folder.is_empty() { "/" } else { folder }))
 }
 
 fn current(app: &App, site: &Site, report: &mut Report) {

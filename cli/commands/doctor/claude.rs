@@ -1,13 +1,12 @@
 //! Whether Claude Code loads the plugin, runs its hooks and lets agents write to the store.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 use syntaur_core::env::{Env, Host};
-use syntaur_core::paths;
 
-use super::plugins::{Layers, project_folders};
+use super::plugins::{Layers, covers_store, project_folders};
 use super::{Report, probe};
 use crate::app::App;
 use crate::install::{self, CLAUDE_IDS, FROM_MARKETPLACE};
@@ -50,9 +49,10 @@ pub fn check(app: &App, is_granted: bool, report: &mut Report) {
         loaded(env, &layers, report);
     }
     let fix = "run `syntaur setup --allow-store`";
-    if is_granted || opens_store(app, &layers) {
+    let (is_writable, is_unprompted) = access_to_store(app, &layers);
+    if is_granted || is_unprompted {
         report.ok("its agents may write to the store");
-    } else if layers.sets("/sandbox/enabled", true).is_some() {
+    } else if !is_writable && layers.sets("/sandbox/enabled", true).is_some() {
         report.problem("its sandbox keeps agents from writing to the store", fix);
     } else {
         report.note(format!("it will prompt for each write to the store; to end that, {fix}"));
@@ -98,18 +98,18 @@ fn loaded(env: &Env, layers: &Layers, report: &mut Report) {
     }
 }
 
-/// The user may have opened it in a way of their own.
-fn opens_store(app: &App, layers: &Layers) -> bool {
-    let entries = |pointer: &'static str| {
-        let lists = layers.0.iter().filter_map(move |(_, all)| all.pointer(pointer)?.as_array());
-        lists.flatten().filter_map(Value::as_str)
+/// The user may have opened it in a way of their own: to the sandbox, or also without a prompt.
+fn access_to_store(app: &App, layers: &Layers) -> (bool, bool) {
+    let rules = || layers.strings("/permissions/allow");
+    // With one slash, a rule's path is relative to its file.
+    let edits = || {
+        let folders = rules().filter_map(|rule| rule.strip_prefix("Edit(")?.strip_suffix("/**)"));
+        folders.filter(|dir| dir.starts_with('~') || dir.starts_with("//"))
     };
-    let edits = entries("/permissions/allow")
-        .filter_map(|rule| rule.strip_prefix("Edit(")?.strip_suffix("/**)"));
-    let named = entries("/sandbox/filesystem/allowWrite")
-        .chain(entries("/permissions/additionalDirectories"));
-    let open: Vec<_> =
-        edits.chain(named).map(|dir| paths::resolve(&app.env.absolute(Path::new(dir)))).collect();
-    let is_open = |folder: &PathBuf| open.iter().any(|dir| paths::resolve(folder).starts_with(dir));
-    app.store().is_ok_and(|store| install::folders_of(store).iter().all(is_open))
+    let named = layers
+        .strings("/sandbox/filesystem/allowWrite")
+        .chain(layers.strings("/permissions/additionalDirectories"));
+    let runs_cli = rules()
+        .any(|rule| ["Bash", "Bash(*)", "Bash(syntaur *)", "Bash(syntaur:*)"].contains(&rule));
+    (covers_store(app, edits().chain(named)), runs_cli && covers_store(app, edits()))
 }

@@ -5,13 +5,15 @@ use std::process::Command;
 use serde_json::{Value, json};
 use syntaur_core::env::{Env, Host};
 
-use super::plugins::{Layers, project_folders};
+use super::plugins::{Layers, covers_store, project_folders};
 use super::{Report, count, probe};
+use crate::app::App;
 use crate::install::{self, VERSION};
 
 const REVIEW: &str = "start `codex` and accept its hook review, or use /hooks there";
 
-pub fn check(env: &Env, is_granted: bool, report: &mut Report) {
+pub fn check(app: &App, report: &mut Report) {
+    let env = &app.env;
     let projects = project_folders(env).into_iter().map(|dir| dir.join(".codex"));
     let folders = projects.chain([Host::Codex.config_dir(env)]);
     let layers = Layers::read(folders.map(|dir| dir.join("config.toml")).collect());
@@ -34,13 +36,37 @@ pub fn check(env: &Env, is_granted: bool, report: &mut Report) {
                 file.display()
             ),
         );
-    } else if is_granted || layers.sets("/sandbox_mode", "danger-full-access").is_some() {
+    } else if opens_store(app, &layers) {
         report.ok("its agents may write to the store");
     } else {
-        report.problem(
-            "its sandbox keeps agents from writing to the store",
-            "run `syntaur setup --allow-store`",
+        let users = Host::Codex.config_dir(env);
+        let projects =
+            layers.get("/default_permissions").filter(|(file, _)| !file.starts_with(&users));
+        let fix = projects.map_or_else(
+            || "run `syntaur setup --allow-store`".to_owned(),
+            |(file, _)| {
+                format!(
+                    "remove `default_permissions` from {}, or let that profile write to the store",
+                    file.display()
+                )
+            },
         );
+        report.problem("its sandbox keeps agents from writing to the store", fix);
+    }
+}
+
+fn opens_store(app: &App, layers: &Layers) -> bool {
+    match layers.get("/default_permissions").and_then(|(_, profile)| profile.as_str()) {
+        Some(":danger-full-access") => true,
+        // Once a profile is chosen, `writable_roots` is ignored.
+        Some(profile) => covers_store(
+            app,
+            layers.keys_set_to(&format!("/permissions/{profile}/filesystem"), "write"),
+        ),
+        None => {
+            layers.sets("/sandbox_mode", "danger-full-access").is_some()
+                || covers_store(app, layers.strings("/sandbox_workspace_write/writable_roots"))
+        }
     }
 }
 

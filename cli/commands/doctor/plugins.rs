@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 use syntaur_core::env::Env;
 use syntaur_core::git::Checkout;
-use syntaur_core::settings;
+use syntaur_core::{paths, settings};
 
 use super::{Repair, Report, canary, claude, codex};
 use crate::app::App;
@@ -81,7 +81,7 @@ fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
     }
     match plugin {
         Plugin::Claude => claude::check(app, planned.store_allowed, report),
-        Plugin::Codex => codex::check(env, planned.store_allowed, report),
+        Plugin::Codex => codex::check(app, report),
     }
 }
 
@@ -112,6 +112,14 @@ pub fn project_folders(env: &Env) -> Vec<PathBuf> {
     [env.cwd.clone()].into_iter().chain(top).collect()
 }
 
+/// Whether `folders`, as settings name them, take in all of the store.
+pub fn covers_store<'a>(app: &App, folders: impl Iterator<Item = &'a str>) -> bool {
+    let open: Vec<_> =
+        folders.map(|dir| paths::resolve(&app.env.absolute(Path::new(dir)))).collect();
+    let is_open = |folder: &PathBuf| open.iter().any(|dir| paths::resolve(folder).starts_with(dir));
+    app.store().is_ok_and(|store| install::folders_of(store).iter().all(is_open))
+}
+
 /// Settings files, of which the first that has a key decides.
 pub struct Layers(pub Vec<(PathBuf, Value)>);
 
@@ -125,10 +133,30 @@ impl Layers {
         )
     }
 
-    /// The file that sets the key at this JSON pointer to `value`, if that is what counts.
+    /// The value at this JSON pointer that counts, and its file.
+    pub fn get(&self, pointer: &str) -> Option<(&Path, &Value)> {
+        self.0.iter().find_map(|(file, all)| Some((file.as_path(), all.pointer(pointer)?)))
+    }
+
+    /// The file that sets the key to `value`, if that is what counts.
     pub fn sets(&self, pointer: &str, value: impl Into<Value>) -> Option<&Path> {
-        let (file, found) =
-            self.0.iter().find_map(|(file, all)| Some((file, all.pointer(pointer)?)))?;
+        let (file, found) = self.get(pointer)?;
         (*found == value.into()).then_some(file)
+    }
+
+    /// The items of a list, from every file.
+    pub fn strings(&self, pointer: &'static str) -> impl Iterator<Item = &str> {
+        let lists = self.0.iter().filter_map(move |(_, all)| all.pointer(pointer)?.as_array());
+        lists.flatten().filter_map(Value::as_str)
+    }
+
+    /// The keys of a table that are set to `value`, from every file.
+    pub fn keys_set_to<'a>(
+        &'a self,
+        pointer: &'a str,
+        value: &'a str,
+    ) -> impl Iterator<Item = &'a str> {
+        let tables = self.0.iter().filter_map(move |(_, all)| all.pointer(pointer)?.as_object());
+        tables.flatten().filter(move |(_, found)| *found == value).map(|(key, _)| key.as_str())
     }
 }

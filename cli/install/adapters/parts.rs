@@ -2,7 +2,6 @@
 //! git is told to ignore it.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use syntaur_core::adapters::{
@@ -10,6 +9,7 @@ use syntaur_core::adapters::{
     OPENCODE_CONFIG, OPENCODE_SHIM,
 };
 use syntaur_core::document::markdown::one_line;
+use syntaur_core::git::Checkout;
 use syntaur_core::layout::AssignmentDir;
 
 use super::Adapter;
@@ -77,9 +77,14 @@ pub fn of(
 
 /// No matcher, since Cursor's documentation does not name all of its tools that write.
 fn cursor_hooks() -> Entries {
-    // The user's before-commit checks run inside `preToolUse`.
-    let events =
-        [("preToolUse", 600), ("postToolUse", 10), ("sessionStart", 10), ("sessionEnd", 10)];
+    // The user's before-commit and on-edit commands run inside the tool events.
+    let events = [
+        ("preToolUse", 600),
+        ("postToolUse", 600),
+        ("postToolUseFailure", 600),
+        ("sessionStart", 10),
+        ("sessionEnd", 10),
+    ];
     let entry = |(event, timeout)| {
         (vec!["hooks", event], json!({"command": CURSOR_COMMAND, "timeout": timeout}))
     };
@@ -118,8 +123,5 @@ fn assignment_note(work: Option<&AssignmentDir>) -> String {
 
 /// No ignore rule keeps a file out of git once it is in, as 0.1.0's may be.
 fn is_tracked(project: &Path, file: &str) -> bool {
-    let mut git = Command::new("git");
-    // A repository's configuration could name a program for this.
-    git.args(["-c", "core.fsmonitor=false", "ls-files", "--", file]).current_dir(project);
-    git.stdin(Stdio::null()).output().is_ok_and(|listed| !listed.stdout.is_empty())
+    Checkout::containing(project).is_some_and(|git| git.tracks(&project.join(file)))
 }

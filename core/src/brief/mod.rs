@@ -18,6 +18,7 @@ use crate::layout::{
 use crate::records::{criteria, logs, plan, progress, questions};
 use crate::status::Status;
 use crate::store::Store;
+use crate::worktrees::merging;
 use crate::{files, playbooks};
 
 /// Hosts put a preview in place of context that is much longer.
@@ -57,9 +58,12 @@ impl Brief {
                 path,
             }));
         };
+        let claim = store.state.claim(dir).ok().flatten();
+        if let Some(claim) = &claim {
+            add("Merge first", claim.workspace.clone(), missing_code(work, &claim.workspace));
+        }
         add_own_records(store, &file, &mut add);
         add_surroundings(store, work, host, &mut add);
-        let claim = store.state.claim(dir).ok().flatten();
         let (mission, slug, title) =
             (dir.mission.slug.clone(), dir.slug.clone(), markdown::one_line(&work.title));
         let boundary =
@@ -69,6 +73,20 @@ impl Brief {
 }
 
 type Add<'a> = &'a mut dyn FnMut(&str, PathBuf, String);
+
+fn dependencies_of(work: &Assignment) -> impl Iterator<Item = AssignmentDir> {
+    let all = work.depends_on.iter().map(|slug| work.dir.mission.assignment(slug));
+    all.filter(AssignmentDir::exists).take(MAX_DEPENDENCIES)
+}
+
+fn missing_code(work: &Assignment, workspace: &Path) -> String {
+    let read = |dir: AssignmentDir| {
+        dir.require_own(ASSIGNMENT).and_then(|()| AssignmentFile::read(&dir)).ok()
+    };
+    let dependencies: Vec<_> =
+        dependencies_of(work).filter_map(read).map(|file| file.before).collect();
+    merging::missing_dependencies(workspace, &dependencies).join("\n")
+}
 
 fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
     let (work, dir, body) = (&file.before, &file.before.dir, file.document.body());
@@ -112,12 +130,7 @@ fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
 
 fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: Add) {
     let dir = &work.dir;
-    let dependencies = work
-        .depends_on
-        .iter()
-        .map(|slug| dir.mission.assignment(slug))
-        .filter(AssignmentDir::exists);
-    for dependency in dependencies.take(MAX_DEPENDENCIES) {
+    for dependency in dependencies_of(work) {
         let text = [last_handoff(store, &dependency), decisions(store, &dependency)].join("\n");
         add(
             &format!("From {}, which this builds on", dependency.slug),

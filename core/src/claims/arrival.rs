@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::files::{Batch, Patience};
 use crate::sessions::table::{Agent, Closing, Table};
 use crate::sessions::{Liveness, Presence, Session};
+use crate::state::State;
 use crate::time::Timestamp;
 
 /// Set by `grab -- COMMAND`, so that of several reservations the agent gets its own.
@@ -35,6 +36,8 @@ pub struct Arrival {
     pub adopted: Option<Claim>,
     /// Claims that it once held, as they are now that someone else took them.
     pub lost: Vec<Claim>,
+    /// After a `/clear`, the claims of sessions of which any may be the one that was cleared.
+    pub undecided: Vec<Claim>,
     /// Bookkeeping that failed. The claims above stand regardless.
     pub failures: Vec<crate::Error>,
 }
@@ -57,6 +60,7 @@ pub fn arrive(
     let lock = state.lock_claims(START_PATIENCE)?;
     arrival.lost = session.forget_losses()?;
     if start == Start::Clear {
+        arrival.undecided = mark_cleared_codex_session(state, presence)?;
         for claim in left_by_clear(locator, presence) {
             pass_to(locator, claim, session)?;
         }
@@ -83,16 +87,35 @@ pub fn depart(session: &Session, presence: Presence, cleared: bool) -> Result<()
     recorded
 }
 
+/// Codex ends the old session only later, and its terminals share one process. So the old session
+/// is known only if no other is open in that folder; otherwise their claims are returned.
+fn mark_cleared_codex_session(state: &State, new: &Presence) -> Result<Vec<Claim>> {
+    if new.host != Some(Host::Codex) || new.process.is_none() {
+        return Ok(Vec::new());
+    }
+    let mut open = state.presences()?;
+    open.retain(|old| {
+        (old.host, &old.process, &old.start_dir) == (new.host, &new.process, &new.start_dir)
+            && old.id != new.id
+            && old.ended.is_none()
+            && !old.cleared
+    });
+    if let [only] = &open[..] {
+        state.session(&only.id).record(&Presence { cleared: true, ..only.clone() })?;
+        return Ok(Vec::new());
+    }
+    Ok(open
+        .iter()
+        .flat_map(|old| state.session(&old.id).claims())
+        .map(|(claim, _)| claim)
+        .collect())
+}
+
 fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
     let was_ours = |claim: &Claim| {
         let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
         former.is_some_and(|former| {
-            // Codex ends the old session only later, so there its folder has to tell.
-            let was_cleared = former.cleared
-                || former.host == Some(Host::Codex)
-                    && former.ended.is_none()
-                    && former.start_dir == presence.start_dir;
-            was_cleared && former.process.is_some() && former.process == presence.process
+            former.cleared && former.process.is_some() && former.process == presence.process
         })
     };
     locator.state.claims().into_iter().filter(was_ours).collect()

@@ -8,7 +8,7 @@ use crate::paths::Resolver;
 use crate::sessions::{Caller, Session};
 use crate::store::Store;
 
-const NAME_IT: &str = "name the assignment, or claim one with `syntaur grab`";
+const NAME_IT: &str = "name it with --assignment SLUG, or claim one with `syntaur grab`";
 
 /// The caller's own claims, or else those of the current directory.
 fn candidates(env: &Env, store: &Store, caller: &Caller) -> Result<Vec<Binding>> {

@@ -26,4 +26,5 @@ pub use grab::{GrabRequest, Grabbed, check_grab, grab, grab_next};
 pub(crate) use hold::stage_restart;
 pub use hold::{Hold, Roster};
 pub use record::{Claim, Standing};
-pub(crate) use workspace::{flags_to_resume, recorded_path};
+pub use workspace::flags_to_resume;
+pub(crate) use workspace::recorded_path;

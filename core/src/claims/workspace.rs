@@ -43,7 +43,7 @@ pub(super) fn choose(
 }
 
 /// What `grab` needs besides the slug in order to work from any folder, with a space before it.
-pub(crate) fn flags_to_resume(env: &Env, work: &Assignment) -> String {
+pub fn flags_to_resume(env: &Env, work: &Assignment) -> String {
     let [worktree, repository] = [&work.workspace.worktree_path, &work.workspace.repository]
         .map(|path| recorded_path(env, path.as_deref()));
     match (worktree, repository.filter(|dir| dir.is_dir())) {

@@ -1,5 +1,6 @@
 //! What a git checkout says about itself, mostly read from its files so that no process has to start.
 
+mod history;
 mod ignores;
 mod program;
 
@@ -83,6 +84,14 @@ impl Checkout {
     pub fn tracks(&self, path: &Path) -> bool {
         let args = ["ls-files", "--error-unmatch", "--"].map(OsStr::new);
         program::ask(&self.top, args.into_iter().chain([path.as_os_str()])).is_some()
+    }
+
+    /// The files below `dir` that are tracked, or that no rule ignores.
+    pub fn files_in(&self, dir: &Path) -> Vec<PathBuf> {
+        let args =
+            ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"].map(OsStr::new);
+        let names = program::ask(&self.top, args.into_iter().chain([dir.as_os_str()]));
+        names.unwrap_or_default().split_terminator('\0').map(|name| self.top.join(name)).collect()
     }
 
     pub fn remote_urls(&self) -> Vec<String> {

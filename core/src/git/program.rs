@@ -39,8 +39,22 @@ pub(super) fn ask<S: AsRef<OsStr>>(
     dir: &Path,
     args: impl IntoIterator<Item = S>,
 ) -> Option<String> {
+    ask_with(dir, [], args)
+}
+
+/// [`ask`], with the settings in `cleared` taken as empty.
+pub(super) fn ask_with<'k, S: AsRef<OsStr>>(
+    dir: &Path,
+    cleared: impl IntoIterator<Item = &'k str>,
+    args: impl IntoIterator<Item = S>,
+) -> Option<String> {
     let mut command = command(dir);
-    command.env("GIT_ALLOW_PROTOCOL", "").args(["-c", "core.fsmonitor=", "--literal-pathspecs"]);
+    command.env("GIT_ALLOW_PROTOCOL", "").args(["--literal-pathspecs", "--no-optional-locks"]);
+    // `-c` would misread a key that holds `=`.
+    command.env("SYNTAUR_NOTHING", "");
+    for key in cleared.into_iter().chain(["core.fsmonitor"]) {
+        command.arg(format!("--config-env={key}=SYNTAUR_NOTHING"));
+    }
     let answer = probe::answer_of(command.args(args)).ok()?;
     answer.succeeded.then(|| answer.text.trim_end_matches('\n').to_owned())
 }

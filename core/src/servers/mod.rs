@@ -1,7 +1,6 @@
 //! Tracked tmux sessions: their panes, the ports that those listen on, and whose work they serve.
 
 mod link;
-mod ports;
 mod record;
 mod tmux;
 
@@ -15,6 +14,7 @@ pub use tmux::Tmux;
 use crate::env::Env;
 use crate::git::Checkout;
 use crate::mission::Mission;
+use crate::platform::ports;
 use crate::time::{self, Timestamp};
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,10 +73,15 @@ pub fn scan(env: &Env, tmux: &Tmux, tracked: &[Tracked]) -> crate::Result<Vec<Se
         return Ok(Vec::new());
     }
     let processes = ports::Processes::read(env)?;
-    Ok(tracked.iter().map(|record| scan_one(tmux, &processes, record)).collect())
+    Ok(tracked.iter().map(|record| scan_one(tmux, &processes, record, tracked)).collect())
 }
 
-fn scan_one(tmux: &Tmux, processes: &ports::Processes, record: &Tracked) -> Server {
+fn scan_one(
+    tmux: &Tmux,
+    processes: &ports::Processes,
+    record: &Tracked,
+    all: &[Tracked],
+) -> Server {
     let pane = |at: (u32, u32), pid, command: &str, cwd: &Path| {
         let checkout = cwd.is_absolute().then(|| Checkout::containing(cwd)).flatten();
         let ports = processes.ports_under(pid);
@@ -100,7 +105,11 @@ fn scan_one(tmux: &Tmux, processes: &ports::Processes, record: &Tracked) -> Serv
         let panes = found.filter(|pane| !pane.ports.is_empty()).map(|pane| vec![pane]);
         windows.extend(panes.map(|panes| Window { index: 0, name: record.session.clone(), panes }));
     } else {
-        for found in tmux.panes_of(&record.session) {
+        // `a b` is not the session of the record `a-b` if it has a record of its own.
+        let is_own = |pane: &&tmux::Pane| {
+            pane.session == record.session || !all.iter().any(|other| other.session == pane.session)
+        };
+        for found in tmux.panes_of(&record.session).filter(is_own) {
             let pane = pane((found.window, found.index), found.pid, &found.command, &found.cwd);
             match windows.last_mut().filter(|window| window.index == found.window) {
                 Some(window) => window.panes.push(pane),

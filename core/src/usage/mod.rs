@@ -15,7 +15,7 @@ use crate::error::{Optional, Result};
 use crate::files::{self, Batch, Lock, Patience};
 use crate::sessions::Session;
 use crate::state::{FORMAT_VERSION, State};
-use crate::time::Timestamp;
+use crate::time::{self, Timestamp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
@@ -35,6 +35,10 @@ impl Tokens {
         [self.output, self.cache_read, self.cache_write]
             .into_iter()
             .fold(self.input, u64::saturating_add)
+    }
+
+    pub fn less(self, other: Self) -> Self {
+        self.with(other, u64::saturating_sub)
     }
 
     fn with(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
@@ -71,7 +75,7 @@ impl Usage {
     /// Returns whether there was anything new.
     fn catch_up(&mut self, session: &Session, named: Option<&Path>) -> bool {
         for path in named.into_iter().flat_map(transcript::with_subagents) {
-            self.transcripts.entry(path).or_default();
+            self.follow(path);
         }
         let before: Vec<_> = self.transcripts.values().map(Cursor::offset).collect();
         let mut spent: Vec<_> = self
@@ -98,12 +102,24 @@ impl Usage {
         self.transcripts.values().map(Cursor::offset).ne(before)
     }
 
+    /// Claude Code moves a transcript when its session enters a worktree; its name stays.
+    fn follow(&mut self, path: PathBuf) {
+        let known = self.transcripts.keys().find(|known| known.file_name() == path.file_name());
+        match known.cloned() {
+            Some(known) if known == path || time::modified(&known) > time::modified(&path) => {}
+            known => {
+                let cursor = known.and_then(|known| self.transcripts.remove(&known));
+                self.transcripts.insert(path, cursor.unwrap_or_default());
+            }
+        }
+    }
+
     /// Some requests, such as for a summary, leave no message and show only in the host's own sum.
     fn unlisted(&self, spent: &[(Timestamp, Tokens)]) -> Option<(Timestamp, Tokens)> {
         let sums = self.transcripts.values().map(|cursor| cursor.reported);
         let reported = sums.max_by_key(|sum| sum.total())?;
         let listed = spent.iter().map(|(_, tokens)| *tokens).chain([self.tokens]);
-        let rest = listed.fold(reported, |rest, tokens| rest.with(tokens, u64::saturating_sub));
+        let rest = listed.fold(reported, Tokens::less);
         let at = spent.iter().map(|(at, _)| *at).fold(self.updated, Timestamp::max);
         (rest.total() > 0).then_some((at, rest))
     }

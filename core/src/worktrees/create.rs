@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{folder, git, has_branch};
+use super::{branch_ref, folder, git, on_one_remote};
 use crate::assignment::Assignment;
 use crate::claims::{context, recorded_path};
 use crate::env::Env;
@@ -75,15 +75,23 @@ fn add(
         // Git remembers a worktree that was deleted by hand; usually there is none to forget.
         let _ = git(top, [OsStr::new("worktree"), "remove".as_ref(), path.as_ref()]);
     }
-    let add = ["worktree", "add", "--quiet"].map(OsStr::new);
-    if has_branch(top, branch) {
-        git(top, add.into_iter().chain([path.as_ref(), branch.as_ref()]))?;
-        return Ok(None);
+    let add = |args: &[&OsStr]| {
+        let words = ["worktree", "add", "--quiet"].map(OsStr::new);
+        git(top, words.iter().chain(args))
+    };
+    // Git itself follows the one remote branch of that name.
+    if branch_ref(top, branch).is_some() || on_one_remote(top, branch).is_some() {
+        return add(&[path.as_ref(), branch.as_ref()]).map(|_| None);
     }
     let parent = work.workspace.parent_branch.clone();
-    let start = ["--no-track", "-b", branch, "--"].map(OsStr::new);
-    let from = parent.as_deref().unwrap_or("HEAD");
-    git(top, add.into_iter().chain(start).chain([path.as_ref(), from.as_ref()]))?;
+    // Given a name that only a remote has, git would make that branch in place of ours.
+    let remote = parent
+        .as_ref()
+        .filter(|name| branch_ref(top, name).is_none())
+        .and_then(|name| on_one_remote(top, name));
+    let from = remote.as_deref().or(parent.as_deref()).unwrap_or("HEAD");
+    let new = ["--no-track", "-b", branch, "--"].map(OsStr::new);
+    add(&[&new[..], &[path.as_ref(), from.as_ref()]].concat())?;
     Ok(parent.or_else(|| checkout.branch()))
 }
 

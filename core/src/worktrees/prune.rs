@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{folder, git, has_branch};
+use super::merging::Branch;
+use super::{branch_ref, folder, git, on_one_remote};
 use crate::assignment::Assignment;
 use crate::claims::{Standing, recorded_path};
 use crate::env::Env;
@@ -15,6 +16,14 @@ use crate::paths;
 use crate::sessions::Liveness;
 use crate::store::Store;
 use crate::time::Timestamp;
+
+const UNDER_WAY: [(&str, &str); 5] = [
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("sequencer", "cherry-pick or revert"),
+    ("BISECT_LOG", "bisection"),
+];
 
 #[derive(Debug)]
 pub struct Worktree {
@@ -86,6 +95,12 @@ impl Worktree {
         if let Some(user) = self.user(env, store)? {
             return keep(user);
         }
+        // A rebase keeps stashed edits, and the commits that are still to come, where status does not look.
+        if let Some((_, what)) =
+            UNDER_WAY.iter().find(|(sign, _)| self.checkout.git_dir.join(sign).exists())
+        {
+            return keep(format!("a {what} is under way in it"));
+        }
         let status = [
             "status",
             "--porcelain",
@@ -105,7 +120,15 @@ impl Worktree {
             ));
         }
         if !self.is_merged()? {
-            return keep("its commits are not merged".to_owned());
+            let command = Branch::of(env, &self.work).and_then(|branch| branch.merge_command());
+            let advice = command.map(|command| format!("; `{command}` merges them"));
+            return keep(format!("its commits are not merged{}", advice.unwrap_or_default()));
+        }
+        if self.checkout.git_dir.join("modules").exists() {
+            let command = format!("git worktree remove --force {}", shell_path(self.path()));
+            return keep(format!(
+                "it has submodules, whose commits may be only there; once they are pushed, run `{command}`"
+            ));
         }
         let ignored =
             entries.iter().map(|entry| &entry[3..]).filter(|name| !self.is_bookkeeping(name));
@@ -165,11 +188,11 @@ impl Worktree {
         let repository = self.checkout.repository();
         let head = git(self.path(), ["rev-parse", "HEAD"])?;
         let parent = self.work.workspace.parent_branch.as_ref();
-        let parent = parent.filter(|name| {
-            self.checkout.branch().as_ref() != Some(name) && has_branch(repository, name)
-        });
-        let targets =
-            parent.map(|name| format!("refs/heads/{name}")).into_iter().chain(["HEAD".into()]);
+        let parent = parent.filter(|name| self.checkout.branch().as_ref() != Some(name));
+        let parent = parent
+            .into_iter()
+            .flat_map(|name| [branch_ref(repository, name), on_one_remote(repository, name)]);
+        let targets = parent.flatten().chain(["HEAD".into()]);
         let has_it_all = |target: &String| {
             let tree = || git(repository, ["rev-parse", &format!("{target}^{{tree}}")]).ok();
             let merged =
@@ -193,17 +216,15 @@ impl Worktree {
     }
 
     /// Git itself refuses if the worktree has changed since it was examined. The branch goes too,
-    /// if Syntaur named it and git finds it merged.
-    pub fn remove(&self, store: &Store) -> Result<()> {
+    /// if Syntaur named it and git finds it merged; it is then returned.
+    pub fn remove(&self, store: &Store) -> Result<Option<String>> {
         let _lock = store.lock(&self.work.dir.mission)?;
         if !Assignment::read_status(&self.work.dir)?.is_finished() {
             return Err(Error::refused("its assignment was reopened meanwhile", ""));
         }
         let (repository, branch) = (self.checkout.repository(), self.checkout.branch());
         git(repository, [OsStr::new("worktree"), "remove".as_ref(), self.path().as_ref()])?;
-        if let Some(branch) = branch.filter(|branch| branch.starts_with("syntaur/")) {
-            let _ = git(repository, ["branch", "--delete", &branch]);
-        }
-        Ok(())
+        let ours = branch.filter(|branch| branch.starts_with("syntaur/"));
+        Ok(ours.filter(|branch| git(repository, ["branch", "--delete", branch]).is_ok()))
     }
 }

@@ -55,7 +55,8 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
             }
         }
         // Context at the end of a turn would cost another turn.
-        if !has_stopped && is_first_for("model") {
+        if !has_stopped && is_first_for(if scene.origin.is_subagent { "subagent" } else { "model" })
+        {
             let advice = if stage == "over" {
                 "Record where you are, and ask the user whether to go on."
             } else {

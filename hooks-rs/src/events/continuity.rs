@@ -22,6 +22,8 @@ use crate::scene::Scene;
 
 /// Hosts give SessionEnd little more than a second.
 const PATIENCE: Patience = Patience::UpTo(Duration::from_millis(400));
+/// Claude Code puts a preview in place of 10 KB.
+const MAX_REPLY_BYTES: usize = 8000;
 const MAX_BRIEFS: usize = 3;
 const FILES_NAMED: usize = 15;
 
@@ -72,11 +74,20 @@ pub fn pass_on_news(scene: &Scene, reply: &mut Reply) {
     let Some(session) = scene.session.as_ref().filter(|_| !scene.origin.is_subagent) else {
         return;
     };
-    for item in scene.own_work().flat_map(|(dir, _)| news::unheard(session, dir)) {
-        reply.tell_model(&format!("Syntaur: {item}"));
-    }
-    for item in session.collect_post() {
-        reply.tell_model(&item);
+    let news = scene.own_work().flat_map(|(dir, _)| news::unheard(session, dir));
+    let mut items =
+        session.collect_post().into_iter().chain(news.map(|item| format!("Syntaur: {item}")));
+    let fits =
+        |text: &str, item: &str| text.is_empty() || text.len() + item.len() <= MAX_REPLY_BYTES;
+    while let Some(item) = items.next() {
+        if fits(&reply.text, &item) {
+            reply.tell_model(&item);
+        } else {
+            // The rest waits, in order, for the next call.
+            let kept =
+                [item].into_iter().chain(&mut items).filter(|item| session.post(item).is_err());
+            kept.for_each(|item| reply.tell_model(&item));
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
     let presence = presence(scene, session);
     let dirs = [presence.start_dir.as_path(), &scene.origin.cwd];
     let arrive = || claims::arrive(scene.locator(), session, &presence, start, &dirs);
-    let Arrival { adopted, lost, failures } =
+    let Arrival { adopted, lost, undecided, failures } =
         isolate::attempt(scene.state, "session start", arrive).unwrap_or_default();
     for failure in failures {
         scene.state.record_failure("session start", &failure.to_string());
@@ -41,8 +41,11 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
             claim.assignment
         )
     });
+    let doubts = undecided.iter().map(|claim| {
+        format!("Syntaur: Codex does not say which session was cleared. If it held {}, run `syntaur grab {} --force` in this one.", claim.assignment, claim.assignment.as_args())
+    });
     let mut reply = Reply::default();
-    losses.clone().chain(adoption).for_each(|line| reply.tell_user(&one_line(&line)));
+    losses.clone().chain(adoption).chain(doubts).for_each(|line| reply.tell_user(&one_line(&line)));
     losses.for_each(|line| reply.tell_model(&line));
     reply.tell_model(&continuity::briefs(scene));
     reply

@@ -82,12 +82,19 @@ pub fn after(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
     reply.tell_model(&problems.unwrap_or_default().join("\n"));
     let mut step =
         |name, step: &dyn Fn(&mut Reply)| isolate::survive(scene.state, name, || step(&mut reply));
-    if let (Action::Plan(plan), false) = (&tool.action, tool.has_failed) {
+    // A subagent has a plan and a context of its own, though it shares the session.
+    let is_main_agent = !scene.origin.is_subagent;
+    if let Action::Plan(plan) = &tool.action
+        && is_main_agent
+        && !tool.has_failed
+    {
         step("plan", &|reply| continuity::save_plan(scene, plan, reply));
     }
     step("on-edit", &|reply| automation::edits::run(scene, &edited, since, reply));
     step("news", &|reply| continuity::pass_on_news(scene, reply));
-    step("checkpoint", &|reply| checkpoint::count(scene, tool.output_bytes, reply));
+    if is_main_agent {
+        step("checkpoint", &|reply| checkpoint::count(scene, tool.output_bytes, reply));
+    }
     step("budget", &|reply| automation::budget::check(scene, false, reply));
     reply
 }

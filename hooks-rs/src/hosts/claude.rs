@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use syntaur_core::env::Env;
+use syntaur_core::git::Checkout;
 use syntaur_core::{paths, settings};
 
 use super::inputs::{FileInput, ShellInput};
 use super::is_in_narrow_folder;
 use super::payload::{Payload, Text};
-use crate::effects::{Action, Question};
+use crate::effects::{Action, Change, Operation, Question};
 use crate::scene::Scene;
 
 #[derive(serde::Deserialize)]
@@ -20,6 +21,15 @@ struct Questions {
 struct Plan {
     plan: Text,
 }
+
+#[derive(Default, serde::Deserialize)]
+struct Worktree {
+    name: Option<Text>,
+    /// One that exists.
+    path: Option<Text>,
+}
+
+pub const WORKTREES: &str = ".claude/worktrees";
 
 pub fn action(env: &Env, cwd: &Path, tool: &str, payload: &Payload) -> Result<Action, String> {
     // Monitor can also watch a socket, with no command.
@@ -41,8 +51,19 @@ pub fn action(env: &Env, cwd: &Path, tool: &str, payload: &Payload) -> Result<Ac
                 .or_else(|| payload.input().ok())
                 .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan.0))
         }
+        "EnterWorktree" if payload.hook_event_name.starts_with("Pre") => new_worktree(cwd, payload),
         _ => Action::Nothing,
     })
+}
+
+/// The session would go on in it, so it has to be in bounds.
+fn new_worktree(cwd: &Path, payload: &Payload) -> Action {
+    let input: Worktree = payload.input().unwrap_or_default();
+    let Some(git) = Checkout::containing(cwd).filter(|_| input.path.is_none()) else {
+        return Action::Nothing;
+    };
+    let folder = git.repository().join(WORKTREES).join(input.name.as_deref().unwrap_or("new"));
+    Action::File { readings: vec![folder], operation: Operation::Write(Change::Metadata) }
 }
 
 pub fn is_own_file(scene: &Scene, config: &Path, path: &Path) -> bool {

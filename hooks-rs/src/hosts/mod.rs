@@ -11,6 +11,7 @@ mod reply;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+pub use claude::WORKTREES as CLAUDE_WORKTREES;
 pub use reply::{Reply, can_ask, render};
 use syntaur_core::claims::Start;
 use syntaur_core::env::{Env, Host};

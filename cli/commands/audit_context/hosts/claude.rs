@@ -70,7 +70,12 @@ pub fn load(project: &Project, context: &mut Context) {
     }
 
     let slug = repository.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let memory = config.join("projects").join(slug).join("memory/MEMORY.md");
+    let moved = settings(project).iter().rev().find_map(|layer| {
+        Some(project.env.absolute(layer["autoMemoryDirectory"].as_str()?.as_ref()))
+    });
+    let memory = moved
+        .unwrap_or_else(|| config.join("projects").join(slug).join("memory"))
+        .join("MEMORY.md");
     if let Some(source) = project.read(&memory) {
         let sent: String = source.text.split_inclusive('\n').take(MAX_MEMORY_LINES).collect();
         context.add(&memory, &source, Role::Memory, &sent, None);
@@ -106,16 +111,15 @@ impl Loader<'_> {
     fn rules(&mut self, folder: &Path, base: Option<&Path>, when: Option<&str>) {
         for path in files_under(folder, ".md", MAX_DEPTH) {
             let Some(source) = self.read(&path) else { continue };
-            let globs = source.globs("paths");
-            let scoped = globs.as_ref().filter(|globs| globs.iter().any(|glob| glob != "**"));
-            let condition = scoped.map(|globs| format!("for {}", globs.join(", ")));
+            let scoped = source.claude_scope();
+            let condition = scoped.as_ref().map(|globs| format!("for {}", globs.join(", ")));
             let sent = without_comments(&source);
             self.context.add(&path, &source, Role::Rule, &sent, condition.as_deref().or(when));
             // `paths:` holds back the rule's own text, but not what it imports.
             self.imports(&source, when, 0);
-            if let (Some(globs), Some(base)) = (scoped, base) {
+            if let (Some(globs), Some(base)) = (&scoped, base) {
                 self.context.findings.extend(orphaned::find(self.project, &source, base, globs));
-            } else if globs.is_none() {
+            } else if source.globs("paths").is_none() {
                 self.context.findings.extend(failed_scope(&source));
             }
         }
@@ -176,9 +180,7 @@ impl Loader<'_> {
 fn failed_scope(rule: &Source) -> Option<Finding> {
     let (key, message, fix) = if rule.raw_field("paths").is_some() {
         ("paths", "`paths:` is not valid YAML", "put each pattern in double quotes")
-    } else if rule.globs("globs").is_some_and(|globs| !globs.is_empty())
-        && !rule.flag("alwaysApply")
-    {
+    } else if rule.globs("globs").is_some_and(|globs| !globs.is_empty()) && !rule.always_applies() {
         ("globs", "Claude Code does not read `globs:`", "rename the key to `paths:`")
     } else {
         return None;

@@ -46,7 +46,36 @@ fn plugins(project: &Project, config: &Path) -> Vec<PathBuf> {
         copies[0]["installPath"].as_str().filter(|_| switch(id) == Some(true)).map(PathBuf::from)
     };
     found.extend(installed["plugins"].as_object().into_iter().flatten().filter_map(folder_of));
+    let marketplaces =
+        settings.iter().filter_map(|layer| layer["extraKnownMarketplaces"].as_object());
+    for (name, marketplace) in marketplaces.flatten() {
+        let is_loaded_in_place =
+            |id: &str| switch(id) == Some(true) && installed["plugins"][id].is_null();
+        found.extend(in_marketplace(project, name, marketplace, is_loaded_in_place));
+    }
     found
+}
+
+/// Settings alone load a plugin from a marketplace that is a folder.
+fn in_marketplace(
+    project: &Project,
+    name: &str,
+    marketplace: &Value,
+    is_on: impl Fn(&str) -> bool,
+) -> Vec<PathBuf> {
+    let Some(root) = marketplace["source"]["path"].as_str().map(|path| project.dir.join(path))
+    else {
+        return Vec::new();
+    };
+    let listing = project.settings(&root.join(".claude-plugin/marketplace.json"));
+    let folder_of = |plugin: &Value| {
+        let id = format!("{}@{name}", plugin["name"].as_str()?);
+        plugin["source"]
+            .as_str()
+            .filter(|_| is_on(&id))
+            .map(|source| path_clean::clean(root.join(source)))
+    };
+    listing["plugins"].as_array().into_iter().flatten().filter_map(folder_of).collect()
 }
 
 fn list(project: &Project, context: &mut Context, path: &Path, is_agent: bool) {

@@ -20,7 +20,7 @@ fn folder(project: &Project, context: &mut Context, dir: &Path, when: Option<&st
     for path in files_under(&dir.join(".cursor/rules"), ".mdc", MAX_DEPTH) {
         let Some(source) = project.read(&path) else { continue };
         let globs = source.globs("globs").unwrap_or_default();
-        let condition = if source.flag("alwaysApply") {
+        let condition = if source.always_applies() {
             when.map(str::to_owned)
         } else if !globs.is_empty() {
             // What a nested rule's globs start from is not documented, so either will do.

@@ -9,6 +9,7 @@ use syntaur_core::paths;
 use super::{MAX_DEPTH, add_whole, skill_name, skills_under, strings, working_in};
 use crate::commands::audit_context::context::{Context, Role};
 use crate::commands::audit_context::project::{Project, files_under};
+use crate::commands::audit_context::rot::{Finding, Kind};
 
 const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const SKILL_FOLDERS: [&str; 4] =
@@ -29,12 +30,7 @@ pub fn load(project: &Project, context: &mut Context) {
     let folders = chain.iter().flat_map(|dir| [dir.to_path_buf(), dir.join(".opencode")]);
     for folder in folders.chain([config.clone()]) {
         for name in ["opencode.json", "opencode.jsonc"] {
-            for pattern in strings(&project.settings(&folder.join(name))["instructions"]) {
-                let pattern = paths::expand_home(Path::new(pattern), home);
-                for path in chain.iter().flat_map(|dir| matching(dir, &pattern)) {
-                    add_whole(project, context, &path, None);
-                }
-            }
+            add_instructions(project, context, &folder.join(name));
         }
     }
     for dir in project.subfolders() {
@@ -55,6 +51,29 @@ pub fn load(project: &Project, context: &mut Context) {
                 path.display()
             );
             context.add(&path, &source, Role::Skill, &listing, None);
+        }
+    }
+}
+
+fn add_instructions(project: &Project, context: &mut Context, settings: &Path) {
+    for entry in strings(&project.settings(settings)["instructions"]) {
+        let pattern = paths::expand_home(Path::new(entry), &project.env.home);
+        let paths: Vec<_> =
+            project.chain().iter().flat_map(|dir| matching(dir, &pattern)).collect();
+        for path in &paths {
+            add_whole(project, context, path, None);
+        }
+        // The user's own settings serve every project, and an ignored file is one that only some have.
+        let is_dead = settings.starts_with(&project.dir)
+            && !entry.contains("://")
+            && !pattern.is_absolute()
+            && !paths.iter().any(|path| path.exists() || project.ignores(path));
+        if let Some(source) = project.read(settings).filter(|_| is_dead) {
+            let line = source.text.lines().position(|line| line.contains(entry)).unwrap_or(0) + 1;
+            let message =
+                format!("`{entry}` under `instructions` matches no file, so OpenCode drops it");
+            let fix = "name a file there; sentences belong in AGENTS.md";
+            context.findings.push(Finding::new(Kind::Stale, &source, line, message, fix));
         }
     }
 }

@@ -11,6 +11,7 @@ use syntaur_core::sessions::journal::clip;
 use super::Rule;
 use crate::effects::{Change, Effect, Extent, Operation};
 use crate::guards::shown;
+use crate::hosts;
 use crate::scene::Scene;
 
 pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) {
@@ -69,6 +70,13 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
         Rule::HostSettings => fixed(
             "that change would turn off hooks, or remove Syntaur's",
             "Leave those settings as they are. If a hook is in your way, tell the user.",
+        ),
+        _ if path.ancestors().any(|dir| dir.ends_with(hosts::CLAUDE_WORKTREES)) => (
+            "it is a worktree outside your workspace".to_owned(),
+            format!(
+                "{} Work there, not in a worktree of Claude Code's; ExitWorktree leaves one.",
+                open_places(scene)
+            ),
         ),
         _ => {
             let twin = twin_in_worktree(scene, path);

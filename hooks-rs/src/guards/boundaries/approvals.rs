@@ -29,11 +29,30 @@ pub fn check_always(scene: &Scene, runs: &[Run]) -> Vec<Finding> {
         "uninstall" => Some(("uninstall", "this removes Syntaur's hooks".into())),
         _ => None,
     };
-    let findings = runs.iter().filter_map(|run| ask(scene, run, question));
+    let findings =
+        runs.iter().filter_map(|run| ask(scene, run, question).or_else(|| on_host_command(run)));
     findings
         .map(|finding| Finding { guard: Guard::Boundaries.id(), ..finding })
         .take(MAX_FINDINGS)
         .collect()
+}
+
+/// The hosts' own ways of uninstalling.
+fn on_host_command(run: &Run) -> Option<Finding> {
+    let options = ["claude", "codex"]
+        .contains(&&*run.program)
+        .then(|| Options::parse(&run.args, "-s -c --scope --config"))?;
+    let is_ours = |name: &str| name.split('@').next() == Some("syntaur");
+    let ends_hooks = match options.operands[..] {
+        _ if options.has("-h --help") => false,
+        ["plugin" | "plugins", "disable" | "uninstall" | "remove", name, ..]
+        | ["plugin" | "plugins", "marketplace", "remove" | "rm", name, ..] => is_ours(name),
+        ["plugin" | "plugins", "disable"] => options.has("-a --all"),
+        ["features", "disable", "hooks" | "codex_hooks" | "plugins"] => true,
+        _ => false,
+    };
+    let problem = "this turns off Syntaur's hooks, so it is the user's to decide.";
+    ends_hooks.then(|| Finding::new("uninstall", Verdict::Ask, problem, ""))
 }
 
 pub fn check(scene: &Scene, runs: &[Run]) -> Vec<Finding> {

@@ -7,7 +7,7 @@ use syntaur_core::PROJECT_DIR;
 use syntaur_core::claims::Binding;
 use syntaur_core::git::{self, Checkout};
 use syntaur_core::layout::{AssignmentDir, MEMORIES, MissionDir, RESOURCES};
-use syntaur_core::paths;
+use syntaur_core::{paths, worktrees};
 
 use crate::hosts;
 use crate::scene::Scene;
@@ -177,7 +177,9 @@ impl<'a> Zones<'a> {
         } else if hosts::is_own_file(scene, path) {
             Rule::HostFiles
         } else {
-            Rule::Outside
+            let siblings =
+                path.ancestors().find(|dir| dir.ends_with(worktrees::folder("".as_ref())));
+            siblings.and_then(|root| self.anothers_worktree(root, path)).unwrap_or(Rule::Outside)
         }
     }
 

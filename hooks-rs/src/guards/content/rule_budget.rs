@@ -1,7 +1,6 @@
 //! Guard `rule-budget`: a rule that is always loaded is paid for in every session.
 
-use syntaur_core::document::Document;
-use syntaur_core::document::value::Value;
+use syntaur_core::instructions::Instructions;
 use syntaur_core::policy::Guard;
 use syntaur_core::tokens;
 
@@ -22,23 +21,11 @@ pub fn check(file: &Written) -> Vec<Finding> {
         .filter(|_| is_markdown && !file.draft.is_fragment);
     let Some(folder) = folder else { return Vec::new() };
     let cost = |text: &str| {
-        let rule = Document::parse(file.path, text.to_owned()).ok()?;
-        let fields = rule.frontmatter().ok()?;
-        let is_set = |key| {
-            fields.value(key).map_or(true, |value| {
-                value != Value::Null
-                    && (value.as_text().is_some_and(|text| !text.is_empty())
-                        || !value.items().is_empty())
-            })
-        };
+        let rule = Instructions::parse(file.path, text);
         let is_always = if folder.ends_with(".claude/rules") {
-            // Claude Code takes `paths` that it cannot parse as none.
-            fields.value("paths").map_or(true, |paths| {
-                let mut globs = paths.items().iter().chain([&paths]).filter_map(Value::as_text);
-                globs.all(|glob| ["", "**"].contains(&glob))
-            })
+            rule.claude_scope().is_none()
         } else {
-            fields.flag("alwaysApply").ok()? && !is_set("pathFilter")
+            rule.always_applies() && rule.globs("pathFilter").is_none_or(|globs| globs.is_empty())
         };
         is_always.then(|| tokens::estimate(rule.body()) as u64)
     };
@@ -61,6 +48,7 @@ pub const EXAMPLES: &[super::Example] = &[
     (".claude/rules/a.md", "---\npaths:\n  - \"src/**\"\n---\n<long>\n", ""),
     (".cursor/rules/a.mdc", "---\nalwaysApply: false\n---\n<long>\n", ""),
     (".claude/rules/a.md", "---\npaths: \"**\"\n---\n<long>\n", "over-budget"),
+    (".claude/rules/a.md", "---\npaths: *.ts\n---\n<long>\n", ""),
     (".claude/rules/a.md", "Be brief.\n", ""),
     ("docs/rules/a.md", "<long>\n", ""),
 ];

@@ -45,7 +45,7 @@ fn is_ignored(file: &Written, git: &Checkout, path: &Path) -> bool {
     Ignores::new(file.env, git, &pending).cover(path, false)
 }
 
-fn is_test_data(path: &Path) -> bool {
+pub fn is_test_data(path: &Path) -> bool {
     const WORDS: [&str; 12] = [
         "test", "tests", "testing", "testdata", "testutil", "fixture", "fixtures", "spec", "mock",
         "mocks", "e2e", "benches",

@@ -12,6 +12,7 @@ use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
 
 use self::exposure::Exposure;
+pub use self::exposure::is_test_data;
 use super::written::{Hit, Written, is_allowed, line_around};
 use crate::effects::Message;
 use crate::guards::{Finding, MAX_FINDINGS};

@@ -8,7 +8,7 @@ use crate::env::Env;
 use crate::error::Result;
 use crate::probe;
 
-pub(super) struct Processes {
+pub(crate) struct Processes {
     children: HashMap<u32, Vec<u32>>,
     listeners: Listeners,
 }

@@ -1,0 +1,114 @@
+//! Every call that differs between operating systems. Linux and macOS are covered.
+
+mod liveness;
+pub(crate) mod ports;
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub use liveness::Process;
+use rustix::fs::OFlags;
+
+/// Who may use a file that did not exist before. The umask applies on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Normal = 0o666,
+    Private = 0o600,
+    Executable = 0o777,
+}
+
+impl Access {
+    pub fn permissions(self) -> Permissions {
+        Permissions::from_mode(self as u32)
+    }
+}
+
+pub fn is_executable(metadata: &fs::Metadata) -> bool {
+    metadata.permissions().mode() & 0o100 != 0
+}
+
+/// Opens for reading without waiting, as opening a named pipe otherwise would.
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)
+}
+
+/// Opens a log for its owner alone. Hooks run outside the sandbox, so a link is not followed.
+pub fn open_private_log(path: &Path) -> io::Result<File> {
+    private().append(true).open(path)
+}
+
+/// [`open_private_log`] for a file that is read and rewritten.
+pub fn open_private_note(path: &Path) -> io::Result<File> {
+    private().read(true).write(true).open(path)
+}
+
+fn private() -> OpenOptions {
+    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+    OpenOptions::new().create(true).mode(Access::Private as u32).custom_flags(flags).clone()
+}
+
+pub fn create_new(path: &Path, access: Access) -> io::Result<File> {
+    OpenOptions::new().write(true).create_new(true).mode(access as u32).open(path)
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().mode(0o700).create(path)
+}
+
+/// A handle on which a folder can be locked, leaving no lock file behind.
+pub fn open_folder(path: &Path) -> io::Result<File> {
+    open_without_blocking(path)
+}
+
+/// Replaces this process with `command`; returns only if that fails.
+pub fn exec(command: &mut Command) -> io::Error {
+    command.exec()
+}
+
+/// So that it is spared when its parent's group is killed.
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+/// Processes that die when this is dropped, or when this process ends, however it does.
+pub struct ProcessGroup(Child);
+
+impl ProcessGroup {
+    /// Its leader waits on a pipe from us, and kills the group when that closes.
+    pub fn new() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader
+            .args(["-c", "read -r _; kill -s KILL 0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        in_own_group(&mut leader).spawn().map(Self)
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.0.id().cast_signed()).spawn()
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        let leader = rustix::process::Pid::from_child(&self.0);
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+/// Tells apart two files that were given one name in turn.
+pub fn file_id(metadata: &fs::Metadata) -> u64 {
+    metadata.ino()
+}
+
+/// Whether both lead to one file that exists.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let place = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+    place(one).is_some_and(|one| Some(one) == place(other))
+}
