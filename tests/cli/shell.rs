@@ -287,3 +287,11 @@ fn a_hosts_own_command_for_turning_the_plugin_off_is_put_to_the_user() {
         assert_eq!(agent.bash(command).decision, decision, "{command}");
     }
 }
+
+#[test]
+fn a_denial_of_several_paths_says_once_where_the_agent_may_write() {
+    let world = World::new();
+    let text = world.claude("a").holding("schema").bash("touch ../other/a ../other/b").text;
+    let counts = ["you may not write", "you may write in", "syntaur allow"];
+    assert_eq!(counts.map(|words| text.matches(words).count()), [2, 1, 2], "{text}");
+}

@@ -8,6 +8,7 @@ pub mod plans;
 mod questions;
 mod records;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub use finding::Finding;
@@ -91,7 +92,7 @@ impl Judgement {
         let verdict = self.verdict();
         let deciding: Vec<_> =
             self.findings.iter().filter(|found| found.verdict == verdict).collect();
-        let (mut problems, mut advice) = (Vec::new(), Vec::new());
+        let (mut problems, mut advice, mut said) = (Vec::new(), Vec::new(), BTreeSet::new());
         for finding in deciding.iter().take(MAX_FINDINGS_SHOWN) {
             let place =
                 finding.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
@@ -99,9 +100,10 @@ impl Judgement {
                 "Syntaur ({}/{}): {place}{}",
                 finding.guard, finding.rule, finding.problem
             ));
-            if !advice.contains(&finding.advice) && !finding.advice.is_empty() {
-                advice.push(finding.advice.clone());
-            }
+            let sentences = finding.advice.split_inclusive(". ");
+            let new: String =
+                sentences.filter(|sentence| said.insert(sentence.trim_end())).collect();
+            advice.extend((!new.is_empty()).then(|| new.trim_end().to_owned()));
         }
         problems.dedup();
         if deciding.len() > MAX_FINDINGS_SHOWN {
