@@ -49,7 +49,7 @@ impl Instructions {
     }
 
     pub fn flag(&self, key: &str) -> bool {
-        self.field(key).is_some_and(|value| value == "true")
+        self.field(key).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
     /// A list of globs, or globs with commas between them. `None` if absent or unreadable.

@@ -268,3 +268,12 @@ fn the_committed_schema_is_current() {
         "run `syntaur guards schema > docs/hooks.schema.json`"
     );
 }
+
+#[test]
+fn a_credential_in_a_name_is_repeated_nowhere() {
+    let (world, token) = (World::new(), fake_token());
+    let agent = world.claude("a").holding("schema");
+    let answer = agent.bash(&format!("{token}; touch ../other/{token}.txt"));
+    assert_has(&answer.text, &["other/[credential].txt"]);
+    assert!(!(answer.text + &world.ok("log")).contains(&token));
+}

@@ -32,7 +32,10 @@ pub enum Change {
     /// The new source of one cell of a notebook.
     Cell {
         source: String,
-        is_code: bool,
+        /// `None` if it stays what it is.
+        is_code: Option<bool>,
+        /// The id of the cell, unless it is a new one.
+        replaces: Option<String>,
     },
     /// Its mode or times, or its mere existence.
     Metadata,

@@ -2,6 +2,7 @@
 
 mod change;
 pub mod holes;
+pub(crate) mod notebook;
 pub mod patch;
 pub(crate) mod sed;
 

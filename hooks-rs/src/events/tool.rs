@@ -16,6 +16,7 @@ use super::{checkpoint, continuity};
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::guards::boundaries::approvals;
+use crate::guards::content::redacted;
 use crate::hosts::{self, Reply, Tool};
 use crate::scene::Scene;
 use crate::{automation, isolate};
@@ -27,7 +28,7 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
     let effects = effects_of(scene, tool);
     describe(scene, tool, &paths_of(&effects), entry);
     entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(journal::clip);
-    entry.programs = journal::bounded(effects.runs.iter().map(|run| &run.program));
+    entry.programs = journal::bounded(effects.runs.iter().map(|run| redacted(&run.program)));
     entry.unchecked = effects.unchecked;
     let mut judgement = Judgement::of(scene, &effects);
     if judgement.verdict() != Verdict::Deny && !effects.commits.is_empty() {
@@ -133,7 +134,7 @@ fn paths_of(effects: &Effects) -> Vec<PathBuf> {
 
 fn describe(scene: &Scene, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
     entry.tool = Some(journal::clip(&tool.name));
-    entry.paths = journal::bounded(paths.iter().map(|path| path.to_string_lossy()));
+    entry.paths = journal::bounded(paths.iter().map(|path| redacted(&path.to_string_lossy())));
     entry.claims = journal::bounded(scene.assignments().map(ToString::to_string));
 }
 

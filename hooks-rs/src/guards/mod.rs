@@ -110,7 +110,8 @@ impl Judgement {
             let bound = if deciding.len() < MAX_FINDINGS { "" } else { "at least " };
             problems.push(format!("And {bound}{} more.", deciding.len() - MAX_FINDINGS_SHOWN));
         }
-        [problems, advice].concat().join("\n")
+        // A path or a name may hold one too.
+        content::redacted(&[problems, advice].concat().join("\n"))
     }
 }
 

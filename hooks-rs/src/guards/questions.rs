@@ -39,7 +39,7 @@ fn is_marked(label: &str) -> bool {
 }
 
 fn is_destructive(label: &str) -> bool {
-    let lower = label.to_lowercase();
+    let lower = clip(label).to_lowercase();
     let words: Vec<_> =
         lower.split(|letter: char| !letter.is_alphanumeric() && !"'-".contains(letter)).collect();
     let is_verb = |word: &&str| {
@@ -51,7 +51,17 @@ fn is_destructive(label: &str) -> bool {
     };
     let is_negation =
         |word: &&str| ["not", "don't", "never", "without", "no", "keep"].contains(word);
-    words.iter().position(is_verb).is_some_and(|at| !words[..at].iter().any(is_negation))
+    // Elsewhere it is part of a name, as in "a delete button" or "drag and drop".
+    let is_action = |before: &[&str]| match before {
+        [.., "drag", "and"] => false,
+        [] | [.., "" | "and" | "then" | "or" | "just" | "yes" | "hard" | "git" | "run" | "to"] => {
+            true
+        }
+        [.., word] => word.ends_with("ly"),
+    };
+    (0..words.len()).any(|at| {
+        is_verb(&words[at]) && is_action(&words[..at]) && !words[..at].iter().any(is_negation)
+    })
 }
 
 fn check_question(question: &Question) -> Vec<Finding> {
@@ -130,4 +140,6 @@ pub const EXAMPLES: &[(&[&str], bool, &str)] = &[
     (&["Overwrite the file (Recommended)", "B"], false, "recommended-on-destructive"),
     (&["A (Recommended)", "B (Recommended)"], false, "single-select-multi-recommended"),
     (&["A", "B"], false, "unmarked"),
+    (&["Use drag and drop (Recommended)", "Add a delete button (Recommended)"], true, ""),
+    (&["Yes, permanently delete it (Recommended)", "B"], false, "recommended-on-destructive"),
 ];

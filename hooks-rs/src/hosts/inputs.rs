@@ -43,6 +43,8 @@ pub struct FileInput {
     edits: Option<Vec<FileInput>>,
     new_source: Option<Text>,
     cell_type: Option<Text>,
+    cell_id: Option<Text>,
+    edit_mode: Option<Text>,
 }
 
 impl FileInput {
@@ -75,7 +77,11 @@ impl FileInput {
         if let Some(Text(source)) = self.new_source {
             return Some(Change::Cell {
                 source,
-                is_code: self.cell_type.as_deref() != Some("markdown"),
+                is_code: self.cell_type.map(|kind| &*kind != "markdown"),
+                replaces: self
+                    .cell_id
+                    .map(|id| id.0)
+                    .filter(|_| self.edit_mode.as_deref() != Some("insert")),
             });
         }
         if let Some(Text(text)) = self.content {

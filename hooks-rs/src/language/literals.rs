@@ -90,17 +90,25 @@ pub fn percent_literal<'a>(
 }
 
 /// From `<<NAME` through the line that ends it. What follows the name on its line goes with it.
-pub fn heredoc(language: Language, text: &str) -> Option<(&str, usize)> {
+pub fn heredoc<'a>(language: Language, before: &str, text: &'a str) -> Option<(&'a str, usize)> {
     let opening = match language {
         Language::Php => text.strip_prefix("<<<")?,
         Language::Ruby | Language::Perl | Language::Shell => text.strip_prefix("<<")?,
         _ => return None,
     };
     // With no such mark, `<<name` is more often a shift.
-    let is_marked = language == Language::Php || opening.starts_with(['~', '-']);
+    let is_arithmetic = || {
+        let line = before[before.floor_char_boundary(before.len().saturating_sub(200))..]
+            .rsplit('\n')
+            .next();
+        line.is_some_and(|line| line.contains("(("))
+    };
+    let is_marked = language == Language::Php
+        || opening.starts_with(['~', '-'])
+        || language == Language::Shell && !is_arithmetic();
     let opening = opening.trim_start_matches(['~', '-', '\'', '"']);
     let opening = if language == Language::Shell {
-        opening.trim_start_matches([' ', '\'', '"'])
+        opening.trim_start_matches([' ', '\'', '"', '\\'])
     } else {
         opening
     };

@@ -30,7 +30,10 @@ impl Language {
                 })
                 .next_back()
         };
-        extension.map_or_else(interpreter, |extension| Self::named(&extension))
+        let is_ruby = path.ends_with("Rakefile") || path.ends_with("Gemfile");
+        is_ruby
+            .then_some(Self::Ruby)
+            .or_else(|| extension.map_or_else(interpreter, |extension| Self::named(&extension)))
     }
 
     fn named(name: &str) -> Option<Self> {
@@ -113,15 +116,16 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
             }
             b'\\' | b'@' if language == Language::Php => (None, 1),
             b'\\' => (None, rest.ceil_char_boundary(2)),
-            b'#' if language != Language::JavaScript && !text[..at].ends_with('$') => {
-                (None, line())
-            }
+            b'#' if starts_comment(language, &text[..at]) => (None, line()),
             b'/' if language.has_slash_comments() && rest.starts_with("//") => (None, line()),
             b'/' if language.has_slash_comments() && rest.starts_with("/*") => {
                 (None, through("*/"))
             }
             b'=' if language == Language::Ruby && starts_line && rest.starts_with("=begin") => {
                 (None, through("\n=end"))
+            }
+            b'_' if language == Language::Ruby && starts_line && rest.starts_with("__END__") => {
+                (None, rest.len())
             }
             b'/' if language.has_regex_literals()
                 && at >= plain_until
@@ -140,7 +144,7 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
                 tokens.push(Token { kind, text: body, start: at });
                 (None, length)
             }
-            b'<' if let Some((body, length)) = heredoc(language, rest) => {
+            b'<' if let Some((body, length)) = heredoc(language, &text[..at], rest) => {
                 let interpolates = !rest[..rest.len().min(5).min(line())].contains('\'');
                 tokens.push(Token {
                     kind: Kind::String { quote: b'"', interpolates },
@@ -186,6 +190,15 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
         at += length;
     }
     tokens
+}
+
+/// Whether a `#` does, after `before`.
+fn starts_comment(language: Language, before: &str) -> bool {
+    match language {
+        Language::JavaScript => false,
+        Language::Shell => before.bytes().last().is_none_or(|last| b" \t\n;&|(".contains(&last)),
+        _ => !before.ends_with('$'),
+    }
 }
 
 fn is_in_name(byte: u8) -> bool {

@@ -17,13 +17,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
     {
         return Vec::new();
     }
-    let hit = |(at, line): (usize, &str)| {
-        let value = line
-            .trim_start_matches([' ', '-', '{'])
-            .strip_prefix("uses")?
-            .trim_start()
-            .strip_prefix(':')?;
-        let value = value.split_whitespace().next()?.trim_matches(['"', '\'', ',', '}']);
+    let hit = |(at, value): (usize, &str)| {
         let (action, version) = value.split_once('@').unwrap_or((value, ""));
         let (owner, _) = action.split_once('/').filter(|_| !action.contains([':', '$']))?;
         let is_commit = [40, 64].contains(&version.len())
@@ -40,7 +34,34 @@ pub fn check(file: &Written) -> Vec<Finding> {
             )
         })
     };
-    file.report(Guard::UnpinnedActions, lines_of(file.text()).filter_map(hit))
+    file.report(Guard::UnpinnedActions, uses_in(file.text()).into_iter().filter_map(hit))
+}
+
+/// The value of each `uses`, with the offset of its line. A YAML parser would not say where it is,
+/// and could not read a fragment.
+fn uses_in(text: &str) -> Vec<(usize, &str)> {
+    let (mut found, mut is_awaited) = (Vec::new(), false);
+    // The column of a key whose value is a block of text, such as a script.
+    let mut block = None;
+    for (at, line) in lines_of(text).filter(|(_, line)| !line.is_empty()) {
+        if block.is_some_and(|column| line.len() - line.trim_start().len() > column) {
+            continue;
+        }
+        let entry = line.trim_start_matches([' ', '-', '{']);
+        let (key, value) = entry.split_once(':').unwrap_or_default();
+        let is_uses = key.trim_matches([' ', '"', '\'']) == "uses";
+        block = (!is_uses && value.trim_start().starts_with(['|', '>']))
+            .then(|| line.len() - entry.len());
+        if is_uses || is_awaited {
+            let words = if is_uses { value } else { entry }.split_whitespace();
+            let word = words
+                .take_while(|word| !word.starts_with('#'))
+                .find(|word| !word.starts_with(['&', '|', '>']));
+            found.extend(word.map(|word| (at, word.trim_matches(['"', '\'', ',', '}']))));
+            is_awaited = word.is_none();
+        }
+    }
+    found
 }
 
 #[cfg(test)]
@@ -63,4 +84,7 @@ pub const EXAMPLES: &[super::Example] = &[
         "",
     ),
     ("docs/ci.yml", "- uses: some/tool@v2\n", ""),
+    ("action.yml", "- \"uses\": &tool some/tool@v2\n", "unpinned"),
+    ("action.yml", "- run: |\n    ls\n  uses: >-\n    some/tool@v2\n", "unpinned"),
+    ("action.yml", "- run: |\n    cat > a.yml <<E\n\n    - uses: some/tool@v2\n    E\n", ""),
 ];

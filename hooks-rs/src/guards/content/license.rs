@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::path::Path;
 
-use syntaur_core::document::Document;
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::{files, settings};
 
@@ -15,17 +14,9 @@ const TAG: &str = "SPDX-License-Identifier:";
 /// A copyright notice may come first.
 const TOP_LINES: usize = 20;
 
-/// Besides a shebang, the lines that mean something only at the very top.
-const FIRST_LINES: [&str; 8] = [
-    "<?php",
-    "<?xml",
-    "<!doctype",
-    "@charset",
-    "# syntax=",
-    "# escape=",
-    "# check=",
-    "#cloud-config",
-];
+/// Besides a shebang, the lines that mean something only at the very top, without their spaces.
+const FIRST_LINES: [&str; 8] =
+    ["<?php", "<?xml", "<!doctype", "@charset", "#syntax=", "#escape=", "#check=", "#cloud-config"];
 
 /// What opens and closes a comment, and the extensions and names of the files that use it.
 const SYNTAXES: [(&str, &str, &str); 6] = [
@@ -98,9 +89,9 @@ impl Header {
         format!("{} {TAG} {identifier}{}", self.open, self.close)
     }
 
-    fn state(&self, path: &Path, text: &str) -> State {
-        let start = start_of_header(self.open, path, text);
-        let mut top = lines_of(&text[start..]).take(TOP_LINES).peekable();
+    fn state(&self, text: &str) -> State {
+        let start = start_of_header(self.open, text);
+        let mut top = lines_of(&text[start..]).take(TOP_LINES).map(past_php_tag).peekable();
         let is_attempt = |line: &str| {
             // Prose that only mentions the tag has words before it.
             let words = line.trim_start_matches(|letter: char| !letter.is_alphanumeric());
@@ -138,19 +129,27 @@ impl Header {
     }
 }
 
+fn past_php_tag((at, line): (usize, &str)) -> (usize, &str) {
+    let rest = line.strip_prefix("<?php ").unwrap_or(line);
+    (at + line.len() - rest.len(), rest)
+}
+
 /// After whatever has to come first.
-fn start_of_header(open: &str, path: &Path, text: &str) -> usize {
-    if open == "<!--"
-        && let Ok(document) = Document::parse(path, text.to_owned())
-        && document.body().len() + files::BOM.len_utf8() < text.len()
-    {
-        return text.len() - document.body().len();
-    }
+fn start_of_header(open: &str, text: &str) -> usize {
     let mark = text.len() - text.trim_start_matches(files::BOM).len();
+    // Site generators put front matter in pages, styles and scripts alike.
+    let mut fences = text[mark..].split_inclusive('\n');
+    if let Some(first) = fences.next().filter(|line| {
+        ["---", "+++"].contains(&line.trim_end()) && ["<!--", "//", "/*"].contains(&open)
+    }) && let Some(inside) = fences.clone().position(|line| line.trim_end() == first.trim_end())
+    {
+        return mark + first.len() + fences.take(inside + 1).map(str::len).sum::<usize>();
+    }
     let comes_first = |line: &&str| {
         let lower = line.to_lowercase();
         lower.starts_with("#!") && !lower.starts_with("#![")
-            || FIRST_LINES.iter().any(|start| lower.starts_with(start))
+            || FIRST_LINES.iter().any(|start| lower.replace(' ', "").starts_with(start))
+                && !line.contains(TAG)
     };
     let lines = || text[mark..].split_inclusive('\n');
     // Python reads its encoding from the first two lines only.
@@ -167,8 +166,8 @@ pub fn check(file: &Written) -> Vec<Finding> {
         .filter(|_| !file.draft.is_fragment && file.draft.copied_from.is_none())
         .filter(|_| !file.text().starts_with(holes::ALL));
     let Some(header) = header else { return Vec::new() };
-    let was_sound = matches!(header.state(file.path, &file.draft.before), State::Sound);
-    let (at, rule, problem) = match header.state(file.path, file.text()) {
+    let was_sound = matches!(header.state(&file.draft.before), State::Sound);
+    let (at, rule, problem) = match header.state(file.text()) {
         State::Missing(at) if was_sound => (at, "removed", "this removes the SPDX header."),
         State::Missing(at) if file.draft.is_new || file.draft.before.is_empty() => {
             (at, "missing", "the file has no SPDX header.")
@@ -188,7 +187,7 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
     let header = Header::of(policy, path, text)?;
     let (line, newline) = (header.line(policy)?, files::newline_of(text));
     let mut text = text.to_owned();
-    if let State::Malformed(old) = header.state(path, &text) {
+    if let State::Malformed(old) = header.state(&text) {
         let licence = |line: &str| {
             line.to_lowercase()
                 .split_once("identifier")
@@ -198,6 +197,7 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
         let is_whole =
             |open, close| text[old.clone()].contains(open) == text[old.clone()].contains(close);
         if licence(&text[old.clone()]) != licence(&line)
+            || text[..old.start].ends_with("<?php ")
             || !is_whole("/*", "*/")
             || !is_whole("<!--", "-->")
         {
@@ -205,7 +205,7 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
         }
         text.replace_range(old.start..(old.end + newline.len()).min(text.len()), "");
     }
-    let State::Missing(at) = header.state(path, &text) else { return None };
+    let State::Missing(at) = header.state(&text) else { return None };
     let (head, rest) = text.split_at(at);
     if !has_room_after(path, head) {
         return None;
@@ -222,7 +222,9 @@ pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
 /// A comment cannot go inside a declaration, and outside PHP's tags it would be output.
 fn has_room_after(path: &Path, head: &str) -> bool {
     if path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("php")) {
-        head.to_lowercase().contains("<?php") && !head.contains("?>")
+        // A string or a comment that opens on that line may go on past it.
+        head.to_lowercase().contains("<?php")
+            && !["?>", "\"", "'", "`", "/*", "<<<"].iter().any(|sign| head.contains(sign))
     } else {
         !head.trim_start_matches(files::BOM).starts_with('<') || head.trim_end().ends_with('>')
     }
@@ -244,4 +246,5 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.md", "Each file has an SPDX-License-Identifier line.\n", "missing"),
     ("a.json", "{}\n", ""),
     ("vendor/a.rs", "fn main() {}\n", ""),
+    ("a.php", "<?php // SPDX-License-Identifier: MIT\n", ""),
 ];

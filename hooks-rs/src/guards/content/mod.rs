@@ -13,7 +13,7 @@ mod secrets;
 mod tests;
 mod written;
 
-pub use secrets::is_test_data;
+pub use secrets::{is_test_data, redacted};
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::state::State;
 pub use written::{Draft, Written};

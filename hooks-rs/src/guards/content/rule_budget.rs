@@ -49,6 +49,7 @@ pub const EXAMPLES: &[super::Example] = &[
     (".cursor/rules/a.mdc", "---\nalwaysApply: false\n---\n<long>\n", ""),
     (".claude/rules/a.md", "---\npaths: \"**\"\n---\n<long>\n", "over-budget"),
     (".claude/rules/a.md", "---\npaths: *.ts\n---\n<long>\n", ""),
+    (".cursor/rules/a.mdc", "---\nalwaysApply: True\n---\n<long>\n", "over-budget"),
     (".claude/rules/a.md", "Be brief.\n", ""),
     ("docs/rules/a.md", "<long>\n", ""),
 ];

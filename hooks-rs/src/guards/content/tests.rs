@@ -87,6 +87,8 @@ impl Project {
             ("Cursor", self.call(Host::Cursor, "Write", &json!({"path": name, "contents": text}))),
             ("heredoc", self.run(&format!("cat > '{name}' <<'END'\n{text}END"))),
             ("printf and tee", self.run(&format!("printf %s {} | tee -a '{name}'", shlex::try_quote(text).unwrap()))),
+            ("dd", self.run(&format!("dd of='{name}' <<'END'\n{text}END"))),
+            ("install", self.run(&format!("install -m 600 /dev/stdin '{name}' <<'END'\n{text}END"))),
             ("shell patch", self.run(&format!("apply_patch <<'END'\n{envelope}\nEND"))),
             ("check", super::check_file(&State::new(&self.env), &Written::new(&self.env, &policy, &path, &draft))),
         ]
@@ -253,6 +255,12 @@ fn an_edit_is_judged_in_the_file_around_it() {
         ),
         "removed:1"
     );
+    let call = "run(\n    cmd,\n    shell=False,\n)\nos.system(\n    old\n)\nx = 1\n";
+    assert_eq!(
+        edit("a.py", call, "    shell=False,", "    shell=True,", Guard::UnsafeEval),
+        "shell:1"
+    );
+    assert_eq!(edit("a.py", call, "x = 1", "x = 2", Guard::UnsafeEval), "");
     assert_eq!(edit("a.rs", "use a;\n", "use a;", "use b;", Guard::LicenseHeader), "");
     assert_eq!(
         edit("requirements.txt", "a==1.0\n", "a==1.0", "a==1.0\nb", Guard::Dependencies),
@@ -284,6 +292,15 @@ fn an_edit_is_judged_in_the_file_around_it() {
         [cell("code"), cell("markdown")].map(|findings| rules_of(Guard::UnsafeEval, &findings)),
         ["code", ""]
     );
+    let cells = json!([{"id": "a", "cell_type": "code", "source": ["eval(x)\n", "y = 1"]}, {"cell_type": "markdown", "source": ""}]);
+    project.put("n.ipynb", Some(&json!({"cells": cells}).to_string()));
+    for (id, mode, rules) in
+        [("a", "replace", ""), ("cell-1", "replace", ""), ("a", "insert", "code")]
+    {
+        let input = json!({"notebook_path": "n.ipynb", "new_source": "eval(x)\ny = 2", "cell_id": id, "edit_mode": mode});
+        let findings = project.call(Host::Claude, "NotebookEdit", &input);
+        assert_eq!(rules_of(Guard::UnsafeEval, &findings), rules, "{mode} {id}");
+    }
 }
 
 /// Each run is one that a careless scanner reads again and again.
@@ -315,6 +332,10 @@ fn a_header_goes_after_whatever_must_come_first() {
         ("a.md", "---\na: b\n---\n\n# A\n", Some("---\na: b\n---\n<!-- @ -->\n\n# A\n")),
         ("a.sh", "# spdx-license-identifier:mit\n#!/bin/sh", Some("#!/bin/sh\n# @\n")),
         ("a.rs", "// SPDX-License-Identifier: GPL-2.0\n", None),
+        ("a.php", "<?php $text = \"a\nb\";\n", None),
+        ("a.md", "+++\na = 1\n+++\n", Some("+++\na = 1\n+++\n<!-- @ -->\n")),
+        ("a.scss", "---\n---\n", Some("---\n---\n// @\n")),
+        ("Dockerfile", "# Syntax = a/b:1\n", Some("# Syntax = a/b:1\n# @\n")),
     ] {
         let expected = fixed.map(|text| text.replace('@', "SPDX-License-Identifier: MIT"));
         assert_eq!(

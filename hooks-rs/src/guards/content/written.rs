@@ -11,7 +11,7 @@ use syntaur_core::files::BOM;
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
 
-use crate::effects::{Change, Effect, Extent, Operation, Texts, unix};
+use crate::effects::{Change, Effect, Extent, Operation, Texts, notebook, unix};
 use crate::guards::{Finding, MAX_FINDINGS, shown};
 
 const ALLOW: &str = "syntaur:allow ";
@@ -64,7 +64,7 @@ impl<'a> Draft<'a> {
         let is_fragment = texts.is_none();
         let Texts { mut before, after } = texts.unwrap_or_else(|| change.fragments());
         let is_new = (is_fragment || before.is_empty()) && effect.path.symlink_metadata().is_err();
-        let mut copied_from = None;
+        let (mut copied_from, mut is_prose) = (None, false);
         match change {
             Change::Copy { from, .. } => {
                 (before, copied_from) = (after.to_string(), Some(from.clone()));
@@ -72,9 +72,16 @@ impl<'a> Draft<'a> {
             Change::Hunks { moved_from: Some(from), .. } if !is_fragment => {
                 before = unix(syntaur_core::files::read(from).unwrap_or_default()).into_owned();
             }
+            Change::Cell { is_code, replaces, .. } => {
+                let old = replaces.as_ref().and_then(|id| {
+                    notebook::find_cell(&syntaur_core::files::read(&effect.path).ok()?, id)
+                });
+                is_prose = is_code.or(old.as_ref().map(|cell| cell.is_code)) == Some(false);
+                let old = old.filter(|cell| cell.is_code != is_prose);
+                before = old.map(|cell| unix(cell.source).into_owned()).unwrap_or_default();
+            }
             _ => {}
         }
-        let is_prose = matches!(change, Change::Cell { is_code: false, .. });
         Some(Self {
             before: unmarked(before),
             after: unmarked(after),
@@ -246,11 +253,13 @@ pub(super) fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(super) fn is_allowed(line: &str, guard: Guard, rule: &str) -> bool {
     line.split(ALLOW).skip(1).any(|ids| {
-        let mut ids = ids.split(',').filter_map(|id| {
+        let ids = ids.split(',').filter_map(|id| {
             id.trim()
                 .split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter))
                 .next()
         });
-        ids.any(|id| id == guard.id() || guard == Guard::Rules && id == rule)
+        // The dashes of a closing `-->` are no part of it.
+        ids.map(|id| id.trim_end_matches('-'))
+            .any(|id| id == guard.id() || guard == Guard::Rules && id == rule)
     })
 }

@@ -6,8 +6,8 @@ use crate::effects::{Change, Extent};
 use crate::shell::Shell;
 use crate::shell::options::Options;
 
-const TAR_VALUED: &str =
-    "-f -C -T -X -I -b --file --directory --exclude --files-from --transform --strip-components";
+const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --transform --strip-components \
+     --exclude-from --format --owner --group --mode --mtime --newer --newer-mtime --sort --use-compress-program";
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -19,7 +19,7 @@ pub const TABLE: &[Program] = &[
     ]),
     row("zip", "-b -n -t -P -O --out", By(zip), &[("zip -qr ../x src -x '*.o'", "write ../x.zip")]),
     row("unzip", "-d -P", By(unzip), &[("unzip -o x.zip -d ../old", "write ../old/?"), ("cd ..; unzip -l x.zip", "")]),
-    row("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", "-S -o -T", By(compress), &[
+    row("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", "-S -o -T --suffix --threads", By(compress), &[
         ("gzip -9 a.txt", "write a.txt.gz, remove a.txt"),
         ("gunzip -k ../x.gz", "write ../x"),
         ("xz -dc ../x.xz", ""),

@@ -14,7 +14,7 @@ use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("cp", "-t -S --target-directory --suffix", By(cp), &[
+    row("cp", "-t -S --target-directory --suffix --no-preserve --sparse", By(cp), &[
         ("cp ../old/a.rs src", "write src/a.rs"),
         ("cp -t link a.txt", "write ../old/a.txt"),
         ("cp -r src new; cp -r src new", "write new/**, write new/src/**"),
@@ -90,7 +90,12 @@ fn pairs<'o>(shell: &Shell, options: &Options<'o>) -> Vec<(&'o str, String)> {
 
 fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_move: bool) {
     let kind = from.as_deref().map(|from| shell.disk.kind_at(from));
-    let entry = from.map(|from| shell.disk.entry(&from));
+    let is_input = !is_move && from.as_deref() == Some("/dev/stdin".as_ref());
+    let entry = if is_input {
+        Some(Entry::File(shell.take_input()))
+    } else {
+        from.map(|from| shell.disk.entry(&from))
+    };
     let change = match &entry {
         Some(Entry::Copy(real)) if kind != Some(Kind::Missing) => {
             Change::Copy { from: real.clone(), is_move }

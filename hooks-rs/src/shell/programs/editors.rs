@@ -12,7 +12,7 @@ use crate::shell::targets::Link;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("sed gsed", "-e -f -l -i? --expression --file", By(sed), &[
+    row("sed gsed", "-e -f -l -i? --expression --file --line-length", By(sed), &[
         ("sed -ni.bak -e 's|../old|x|' a.txt", "write a.txt.bak, write a.txt"),
         ("sed -i '' s/a/b/ a.txt", "write a.txt"),
         ("sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link", "write ../old/a.rs, write file-link"),
@@ -51,13 +51,14 @@ pub const TABLE: &[Program] = &[
         ("node -e 'require(\"fs\").rmSync(\"src\", { recursive: true }) // fs.rmSync(\"/\")'", "remove src/**"),
         ("node -p 'fs.readFileSync(\"../x\").toString().replace(/\"/g, \"\")'", ""),
     ]),
-    row("sort", "-o -k -t -T -S --output --key", By(sort), &[("sort -uo x ../old/a.rs", "write x")]),
+    row("sort", "-o -k -t -T -S --output --key --field-separator --buffer-size --temporary-directory --parallel", By(sort), &[("sort -uo x ../old/a.rs", "write x")]),
     row("uniq json.tool", "-f -s -w --skip-fields --skip-chars --check-chars --indent", By(uniq), &[("uniq -f 1 a.txt x", "write x")]),
     row("yq", "-o -p -I", By(yq), &[("yq -i '.a = 1' a.txt", "write a.txt"), ("yq .a ../x", "")]),
     row("sd", "-f -n", By(sd), &[("sd a b a.txt", "write a.txt")]),
-    row("ed ex", "-p -c", By(ed), &[("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"), ("echo ,p | ed a.txt", "")]),
-    row("patch", "-p -d -i -o -r -F -B -z --directory --input --output", By(unix_patch), &[
+    row("ed ex", "-p -c --prompt --cmd", By(ed), &[("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"), ("echo ,p | ed a.txt", "")]),
+    row("patch", "-p -d -i -o -r -F -B -z --directory --input --output -D -V -Y -g --strip --fuzz --prefix --suffix --reject-file --ifdef --version-control", By(unix_patch), &[
         ("patch -d ../old -p1 < fix", "write ../old/?"),
+        ("patch --strip 1 --fuzz 3 ../old/a.rs fix", "write ../old/a.rs"),
         ("patch a.txt ../fix; patch --dry-run -d .. < fix", "write a.txt"),
     ]),
     row("apply_patch applypatch", "", By(apply_patch), &[
@@ -230,7 +231,7 @@ fn unix_patch(shell: &mut Shell, options: &Options) {
             None => {
                 let diff = shell.input_from(options.value("-i --input").as_slice());
                 if let Some(strip) = options
-                    .value("-p")
+                    .value("-p --strip")
                     .and_then(|strip| strip.parse().ok())
                     .filter(|_| !options.has("-R"))
                 {

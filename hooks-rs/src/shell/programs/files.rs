@@ -18,27 +18,28 @@ pub const TABLE: &[Program] = &[
     ]),
     row("rmdir unlink", "", By(unlink), &[("rmdir empty", "remove empty")]),
     row("tee sponge", "", By(tee), &[("ls | tee -a x /dev/stderr y", "write x, write y")]),
-    row("touch mkfifo", "-r -d -t --reference --date", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
-    row("chmod chown chgrp", "--reference", By(relabel), &[
+    row("touch mkfifo", "-r -d -t --reference --date --time --mode", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
+    row("chmod chown chgrp", "--reference --from", By(relabel), &[
         ("chmod -x a.txt", "write a.txt"),
         ("chmod -R u+w,go-w src", "write src/?"),
         ("chown --reference ../old me.txt", "write me.txt"),
     ]),
-    row("truncate fallocate", "-s -r -l -o --size --reference --length", By(overwrite), &[("truncate -s 0 x", "write x")]),
-    row("shred", "-n -s --iterations --size", By(overwrite), &[("shred -n 1 a.txt", "write a.txt")]),
+    row("truncate fallocate", "-s -r -l -o --size --reference --length --offset", By(overwrite), &[("truncate -s 0 x", "write x")]),
+    row("shred", "-n -s --iterations --size --random-source", By(overwrite), &[("shred -n 1 a.txt", "write a.txt")]),
     row("dd", "", By(dd), &[("dd if=../old/a.rs of=x bs=1", "write x")]),
     row("mktemp", "-p --suffix", By(mktemp), &[
         ("touch \"$(mktemp -d)/x\"", "write /tmp/tmp.XXXXXXXXXX, write /tmp/tmp.XXXXXXXXXX/x"),
         ("mktemp -p ../old a.XXX", "write ../old/a.XXX"),
     ]),
-    row("split csplit", "-l -b -n -a -C -f --lines --bytes --number --prefix --suffix-length --additional-suffix", By(split), &[("split -l 9 a.txt ../p-", "write ../p-…")]),
+    row("split csplit", "-l -b -n -a -C -f --lines --bytes --number --prefix --suffix-length --additional-suffix -t --line-bytes --separator --digits --suffix-format", By(split), &[("split -l 9 a.txt ../p-", "write ../p-…")]),
     row("iconv pandoc pg_dump base64 dot", "-o --output", Named("-o --output"), &[("pandoc ../old/a.rs -o x", "write x")]),
-    row("curl", "-o -D -c -H -d -X -u -A -w -F -T -b -e -m -x --output --output-dir --dump-header --cookie-jar --header --data --data-raw --data-binary --request --user --max-time --retry --url", By(curl), &[
+    row("curl", "-o -D -c -H -d -X -u -A -w -F -T -b -e -m -x --output --output-dir --dump-header --cookie-jar --header --data --data-raw --data-binary --request --user --max-time --retry --url -C -E -K -r --trace --trace-ascii --stderr --etag-save --json --form --data-urlencode --cookie --referer --proxy --user-agent --write-out --upload-file --connect-timeout --retry-delay --max-redirs --continue-at --range --proto --cacert --config", By(curl), &[
         ("curl -fsSLo ../x http://localhost/y", "write ../x"),
         ("curl --output-dir src -O http://localhost/y?z", "write src/y"),
         ("curl -d '-o x' -o - http://localhost/", ""),
     ]),
-    row("wget", "-O -o -a -P -T -t -U -i --output-document --output-file --directory-prefix --header", By(wget), &[
+    row("wget", "-O -o -a -P -T -t -U -i --output-document --output-file --directory-prefix --header -A -R -e -l -w --append-output --save-cookies --load-cookies --input-file --tries --timeout --wait --level --user --password --user-agent --referer --post-data --accept --reject --cut-dirs", By(wget), &[
+        ("wget --tries 3 --save-cookies ../x http://localhost/y", "write ../x, write y"),
         ("wget -qO- http://localhost/y", ""),
         ("wget -P ../old http://localhost/y", "write ../old/y"),
     ]),
@@ -114,8 +115,17 @@ fn overwrite(shell: &mut Shell, options: &Options) {
 }
 
 fn dd(shell: &mut Shell, options: &Options) {
+    let only_copies = options
+        .operands
+        .iter()
+        .all(|operand| ["of=", "bs=", "status="].iter().any(|key| operand.starts_with(key)));
     for path in options.operands.iter().filter_map(|operand| operand.strip_prefix("of=")) {
-        shell.write(path);
+        if only_copies {
+            let text = shell.take_input();
+            shell.pour(path, &text, false);
+        } else {
+            shell.write(path);
+        }
     }
 }
 
@@ -158,14 +168,20 @@ fn download_into(shell: &mut Shell, dir: Option<&str>, options: &Options) {
 fn curl(shell: &mut Shell, options: &Options) {
     let dir = options.value("--output-dir");
     shell.in_dir(dir, |shell| shell.write_named(options, "-o --output"));
-    shell.write_named(options, "-D -c --dump-header --cookie-jar");
+    shell.write_named(
+        options,
+        "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save",
+    );
     if options.has("-O --remote-name --remote-name-all") {
         download_into(shell, dir, options);
     }
 }
 
 fn wget(shell: &mut Shell, options: &Options) {
-    shell.write_named(options, "-O -o -a --output-document --output-file");
+    shell.write_named(
+        options,
+        "-O -o -a --output-document --output-file --append-output --save-cookies",
+    );
     if !options.has("-O --output-document --spider") {
         download_into(shell, options.value("-P --directory-prefix"), options);
     }

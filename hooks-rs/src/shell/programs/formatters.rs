@@ -24,7 +24,7 @@ pub const TABLE: &[Program] = &[
         ("black -l 99 src; isort --diff ../old", "write src/?"),
     ]),
     row("gofmt goimports gofumpt shfmt", "-r -i -ln -local -tags", Rewrites(With("-w --write")), &[("gofmt -s -w ../old/...", "write ../old/?")]),
-    row("clang-format autopep8 yapf autoflake", "-style --style -lines -assume-filename -sort-includes --max-line-length", Rewrites(With("-i --in-place")), &[
+    row("clang-format autopep8 yapf autoflake", "-style --style -lines -assume-filename -sort-includes --max-line-length --lines --assume-filename --fallback-style --offset --length", Rewrites(With("-i --in-place")), &[
         ("clang-format -style=file a.txt; clang-format -i a.txt", "write a.txt"),
     ]),
     row("rubocop standardrb", "-c --config --only --except", Rewrites(With("-a -A --autocorrect --autocorrect-all --fix")), &[("rubocop -A src", "write src/?")]),

@@ -21,13 +21,13 @@ pub const TABLE: &[Program] = &[
     row("printf", "+ -v", Prints(printf), &[("printf -v f '%s-%02d' a 1; touch $f $(printf '%s\\n' b c)", "write a-01, write b, write c")]),
     row("cat", "", Prints(cat), &[("touch $(cat a.txt)", "write one, write two")]),
     row("ls", "-I -w", Prints(ls), &[("cd ../old; rm $(ls)", "remove ../old/a.rs")]),
-    row("grep egrep fgrep rg ag", "-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type --regexp", Prints(grep), &[
+    row("grep egrep fgrep rg ag", "-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type --regexp --file --max-count --context --after-context --before-context", Prints(grep), &[
         ("grep -rl x ../old | xargs rm", "remove ../old/?"),
         ("rg -l -t rust x | xargs touch", "write ?"),
         ("ls ../old/* | grep a | xargs rm", "remove ../old/a.rs"),
     ]),
-    row("head tail shuf", "-n -c", Prints(pick), &[("rm ../old/$(head -n 1 a.txt)", "remove ../old/*")]),
-    row("cut", "-d -f -c -b", Prints(cut), &[("touch $(echo ../x:y | cut -d: -f1) $(echo ../y | cut -c4-)", "write ../x")]),
+    row("head tail shuf", "-n -c --lines --bytes", Prints(pick), &[("rm ../old/$(head -n 1 a.txt)", "remove ../old/*")]),
+    row("cut", "-d -f -c -b --delimiter --fields --characters --bytes", Prints(cut), &[("touch $(echo ../x:y | cut -d: -f1) $(echo ../y | cut -c4-)", "write ../x")]),
     row("tr", "", Prints(tr), &[("ls src | tr '\\n' '\\0' | xargs -0 touch", "write main.rs")]),
     row("pwd", "", Prints(pwd), &[("cd link; touch $(pwd -P)/../x", "write ../x")]),
     row("dirname", "", Prints(dirname), &[("touch $(dirname $PWD)/x", "write ../x")]),
@@ -217,7 +217,7 @@ fn pick(shell: &mut Shell, options: &Options) {
     if let Some(line) = lines.first_line.as_deref().filter(|_| takes_first) {
         return shell.print_lines([line.to_owned()]);
     }
-    shell.print(if options.has("-c") { UNKNOWN.into() } else { lines.or_not() });
+    shell.print(if options.has("-c --bytes") { UNKNOWN.into() } else { lines.or_not() });
 }
 
 /// Only the first field is worked out.

@@ -21,11 +21,11 @@ pub const TABLE: &[Program] = &[
     row("builtin exec nohup setsid caffeinate chronic unbuffer busybox", "+ -a", By(plain), &[
         ("builtin cd src; nohup touch x", "write src/x"),
     ]),
-    row("nice ionice stdbuf watch", "+ -n -c -i -o -e --adjustment --interval", By(plain), &[("nice -n 5 touch x", "write x")]),
+    row("nice ionice stdbuf watch", "+ -n -c -i -o -e --adjustment --interval --class --classdata --input --output --error", By(plain), &[("nice -n 5 touch x", "write x")]),
     row("time strace", "+ -o -f? -e -s -p --output --format", By(logging), &[("/usr/bin/time -o t touch x", "write t, write x")]),
     row("timeout gtimeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[("timeout -k 1 9 touch x", "write x")]),
-    row("flock", "+ -w -E --timeout", By(flock), &[("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y")]),
-    row("xargs", "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file", By(xargs), &[
+    row("flock", "+ -w -E --timeout --wait --conflict-exit-code", By(flock), &[("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y")]),
+    row("xargs", "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file --max-chars", By(xargs), &[
         ("echo a b | xargs touch", "write a, write b"),
         ("printf 'a b\\n' | xargs -I{} touch ../{}.bak", "write ../a b.bak"),
         ("ls src | xargs -n1 -I % sh -c 'touch \"$0\"' %", "write main.rs"),

@@ -23,8 +23,10 @@ pub fn read(path: &Path, name: &str, text: &str) -> Option<Vec<Entry>> {
         "package.json" => npm(&parsed()),
         "cargo.toml" => cargo(&parsed()),
         "pyproject.toml" => pyproject(&parsed()),
-        "gemfile" => lines().filter_map(gem).collect(),
-        "go.mod" => lines().filter_map(go_replacement).collect(),
+        "gemfile" => ruby_statements(lines()).iter().filter_map(|line| gem(line)).collect(),
+        "go.mod" => lines()
+            .filter_map(|line| go_replacement(line).or_else(|| go_requirement(line)))
+            .collect(),
         _ if is_requirements => lines().filter_map(requirement).collect(),
         _ => return None,
     })
@@ -56,7 +58,7 @@ fn is_bare_version(version: &str) -> bool {
     version.starts_with(|first: char| first.is_ascii_digit())
         && version.contains('.')
         && !version.contains([' ', '*', ',', '|'])
-        && !version.contains(".x")
+        && !version.split('-').next().unwrap_or(version).contains(".x")
 }
 
 fn npm(manifest: &Value) -> Vec<Entry> {
@@ -79,7 +81,10 @@ fn npm(manifest: &Value) -> Vec<Entry> {
     };
     let table = |name| fields(&manifest[name]).filter_map(entry);
     let tools = table("devDependencies").map(|entry| Entry { is_tool: true, ..entry });
-    table("dependencies").chain(table("optionalDependencies")).chain(tools).collect()
+    let forced = table("overrides")
+        .chain(table("resolutions"))
+        .filter(|entry| matches!(entry.kind, Kind::Remote(_)));
+    table("dependencies").chain(table("optionalDependencies")).chain(tools).chain(forced).collect()
 }
 
 /// A dependency of Cargo's, Poetry's or uv's: a version, or a table with one.
@@ -130,6 +135,7 @@ fn pyproject(manifest: &Value) -> Vec<Entry> {
         .filter_map(|(name, spec)| from_table(name, spec, is_bare_version));
     let indexes = items(&poetry["source"])
         .chain(items(&uv["index"]))
+        .chain(items(&manifest["tool"]["pdm"]["source"]))
         .map(|index| &index["url"])
         .chain(items(&uv["extra-index-url"]))
         .chain([&uv["index-url"]]);
@@ -170,6 +176,20 @@ fn requirement(line: &str) -> Option<Entry> {
     }
 }
 
+/// A line that ends with a comma goes on in the next.
+fn ruby_statements<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let (mut statements, mut is_comment) = (Vec::<String>::new(), false);
+    for line in lines {
+        is_comment = line.starts_with("=begin") || is_comment && !line.starts_with("=end");
+        match statements.last_mut().filter(|last| last.ends_with(',')) {
+            _ if is_comment => {}
+            Some(last) => last.extend([" ", line]),
+            None => statements.push(line.to_owned()),
+        }
+    }
+    statements
+}
+
 fn gem(line: &str) -> Option<Entry> {
     let (verb, rest) = line.split_once([' ', '('])?;
     let mut quoted = rest.split(['"', '\'']).skip(1).step_by(2);
@@ -193,7 +213,14 @@ fn gem(line: &str) -> Option<Entry> {
     }
 }
 
-/// Go's versions are always exact; only `replace` changes where code comes from.
+/// In place of a version, Go takes `latest` or a branch.
+fn go_requirement(line: &str) -> Option<Entry> {
+    let mut words = line.split("//").next()?.trim_start_matches("require ").split_whitespace();
+    let (module, version) = (words.next().filter(|word| word.contains('.'))?, words.next()?);
+    let is_commit = version.len() >= 7 && version.bytes().all(|byte| byte.is_ascii_hexdigit());
+    words.next().is_none().then(|| versioned(module, is_bare_version(version) || is_commit))
+}
+
 fn go_replacement(line: &str) -> Option<Entry> {
     let (old, new) = line.split("//").next()?.trim_start_matches("replace ").split_once("=>")?;
     let (old, new) = (old.split_whitespace().next()?, new.split_whitespace().next()?);

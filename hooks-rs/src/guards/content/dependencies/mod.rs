@@ -216,4 +216,18 @@ pub const EXAMPLES: &[super::Example] = &[
     ("dev-requirements.txt", "git+https://git.acme.io/tool.git\n", "remote"),
     ("Gemfile.lock", "GIT\n  remote: git@git.acme.io:someone/a.git\n", "remote"),
     ("npm-shrinkwrap.json", "{\"resolved\": \"https://npm.acme.io/a.tgz\"}\n", "registry"),
+    (
+        "go.mod",
+        "go 1.24\nrequire (\n\ta.io/a v1.0.0\n\ta.io/b v0.0.0-2025-1a2b // indirect\n\ta.io/c latest\n)\n",
+        "range",
+    ),
+    ("Gemfile", "gem 'a', '1.0.0',\n  git: 'https://git.acme.io/a'\n", "remote"),
+    ("Gemfile", "gem 'a', '1.0.0'\ngem 'b', '2.0'\ngem 'c',\n  '3.0'\n=begin\ngem 'd'\n=end\n", ""),
+    ("package.json", "{\"overrides\": {\"a\": \"github:someone/a\"}}\n", "remote"),
+    (
+        "package.json",
+        "{\"dependencies\": {\"a\": \"1.0.0\", \"b\": \"2.0.0\", \"c\": \"1.0.0-beta.x\"}}\n",
+        "",
+    ),
+    ("pyproject.toml", "[[tool.pdm.source]]\nurl = \"https://pkgs.acme.io/simple\"\n", "registry"),
 ];

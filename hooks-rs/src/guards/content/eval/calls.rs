@@ -23,7 +23,7 @@ pub enum Risk {
 pub type Calls = &'static [(&'static str, &'static str, Risk)];
 
 pub const PYTHON: Calls = &[
-    ("", "eval exec", Risk::Code),
+    (" builtins", "eval exec", Risk::Code),
     ("os", "system popen", Risk::Shell),
     ("subprocess", "getoutput getstatusoutput", Risk::Shell),
     ("asyncio", "create_subprocess_shell", Risk::Shell),
@@ -60,7 +60,7 @@ pub const PHP: Calls = &[
 fn signs(language: Language) -> &'static str {
     match language {
         Language::Python => {
-            "eval( exec( system( popen( getoutput( getstatusoutput( shell ickle marshal dill yaml"
+            "eval( exec( system( popen( getoutput( getstatusoutput( shell -c ickle marshal dill yaml"
         }
         Language::JavaScript => {
             "eval( Function( runIn exec( child_process cp.exec rocess.exec ).exec execSync( execAsync( shell unserialize("

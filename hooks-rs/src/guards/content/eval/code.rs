@@ -59,6 +59,52 @@ impl<'a> Code<'a> {
         if self.language == Language::Shell { self.shell_risk(index) } else { self.risk(index) }
     }
 
+    /// Where the bracket is that closes the call at `index`; without one, where the call starts.
+    pub fn end_of_call(&self, index: usize) -> usize {
+        let rest = self.tokens[index + 1..].iter().take(MAX_TOKENS_AHEAD);
+        let mut depths = rest.scan(0, |depth, token| {
+            *depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            Some((*depth, token))
+        });
+        let close = depths
+            .find(|(depth, _)| *depth <= 0)
+            .filter(|(depth, token)| *depth == 0 && token.is(")"));
+        close.map_or(self.tokens[index].start, |(_, token)| token.start)
+    }
+
+    /// Only a keyword stands right before a call in JavaScript; any other word makes it JSX's text.
+    fn is_in_prose(&self, index: usize) -> bool {
+        const KEYWORDS: &str =
+            "return await new typeof void else yield case in of throw do default";
+        let before = index.checked_sub(1).map(|at| &self.tokens[at]);
+        self.language == Language::JavaScript
+            && before.is_some_and(|word| {
+                word.kind == Kind::Name && !KEYWORDS.split(' ').any(|known| word.is(known))
+            })
+    }
+
+    /// A literal, or Python's choice between two.
+    fn is_constant(&self, value: &[Token]) -> bool {
+        match value {
+            [one, word, .., otherwise, other] if word.is("if") && otherwise.is("else") => {
+                self.is_fixed(one) && self.is_fixed(other)
+            }
+            _ => value.iter().all(|token| self.is_fixed(token)),
+        }
+    }
+
+    /// As in `["bash", "-c", script]`.
+    fn starts_shell(&self, list: &[Token]) -> bool {
+        let mut items = list.split(|token| token.is(","));
+        let mut last_of_next =
+            || items.next().and_then(<[Token]>::last).map_or("", |token| token.text);
+        let is_shell =
+            ["sh", "bash", "zsh"].contains(&last_of_next().rsplit('/').next().unwrap_or_default());
+        is_shell
+            && last_of_next() == "-c"
+            && items.next().is_some_and(|script| !self.is_constant(script))
+    }
+
     fn before(&self, index: usize, back: usize) -> &'a str {
         index.checked_sub(back).map_or("\n", |at| self.tokens[at].text)
     }
@@ -122,8 +168,10 @@ impl<'a> Code<'a> {
             && token.text == "exec"
             && owner.is_empty()
             && !self.imports_exec;
-        let is_risky =
-            !is_definition && !is_unrelated && self.is_risky(*risk, token.text, &arguments);
+        let is_risky = !is_definition
+            && !is_unrelated
+            && !self.is_in_prose(index)
+            && self.is_risky(*risk, token.text, &arguments);
         is_risky.then(|| {
             (format!("`{owner}{}{}`", if owner.is_empty() { "" } else { "." }, token.text), *risk)
         })
@@ -131,8 +179,7 @@ impl<'a> Code<'a> {
 
     fn is_risky(&self, risk: Risk, name: &str, arguments: &[&[Token]]) -> bool {
         let value = if name == "Function" { arguments.last() } else { arguments.first() };
-        let Some(value) = value.filter(|value| !value.iter().all(|token| self.is_fixed(token)))
-        else {
+        let Some(value) = value.filter(|value| !self.is_constant(value)) else {
             return false;
         };
         let mentions = |words: &[&str]| {
@@ -161,7 +208,9 @@ impl<'a> Code<'a> {
                 false
             }
             Risk::Shell => !is_quoted(),
-            Risk::ShellOnRequest => arguments.iter().any(asks_for_shell) && !is_quoted(),
+            Risk::ShellOnRequest => {
+                (arguments.iter().any(asks_for_shell) || self.starts_shell(value)) && !is_quoted()
+            }
             Risk::ObjectsUnless(words) => !mentions(words),
             Risk::Yaml => {
                 let loader = arguments.get(1).and_then(|loader| loader.last());
@@ -239,7 +288,11 @@ impl<'a> Code<'a> {
             .peekable();
         let is_substitution = words.clone().nth(1).is_some_and(|second| second.is("("));
         let first = words.peek()?;
+        // `eval)` is a pattern of a `case`, and `eval=` an assignment.
         let is_idiom = first.is("set")
+            || first.is(")")
+            || first.is("=")
+            || first.is("|")
             || first.is("$") && is_substitution
             || first.text.starts_with("$(") && !first.text.contains("curl")
             || matches!(first.kind, Kind::String { quote: b'`', .. });

@@ -2,15 +2,21 @@
 
 mod calls;
 mod code;
-mod notebook;
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use syntaur_core::policy::Guard;
 
 use self::calls::Risk;
 use self::code::Code;
 use super::written::{Hit, Written};
-use crate::guards::Finding;
+use crate::effects::notebook;
+use crate::guards::{Finding, MAX_FINDINGS};
 use crate::language::{self, Language};
+
+/// How far from a change the call that it belongs to is looked for.
+const CALL_BYTES: usize = 1000;
 
 pub fn check(file: &Written) -> Vec<Finding> {
     let Some(language) = Language::of(file.path, file.text()).filter(|_| !file.draft.is_prose)
@@ -20,36 +26,66 @@ pub fn check(file: &Written) -> Vec<Finding> {
     // A whole notebook is JSON; a cell on its own is code.
     if file.name().ends_with("ipynb") && !file.draft.is_fragment {
         let in_cell = |cell: notebook::Cell| {
-            let hits = hits(language, &cell.code, false).into_iter();
-            hits.map(move |(at, name, risk)| (cell.place_of(at), name, risk))
+            let calls = risky_calls(language, &cell.source, false).into_iter();
+            calls.map(move |call| Hit { at: cell.place_of(call.span.start), ..explained(&call) })
         };
-        let hits = notebook::code_cells(file.text()).into_iter().flat_map(in_cell);
-        return file.report(Guard::UnsafeEval, hits.map(explained));
+        let code = notebook::cells(file.text()).into_iter().filter(|cell| cell.is_code);
+        return file.report(Guard::UnsafeEval, code.flat_map(in_cell));
     }
-    if !calls::may_be_in(language, file.changed_text()) {
+    let (text, before, changed) = (file.text(), &*file.draft.before, &file.changed);
+    let start = text.floor_char_boundary(changed.start.saturating_sub(CALL_BYTES));
+    let near = &text[start..text.ceil_char_boundary(changed.end + CALL_BYTES)];
+    if text == before || !calls::may_be_in(language, near) {
         return Vec::new();
     }
-    let hits = hits(language, file.text(), file.draft.is_fragment);
-    file.report(Guard::UnsafeEval, hits.into_iter().map(explained))
+    let calls_in = |text| risky_calls(language, text, file.draft.is_fragment);
+    // A call on several lines can become risky through any of them, or through one that is gone.
+    let (long, short): (Vec<_>, Vec<_>) =
+        calls_in(text).into_iter().partition(|call| text[call.span.clone()].contains('\n'));
+    let mut findings = file.report(Guard::UnsafeEval, short.iter().map(explained));
+    if !long.is_empty() {
+        let known: HashSet<_> = calls_in(before).iter().map(|call| call.spelling(before)).collect();
+        let new = long.iter().filter(|call| !known.contains(&call.spelling(text)));
+        findings.extend(
+            new.filter_map(|call| file.finding(Guard::UnsafeEval, explained(call)))
+                .take(MAX_FINDINGS),
+        );
+        findings.sort_by_key(|finding| finding.line);
+    }
+    findings
 }
 
-/// The offset, name and risk of the first risky call on each line.
-fn hits(language: Language, text: &str, is_fragment: bool) -> Vec<(usize, String, Risk)> {
+struct Call {
+    span: Range<usize>,
+    name: String,
+    risk: Risk,
+}
+
+impl Call {
+    /// The same however it is indented.
+    fn spelling(&self, text: &str) -> String {
+        text[self.span.clone()].split_whitespace().collect()
+    }
+}
+
+/// The first on each line, leaving out those inside another.
+fn risky_calls(language: Language, text: &str, is_fragment: bool) -> Vec<Call> {
     let tokens = language::tokens(language, text);
     let code = Code::new(language, text, &tokens, is_fragment);
-    let (mut hits, mut line_end) = (Vec::new(), 0);
+    let (mut calls, mut line_end) = (Vec::new(), 0);
     for (index, token) in tokens.iter().enumerate() {
         if token.start >= line_end
             && let Some((name, risk)) = code.risk_at(index)
         {
-            line_end = text[token.start..].find('\n').map_or(text.len(), |end| token.start + end);
-            hits.push((token.start, name, risk));
+            let end = code.end_of_call(index);
+            line_end = text[end..].find('\n').map_or(text.len(), |found| end + found);
+            calls.push(Call { span: token.start..end, name, risk });
         }
     }
-    hits
+    calls
 }
 
-fn explained((at, name, risk): (usize, String, Risk)) -> Hit {
+fn explained(Call { span, name, risk }: &Call) -> Hit {
     let (rule, does, advice) = match risk {
         Risk::Code | Risk::Methods => {
             ("code", "runs a value as code", "Parse the value, or look it up in a table.")
@@ -68,7 +104,7 @@ fn explained((at, name, risk): (usize, String, Risk)) -> Hit {
     let advice = format!(
         "{advice} If the value is trusted, say why in a comment with `syntaur:allow unsafe-eval`."
     );
-    Hit::new(at, rule, format!("{name} {does}."), advice)
+    Hit::new(span.start, rule, format!("{name} {does}."), advice)
 }
 
 #[cfg(test)]
@@ -151,4 +187,21 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.php", "<?php \\exec($command);\n", "shell"),
     ("a.php", "<?php $a = 1; ?><script>eval(code)</script>\n", ""),
     ("a.sh", "if eval \"$test\"; then :; fi\n", "code"),
+    (
+        "a.sh",
+        "case $1 in\n  eval) run \"$2\" ;;\nesac\neval=$2\ncat <<t\neval $x\nt\ncat << \\E\neval $x\nE\n",
+        "",
+    ),
+    ("a.sh", "n=$((1<<n))\n[ ${#a[@]} -gt 0 ] && eval \"$x\"\n", "code"),
+    ("a.jsx", "const a = <p>Never use eval(input) here</p>;\n", ""),
+    ("a.js", "async () => { return await eval(input) }\n", "code"),
+    ("a.rb", "puts 1\n__END__\neval text\n", ""),
+    ("Rakefile", "eval(text)\n", "code"),
+    (
+        "a.py",
+        "os.system('cls' if os.name == 'nt' else 'clear')\nrun(['sh', '-c', 'ls \"$1\"', 'sh', d])\n",
+        "",
+    ),
+    ("a.py", "subprocess.run(['bash', '-c', command])\n", "shell"),
+    ("a.py", "builtins.eval(text)\n", "code"),
 ];

@@ -52,14 +52,36 @@ pub fn is_test_data(path: &Path) -> bool {
     ];
     let is_known = |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
     let is_test_folder = |name: &str| {
-        is_known(name.trim_matches('_').trim_end_matches("-data").trim_end_matches("_data"))
-            || name.ends_with("-tests")
-            || name.ends_with("_tests")
+        let name = name.trim_matches('_').trim_end_matches("-data").trim_end_matches("_data");
+        // The last word of `App.Tests`, `test-fixtures` or `androidTest`.
+        let last = name.rfind(|letter: char| !letter.is_lowercase()).map_or(name, |at| &name[at..]);
+        let last = last.trim_start_matches(['.', '-', '_']).to_lowercase();
+        is_known(name) || ["test", "tests", "fixtures", "unittests"].contains(&&*last)
     };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     // `test.env` and `api-spec.yaml` are no tests; `test_api.py` and `api.spec.ts` are.
     let is_test_file = stem.starts_with("test_")
+        || stem == "conftest"
         || stem.rsplit_once(['.', '_']).is_some_and(|(_, last)| is_known(last));
     let mut folders = path.parent().into_iter().flatten();
     is_test_file || folders.any(|name| is_test_folder(&name.to_string_lossy()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn test_data_is_known_by_whole_words() {
+        let folders = "tests test-fixtures src/testFixtures App.Tests integration_test androidTest unittests __mocks__";
+        for folder in folders.split(' ') {
+            assert!(is_test_data(&Path::new(folder).join("key.pem")), "{folder}");
+        }
+        for path in
+            ["latest/key.pem", "contests/key.pem", "test-app/key.pem", "api-spec/a", "test.env"]
+        {
+            assert!(!is_test_data(path.as_ref()), "{path}");
+        }
+        assert!(is_test_data("conftest.py".as_ref()));
+    }
 }

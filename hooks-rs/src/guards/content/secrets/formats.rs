@@ -43,8 +43,12 @@ fn long_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn tokens(text: &str) -> Vec<Secret> {
     let secret = |(at, word): (usize, &str)| {
         let before = &text[text.floor_char_boundary(at.saturating_sub(64))..at];
-        // As in `"\nKEY"`.
-        let word = if before.ends_with('\\') { &word[1..] } else { word };
+        // As in `"\nKEY"`, `%3DKEY` and `_KEY_`.
+        let word = match before.bytes().last() {
+            Some(b'\\') => &word[1..],
+            Some(b'%') if word.bytes().take(2).all(|byte| byte.is_ascii_hexdigit()) => &word[2..],
+            _ => word.strip_prefix('_').and_then(|word| word.strip_suffix('_')).unwrap_or(word),
+        };
         let prefixed = by_prefix(word);
         let Some((what, body)) = prefixed.or_else(|| by_introduction(before, word)) else {
             return is_bearer_token(before, word, &text[at + word.len()..])
@@ -60,6 +64,16 @@ pub fn tokens(text: &str) -> Vec<Secret> {
         (!is_in_blob && !is_placeholder(body)).then(|| Secret::new(at, "credential", what))
     };
     long_words(text).filter_map(secret).collect()
+}
+
+/// `text` with its credentials taken out.
+pub fn redacted(text: &str) -> String {
+    let (mut clean, mut from) = (String::new(), 0);
+    for Secret { at, .. } in tokens(text) {
+        clean.extend([&text[from..at], "[credential]"]);
+        from = at + text[at..].bytes().take_while(|byte| is_in_word(*byte)).count();
+    }
+    clean + &text[from..]
 }
 
 /// One in a header, or the claims of a signed JWT. Either may well have expired.

@@ -36,10 +36,14 @@ fn start_of(text: &str, is_end: impl Fn(char) -> bool) -> &str {
 pub fn in_urls(text: &str) -> Vec<Secret> {
     let secret = |at: usize| {
         let authority = start_of(&text[at + 3..], |letter| {
-            letter.is_whitespace() || "/\"'`\\,".contains(letter)
+            letter.is_whitespace() || "/\"'`\\,|".contains(letter)
         });
         let (login, host) = authority.rsplit_once('@')?;
         let (user, password) = login.split_once(':')?;
+        // As in `host:3000?email=a@b`.
+        if password.split_once(['?', '#']).is_some_and(|(port, _)| port.parse::<u16>().is_ok()) {
+            return None;
+        }
         let letters: String = password
             .chars()
             .filter(char::is_ascii_alphabetic)
@@ -85,8 +89,9 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
             is_certain: !is_plain_word && (is_real_host || password.len() >= 16),
             ..Secret::new(at, "url-password", "a URL with a password in it")
         };
-        let is_plausible =
-            is_real_host && !is_placeholder(user) && (!is_plain_word || password.len() >= 12);
+        let is_plausible = is_real_host
+            && (user.is_empty() || !is_placeholder(user))
+            && (!is_plain_word || password.len() >= 12);
         (is_strong || is_plausible).then_some(secret)
     };
     memmem::find_iter(text.as_bytes(), "://").filter_map(secret).collect()
@@ -126,6 +131,10 @@ fn assigned(text: &str) -> Option<&str> {
     let typed = ["str =", "string =", "String =", "&str ="];
     let rest = typed.iter().find_map(|kind| rest.strip_prefix(kind)).unwrap_or(rest);
     let rest = rest.trim_start_matches([' ', '=', '>']);
+    // In a notebook, the code is a JSON string.
+    if let Some(escaped) = rest.strip_prefix("\\\"") {
+        return Some(escaped.split_once("\\\"")?.0);
+    }
     match rest.strip_prefix(['"', '\'', '`']) {
         Some(quoted) => quoted
             .split_once(['"', '\'', '`'])

@@ -13,6 +13,7 @@ use syntaur_core::sessions::journal::Verdict;
 
 use self::exposure::Exposure;
 pub use self::exposure::is_test_data;
+pub use self::formats::redacted;
 use super::written::{Hit, Written, is_allowed, line_around};
 use crate::effects::Message;
 use crate::guards::{Finding, MAX_FINDINGS};
@@ -194,4 +195,10 @@ pub const EXAMPLES: &[super::Example] = &[
         "",
     ),
     ("a.md", "socks://your-name:abcdef1234@eu1.acme.io\n", ""),
+    ("a.txt", "http://localhost:3000?email=ann@acme.io |https://acme.io:8443|ann@acme.io|\n", ""),
+    ("a.txt", "redis://:qwhzKtnbrdgvm@cache.acme.io\n", "url-password"),
+    ("a.md", "It is _ghp_<36>_.\n", "credential"),
+    ("a.txt", "next=token%3Dghp_<36>\n", "credential"),
+    ("a.ipynb", "{\"source\": [\"API_TOKEN = \\\"<32>\\\"\"]}\n", "suspicious"),
+    ("a.md", "ghp_<36> <!-- syntaur:allow secrets-->\n", ""),
 ];
