@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use syntaur_core::env::Env;
+use syntaur_core::files::Patience;
 use syntaur_core::layout::AssignmentDir;
 use syntaur_core::policy::Policy;
 use syntaur_core::sessions::Caller;
@@ -13,6 +14,10 @@ use syntaur_core::store::Store;
 use syntaur_core::{Error, Result, claims, paths};
 
 use crate::output::Output;
+
+pub const PATIENCE: Patience = Patience::Announced(|dir| {
+    Output::note(&format!("waiting for another command that has locked {}", dir.display()));
+});
 
 pub struct App {
     pub env: Env,
@@ -33,7 +38,8 @@ impl App {
         if let Some(store) = self.store.get() {
             return Ok(store);
         }
-        let store = Store::open(&self.env, self.missions_dir.as_deref())?;
+        let mut store = Store::open(&self.env, self.missions_dir.as_deref())?;
+        store.patience = PATIENCE;
         Ok(self.store.get_or_init(|| store))
     }
 

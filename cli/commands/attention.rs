@@ -1,6 +1,6 @@
 use syntaur_core::Result;
 use syntaur_core::attention::{self, Kind};
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::mission::Mission;
 
 use crate::app::App;
@@ -27,7 +27,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             };
             text.push(style, &format!("{:10}", item.kind.name()));
             text.push(BOLD, &format!("{}/{}", item.mission, item.slug));
-            text.line(&format!(": {}", one_line(&item.reason)));
+            text.line(&format!(": {}", flattened(&item.reason)));
             text.push(DIM, &format!("{:10}{}", "", item.command)).line("");
         }
         if items.is_empty() {

@@ -1,6 +1,6 @@
 use serde_json::json;
 use syntaur_core::create::{self, NewAssignment};
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::records::fields::ListEdit;
 use syntaur_core::status::Priority;
 use syntaur_core::{Error, Result, claims};
@@ -65,7 +65,7 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
     app.out.report(
         &json!({"mission": mission, "slug": slug, "title": args.title, "path": path}),
         || {
-            let (title, path) = (one_line(&args.title), path.display());
+            let (title, path) = (flattened(&args.title), path.display());
             format!(
                 "Created assignment \"{title}\" in mission \"{mission}\" at {path}/\n  Slug: {slug}"
             )

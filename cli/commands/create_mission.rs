@@ -1,7 +1,7 @@
 use serde_json::json;
 use syntaur_core::Result;
 use syntaur_core::create::{self, NewMission};
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 
 use crate::app::App;
 use crate::args;
@@ -32,7 +32,7 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
     };
     let dir = create::mission(app.store()?, &new)?;
     app.out.report(&json!({"slug": dir.slug, "title": args.title, "path": dir.path()}), || {
-        let (title, path) = (one_line(&args.title), dir.path());
+        let (title, path) = (flattened(&args.title), dir.path());
         format!("Created mission \"{title}\" at {}/\n  Slug: {}", path.display(), dir.slug)
     });
     Ok(())

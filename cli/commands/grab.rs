@@ -6,7 +6,7 @@ use serde::Serialize;
 use syntaur_core::brief::Brief;
 use syntaur_core::claims::context::Context;
 use syntaur_core::claims::{self, Claim, GrabRequest, Grabbed};
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::env::Host;
 use syntaur_core::error::IoContext;
 use syntaur_core::layout::HANDOFF;
@@ -120,7 +120,7 @@ fn describe(
 ) -> Text {
     let claim = &grabbed.claim;
     let mut text = Text::default();
-    let (title, dir) = (one_line(&claim.title), &claim.assignment);
+    let (title, dir) = (flattened(&claim.title), &claim.assignment);
     text.push(BOLD, &format!("Grabbed \"{title}\"")).line(&format!(" ({dir}) as {}.", claim.agent));
     text.line(&format!("  Workspace:  {}", claim.workspace.display()));
     text.line(&format!("  Assignment: {}", dir.path().display()));

@@ -63,6 +63,7 @@ pub fn codex(app: &App, args: &CodexArgs) -> Result<()> {
 }
 
 fn run(app: &App, plugin: Plugin, args: &ClaudeArgs, marketplace: Option<&PathBuf>) -> Result<()> {
+    let _installing = install::lock(app)?;
     let place = Place::new(&app.env, args.target_dir.as_ref(), marketplace);
     let outcome = install::install(app, plugin, &args.consent.options(place, args.force))?;
     install::report(app, &[outcome], args.consent.dry_run, Vec::new());

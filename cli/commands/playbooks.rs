@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::playbooks::{self, NewPlaybook};
 
 use crate::app::App;
@@ -41,7 +41,7 @@ pub fn create(app: &App, mut args: CreateArgs) -> Result<()> {
     app.out.report(&json!({"slug": slug, "path": path}), || {
         format!(
             "Created playbook \"{}\" at {}\n  Slug: {slug}",
-            one_line(&args.name),
+            flattened(&args.name),
             path.display()
         )
     });

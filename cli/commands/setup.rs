@@ -31,6 +31,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
+    let _installing = install::lock(app)?;
     let (env, store) = (&app.env, app.store()?);
     let hosts = [
         (Plugin::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),

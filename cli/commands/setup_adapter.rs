@@ -35,6 +35,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
+    let _installing = crate::install::lock(app)?;
     let project = &app.env.cwd;
     let site = args.framework.map(|adapter| Site { adapter, project: project.clone() });
     match site {

@@ -119,7 +119,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 
 fn facts(text: &mut Text, file: &AssignmentFile, detail: &Detail) {
     let work = &file.before;
-    text.push(BOLD, &markdown::one_line(&work.title))
+    text.push(BOLD, &markdown::flattened(&work.title))
         .push(DIM, &format!(" ({})", work.dir))
         .line("");
     text.push(DIM, "  Status      ").push(style_of(&work.status), work.status.id());

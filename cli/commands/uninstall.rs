@@ -31,6 +31,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
+    let _installing = install::lock(app)?;
     let is_both = args.all || !(args.claude || args.codex || args.data);
     let hosts = [(Plugin::Claude, args.claude), (Plugin::Codex, args.codex)];
     let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);

@@ -24,6 +24,8 @@ pub use report::{list_next_steps, path_problem, report, upgrade_notice};
 use serde::{Deserialize, Serialize};
 use syntaur_core::config::Config;
 use syntaur_core::env::{Env, Host};
+use syntaur_core::error::Optional;
+use syntaur_core::files::Lock;
 use syntaur_core::store::Store;
 use syntaur_core::{Error, Result, create, paths};
 
@@ -134,6 +136,12 @@ fn recorded_in_home<'a>(env: &Env, path: Option<&'a PathBuf>) -> Option<&'a Path
     path.filter(|path| {
         path.starts_with(&env.home) || real(path).starts_with(paths::resolve(&env.home))
     })
+}
+
+/// Each installer reads a host's settings and its own ledger, and later writes both. The lock is on
+/// the home, as the one folder that they all share and that is sure to exist.
+pub fn lock(app: &App) -> Result<Option<Lock>> {
+    Lock::acquire(&app.env.home, crate::app::PATIENCE).optional()
 }
 
 pub fn is_present(env: &Env, host: Host) -> bool {

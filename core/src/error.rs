@@ -28,10 +28,22 @@ impl Error {
     }
 
     pub fn hint(&self) -> Option<&str> {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseLocked, DiskFull, SystemIoFailure};
+        const FREE_SPACE: &str = "see that the disk has room, then run the command again";
         match self {
             Self::Refused { hint, .. } => Some(hint.as_str()).filter(|hint| !hint.is_empty()),
             Self::Malformed { .. } => Some("correct that line, then run the command again"),
-            Self::Io { .. } | Self::Database { .. } => None,
+            Self::Io { source, .. } => {
+                matches!(source.kind(), StorageFull | QuotaExceeded).then_some(FREE_SPACE)
+            }
+            Self::Database { source, .. } => match source.sqlite_error_code()? {
+                DatabaseBusy | DatabaseLocked => {
+                    Some("close the program that has it open, then run the command again")
+                }
+                DiskFull | SystemIoFailure => Some(FREE_SPACE),
+                _ => None,
+            },
         }
     }
 

@@ -1,12 +1,13 @@
-//! Reading files within a limit, replacing them atomically, and locking folders.
+//! Reading files within a limit, and replacing them atomically.
 
+mod lock;
 mod watch;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
+pub use lock::{Lock, Patience, lock_briefly};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempPath;
@@ -243,52 +244,5 @@ impl NewFolder {
         fs::rename(self.path(), &self.target).cannot("create", &self.target)?;
         let _ = self.staging.keep();
         Ok(())
-    }
-}
-
-/// How long to wait for a lock.
-#[derive(Clone, Copy, Debug)]
-pub enum Patience {
-    Unlimited,
-    /// For hooks, which their host kills after a short while.
-    UpTo(Duration),
-}
-
-/// An exclusive lock on a folder. The system drops it with the process, however that ends.
-pub struct Lock {
-    _folder: File,
-}
-
-impl Lock {
-    pub fn acquire(dir: &Path, patience: Patience) -> Result<Self> {
-        let acquire = || {
-            let folder = platform::open_folder(dir)?;
-            match patience {
-                Patience::Unlimited => folder.lock()?,
-                Patience::UpTo(limit) => lock_before(&folder, Instant::now() + limit)?,
-            }
-            Ok(Self { _folder: folder })
-        };
-        acquire().cannot("lock", dir)
-    }
-}
-
-/// For a file that others hold only for a moment.
-pub fn lock_briefly(file: &File) -> io::Result<()> {
-    lock_before(file, Instant::now() + Duration::from_millis(200))
-}
-
-fn lock_before(folder: &File, deadline: Instant) -> io::Result<()> {
-    loop {
-        match folder.try_lock() {
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            Err(TryLockError::WouldBlock) => {
-                let cause = "another command held it for longer than this one could wait";
-                return Err(io::Error::new(io::ErrorKind::WouldBlock, cause));
-            }
-            result => return Ok(result?),
-        }
     }
 }

@@ -21,11 +21,13 @@ pub fn is_file_name(text: &str) -> bool {
 
 /// Compares keys and keywords as people type them: `dependsOn` is `depends_on` is `Depends On`.
 pub fn same_word(written: &str, wanted: &str) -> bool {
-    fn letters(word: &str) -> impl Iterator<Item = u8> {
-        let kept = word.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
-        kept.map(|byte| byte.to_ascii_lowercase())
-    }
     written == wanted || letters(written).eq(letters(wanted))
+}
+
+/// What [`same_word`] compares.
+pub fn letters(word: &str) -> impl Iterator<Item = u8> {
+    let kept = word.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
+    kept.map(|byte| byte.to_ascii_lowercase())
 }
 
 /// The slug that was asked for, or else one made from the title.

@@ -197,3 +197,18 @@ fn a_read_only_store_loses_nothing_and_is_explained_as_a_sandbox() {
         world.command("chmod").args(["-R", "u+w"]).arg(&world.home).status().unwrap().success()
     );
 }
+
+#[test]
+fn a_command_says_what_it_is_waiting_for_and_then_goes_on() {
+    use std::io::BufRead;
+    let world = World::new();
+    let held = std::fs::File::open(world.path("@/")).unwrap();
+    held.lock().unwrap();
+    let mut child = world.cli("progress Saved --assignment schema").spawn();
+    let said =
+        std::io::BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(said.contains("waiting for another command"), "{said}");
+    drop(held);
+    assert!(child.wait_with_output().unwrap().status.success());
+    assert!(world.read("@schema/assignment.md").contains("Saved"));
+}

@@ -219,7 +219,7 @@ fn a_session_that_leaves_work_open_says_what_it_touched() {
 }
 
 #[test]
-fn more_news_than_a_reply_holds_waits_for_the_next_call() {
+fn more_news_than_a_reply_holds_is_pointed_to() {
     let world = World::new();
     let agent = world.claude("a").holding("schema");
     for number in 1..=6 {
@@ -228,9 +228,9 @@ fn more_news_than_a_reply_holds_waits_for_the_next_call() {
     for number in 1..=6 {
         world.ok(&format!("answer --question {number} {}", "x".repeat(1900)));
     }
-    let replies = [(); 3].map(|()| agent.looked("").text);
-    assert_eq!(replies.each_ref().map(|text| text.matches("was answered").count()), [4, 2, 0]);
-    assert_has(&replies[1], &["Question 5", "Question 6"]);
+    let text = agent.looked("").text;
+    assert_has(&text, &["Question 4", "2 more from the user", "schema/assignment.md"]);
+    assert!(text.len() < 9000, "{}", text.len());
 }
 
 #[test]

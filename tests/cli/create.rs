@@ -143,3 +143,9 @@ fn any_title_or_reason_round_trips() {
     );
     assert_has(&world.ok("create-mission 日本語"), &["Slug: ri-ben-yu"]);
 }
+
+#[test]
+fn the_result_line_has_the_title_as_it_was_given() {
+    let printed = World::new().ok("create-mission 'Fix <!-- marks -->'");
+    assert!(printed.starts_with("Created mission \"Fix <!-- marks -->\""), "{printed}");
+}

@@ -380,3 +380,29 @@ fn the_users_files_outlast_an_upgrade_and_an_uninstall() {
     );
     assert_eq!(world.snapshot("plugins"), unmarked);
 }
+
+#[test]
+fn simultaneous_installs_leave_nothing_that_uninstall_misses() {
+    let world = World::new();
+    world.write(".codex/config.toml", "a=1\n");
+    let start = |()| world.cli("setup --claude --codex --yes --allow-store").spawn();
+    for child in [(); 5].map(start) {
+        assert!(child.wait_with_output().unwrap().status.success());
+    }
+    world.ok("uninstall --yes");
+    assert_eq!(world.read(".codex/config.toml"), "a=1\n");
+}
+
+#[test]
+fn of_a_key_that_is_given_twice_the_one_that_the_host_reads_is_changed() {
+    let world = World::new();
+    let original = r#"{"permissions": {"allow": ["A"]}, "permissions": {"allow": ["B"]}}"#;
+    world.write(".claude/settings.json", original);
+    world.ok("install-plugin --yes --allow-store");
+    assert_eq!(
+        world.read_json(".claude/settings.json")["permissions"]["allow"][2],
+        "Bash(syntaur *)"
+    );
+    world.ok("uninstall --yes");
+    assert_eq!(world.read(".claude/settings.json"), original);
+}

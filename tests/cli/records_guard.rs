@@ -92,3 +92,14 @@ fn only_what_parsed_before_is_protected() {
         "pass"
     );
 }
+
+#[test]
+fn emptying_a_log_from_the_null_device_is_refused() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    agent.cli("handoff --summary Done").ok();
+    agent.assert_commands(&[
+        ("cp /dev/null @/assignments/schema/handoff.md", "append-only"),
+        ("cd @/assignments/schema; dd if=/dev/null of=handoff.md", "append-only"),
+    ]);
+}

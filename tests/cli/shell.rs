@@ -295,3 +295,21 @@ fn a_denial_of_several_paths_says_once_where_the_agent_may_write() {
     let counts = ["you may not write", "you may write in", "syntaur allow"];
     assert_eq!(counts.map(|words| text.matches(words).count()), [2, 1, 2], "{text}");
 }
+
+#[test]
+fn the_command_for_the_users_terminal_never_has_a_guessed_or_misplaced_word() {
+    let world = World::new();
+    let agent = world.codex("c").holding("schema");
+    let unknown = r#"syntaur allow "$(git config a.b)/x""#;
+    assert!(agent.bash(unknown).text.ends_with(unknown));
+    assert!(agent.bash("syntaur allow -- ../x").text.ends_with("--mission billing -- ../x"));
+}
+
+#[test]
+fn the_claims_themselves_cannot_be_allowed() {
+    let world = World::new();
+    world.ok("grab schema");
+    for path in ["state", "state/claims", "missions"] {
+        assert_has(&world.fails(&format!("allow ../.syntaur/{path}")), &["no boundary"]);
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::sessions::journal::{self, Failure};
 use syntaur_core::state::State;
 use syntaur_core::{Result, files, time};
@@ -32,7 +32,7 @@ pub fn check(app: &App, report: &mut Report) {
         let message =
             format!("{step}: {cause} ({}, last {})", count(*times, "time"), time::ago(*last));
         let fix = "remove that cause; `syntaur doctor --fix` then clears the record".to_owned();
-        report.add(Status::Problem, one_line(&message), Some(fix), Some(Repair::ForgetFailures));
+        report.add(Status::Problem, flattened(&message), Some(fix), Some(Repair::ForgetFailures));
     }
     if kinds.is_empty() {
         report.ok("no hook or notification has failed");

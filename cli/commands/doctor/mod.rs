@@ -170,6 +170,7 @@ fn mend(app: &App, before: Report) -> Report {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
+    let _installing = args.fix.then(|| install::lock(app)).transpose()?;
     let found = examine(app);
     let report = if args.fix { mend(app, found) } else { found };
     let problems = report.problems();

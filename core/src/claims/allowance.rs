@@ -18,7 +18,11 @@ pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Ve
     change(store, dir, |allowed| {
         for path in paths.iter().map(|path| paths::resolve(path)) {
             let opens = |place: &Path| paths::resolve(place).starts_with(&path);
-            if opens(&store.env.home) || opens(store.root()) && path.starts_with(store.root()) {
+            if opens(&store.env.home)
+                || path == paths::resolve(store.root())
+                || path == store.missions_dir
+                || path.starts_with(paths::resolve(&store.state.path("")))
+            {
                 let message = format!("allowing {} would leave no boundary", path.display());
                 return Err(Error::refused(
                     message,

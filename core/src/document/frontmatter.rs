@@ -1,10 +1,12 @@
 //! Typed reading of frontmatter fields. Every error names the file, the line and the cause.
 
+use std::collections::BTreeSet;
+
 use super::Document;
 use super::spans::{self, Fault, Span};
 use super::value::{self, Value};
 use crate::error::{Error, Result};
-use crate::names::same_word;
+use crate::names::{letters, same_word};
 use crate::time::{self, Timestamp};
 
 pub struct Frontmatter<'a> {
@@ -37,7 +39,13 @@ impl<'a> Frontmatter<'a> {
 
     /// Reads every field, to find a fault in one that nothing else asks for.
     pub fn validate(&self) -> Result<()> {
-        self.fields.iter().try_for_each(|field| self.value(field.key).map(drop))
+        let mut seen = BTreeSet::new();
+        self.fields.iter().try_for_each(|field| {
+            if !seen.insert(letters(field.key).collect::<Vec<_>>()) {
+                self.span(field.key)?;
+            }
+            self.decode(field.key, field).map(drop)
+        })
     }
 
     /// An error on the line of `key`.
@@ -48,7 +56,10 @@ impl<'a> Frontmatter<'a> {
 
     /// The value of `key`; null if it is absent.
     pub fn value(&self, key: &str) -> Result<Value> {
-        let Some(span) = self.span(key)? else { return Ok(Value::Null) };
+        self.span(key)?.map_or(Ok(Value::Null), |span| self.decode(key, span))
+    }
+
+    fn decode(&self, key: &str, span: &Span) -> Result<Value> {
         value::decode(&self.document.text, span)
             .map_err(|Fault(at, cause)| self.document.error_at(at, format!("`{key}`: {cause}")))
     }

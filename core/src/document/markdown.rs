@@ -173,17 +173,21 @@ pub fn substance(text: &str) -> String {
     kept.join("\n")
 }
 
+/// `text` with a space for each break.
+pub fn flattened(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_control() || letter == '\u{2028}');
+    words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 /// `text` for a heading or a list item: one line, that opens no comment.
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|letter: char| letter.is_control() || letter == '\u{2028}');
-    let line = words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-    line.replace("<!--", "&lt;!--")
+    flattened(text).replace("<!--", "&lt;!--")
 }
 
 /// `text` for a table cell or a link's label.
 pub fn cell(text: &str) -> String {
     let mut out = String::new();
-    for letter in one_line(text).chars() {
+    for letter in flattened(text).chars() {
         if matches!(letter, '\\' | '|' | '<' | '[' | ']') {
             out.push('\\');
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use syntaur_core::attention::{Item, Kind};
 use syntaur_core::document::Document;
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::layout::{ASSIGNMENT, AssignmentDir};
 use syntaur_core::records::{criteria, progress};
 use ts_rs::TS;
@@ -61,7 +61,7 @@ impl Evidence {
         Some(Self {
             criteria: criteria.len(),
             criteria_met: criteria.iter().filter(|criterion| criterion.done).count(),
-            last_note: newest.map(|note| one_line(&note.text).chars().take(NOTE_LEN).collect()),
+            last_note: newest.map(|note| flattened(&note.text).chars().take(NOTE_LEN).collect()),
         })
     }
 }

@@ -8,6 +8,9 @@ use syntaur_core::files;
 
 use super::{Effect, Extent, Operation, holes, patch, sed};
 
+/// Edits times the size of their file. Past this, each is judged on its own.
+const MAX_EDITED_BYTES: usize = 64 << 20;
+
 /// Text that a shell command writes may have [`holes`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -117,6 +120,11 @@ impl Effect {
         let after = match change {
             Change::Whole(text) => return Some(Texts { before, after: unix(&**text) }),
             Change::Append(text) => before.clone() + &unix(&**text),
+            Change::Replace(edits)
+                if edits.len().saturating_mul(before.len()) > MAX_EDITED_BYTES =>
+            {
+                return None;
+            }
             Change::Replace(edits) => edits.iter().try_fold(before.clone(), replace)?,
             Change::Hunks { hunks, moved_from } => {
                 let source = moved_from.as_deref().map(current_text);

@@ -74,19 +74,25 @@ pub fn pass_on_news(scene: &Scene, reply: &mut Reply) {
     let Some(session) = scene.session.as_ref().filter(|_| !scene.origin.is_subagent) else {
         return;
     };
-    let news = scene.own_work().flat_map(|(dir, _)| news::unheard(session, dir));
-    let mut items =
-        session.collect_post().into_iter().chain(news.map(|item| format!("Syntaur: {item}")));
-    let fits =
-        |text: &str, item: &str| text.is_empty() || text.len() + item.len() <= MAX_REPLY_BYTES;
-    while let Some(item) = items.next() {
-        if fits(&reply.text, &item) {
+    let fits = |reply: &Reply, item: &str| {
+        reply.text.is_empty() || reply.text.len() + item.len() <= MAX_REPLY_BYTES
+    };
+    for (dir, _) in scene.own_work() {
+        let mut items = news::unheard(session, dir).into_iter().peekable();
+        while let Some(item) = items.next_if(|item| fits(reply, item)) {
+            reply.tell_model(&format!("Syntaur: {item}"));
+        }
+        if let more @ 1.. = items.len() {
+            reply.tell_model(&format!(
+                "Syntaur: {more} more from the user, in {}. Read it.",
+                dir.file(ASSIGNMENT).display()
+            ));
+        }
+    }
+    for item in session.collect_post() {
+        // One that does not fit waits for the next call.
+        if fits(reply, &item) || session.post(&item).is_err() {
             reply.tell_model(&item);
-        } else {
-            // The rest waits, in order, for the next call.
-            let kept =
-                [item].into_iter().chain(&mut items).filter(|item| session.post(item).is_err());
-            kept.for_each(|item| reply.tell_model(&item));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The start and the end of a session.
 
 use syntaur_core::claims::{self, Arrival, Start};
-use syntaur_core::document::markdown::one_line;
+use syntaur_core::document::markdown::flattened;
 use syntaur_core::sessions::{self, Presence, Session};
 
 use super::continuity;
@@ -45,7 +45,11 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
         format!("Syntaur: Codex does not say which session was cleared. If it held {}, run `syntaur grab {} --force` in this one.", claim.assignment, claim.assignment.as_args())
     });
     let mut reply = Reply::default();
-    losses.clone().chain(adoption).chain(doubts).for_each(|line| reply.tell_user(&one_line(&line)));
+    losses
+        .clone()
+        .chain(adoption)
+        .chain(doubts)
+        .for_each(|line| reply.tell_user(&flattened(&line)));
     losses.for_each(|line| reply.tell_model(&line));
     reply.tell_model(&continuity::briefs(scene));
     reply

@@ -88,7 +88,9 @@ fn ask(
     let verb = *options.operands.first().filter(|_| !options.has("-h --help --dry-run"))?;
     let (rule, problem) = question(verb, &options)?;
     let problem = holes::shown(&format!("{problem}, so it is the user's to decide."));
-    let advice = if hosts::can_ask(scene.origin.host) {
+    // Then only the agent's own line, which the reply repeats, gives what is missing.
+    let is_partial = run.args.iter().any(|arg| !holes::is_known(arg) || arg == "-");
+    let advice = if hosts::can_ask(scene.origin.host) || is_partial {
         String::new()
     } else {
         format!("{TERMINAL}: {}", for_terminal(scene, run, verb, &options))
@@ -153,11 +155,13 @@ fn for_terminal(scene: &Scene, run: &Run, verb: &str, options: &Options) -> Stri
         && is_unnamed
         && !options.has("--mission")
     {
-        words
-            .extend(["--assignment", &own.slug, "--mission", &own.mission.slug].map(str::to_owned));
+        let at = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(
+            at..at,
+            ["--assignment", &own.slug, "--mission", &own.mission.slug].map(str::to_owned),
+        );
     }
-    let words: Vec<_> =
-        words.iter().map(|word| shell_word(&holes::shown(word)).to_string()).collect();
+    let words: Vec<_> = words.iter().map(|word| shell_word(word).to_string()).collect();
     let dir = run.dir.as_ref().unwrap_or(&scene.origin.cwd).to_string_lossy();
     format!("cd {} && {}", shell_word(&dir), words.join(" "))
 }

@@ -255,12 +255,12 @@ fn an_edit_is_judged_in_the_file_around_it() {
         ),
         "removed:1"
     );
-    let call = "run(\n    cmd,\n    shell=False,\n)\nos.system(\n    old\n)\nx = 1\n";
+    let script = "run(\n    cmd,\n    shell=False,\n)\nos.system(\n    old\n)\nx = 1\n";
     assert_eq!(
-        edit("a.py", call, "    shell=False,", "    shell=True,", Guard::UnsafeEval),
+        edit("a.py", script, "    shell=False,", "    shell=True,", Guard::UnsafeEval),
         "shell:1"
     );
-    assert_eq!(edit("a.py", call, "x = 1", "x = 2", Guard::UnsafeEval), "");
+    assert_eq!(edit("a.py", script, "x = 1", "x = 2", Guard::UnsafeEval), "");
     assert_eq!(edit("a.rs", "use a;\n", "use a;", "use b;", Guard::LicenseHeader), "");
     assert_eq!(
         edit("requirements.txt", "a==1.0\n", "a==1.0", "a==1.0\nb", Guard::Dependencies),

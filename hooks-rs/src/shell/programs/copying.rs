@@ -1,6 +1,6 @@
 //! Programs that take sources and a destination.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Writes::By;
 use super::{Program, row};
@@ -90,11 +90,11 @@ fn pairs<'o>(shell: &Shell, options: &Options<'o>) -> Vec<(&'o str, String)> {
 
 fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_move: bool) {
     let kind = from.as_deref().map(|from| shell.disk.kind_at(from));
-    let is_input = !is_move && from.as_deref() == Some("/dev/stdin".as_ref());
-    let entry = if is_input {
-        Some(Entry::File(shell.take_input()))
-    } else {
-        from.map(|from| shell.disk.entry(&from))
+    let entry = match from.as_deref().and_then(Path::to_str).filter(|_| !is_move) {
+        Some(stream @ ("/dev/stdin" | "/dev/null")) => {
+            Some(Entry::File(shell.input_from(&[stream])))
+        }
+        _ => from.map(|from| shell.disk.entry(&from)),
     };
     let change = match &entry {
         Some(Entry::Copy(real)) if kind != Some(Kind::Missing) => {

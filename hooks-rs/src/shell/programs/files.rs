@@ -118,10 +118,11 @@ fn dd(shell: &mut Shell, options: &Options) {
     let only_copies = options
         .operands
         .iter()
-        .all(|operand| ["of=", "bs=", "status="].iter().any(|key| operand.starts_with(key)));
+        .all(|operand| ["if=", "of=", "bs=", "status="].iter().any(|key| operand.starts_with(key)));
     for path in options.operands.iter().filter_map(|operand| operand.strip_prefix("of=")) {
         if only_copies {
-            let text = shell.take_input();
+            let source = options.operands.iter().find_map(|operand| operand.strip_prefix("if="));
+            let text = shell.input_from(source.as_slice());
             shell.pour(path, &text, false);
         } else {
             shell.write(path);
