@@ -61,7 +61,7 @@ pub fn is_test_data(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     // `test.env` and `api-spec.yaml` are no tests; `test_api.py` and `api.spec.ts` are.
     let is_test_file = stem.starts_with("test_")
-        || stem == "conftest"
+        || ["conftest", "tests"].contains(&&*stem)
         || stem.rsplit_once(['.', '_']).is_some_and(|(_, last)| is_known(last));
     let mut folders = path.parent().into_iter().flatten();
     is_test_file || folders.any(|name| is_test_folder(&name.to_string_lossy()))
@@ -82,6 +82,6 @@ mod tests {
         {
             assert!(!is_test_data(path.as_ref()), "{path}");
         }
-        assert!(is_test_data("conftest.py".as_ref()));
+        assert!(is_test_data("conftest.py".as_ref()) && is_test_data("src/tests.rs".as_ref()));
     }
 }

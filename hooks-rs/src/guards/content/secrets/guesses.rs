@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::Secret;
 use super::formats::is_base64;
-use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
+use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random, spelt_out};
 
 const MAX_VALUE_BYTES: usize = 200;
 const GENERIC_PASSWORDS: [&str; 12] = [
@@ -61,6 +61,7 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
         if password.len() < 6
             || password == user
             || is_generic
+            || GENERIC_PASSWORDS.contains(&&*spelt_out(password))
             || is_template
             || is_name
             || is_placeholder(password)

@@ -194,6 +194,7 @@ pub const EXAMPLES: &[super::Example] = &[
         "Such as `-----BEGIN RSA PRIVATE KEY----- MII<61> -----END RSA PRIVATE KEY-----`\n",
         "",
     ),
+    ("a.md", "https://deploy:s3cr3t@git.acme.io mysql://app:p4ssw0rd@db.acme.io\n", ""),
     ("a.md", "socks://your-name:abcdef1234@eu1.acme.io\n", ""),
     ("a.txt", "http://localhost:3000?email=ann@acme.io |https://acme.io:8443|ann@acme.io|\n", ""),
     ("a.txt", "redis://:qwhzKtnbrdgvm@cache.acme.io\n", "url-password"),

@@ -27,8 +27,8 @@ fn counts_up(run: &[u8]) -> bool {
     run.windows(2).all(|pair| pair[0].wrapping_add(1) == pair[1])
 }
 
-/// It is cut short, counts up, or says what it is, even with digits for letters.
-pub fn is_made_up_by_hand(value: &str) -> bool {
+/// In small letters, with the letters that digits and signs stand for.
+pub fn spelt_out(value: &str) -> String {
     let letter = |sign: char| match sign {
         '0' => 'o',
         '1' | '!' => 'i',
@@ -37,7 +37,12 @@ pub fn is_made_up_by_hand(value: &str) -> bool {
         '5' | '$' => 's',
         _ => sign.to_ascii_lowercase(),
     };
-    let spelt: String = value.chars().map(letter).collect();
+    value.chars().map(letter).collect()
+}
+
+/// It is cut short, counts up, or says what it is.
+pub fn is_made_up_by_hand(value: &str) -> bool {
+    let spelt = spelt_out(value);
     ["secret", "passw", "sensitive", "token", "..."].iter().any(|word| spelt.contains(word))
         || value.as_bytes().windows(6).any(counts_up)
 }
