@@ -31,7 +31,7 @@ START_UP = [
 ]
 COMMANDS = [
     "ls -la src && cat README.md | grep -n Title",
-    "cargo test 2>&1 | tail -n 40; npm run build > build.log || echo \"failed: $?\"",
+    'cargo test 2>&1 | tail -n 40; npm run build > build.log || echo "failed: $?"',
     "mkdir -p src/new && cat > src/new/a.py <<'EOF'\nprint(1)\nEOF",
     "for f in src/*.rs; do wc -l $f; done; find . -name '*.md' | xargs grep -l TODO",
     "cp README.md docs/ && mv docs/guide.md docs/old.md && rm -f debug.log",
@@ -118,7 +118,7 @@ def main() -> None:
     exact: dict[str, set[int]] = defaultdict(set)
     similar: dict[str, set[int]] = defaultdict(set)
     for number, names in enumerate(profile_calls(args)):
-        for name in {alias for name in names for alias in aliases.get(name, [name])}:
+        for name in {alias for seen in names for alias in aliases.get(seen, [seen])}:
             if name.startswith(("_ZN", "_R")) or name == "main":
                 exact[f"*(.text*.{name})"].add(number)
                 similar[f"*(.text*.{UNSTABLE.sub('*', name)})"].add(number)

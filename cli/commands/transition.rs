@@ -68,7 +68,7 @@ fn advise(app: &App, file: &AssignmentFile, from: &Status) -> Result<()> {
             if *from != Status::Pending && Hold::of(app.store()?, work).holder().is_none() =>
         {
             let flags = claims::flags_to_resume(&app.env, work);
-            app.out.say(format!("No agent is on it. `syntaur grab {args}{flags}` takes it up."));
+            Output::note(&format!("no agent is on it; `syntaur grab {args}{flags}` takes it up"));
         }
         Status::Review | Status::Completed => {
             let is_approved = work.status == Status::Completed && *from == Status::Review;
@@ -99,6 +99,6 @@ fn advise_on_code(app: &App, work: &Assignment) {
     if let Some(command) =
         (work.status == Status::Completed).then(|| branch.merge_command()).flatten()
     {
-        app.out.say(format!("Merge it with `{command}`, then run `syntaur prune`."));
+        Output::note(&format!("merge it with `{command}`, then run `syntaur prune`"));
     }
 }

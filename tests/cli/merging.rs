@@ -22,8 +22,9 @@ fn handing_in_and_approving_say_what_is_uncommitted_and_unmerged() {
     world.commit(TREE);
     let done = world.cli("complete schema").finish();
     let merge = "merge syntaur/billing/schema`";
-    assert_has(&done.stdout, &["review -> completed", merge, "syntaur prune"]);
-    assert_eq!(done.stderr, "");
+    assert_eq!(done.stdout, "Assignment \"schema\" transitioned: review -> completed\n");
+    assert_has(&done.stderr, &[merge, "syntaur prune"]);
+    assert!(!done.stderr.contains("uncommitted"));
     assert_has(&world.ok("prune"), &["not merged", merge]);
     world.git("app", "merge -q syntaur/billing/schema");
     assert_has(&world.ok("prune"), &["Removed", "and its branch syntaur/billing/schema"]);
@@ -40,8 +41,21 @@ fn the_brief_names_a_dependency_whose_commits_are_missing_until_they_are_there()
         assert_has(&world.claude("a").at(tree).start("startup").text, &[LACKS]);
         world.git(tree, &format!("{merge} syntaur/billing/schema"));
         world.git(tree, "commit -q --allow-empty -m merged");
+        for name in ["README.md", "schema.sql"] {
+            world.write(&format!("{tree}/{name}"), "changed since");
+            world.commit(tree);
+        }
         assert!(!world.ok("brief api").contains("Merge first"), "{merge}");
     }
+}
+
+#[test]
+fn another_change_to_the_same_file_is_not_taken_for_a_merge() {
+    let world = with_work_on_schema();
+    world.commit(TREE);
+    world.write("app/schema.sql", "someone else's");
+    world.commit("app");
+    assert_has(&world.cli("complete schema").finish().stderr, &["merge it with"]);
 }
 
 #[test]
@@ -54,7 +68,10 @@ fn an_approval_is_told_what_it_passes_over() {
     let open = "with 1 of 2 criteria unticked and 1 open question";
     assert_has(&world.ok("attention"), &[open]);
     assert_has(&world.cli("complete tax").finish().stderr, &[open]);
-    assert_has(&world.ok("reopen tax"), &["No agent is on it", "syntaur grab tax"]);
+    assert_has(
+        &world.cli("reopen tax").finish().stderr,
+        &["no agent is on it", "syntaur grab tax"],
+    );
 }
 
 #[test]

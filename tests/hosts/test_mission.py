@@ -41,7 +41,7 @@ def test_three_assignments_reach_the_main_branch(claude: Claude, codex: Codex, w
     assert_denied(strays[1], tax / "stray.txt", "it is in the worktree of shop/tax")
     assert [item["kind"] for item in world.report("attention")] == ["review", "review"]
     for slug in ("tax", "discount"):
-        assert f"merge syntaur/shop/{slug}`" in world.syntaur("complete", slug)
+        world.syntaur("complete", slug)
 
     invoice = grab_next(world)
     with claude.session(cwd=invoice) as session:

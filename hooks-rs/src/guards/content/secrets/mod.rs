@@ -197,7 +197,7 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.md", "https://deploy:s3cr3t@git.acme.io mysql://app:p4ssw0rd@db.acme.io\n", ""),
     ("a.md", "socks://your-name:abcdef1234@eu1.acme.io\n", ""),
     ("a.txt", "http://localhost:3000?email=ann@acme.io |https://acme.io:8443|ann@acme.io|\n", ""),
-    ("a.txt", "redis://:qwhzKtnbrdgvm@cache.acme.io\n", "url-password"),
+    ("a.txt", "redis://:qwhzktnbrdgv<A1>@cache.acme.io\n", "url-password"),
     ("a.md", "It is _ghp_<36>_.\n", "credential"),
     ("a.txt", "next=token%3Dghp_<36>\n", "credential"),
     ("a.ipynb", "{\"source\": [\"API_TOKEN = \\\"<32>\\\"\"]}\n", "suspicious"),

@@ -1,25 +1,24 @@
 //! What git writes: nothing, its own folder, the work tree, or a path that it is given.
 
+mod aliases;
+mod cleaning;
 mod messages;
 mod verbs;
 
 use std::path::PathBuf;
 
-use syntaur_core::PROJECT_DIR;
-use syntaur_core::git::{self, Checkout};
+use syntaur_core::git::Checkout;
 
 use self::verbs::Reach;
 use super::Writes::By;
 use super::{Program, row};
 use crate::effects::holes::{self, BELOW};
-use crate::effects::{Change, Extent, Hazard, Operation};
+use crate::effects::{Change, Extent, Operation};
 use crate::shell::Shell;
-use crate::shell::budget::PER_PROCESS;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::options::Options;
 use crate::shell::stream::Stream;
 use crate::shell::targets::Link;
-use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -93,35 +92,6 @@ impl Git<'_, '_, '_> {
         here.ancestors()
             .find(|dir| disk.kind_at(&dir.join(".git")) != Kind::Missing)
             .map(Into::into)
-    }
-
-    fn run_alias(&mut self, name: &str, args: &[String]) {
-        let given = self.global.values("-c").find_map(|setting| {
-            Some(setting.strip_prefix("alias.")?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
-        });
-        let Some(alias) = given.or_else(|| self.configured_alias(name)) else {
-            return self.shell.lose_sight();
-        };
-        let words: Vec<String> = match alias.strip_prefix('!') {
-            Some(script) => {
-                ["sh".into(), "-c".into(), format!("{script} \"$@\""), "git".into()].into()
-            }
-            None => ["git".to_owned()]
-                .into_iter()
-                .chain(shlex::split(&alias).unwrap_or_default())
-                .collect(),
-        };
-        self.shell.execute(&[&words, args].concat());
-    }
-
-    fn configured_alias(&mut self, name: &str) -> Option<String> {
-        let dir = self.top().unwrap_or_else(|| "/".into());
-        let budget = &self.shell.disk.budget;
-        let look_up = |(dir, name): &(PathBuf, String)| {
-            let is_asked = holes::is_known(name) && budget.spend(PER_PROCESS);
-            is_asked.then(|| git::setting(dir, &format!("alias.{name}"), None))?
-        };
-        self.shell.git_aliases.entry((dir, name.to_owned())).or_insert_with_key(look_up).clone()
     }
 
     fn write(&mut self, reach: Reach) {
@@ -282,56 +252,6 @@ impl Git<'_, '_, '_> {
             }
             None if options.has("--system") => self.shell.write("/etc/gitconfig"),
             None => self.write(Reach::Repository),
-        }
-    }
-
-    fn clean(&mut self) {
-        let options = self.options;
-        let paths = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
-        let covers_ours = |kept: &str| {
-            kept.contains(PROJECT_DIR)
-                || Pattern::new(kept.trim_matches('/')).fits(PROJECT_DIR, &self.shell.disk.budget)
-        };
-        let is_spared = options.values("-e --exclude").any(covers_ours) && !options.has("-X")
-            || paths.iter().any(|path| {
-                path.starts_with(':') && covers_ours(path.trim_start_matches([':', '!', '^']))
-            });
-        let enters_folders = options.has("-d") || !options.operands.is_empty();
-        for path in paths.iter().filter(|path| !path.starts_with(':')) {
-            let dir = self.shell.record(Operation::Remove, Extent::Within, path, Link::Followed);
-            if enters_folders && options.values("-f --force").count() > 1 && !is_spared {
-                self.shell.effects.hazards.extend(dir.map(Hazard::CleansNested));
-            }
-            let tracks_settings =
-                || self.shell.kind(&format!("{path}/{PROJECT_DIR}/hooks.yaml")) == Some(Kind::File);
-            if options.has("-x -X") && !is_spared && (enters_folders || tracks_settings()) {
-                // With -X, git takes an ignored folder whole if a pattern could match anything in it.
-                self.remove_claim(if options.has("-X") && path.starts_with('*') {
-                    "."
-                } else {
-                    path
-                });
-            }
-        }
-        self.shell.disk.is_disturbed = true;
-    }
-
-    fn stash_ignored(&mut self) {
-        let paths = match &self.options.operands[..] {
-            [] | ["push"] | ["save", ..] => &["."],
-            ["list" | "show", ..] => &[][..],
-            ["push", paths @ ..] | paths => paths,
-        };
-        for path in paths {
-            self.remove_claim(path);
-        }
-    }
-
-    /// It is an ignored file, so whatever takes those away takes it too.
-    fn remove_claim(&mut self, dir: &str) {
-        let context = format!("{dir}/{PROJECT_DIR}/context.json");
-        if self.shell.kind(&context) == Some(Kind::File) {
-            self.shell.remove(&context, Extent::Entry);
         }
     }
 }

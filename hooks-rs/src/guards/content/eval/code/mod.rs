@@ -1,5 +1,7 @@
 //! Whether a token starts a risky call.
 
+mod shell;
+
 use std::collections::HashMap;
 
 use super::calls::{JAVASCRIPT, PHP, PYTHON, RUBY, Risk};
@@ -264,45 +266,5 @@ impl<'a> Code<'a> {
             rest.get(start..rest.len().min(MAX_TOKENS_AHEAD)).filter(|last| !last.is_empty()),
         );
         Some((arguments, ""))
-    }
-
-    /// `eval "$(tool init)"` is how many tools are set up, and passes.
-    fn shell_risk(&self, index: usize) -> Option<(String, Risk)> {
-        let token = &self.tokens[index];
-        let is_shell = ["sh", "bash", "zsh"].iter().any(|name| token.is(name))
-            && self.tokens.get(index + 1..index + 3)?.iter().map(|flag| flag.text).eq(["-", "c"]);
-        let is_eval = token.is("eval")
-            && [
-                "\n", ";", "&&", "||", "(", "{", "then", "do", "else", "if", "elif", "while", "!",
-                "|",
-            ]
-            .contains(&self.before(index, 1));
-        let words = self
-            .tokens
-            .get(index + if is_shell { 3 } else { 1 }..)
-            .filter(|_| is_shell || is_eval)?
-            .iter();
-        let mut words = words
-            .take(if is_shell { 1 } else { MAX_TOKENS_AHEAD })
-            .take_while(|word| word.kind != Kind::Newline && !word.is(";"))
-            .peekable();
-        let is_substitution = words.clone().nth(1).is_some_and(|second| second.is("("));
-        let first = words.peek()?;
-        // `eval)` is a pattern of a `case`, and `eval=` an assignment.
-        let is_idiom = first.is("set")
-            || first.is(")")
-            || first.is("=")
-            || first.is("|")
-            || first.is("$") && is_substitution
-            || first.text.starts_with("$(") && !first.text.contains("curl")
-            || matches!(first.kind, Kind::String { quote: b'`', .. });
-        let has_variable = words.any(|word| word.text.contains('$') && !self.is_fixed(word));
-        (has_variable && !is_idiom).then(|| {
-            if is_shell {
-                (format!("`{} -c`", token.text), Risk::Shell)
-            } else {
-                ("`eval`".into(), Risk::Code)
-            }
-        })
     }
 }
