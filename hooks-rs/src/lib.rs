@@ -38,7 +38,7 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
     }
     if argument == Some(automation::background::ARGUMENT) {
         let env = Env::from_process().map_err(|error| error.to_string())?;
-        return automation::background::work(&State::new(&env), &read_payload()?);
+        return automation::background::work(&env, &read_payload()?);
     }
     let host = argument.and_then(Host::from_id).ok_or_else(|| {
         let hosts = Host::ALL.map(Host::id).join("|");

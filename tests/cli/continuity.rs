@@ -243,3 +243,18 @@ fn a_subagents_output_and_plan_are_its_own() {
     assert_eq!(agent.send("PostToolUse", call).text, "");
     assert_eq!(world.read("@schema/plan.md"), before);
 }
+
+#[test]
+fn a_sessions_last_note_waits_for_a_mission_that_is_locked() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    agent.looked("");
+    let held = std::fs::File::open(world.path("@/")).unwrap();
+    held.lock().unwrap();
+    agent.end("other");
+    drop(held);
+    crate::support::eventually(|| {
+        world.read("@schema/assignment.md").find("ended with the work open")
+    });
+    assert!(!world.exists(".syntaur/state/failures.jsonl"));
+}

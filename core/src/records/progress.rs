@@ -5,6 +5,8 @@ use serde::Serialize;
 use super::{append, ensure_section, required};
 use crate::document::{Document, markdown};
 use crate::error::Result;
+use crate::layout::{ASSIGNMENT, AssignmentDir};
+use crate::store::Store;
 use crate::time;
 
 const SECTION: &str = "Progress";
@@ -33,4 +35,14 @@ pub fn add(document: &mut Document, text: &str) -> Result<()> {
         Some(at) => document.splice_body(at..at, &format!("{entry}\n\n")),
         None => append(document, section, "No progress yet.", &entry),
     }
+}
+
+/// A hook writes from outside the sandbox, so only to the assignment's own file, never through a link.
+pub fn add_from_hook(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
+    dir.require_own(ASSIGNMENT)?;
+    store.edit_assignment(dir, |file| {
+        // The wait for the lock may have been long.
+        dir.require_own(ASSIGNMENT)?;
+        add(&mut file.document, text)
+    })
 }

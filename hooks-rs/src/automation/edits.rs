@@ -24,7 +24,7 @@ const MAX_ENTRIES_SEEN: usize = 20_000;
 /// A file's time comes from a coarser clock than the journal's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(10);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub argv: Vec<String>,
     pub dir: PathBuf,
@@ -63,8 +63,9 @@ pub fn run(scene: &Scene, changed: &[&Path], since: Option<Timestamp>, reply: &m
     for (job, is_background) in jobs.iter().take(MAX_JOBS) {
         let time_left = MAX_HOOK_TIME.saturating_sub(started.elapsed());
         if *is_background {
-            let _ =
-                crate::isolate::attempt(scene.state, "on-edit", || background::start(scene, job));
+            let session_id = scene.origin.session_id.clone();
+            let order = background::Order::OnEdit { session_id, job: job.clone() };
+            let _ = crate::isolate::attempt(scene.state, "on-edit", || background::start(&order));
         } else if failures < MAX_FAILURES_SHOWN && !time_left.is_zero() {
             let (failure, rewrite) = job.run(time_left);
             failures += usize::from(failure.is_some());

@@ -1,19 +1,22 @@
 //! Keeping an agent's place: what it is told as it starts, works and is summarised, and what is
 //! written down for it.
 
+use std::io::ErrorKind;
 use std::time::Duration;
 
-use syntaur_core::Result;
 use syntaur_core::brief::{self, Brief, news};
 use syntaur_core::claims::{Binding, Standing};
 use syntaur_core::document::markdown::one_line;
+use syntaur_core::error::IoContext;
 use syntaur_core::files::Patience;
 use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, PLAN};
 use syntaur_core::records::{plan, progress};
 use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::sessions::{Session, activity};
 use syntaur_core::store::Store;
+use syntaur_core::{Error, Result};
 
+use crate::automation::background::{self, Order};
 use crate::effects::Message;
 use crate::guards::{Judgement, content};
 use crate::hosts::Reply;
@@ -169,10 +172,13 @@ pub fn note_departure(scene: &Scene, session: &Session) -> Result<()> {
             scene.origin.host.title(),
             one_line(session.id())
         );
-        let dir = &claim.assignment;
-        dir.require_own(ASSIGNMENT)?;
-        store_of(scene, dir)?
-            .edit_assignment(dir, |file| progress::add(&mut file.document, &text))?;
+        let dir = claim.assignment;
+        match progress::add_from_hook(&store_of(scene, &dir)?, &dir, &text) {
+            Err(Error::Io { source, path, .. }) if source.kind() == ErrorKind::WouldBlock => {
+                background::start(&Order::Progress { dir, text }).cannot("wait for", &path)?;
+            }
+            outcome => outcome?,
+        }
     }
     Ok(())
 }
