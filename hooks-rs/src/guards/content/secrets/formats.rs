@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::Secret;
+use super::blocks::{BLOCK_BYTES, marked, marks};
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
 use super::providers::{Alphabet, INTRODUCED, PREFIXED, Shape, fitting};
 
@@ -17,22 +18,23 @@ pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
-/// Each long word with its offset. It reads backwards from where one would have to reach, and so
-/// skips most of ordinary text.
+/// Where the first long word from `start` on begins.
+fn next_long_word(bytes: &[u8], start: usize) -> Option<usize> {
+    // Blocks overlap, so that the start of each long word lies whole in one.
+    (start..bytes.len()).step_by(BLOCK_BYTES - MIN_WORD_BYTES + 1).find_map(|start| {
+        let letters = marks::<BLOCK_BYTES>(&bytes[start..], |block, at| is_in_word(block[at]));
+        // Each step lengthens the run that a bit stands for, from one byte to `MIN_WORD_BYTES`.
+        let starts =
+            [1, 2, 4, 8, MIN_WORD_BYTES - 16].iter().fold(letters, |runs, by| runs & runs >> by);
+        Some(start + marked(starts).next()?)
+    })
+}
+
+/// Each long word with its offset.
 fn long_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut start) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
-        let gap = |start| {
-            Some(
-                bytes
-                    .get(start..start + MIN_WORD_BYTES)?
-                    .iter()
-                    .rposition(|byte| !is_in_word(*byte)),
-            )
-        };
-        while let Some(gap) = gap(start)? {
-            start += gap + 1;
-        }
+        start = next_long_word(bytes, start)?;
         let word = &text
             [start..start + bytes[start..].iter().take_while(|byte| is_in_word(**byte)).count()];
         start += word.len();
@@ -94,7 +96,9 @@ fn is_bearer_token(before: &str, word: &str, after: &str) -> bool {
 }
 
 fn by_prefix(word: &str) -> Option<(&'static str, &str)> {
-    let candidates = PREFIXED.iter().filter(|shape| shape.1.as_bytes()[0] == word.as_bytes()[0]);
+    let may_fit =
+        |shape: &&Shape| shape.1.as_bytes()[0] == word.as_bytes()[0] && shape.3 < word.len();
+    let candidates = PREFIXED.iter().filter(may_fit);
     candidates.into_iter().find_map(|shape| {
         let body = shape.1.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
         Some((shape.0, fitting(shape, body)?))

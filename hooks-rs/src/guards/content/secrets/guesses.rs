@@ -3,9 +3,11 @@
 use memchr::memmem;
 
 use super::Secret;
+use super::blocks::{BLOCK_BYTES, marked, marks};
 use super::formats::is_base64;
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random, spelt_out};
 
+const MAX_NAME_BYTES: usize = 40;
 const MAX_VALUE_BYTES: usize = 200;
 const GENERIC_PASSWORDS: [&str; 12] = [
     "password", "passwd", "pass", "pwd", "secret", "token", "apikey", "key", "foobar", "test",
@@ -98,19 +100,31 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
     memmem::find_iter(text.as_bytes(), "://").filter_map(secret).collect()
 }
 
-/// The name that ends at `at`, in small letters alone, if it is that of a credential.
-fn credential_name(text: &[u8], at: usize) -> Option<String> {
-    let before = &text[at.saturating_sub(40)..at];
-    let before = &before[..=before.iter().rposition(|byte| !b" \"']".contains(byte))?];
-    let ending = before.last_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
-    if !matches!(&ending, b"ret" | b"ord" | b"swd" | b"ken" | b"key") {
-        return None;
-    }
+/// The last three letters of each of `KEY_NAMES`.
+const ENDINGS: [&[u8; 3]; 5] = [b"ret", b"ord", b"swd", b"ken", b"key"];
+
+/// Where a word ends as the name of a credential does, in either letter case.
+fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    (0..text.len()).step_by(BLOCK_BYTES).flat_map(move |start| {
+        let starts = marks::<{ BLOCK_BYTES + 3 }>(&text[start..], |block, at| {
+            let small = |at: usize| block[at] | 0x20;
+            let is_ending = ENDINGS.iter().fold(false, |found, [a, b, c]| {
+                found | (small(at) == *a) & (small(at + 1) == *b) & (small(at + 2) == *c)
+            });
+            is_ending & !block[at + 3].is_ascii_alphabetic()
+        });
+        marked(starts).map(move |at| start + at + 3)
+    })
+}
+
+/// The name that ends at `end`, in small letters alone, if it is that of a credential.
+fn credential_name(text: &[u8], end: usize, sign: u8) -> Option<String> {
+    let before = &text[end.saturating_sub(MAX_NAME_BYTES)..end];
     let name =
         before.rsplit(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
     let lead = &before[..before.len() - name.len()];
     // A field of an ARN, or the address of a badge.
-    if lead.ends_with(b":") && text[at] == b':' || lead.ends_with(b".svg?") {
+    if lead.ends_with(b":") && sign == b':' || lead.ends_with(b".svg?") {
         return None;
     }
     let name: String = name
@@ -149,8 +163,11 @@ fn assigned(text: &str) -> Option<&str> {
 }
 
 pub fn in_assignments(text: &str) -> Vec<Secret> {
-    let secret = |at: usize| {
-        let name = credential_name(text.as_bytes(), at)?;
+    let bytes = text.as_bytes();
+    let secret = |end: usize| {
+        let at = end + bytes[end..].iter().position(|byte| !b" \"'".contains(byte))?;
+        let sign = Some(bytes[at]).filter(|sign| b"=:".contains(sign))?;
+        let name = credential_name(bytes, end, sign)?;
         let value = assigned(&text[at + 1..])
             .filter(|value| value.len() >= 14 && !is_placeholder(value))?;
         let issued = match value.len() {
@@ -176,5 +193,5 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
         let what = "what looks like a credential, by its name and its randomness";
         is_suspicious.then(|| Secret::guess(at, what))
     };
-    memchr::memchr2_iter(b'=', b':', text.as_bytes()).filter_map(secret).collect()
+    name_ends(bytes).filter_map(secret).collect()
 }

@@ -1,5 +1,6 @@
 //! Guard `secrets`: credentials on their way into git or the store.
 
+mod blocks;
 mod exposure;
 mod formats;
 mod guesses;

@@ -64,3 +64,19 @@ fn the_exact_shape_is_enough_unless_it_is_masked() {
         }
     }
 }
+
+#[test]
+fn a_credential_is_found_wherever_it_stands() {
+    let body = "Q7ZP".repeat(4);
+    for line in [format!("AKIA{body}"), format!("Api_Key\" : '{body}'")] {
+        for (before, after) in (0..200).flat_map(|before| [(before, 0), (before, 99)]) {
+            let text = format!("{} {line}{}", &"word ".repeat(40)[..before], " ".repeat(after));
+            let found = super::find(&text, 0..text.len());
+            let sign = line.find(':').unwrap_or(0);
+            assert_eq!(
+                found.iter().map(|secret| secret.at).collect::<Vec<_>>(),
+                [before + 1 + sign]
+            );
+        }
+    }
+}
