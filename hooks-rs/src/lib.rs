@@ -17,9 +17,11 @@ use std::io::{self, Read, Write};
 
 use syntaur_core::env::{Env, Host};
 use syntaur_core::paths::Resolver;
+use syntaur_core::platform;
 use syntaur_core::state::State;
 
 pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
+const LARGE_PAYLOAD_BYTES: usize = 256 << 10;
 const MAX_PAYLOAD_BYTES: usize = 128 << 20;
 
 /// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
@@ -62,8 +64,17 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
 
 fn read_payload() -> Result<Vec<u8>, String> {
     let mut payload = Vec::with_capacity(16 << 10);
-    let mut stdin = io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1);
-    stdin.read_to_end(&mut payload).map_err(|error| format!("cannot read the payload: {error}"))?;
+    let read_up_to = |payload: &mut Vec<u8>, bytes: usize| {
+        let outcome = io::stdin().take((bytes - payload.len()) as u64).read_to_end(payload);
+        outcome.map_err(|error| format!("cannot read the payload: {error}"))
+    };
+    if read_up_to(&mut payload, LARGE_PAYLOAD_BYTES)? == LARGE_PAYLOAD_BYTES {
+        platform::prefer_huge_pages();
+        // A block from before the hint would go on growing without it.
+        payload = payload.clone();
+        read_up_to(&mut payload, MAX_PAYLOAD_BYTES + 1)?;
+        payload.shrink_to_fit();
+    }
     if payload.len() > MAX_PAYLOAD_BYTES {
         return Err(format!("the payload is over the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20));
     }

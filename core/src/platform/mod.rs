@@ -1,5 +1,6 @@
 //! Every call that differs between operating systems. Linux and macOS are covered.
 
+mod heap;
 mod liveness;
 pub(crate) mod ports;
 
@@ -10,6 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+pub use heap::prefer_huge_pages;
 pub use liveness::Process;
 use rustix::fs::OFlags;
 
