@@ -1,6 +1,6 @@
 //! The calls that write, each as the shell command that does the same.
 
-use super::{Argument, Script, Value};
+use super::{Argument, Mode, Script, Value};
 use crate::effects::holes::UNKNOWN;
 use crate::language::Language;
 
@@ -95,10 +95,15 @@ pub fn writes(language: Language, callee: &str) -> bool {
 impl Script<'_, '_, '_> {
     pub(super) fn call(&mut self, callee: &Value, arguments: &[Argument]) -> Value {
         self.shell.disk.budget.spend(3);
-        if let (true, Some((_, "write")), [text]) =
-            (callee.is_open_file, callee.name.split_once('.'), arguments)
+        if let (Some(mode), Some((handle, "write")), [text]) =
+            (callee.open_to, callee.name.split_once('.'), arguments)
         {
-            self.shell.pour(&callee.text, &format!("\n{}", text.value.text).into(), true);
+            // In `open(path, "w").write(text)` the file has no name through which more could come.
+            if mode == Mode::Replace && handle.is_empty() {
+                self.shell.pour(&callee.text, &text.value.text.as_str().into(), false);
+            } else {
+                self.shell.pour(&callee.text, &format!("\n{}", text.value.text).into(), true);
+            }
         }
         if let Some(function) = self.functions.get(callee.name.as_str()).cloned() {
             self.enter(&function, arguments);
@@ -147,8 +152,10 @@ impl Script<'_, '_, '_> {
                     || mode.starts_with("r+")
                 {
                     // What is written through it follows, as far as it is seen.
-                    self.shell.pour(path, &UNKNOWN.into(), !mode.starts_with('w') && mode != ">");
-                    self.opened = Value { is_open_file: true, ..Value::text(path) };
+                    let adds = !mode.starts_with('w') && mode != ">";
+                    self.shell.pour(path, &UNKNOWN.into(), adds);
+                    let open_to = Some(if adds { Mode::Add } else { Mode::Replace });
+                    self.opened = Value { open_to, ..Value::text(path) };
                     return self.opened.clone();
                 }
                 self.opened = Value::unknown();

@@ -21,7 +21,14 @@ struct Value {
     /// The last two names that led to it, such as `os.path`.
     name: String,
     items: Vec<String>,
-    is_open_file: bool,
+    open_to: Option<Mode>,
+}
+
+/// What a file was opened for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Replace,
+    Add,
 }
 
 impl Value {
@@ -31,8 +38,7 @@ impl Value {
             text: text.unwrap_or_else(|| UNKNOWN.to_owned()),
             name: String::new(),
             items: Vec::new(),
-
-            is_open_file: false,
+            open_to: None,
         }
     }
 

@@ -56,11 +56,7 @@ impl Script<'_, '_, '_> {
             (_, "stem" | "suffix") => UNKNOWN.to_owned(),
             _ => of.text.clone(),
         };
-        Value {
-            name: format!("{owner}.{member}"),
-            is_open_file: of.is_open_file,
-            ..Value::text(text)
-        }
+        Value { name: format!("{owner}.{member}"), open_to: of.open_to, ..Value::text(text) }
     }
 
     pub(super) fn index(&self, of: &str, key: &str) -> Value {
