@@ -9,6 +9,7 @@ mod index;
 mod live;
 mod markdown;
 mod pages;
+mod platform;
 mod watch;
 
 use std::io::{self, ErrorKind};
@@ -24,7 +25,6 @@ use syntaur_core::env::Env;
 use syntaur_core::error::IoContext;
 use syntaur_core::store::Store;
 use syntaur_core::{Error, Result, files};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::broadcast;
 
 /// What every request, and the watcher, work with.
@@ -113,11 +113,10 @@ async fn run(listener: TcpListener, app: Router) -> io::Result<()> {
     let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
         let _ = stream.set_nodelay(true);
     });
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::select! {
+        // Signals are caught before the first request is answered.
+        biased;
+        outcome = platform::told_to_stop() => outcome,
         served = axum::serve(listener, app) => served,
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
     }
 }

@@ -1,0 +1,15 @@
+//! The one call that differs between operating systems and needs the async runtime, which keeps it
+//! out of `syntaur_core::platform`.
+
+use std::io;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+pub async fn told_to_stop() -> io::Result<()> {
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
