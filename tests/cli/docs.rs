@@ -19,8 +19,8 @@ use crate::support::{World, assert_has, column};
 /// It is there only to end a block that waits for ever.
 const DEADLINE: Duration = Duration::from_mins(2);
 const HARMLESS: [&str; 7] = ["syntaur", "git", "printf", "echo", "cat", "mkdir", "touch"];
-/// Their commands serve, measure or publish, and most need the checkout. They are only parsed.
-const NOT_RUN: [&str; 4] = ["dashboard.md", "performance.md", "precision.md", "releasing.md"];
+/// Its commands serve, so tests/shell/ runs them.
+const DASHBOARD: &str = "docs/dashboard.md";
 
 fn blocks(page: &Page, language: &str) -> Vec<Code> {
     page.code().into_iter().filter(|code| code.language.as_deref() == Some(language)).collect()
@@ -55,8 +55,7 @@ fn follow(page: &Page, repository: &str) -> World {
 #[test]
 fn each_pages_commands_run_in_order_in_an_empty_home() {
     let mut pages = Page::all(&MANUAL);
-    pages.retain(|page| !NOT_RUN.iter().any(|name| page.path.ends_with(name)));
-    pages.retain(|page| !blocks(page, "sh").is_empty());
+    pages.retain(|page| page.path != Path::new(DASHBOARD) && !blocks(page, "sh").is_empty());
     assert!(!pages.is_empty());
     std::thread::scope(|threads| {
         for page in &pages {
