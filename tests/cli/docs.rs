@@ -4,6 +4,7 @@
 //! block. A `yaml` block is a hooks.yaml, unless its first line is a comment naming another file.
 
 mod pages;
+mod samples;
 
 use std::path::Path;
 use std::time::Duration;

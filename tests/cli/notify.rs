@@ -45,7 +45,7 @@ fn next(bodies: &Receiver<Value>) -> Value {
     bodies.recv_timeout(Duration::from_mins(1)).unwrap()
 }
 
-fn settle(world: &World) {
+pub fn settle(world: &World) {
     eventually(|| (!world.exists(".syntaur/state/outbox")).then_some(()));
 }
 
