@@ -22,6 +22,7 @@ mod links;
 mod merging;
 mod model;
 mod notify;
+mod old_home;
 mod old_stores;
 mod other_hosts;
 mod paths;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Run, World};
 
 fn send(world: &World, host: &str, payload: &Value) -> Value {
-    let mut command = world.command(env!("CARGO_BIN_EXE_syntaur-hook"));
+    let mut command = world.command(crate::support::executable("syntaur-hook"));
     command.arg(host).current_dir(&world.home);
     // Cursor on Windows starts with a byte order mark.
     let reply = Run::new(command, &world.home).stdin(format!("\u{feff}{payload}")).ok();

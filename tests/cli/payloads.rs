@@ -121,8 +121,11 @@ fn a_patch_of_many_files_gets_a_short_denial() {
 fn bad_arguments_and_unknown_events_never_exit_2() {
     let world = World::new();
     for arguments in [&[][..], &["emacs"], &["claude", "extra"], &["--help"]] {
-        let output =
-            world.command(env!("CARGO_BIN_EXE_syntaur-hook")).args(arguments).output().unwrap();
+        let output = world
+            .command(crate::support::executable("syntaur-hook"))
+            .args(arguments)
+            .output()
+            .unwrap();
         assert_eq!((output.status.code(), output.stdout), (Some(1), Vec::new()));
     }
     assert_eq!(world.claude("a").hook().stdin(r#"{"hook_event_name": "Novelty"}"#).ok(), "");

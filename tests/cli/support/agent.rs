@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::{Run, World};
+use super::{Run, World, executable};
 
 pub struct Agent<'a> {
     world: &'a World,
@@ -85,7 +85,7 @@ impl<'a> Agent<'a> {
     }
 
     pub fn hook(&self) -> Run {
-        let mut command = self.world.command(env!("CARGO_BIN_EXE_syntaur-hook"));
+        let mut command = self.world.command(executable("syntaur-hook"));
         command.arg(self.host).envs(self.vars.iter().cloned());
         if self.host == "claude" {
             command

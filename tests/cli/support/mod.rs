@@ -15,6 +15,12 @@ use serde_json::Value;
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
+/// One of our executables. `SYNTAUR_BIN` names a folder with another build of them.
+pub fn executable(name: &str) -> PathBuf {
+    let built = Path::new(env!("CARGO_BIN_EXE_syntaur")).parent().unwrap();
+    std::env::var_os("SYNTAUR_BIN").map_or(built.into(), PathBuf::from).join(name)
+}
+
 pub struct World {
     pub root: PathBuf,
     pub home: PathBuf,
@@ -25,8 +31,13 @@ impl World {
     /// Not under /tmp, where every agent may write. The home has a space in its name.
     pub fn empty() -> Self {
         let dir = tempfile::Builder::new().prefix("syntaur-test-").tempdir_in("/var/tmp").unwrap();
+        Self::inside(dir, "my home")
+    }
+
+    /// Uses `dir` as the root, and removes it at the end.
+    pub fn inside(dir: tempfile::TempDir, home: &str) -> Self {
         let root = dir.path().canonicalize().unwrap();
-        let world = Self { home: root.join("my home"), root, _cleanup: dir };
+        let world = Self { home: root.join(home), root, _cleanup: dir };
         fs::create_dir_all(world.path("app")).unwrap();
         world
     }
@@ -93,7 +104,7 @@ impl World {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let ours = Path::new(env!("CARGO_BIN_EXE_syntaur")).parent().unwrap().display();
+        let ours = executable("").display().to_string();
         command
             .env_clear()
             .current_dir(self.path("app"))
@@ -106,7 +117,7 @@ impl World {
 
     /// `syntaur` with the words of `line`, from the user's terminal in `app`.
     pub fn cli(&self, line: &str) -> Run {
-        let mut command = self.command(env!("CARGO_BIN_EXE_syntaur"));
+        let mut command = self.command(executable("syntaur"));
         command.args(shlex::split(line).unwrap());
         Run::new(command, &self.home)
     }
