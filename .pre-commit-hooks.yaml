@@ -1,9 +1,9 @@
 - id: syntaur-check
   name: syntaur check
   description: Run Syntaur's content guards over what the commit adds
-  entry: syntaur check --staged
+  entry: syntaur check --staged --
   language: rust
-  pass_filenames: false
+  require_serial: true
   stages: [pre-commit]
 
 - id: syntaur-check-message

@@ -103,6 +103,11 @@ pub fn piped() -> Result<String> {
     Ok(text.trim_start_matches(BOM).to_owned())
 }
 
+/// Whether something has been sent to standard input. It reads nothing, and never waits.
+pub fn has_waiting_input() -> bool {
+    !io::stdin().is_terminal() && syntaur_core::platform::waiting_bytes(&io::stdin()) > 0
+}
+
 /// Text that must be given: in the argument, or on standard input if that is `-` or absent.
 pub fn text_or_piped(argument: Option<String>) -> Result<String> {
     argument.filter(|text| text != "-").map_or_else(piped, Ok)

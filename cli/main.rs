@@ -21,11 +21,7 @@ fn main() -> ExitCode {
     candidates::serve();
     let Cli { command, dir, json } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => {
-            let _ = error.print();
-            // Every failure exits 1; clap's own choice would be 2.
-            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
-        }
+        Err(message) => return show(&message),
     };
     let out = Output::new(json);
     match Env::from_process() {
@@ -38,4 +34,16 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Prints clap's help, version or complaint. Every failure exits 1; clap's own choice would be 2.
+fn show(message: &clap::Error) -> ExitCode {
+    let out = Output::new(false);
+    out.record(message.print());
+    match out.take_failure() {
+        Ok(()) if !message.use_stderr() => return ExitCode::SUCCESS,
+        Ok(()) => {}
+        Err(error) => Output::error(&error.to_string(), None),
+    }
+    ExitCode::FAILURE
 }

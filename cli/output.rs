@@ -9,7 +9,7 @@ use serde::Serialize;
 use syntaur_core::error::IoContext;
 use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::status::Status;
-use syntaur_core::{Error, Result};
+use syntaur_core::{Error, Result, names};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -39,14 +39,14 @@ pub fn style_of_verdict(verdict: Verdict) -> Style {
 }
 
 /// Output under construction. Agents write much of what is shown, so whatever is added here has
-/// its control characters taken out.
+/// its control characters taken out, and those that would reorder the text spelt out.
 #[derive(Debug, Default)]
 pub struct Text(String);
 
 impl Text {
     pub fn push(&mut self, style: Style, text: &str) -> &mut Self {
         let is_shown = |letter: &char| !letter.is_control() || matches!(letter, '\n' | '\t');
-        let clean: String = text.chars().filter(is_shown).collect();
+        let clean: String = names::visible(text).chars().filter(is_shown).collect();
         if style.is_plain() {
             self.0.push_str(&clean);
         } else {
@@ -92,27 +92,25 @@ impl Output {
 
     /// Prints a command's result: `data` with `--json`, and otherwise `text`.
     pub fn report<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
-        self.print(|| serde_json::to_vec_pretty(data), text);
+        if self.json { self.json(data) } else { self.say(text()) }
     }
 
     /// [`Self::report`] for one of a stream of results.
     pub fn report_line<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
-        self.print(|| serde_json::to_vec(data), text);
+        if self.json { self.print_json(serde_json::to_string(data)) } else { self.say(text()) }
     }
 
-    fn print<T: Into<Text>>(
-        &self,
-        json: impl FnOnce() -> serde_json::Result<Vec<u8>>,
-        text: impl FnOnce() -> T,
-    ) {
-        if self.json {
-            self.record(json().map_err(io::Error::other).and_then(|mut json| {
-                json.push(b'\n');
-                io::stdout().write_all(&json)
-            }));
-        } else {
-            self.say(text());
-        }
+    /// Prints a result that is JSON with or without `--json`.
+    pub fn json(&self, data: &impl Serialize) {
+        self.print_json(serde_json::to_string_pretty(data));
+    }
+
+    fn print_json(&self, json: serde_json::Result<String>) {
+        let print = |json: String| {
+            let escaped = names::respell_deceptive(&json, |code| format!("\\u{code:04x}"));
+            io::stdout().write_all(format!("{escaped}\n").as_bytes())
+        };
+        self.record(json.map_err(io::Error::other).and_then(print));
     }
 
     pub fn is_closed(&self) -> bool {
@@ -133,7 +131,7 @@ impl Output {
     }
 
     /// A reader that has seen enough, such as `head`, is no failure.
-    fn record(&self, written: io::Result<()>) {
+    pub fn record(&self, written: io::Result<()>) {
         self.is_closed.set(written.is_err());
         if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
             self.failure.replace(written.cannot("write to", Path::new("standard output")).err());

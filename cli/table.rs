@@ -1,6 +1,7 @@
 //! Columns that line up, however wide their characters are.
 
 use anstyle::Style;
+use syntaur_core::names::visible;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::output::{BOLD, PLAIN, Text};
@@ -17,7 +18,8 @@ impl<const N: usize> Table<N> {
     }
 
     pub fn row(&mut self, cells: [(&str, Style); N]) {
-        self.rows.push(cells.map(|(text, style)| (text.replace(char::is_control, " "), style)));
+        self.rows
+            .push(cells.map(|(text, style)| (visible(text).replace(char::is_control, " "), style)));
     }
 
     /// The table, or `otherwise` if it has no rows.

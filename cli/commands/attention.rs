@@ -21,7 +21,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         for item in &items {
             let style = match item.kind {
                 Kind::Failed => RED,
-                Kind::Blocked | Kind::Question | Kind::Abandoned => YELLOW,
+                Kind::Dropped | Kind::Blocked | Kind::Question | Kind::Abandoned => YELLOW,
                 Kind::Review => CYAN,
                 Kind::Quiet => PLAIN,
             };

@@ -1,5 +1,5 @@
 use syntaur_core::Result;
-use syntaur_core::brief::{self, Brief, news};
+use syntaur_core::brief::{self, Brief};
 use syntaur_core::layout::AssignmentDir;
 
 use crate::app::App;
@@ -17,11 +17,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The answers in it are not given to this session again.
 pub fn read(app: &App, dir: &AssignmentDir) -> Result<Brief> {
-    if let Some(session) = &app.caller.session {
-        news::unheard(session, dir);
-    }
     Brief::of(app.store()?, dir, app.caller.host)
 }
 

@@ -84,9 +84,10 @@ pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
             parent_branch: changes.parent_branch,
         },
     };
-    fields::edit(store, &dir, &edit)?;
+    let before = fields::edit(store, &dir, &edit)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
-        format!("Updated {dir}.")
+        let old_title = edit.title.as_ref().map(|_| format!(" Its title was: {}", before.title));
+        format!("Updated {dir}.{}", old_title.unwrap_or_default())
     });
     if edit.workspace.worktree_path.is_some() && matches!(store.state.claim(&dir), Ok(Some(_))) {
         app.out.say("Its current claim keeps its workspace until the next grab.".to_owned());

@@ -1,18 +1,17 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde::Serialize;
-use syntaur_core::brief::Brief;
+use syntaur_core::brief::{Brief, news};
 use syntaur_core::claims::context::Context;
 use syntaur_core::claims::{self, Claim, GrabRequest, Grabbed};
 use syntaur_core::document::markdown::flattened;
 use syntaur_core::env::Host;
-use syntaur_core::error::IoContext;
 use syntaur_core::layout::HANDOFF;
 use syntaur_core::names::shell_path;
+use syntaur_core::process::Program;
 use syntaur_core::records::logs;
-use syntaur_core::{Error, Result, platform};
+use syntaur_core::{Error, Result};
 
 use crate::app::App;
 use crate::args::{self, Subject};
@@ -62,12 +61,10 @@ struct Report {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let program = args.command.first().map(|name| find_agent(app, Path::new(name))).transpose()?;
-    let started_host =
-        args.command.first().and_then(|name| Host::from_id(Path::new(name).file_name()?.to_str()?));
     let request = GrabRequest {
         env: &app.env,
         caller: &app.caller,
-        agent: args.agent.as_deref().or(started_host.map(syntaur_core::env::Host::id)),
+        agent: args.agent.as_deref(),
         workspace: args.workspace.as_deref(),
         worktree: args.worktree,
         unbound: args.unbound,
@@ -93,8 +90,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         reserved: claim.session_id.is_none(),
         enforced: app.caller.is_enforced(),
         shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
-        last_handoff: handoffs.flatten().and_then(|mut entries| entries.pop()),
+        last_handoff: handoffs.flatten().and_then(|all| logs::last_handoff(&all).cloned()),
     };
+    let was_held =
+        grabbed.replaced.as_ref().is_some_and(|old| old.is_held_by(app.caller.session_id()));
+    // A subagent shares its parent's session, so only a first grab may count as telling the answers.
+    if let Some(session) = app.caller.session.as_ref().filter(|_| !was_held) {
+        news::unheard(session, &claim.assignment);
+    }
     let brief = store.or_warn(super::brief::read(app, &claim.assignment));
     app.out.report(&report, || describe(app, &grabbed, &report, brief, program.is_some()));
     app.out.say(cautions(app, &report));
@@ -197,8 +200,7 @@ fn find_agent(app: &App, name: &Path) -> Result<PathBuf> {
 
 fn start_agent(app: &App, claim: &Claim, program: &Path, arguments: &[OsString]) -> Result<()> {
     app.print_warnings();
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(&claim.workspace).env("PWD", &claim.workspace);
-    command.env(claims::RESERVATION, claim.assignment.to_string());
-    Err(platform::exec(&mut command)).cannot("start", program)
+    let reservation = claim.assignment.to_string();
+    let agent = Program::new(program).args(arguments).dir(&claim.workspace);
+    agent.env(claims::RESERVATION, reservation).take_over()
 }

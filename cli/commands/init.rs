@@ -1,7 +1,9 @@
 use serde_json::json;
-use syntaur_core::{Result, create};
+use syntaur_core::state::State;
+use syntaur_core::{Result, config, create};
 
 use crate::app::App;
+use crate::output::Output;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -13,6 +15,9 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let root = app.env.store_root();
     if args.force {
+        if let Some(copy) = State::new(&app.env).keep_replaced(&root.join(config::FILE))? {
+            Output::note(&format!("the earlier {} is kept as {}", config::FILE, copy.display()));
+        }
         create::write_default_config(&app.env, None)?;
     }
     let store = app.store()?;

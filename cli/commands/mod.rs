@@ -34,6 +34,8 @@ mod prune;
 mod questions;
 mod rebuild;
 mod release;
+mod relocate;
+mod restore;
 mod search;
 mod sessions;
 mod setup;
@@ -125,7 +127,7 @@ pub enum Command {
 
     /// Add a note under Progress
     Progress(progress::Args),
-    /// Print the plan, or replace it from standard input
+    /// Print the plan, or with `-` replace it from standard input
     Plan(plan::Args),
     /// List, add and tick acceptance criteria
     Criteria(criteria::Args),
@@ -143,6 +145,8 @@ pub enum Command {
     Resource(notes::ResourceArgs),
     /// Change an assignment's title, priority, tags, dependencies or workspace
     Edit(edit::Args),
+    /// Bring back the records that an editor's save of an older text dropped
+    Restore(restore::Args),
     /// Archive a mission
     Archive(archive::ArchiveArgs),
     /// Bring an archived mission back
@@ -158,6 +162,8 @@ pub enum Command {
     Rebuild(rebuild::Args),
     /// Remove the worktrees of finished work
     Prune(prune::Args),
+    /// Follow a repository that was moved, with its worktrees and claims
+    Relocate(relocate::Args),
     /// Create the store, and nothing else
     Init(init::Args),
     /// Install the Claude Code plugin
@@ -233,6 +239,8 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::ListPlaybooks => playbooks::list(app),
         Command::TrackSession(args) => track_session::run(app, &args),
         Command::Rebuild(args) => rebuild::run(app, &args),
+        Command::Restore(args) => restore::run(app, &args),
+        Command::Relocate(args) => relocate::run(app, &args),
         Command::Prune(args) => prune::run(app, &args),
         Command::Dashboard(args) => dashboard::run(app, &args),
         Command::TrackServer(args) => track_server::run(app, &args),

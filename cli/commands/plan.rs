@@ -6,9 +6,13 @@ use syntaur_core::records::plan;
 
 use crate::app::App;
 use crate::args::{self, Owner};
+use crate::output::Output;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
+    /// Read the new plan from standard input; the earlier one stays below it in plan.md
+    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    from_input: Option<String>,
     #[arg(long, value_parser = args::one_of(&plan::STATUSES), help = "draft, approved, in_progress or completed")]
     status: Option<String>,
     #[command(flatten)]
@@ -17,18 +21,27 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let dir = args.owner.find(app)?;
-    let body = Some(args::piped()?).filter(|body| !body.trim().is_empty());
-    let is_change = body.is_some() || args.status.is_some();
-    if is_change {
-        plan::update(app.store()?, &dir, body.as_deref(), args.status.as_deref())?;
+    let text = args.from_input.as_ref().map(|_| args::piped()).transpose()?;
+    if text.is_some() || args.status.is_some() {
+        plan::update(app.store()?, &dir, text.as_deref(), args.status.as_deref())?;
+    } else if args::has_waiting_input() {
+        Output::note("standard input was not read; `syntaur plan -` saves it as the plan");
     }
     let saved = Document::read(&dir.file(PLAN))?;
-    let (status, body) = (plan::status_of(&saved)?, saved.body().trim());
-    app.out.report(
-        &json!({"mission": dir.mission.slug, "slug": dir.slug, "status": status, "body": body}),
-        || {
-            if is_change { format!("Saved the plan of {dir} ({status}).") } else { body.to_owned() }
-        },
-    );
+    let (status, (current, earlier)) = (plan::status_of(&saved)?, plan::split(saved.body()));
+    let data = json!({
+        "mission": dir.mission.slug,
+        "slug": dir.slug,
+        "status": status,
+        "body": current.trim(),
+        "earlier": earlier.trim(),
+    });
+    app.out.report(&data, || match (&text, &args.status) {
+        (Some(_), _) => format!("Saved the plan of {dir} ({status})."),
+        (None, Some(_)) => format!(
+            "The plan of {dir} is now {status}. Its text is unchanged; `syntaur plan -` reads a new one."
+        ),
+        (None, None) => current.trim().to_owned(),
+    });
     Ok(())
 }

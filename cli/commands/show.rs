@@ -177,7 +177,8 @@ fn records(text: &mut Text, detail: &Detail) {
             detail.touched_files.iter().map(|path| path.display().to_string()).collect(),
         ),
         ("Decisions", detail.decisions.iter().map(|entry| entry.title.clone()).collect()),
-        ("Last handoff", detail.handoffs.last().map(handoff).into_iter().collect()),
+        ("Last handoff", logs::last_handoff(&detail.handoffs).map(handoff).into_iter().collect()),
+        ("Last checks", logs::last_checks(&detail.handoffs).into_iter().collect()),
     ] {
         let content = parts.join("\n");
         if !content.is_empty() {

@@ -3,6 +3,7 @@
 use serde_json::json;
 use syntaur_core::assignment::{Assignment, AssignmentFile};
 use syntaur_core::claims::{self, Hold};
+use syntaur_core::git::TimeForQuestions;
 use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
 use syntaur_core::status::Status;
 use syntaur_core::worktrees::merging::Branch;
@@ -77,16 +78,20 @@ fn advise(app: &App, file: &AssignmentFile, from: &Status) -> Result<()> {
                     "it was approved with {open}; `syntaur reopen {args}` undoes that"
                 ));
             }
-            advise_on_code(app, work);
+            if let Err(error) = advise_on_code(app, work) {
+                let unknown = format!("whether it is committed and merged is unknown: {error}");
+                Output::warn(&unknown, None);
+            }
         }
         _ => {}
     }
     Ok(())
 }
 
-fn advise_on_code(app: &App, work: &Assignment) {
-    let Some(branch) = Branch::of(&app.env, work) else { return };
-    if branch.checkout.has_uncommitted_changes() {
+fn advise_on_code(app: &App, work: &Assignment) -> Result<()> {
+    let Some(branch) = Branch::of(&app.env, work) else { return Ok(()) };
+    let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
+    if !branch.checkout.uncommitted_files()?.is_empty() {
         Output::warn(
             &format!(
                 "{} has uncommitted changes, which a merge of {} would leave out",
@@ -96,9 +101,10 @@ fn advise_on_code(app: &App, work: &Assignment) {
             Some("commit them there"),
         );
     }
-    if let Some(command) =
-        (work.status == Status::Completed).then(|| branch.merge_command()).flatten()
+    if work.status == Status::Completed
+        && let Some(command) = branch.merge_command()?
     {
         Output::note(&format!("merge it with `{command}`, then run `syntaur prune`"));
     }
+    Ok(())
 }

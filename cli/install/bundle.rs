@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::rc::Rc;
+use std::time::Duration;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::json;
 use syntaur_core::error::IoContext;
 use syntaur_core::files::NewFolder;
 use syntaur_core::platform::{self, Access};
+use syntaur_core::process::Program;
 use syntaur_core::{Error, Result, paths};
 
 use super::Plugin;
@@ -23,6 +24,7 @@ static REFERENCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/references");
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HOOK: &str = "bin/syntaur-hook";
+const TIME_TO_ANSWER: Duration = Duration::from_secs(20);
 
 /// The same release always gives the same bytes, since Codex's trust is a hash of them.
 #[derive(Clone)]
@@ -54,12 +56,15 @@ impl Bundle {
         Ok(Self { files: Rc::new(files) })
     }
 
+    pub fn has_same_file(&self, dir: &Path, name: &Path) -> bool {
+        self.files
+            .get(name)
+            .is_some_and(|ours| fs::read(dir.join(name)).is_ok_and(|it| it == *ours))
+    }
+
     pub fn is_installed_in(&self, dir: &Path) -> bool {
-        let is_same = |(name, bytes): (&PathBuf, &Vec<u8>)| {
-            fs::read(dir.join(name)).is_ok_and(|found| found == *bytes)
-        };
         !dir.is_symlink()
-            && self.files.iter().all(is_same)
+            && self.names().all(|name| self.has_same_file(dir, name))
             && dir
                 .join(HOOK)
                 .symlink_metadata()
@@ -100,14 +105,14 @@ fn add_embedded(files: &mut BTreeMap<PathBuf, Vec<u8>>, prefix: &Path, dir: &Dir
 pub fn hook_path() -> Result<PathBuf> {
     let this = std::env::current_exe().cannot("find", Path::new("syntaur"))?;
     let hook = paths::resolve(&this).with_file_name("syntaur-hook");
-    let said = Command::new(&hook).arg("--version").stdin(Stdio::null()).output();
-    let said = said.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    let said = Program::new(&hook).arg("--version").run(TIME_TO_ANSWER);
+    let said = said.map(|finished| finished.text().trim().to_owned());
     let problem = match said {
         Ok(version) if version == syntaur_hooks::VERSION => return Ok(hook),
         Ok(version) => {
             format!("{} reports `{version}`, but this is syntaur {VERSION}", hook.display())
         }
-        Err(error) => format!("cannot run {}: {error}", hook.display()),
+        Err(error) => error.to_string(),
     };
     Err(Error::refused(
         problem,

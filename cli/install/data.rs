@@ -1,34 +1,20 @@
 //! What `uninstall` does about the store, and what it leaves in projects.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use syntaur_core::claims::{self, Standing};
+use syntaur_core::inventory::Inventory;
 use syntaur_core::mission::Mission;
 use syntaur_core::sessions::Liveness;
 use syntaur_core::sessions::table::Table;
 use syntaur_core::store::Store;
 use syntaur_core::worktrees::prune;
-use syntaur_core::{Error, Result, adapters, config, files, paths, policy};
+use syntaur_core::{Error, Result, adapters, config, paths, policy};
 
 use super::Plan;
 use super::adapters::registry;
 use crate::app::App;
-
-/// All that this release or 0.1.0 keeps in the store. Anything else there is the user's.
-const OURS: [&str; 11] = [
-    "config.md",
-    "dashboard-port",
-    "missions",
-    "playbooks",
-    "servers",
-    "state",
-    "syntaur.db",
-    "syntaur.db-shm",
-    "syntaur.db-wal",
-    "todos",
-    "workspaces.json",
-];
 
 /// The plan that deletes the store. Refused while an agent may be at work.
 pub fn removal(app: &App) -> Result<Plan> {
@@ -36,10 +22,9 @@ pub fn removal(app: &App) -> Result<Plan> {
     let root = store.root();
     require_no_agent(store)?;
     let mut plan = Plan::default();
-    let ours: Vec<_> = contents(store).into_iter().filter(|path| is_ours(store, path)).collect();
-    let is_store = root.ends_with(syntaur_core::PROJECT_DIR)
-        || files::read(&root.join(config::FILE))
-            .is_ok_and(|text| text.contains("defaultMissionDir"));
+    let ours = Inventory::of(store).own;
+    let is_store =
+        root.ends_with(syntaur_core::PROJECT_DIR) || ours.contains(&root.join(config::FILE));
     if !is_store && !ours.is_empty() {
         let message =
             format!("{} has no config.md of Syntaur's, so it is not deleted", root.display());
@@ -52,15 +37,6 @@ pub fn removal(app: &App) -> Result<Plan> {
         plan.remove_if_empty(root.to_owned());
     }
     Ok(plan)
-}
-
-fn contents(store: &Store) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(store.root()).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).collect::<BTreeSet<_>>().into_iter().collect()
-}
-
-fn is_ours(store: &Store, path: &Path) -> bool {
-    OURS.iter().any(|name| path.ends_with(name)) || paths::resolve(path) == store.missions_dir
 }
 
 fn require_no_agent(store: &Store) -> Result<()> {
@@ -140,7 +116,7 @@ pub fn remaining(app: &App, deletes_data: bool) -> Vec<String> {
             store.root().display()
         ));
     } else if deletes_data {
-        let others = contents(store).into_iter().filter(|path| !is_ours(store, path));
+        let others = Inventory::of(store).foreign.into_iter();
         lines.extend(others.map(|path| format!("{}, which is not Syntaur's", path.display())));
         if store.missions_dir.is_dir()
             && store.missions_dir.parent() != Some(&paths::resolve(store.root()))

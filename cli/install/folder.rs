@@ -7,7 +7,9 @@ use serde_json::Value;
 use syntaur_core::env::Host;
 use syntaur_core::error::{IoContext, Optional};
 use syntaur_core::files::{self, NewFolder};
-use syntaur_core::{Result, settings};
+use syntaur_core::{Result, platform, settings};
+
+use super::bundle::Bundle;
 
 pub const MARKER: &str = ".syntaur-install.json";
 const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
@@ -86,12 +88,23 @@ pub fn contents(dir: &Path) -> Contents {
     Contents { ours, users }
 }
 
-/// Puts a staged plugin in `dir`. The user's files there are never moved.
-pub fn replace(dir: &Path, staged: NewFolder) -> Result<()> {
+/// Lists the user's files in `dir`. One that an interrupted upgrade put there is not among them,
+/// although the old marker does not list it.
+pub fn users_files(dir: &Path, bundle: &Bundle) -> Vec<PathBuf> {
+    contents(dir).users.into_iter().filter(|name| !bundle.has_same_file(dir, name)).collect()
+}
+
+/// Puts a staged plugin in `dir`, which is never without one. The user's files there stay put.
+pub fn replace(dir: &Path, bundle: &Bundle, staged: NewFolder) -> Result<()> {
     let old = contents(dir);
-    if old.users.is_empty() {
-        remove_whole(dir)?;
-        return staged.publish();
+    if users_files(dir, bundle).is_empty() {
+        // The old plugin ends up under the hidden name, and is removed with it.
+        if platform::exchange(staged.path(), dir).is_ok() {
+            return Ok(());
+        } else if old.ours.is_empty() {
+            files::remove_tree(dir)?;
+            return staged.publish();
+        }
     }
     let mut new = contents(staged.path()).ours;
     // Until the marker changes, an interrupted install is seen to be incomplete.
@@ -106,8 +119,14 @@ pub fn replace(dir: &Path, staged: NewFolder) -> Result<()> {
 
 /// Takes the plugin out of `dir`, and the folder too unless the user has files there.
 pub fn vacate(dir: &Path) -> Result<()> {
-    let old = contents(dir);
-    if old.users.is_empty() { remove_whole(dir) } else { remove_files(dir, old.ours.iter()) }
+    let mut old = contents(dir);
+    if !old.users.is_empty() {
+        // Until the marker goes, the rest is still known to be ours.
+        old.ours.sort_by_key(|name| name == MARKER);
+        return remove_files(dir, old.ours.iter());
+    }
+    let hidden = NewFolder::new(dir)?;
+    fs::rename(dir, hidden.path().join("removed")).cannot("remove", dir).optional().map(drop)
 }
 
 fn remove_files<'a>(dir: &Path, names: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
@@ -119,12 +138,4 @@ fn remove_files<'a>(dir: &Path, names: impl Iterator<Item = &'a PathBuf>) -> Res
         }
     }
     Ok(())
-}
-
-/// A link is removed, and what it leads to stays.
-pub fn remove_whole(path: &Path) -> Result<()> {
-    let removed = path.symlink_metadata().and_then(|found| {
-        if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
-    });
-    removed.cannot("remove", path).optional().map(drop)
 }

@@ -24,12 +24,12 @@ pub enum Purpose {
     Grant,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
     version: u32,
     /// Where it was written, and in which home.
-    file: PathBuf,
+    pub file: PathBuf,
     home: PathBuf,
     /// What the hook starts to deliver notifications.
     cli: PathBuf,
@@ -44,7 +44,7 @@ pub struct Ledger {
     pub replaced: BTreeMap<PathBuf, String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Addition {
     setting: Setting,
@@ -58,7 +58,7 @@ struct Addition {
 }
 
 /// The way back to the original bytes. It is no copy of the file, which may hold secrets.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Splice {
     /// Of the text that it applies to.
     fingerprint: String,
@@ -121,13 +121,44 @@ impl Ledger {
         }
     }
 
+    /// Rewrites the paths of an adapter whose project was in `from`, and returns its new folder.
+    pub fn follow_project(&mut self, from: &Path, to: &Path) -> Option<PathBuf> {
+        let moved =
+            |path: &Path| Some(to.join(path.strip_prefix(from).ok()?).components().collect());
+        let adapted = self.adapted.as_mut()?;
+        adapted.project = moved(&adapted.project)?;
+        for Addition { setting, .. } in &mut self.additions {
+            setting.file = moved(&setting.file).unwrap_or(setting.file.clone());
+        }
+        let replaced = std::mem::take(&mut self.replaced).into_iter();
+        self.replaced = replaced.map(|(file, text)| (moved(&file).unwrap_or(file), text)).collect();
+        Some(adapted.project.clone())
+    }
+
+    /// While the plan is carried out, the ledger holds both what was there and what is to come, so
+    /// that whatever a kill leaves can be taken back.
     pub fn save(&self, plan: &mut Plan) -> Result<()> {
-        let is_empty =
-            self.folders.is_empty() && self.additions.is_empty() && self.adapted.is_none();
-        plan.set_text(
-            &self.file,
-            (!is_empty).then(|| files::to_json(&self.file, self)).transpose()?,
-        )
+        let text_of = |ledger: &Self| {
+            let is_empty = ledger.folders.is_empty()
+                && ledger.additions.is_empty()
+                && ledger.adapted.is_none();
+            (!is_empty).then(|| files::to_json(&self.file, ledger)).transpose()
+        };
+        let (last, mut both) = (text_of(self)?, self.clone());
+        let old: Self = files::read_json(&self.file).optional()?.unwrap_or_default();
+        // A ledger that came along with a copied folder names the original's files.
+        if old.file == self.file {
+            let leaving = old.additions.into_iter().filter(|it| !self.has_added(&it.setting));
+            both.additions.splice(..0, leaving);
+            both.folders
+                .splice(..0, old.folders.into_iter().filter(|it| !self.folders.contains(it)));
+            both.replaced = old.replaced.into_iter().chain(both.replaced).collect();
+        }
+        plan.record(&self.file, text_of(&both)?, last)
+    }
+
+    fn has_added(&self, setting: &Setting) -> bool {
+        self.additions.iter().any(|known| known.setting == *setting)
     }
 
     /// Makes `setting` hold. One that the user had made already stays theirs.
@@ -144,7 +175,7 @@ impl Ledger {
             if setting.is_list_item { Edit::Push(value) } else { Edit::Set(value) },
         )?;
         plan.note(format!("set {setting}"));
-        if !self.additions.iter().any(|known| known.setting == *setting) {
+        if !self.has_added(setting) {
             self.additions.push(Addition {
                 setting: setting.clone(),
                 purpose,

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::files::Batch;
 use crate::layout::{ASSIGNMENT, AssignmentDir};
 use crate::status::{Priority, Status};
+use crate::store::Store;
 use crate::time::{self, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -124,18 +125,18 @@ impl AssignmentFile {
     }
 
     /// Adds the file to `batch`, if it changed and still reads.
-    pub fn stage(&mut self, batch: &mut Batch) -> Result<()> {
+    pub fn stage(&mut self, store: &Store, batch: &mut Batch) -> Result<()> {
         if self.document.text() == self.original {
             return Ok(());
         }
         self.document.set_time("updated", time::now())?;
         Assignment::parse(self.before.dir.clone(), &self.document)?;
-        batch.source(self.document.path(), self.document.text())
+        store.stage(batch, self.document.path(), self.document.text())
     }
 
-    pub fn save(&mut self) -> Result<()> {
+    pub fn save(&mut self, store: &Store) -> Result<()> {
         let mut batch = Batch::default();
-        self.stage(&mut batch)?;
+        self.stage(store, &mut batch)?;
         batch.commit()
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use crate::assignment::{Assignment, AssignmentFile};
+use crate::changes::Logs;
 use crate::claims::{self, Hold, Roster};
 use crate::document::Document;
 use crate::layout::ASSIGNMENT;
@@ -18,6 +19,8 @@ use crate::time::{self, SignedDuration, Timestamp};
 /// Work that has no claim has no heartbeat either, so only long silence in its file says anything.
 const UNCLAIMED_QUIET_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+const DROPPED_NAMED: usize = 6;
+
 const RESERVATION_QUIET_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
 /// Declared from most to least urgent.
@@ -25,6 +28,8 @@ const RESERVATION_QUIET_AFTER: SignedDuration = SignedDuration::from_mins(30);
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Failed,
+    /// A save of an older text has dropped what commands had written since.
+    Dropped,
     Blocked,
     Question,
     /// Running work that nobody is on any more.
@@ -41,6 +46,7 @@ impl Kind {
     fn describe(self) -> (&'static str, &'static str) {
         match self {
             Self::Failed => ("failed", "critical"),
+            Self::Dropped => ("dropped", "high"),
             Self::Blocked => ("blocked", "high"),
             Self::Question => ("question", "high"),
             Self::Abandoned => ("abandoned", "high"),
@@ -64,11 +70,12 @@ pub struct Item {
 
 /// Most urgent first, then newest. Archived missions need nobody.
 pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
-    let roster = Roster::load(store);
+    let (roster, logs) = (Roster::load(store), Logs::list(&store.state));
     let open = missions.iter().filter(|mission| !mission.head.is_archived());
     let mut items = Vec::new();
     for work in open.flat_map(|mission| &mission.assignments) {
         let found = of_status(store, &roster, work).into_iter().chain(of_questions(store, work));
+        let found = found.chain(of_stale_saves(&logs, work));
         items.extend(found.map(|(kind, reason, command)| Item {
             kind,
             severity: kind.describe().1,
@@ -122,7 +129,12 @@ fn of_running(
     match hold {
         Hold::Free => Some((Kind::Abandoned, "nobody holds it".to_owned(), "grab")),
         Hold::Claimed(claim, Liveness::Ended) => {
-            Some((Kind::Abandoned, format!("{} has ended", claim.holder()), "grab"))
+            let reason = match claim.session_id {
+                _ if claim.provisional => "its grab was interrupted".to_owned(),
+                Some(_) => format!("{} has ended", claim.holder()),
+                None => "the program that was started for it exited without a session".to_owned(),
+            };
+            Some((Kind::Abandoned, reason, "grab"))
         }
         Hold::Claimed(claim, Liveness::Quiet) => {
             let last = store.state.session(claim.session_id.as_ref()?).last_call();
@@ -142,6 +154,16 @@ fn of_running(
             Some((Kind::Quiet, format!("{name} last updated it {}", time::ago(last)), "release"))
         }
     }
+}
+
+fn of_stale_saves(logs: &Logs, work: &Assignment) -> Option<(Kind, String, String)> {
+    let mut names = Some(logs.dropped(&work.dir).descriptions()).filter(|all| !all.is_empty())?;
+    if names.len() > DROPPED_NAMED {
+        let more = format!("and {} more", names.len() - DROPPED_NAMED);
+        names.splice(DROPPED_NAMED.., [more]);
+    }
+    let reason = format!("a save of an older text dropped {}", names.join(", "));
+    Some((Kind::Dropped, reason, format!("restore {}", work.dir.as_args())))
 }
 
 fn of_questions(store: &Store, work: &Assignment) -> Vec<(Kind, String, String)> {

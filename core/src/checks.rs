@@ -1,21 +1,24 @@
 //! `before-complete`: the commands that work must pass before it is handed in, so that "done"
-//! comes with evidence in the handoff log.
+//! comes with evidence in the handoff log. A check that cannot run stops the work as a failure does.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::assignment::AssignmentFile;
 use crate::claims::{self, Locator};
 use crate::error::{Error, Result};
+use crate::git::Checkout;
 use crate::layout::AssignmentDir;
 use crate::lifecycle::Transition;
-use crate::paths::Resolver;
+use crate::names::shell_path;
+use crate::paths::{self, Resolver};
 use crate::policy::automation::Check;
 use crate::policy::{Policy, Settings};
 use crate::records::logs::{self, Handoff};
 use crate::store::Store;
-use crate::{paths, process};
+use crate::{secrets, worktrees};
 
-/// The claim's, or else that of a context.json here that names it, or else the recorded one.
+/// Finds the folder in which to run the checks. A live claim knows best; the recorded path may be
+/// stale, and the folder may be gone.
 fn workspace_of(store: &Store, dir: &AssignmentDir) -> Option<PathBuf> {
     let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
     let mirrored = || {
@@ -27,11 +30,11 @@ fn workspace_of(store: &Store, dir: &AssignmentDir) -> Option<PathBuf> {
     claimed.or_else(mirrored).or_else(|| {
         let recorded = AssignmentFile::read(dir).ok()?.before.workspace;
         let path = recorded.worktree_path.or(recorded.repository);
-        Some(paths::resolve(&claims::recorded_path(&store.env, path.as_deref())?))
+        claims::recorded_path(&store.env, path.as_deref())
     })
 }
 
-/// For work that has no workspace, that of the current directory.
+/// Reads the settings that apply to the work. Without a workspace, those of the current directory do.
 pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
     let workspace = workspace_of(store, dir);
     Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
@@ -41,6 +44,48 @@ fn list(settings: &Settings) -> &[Check] {
     &settings.before_complete
 }
 
+/// Reads the settings whose checks the workspace has to pass. A branch cannot escape the main
+/// checkout's checks by having a hooks.yaml without them.
+fn policy_for_checks(store: &Store, workspace: &Path) -> Policy {
+    let own = Policy::at(&store.env, workspace);
+    let has_a_say = own.project.error.is_some() || !list(&own.project.settings).is_empty();
+    match Checkout::containing(workspace).filter(Checkout::is_linked_worktree) {
+        Some(checkout) if !has_a_say => Policy::at(&store.env, checkout.repository()),
+        _ => own,
+    }
+}
+
+/// Says why the checks cannot run, unless they can, or there are certainly none.
+fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Error> {
+    if let Some(error) = policy.errors().next() {
+        return Some(Error::refused(error.to_string(), "correct that line"));
+    }
+    if policy.withholds(list) {
+        let file = &policy.project.path;
+        let project = shell_path(file.ancestors().nth(2).unwrap_or(file));
+        return Some(Error::refused(
+            format!("{} is not trusted as it stands", file.display()),
+            format!("have the user review it with `cd {project} && syntaur trust`"),
+        ));
+    }
+    let repository = worktrees::repository_of(workspace).unwrap_or(workspace);
+    if !repository.is_dir() {
+        return Some(Error::refused(
+            format!("{} no longer exists", repository.display()),
+            format!(
+                "if it was moved, run `syntaur relocate {}` in its new place",
+                shell_path(repository)
+            ),
+        ));
+    }
+    (!workspace.is_dir() && policy.trusted(list).next().is_some()).then(|| {
+        Error::refused(
+            format!("its worktree, {}, no longer exists", workspace.display()),
+            format!("make it again with `syntaur grab {} --worktree`", dir.as_args()),
+        )
+    })
+}
+
 /// `is_allowed` is asked first, so that nothing runs for a transition that will be refused.
 pub(crate) fn run(
     store: &Store,
@@ -48,70 +93,68 @@ pub(crate) fn run(
     request: &Transition,
     is_allowed: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let policy = policy_of(store, dir);
-    let mut checks = policy.trusted(list).peekable();
-    let mut lines: Vec<String> = policy
-        .errors()
-        .map(|error| format!("- Skipped: whatever is in a file that cannot be read: {error}"))
-        .collect();
-    for error in policy.errors() {
-        store.warn(Error::refused(
-            error.to_string(),
-            "its before-complete commands, if it has any, were skipped",
-        ));
-    }
-    if policy.withholds(list) {
-        store.warn(Error::refused(policy.distrust_notice(), ""));
-        lines.extend(list(&policy.project.settings).iter().map(|check| {
-            format!("- Skipped: `{}`, since the project's hooks.yaml is not trusted", check.run)
-        }));
-    }
-    if lines.is_empty() && checks.peek().is_none() {
+    // Work that never had a workspace has no code to check.
+    let Some(workspace) = workspace_of(store, dir) else { return Ok(()) };
+    let policy = policy_for_checks(store, &workspace);
+    let (checks, obstacle) = (policy.trusted(list), obstacle(&policy, dir, &workspace));
+    let checks: Vec<_> = checks.collect();
+    if checks.is_empty() && obstacle.is_none() {
         return Ok(());
     }
     is_allowed()?;
 
-    let workspace = workspace_of(store, dir).filter(|workspace| workspace.is_dir());
-    if workspace.is_none() && checks.peek().is_some() {
-        let message =
-            format!("the before-complete commands were skipped, since {dir} has no workspace here");
-        store.warn(Error::refused(message, "`syntaur grab` records one"));
-    }
-    let mut complaint = None;
-    for check in checks {
-        let argv = &check.run;
-        lines.push(match &workspace {
-            _ if request.force => format!("- Skipped: `{argv}`, by --force"),
-            _ if complaint.is_some() => format!("- Skipped: `{argv}`, after the failure above"),
-            None => format!("- Skipped: `{argv}`, since the assignment has no workspace here"),
-            Some(workspace) => {
-                let outcome = process::run(argv, workspace, "", check.timeout());
-                complaint = outcome.complaint(argv);
-                // The output stays out of the store: it may hold anything.
-                match outcome.failure {
-                    Some(failure) => format!("- Failed: `{argv}` {failure}"),
-                    None => format!("- Passed: `{argv}`, in {:.1} s", outcome.took.as_secs_f32()),
-                }
-            }
-        });
-    }
     let verb = request.verb.name();
-    let (reason, summary) = (format!("Checks before `{verb}`"), lines.join("\n"));
-    logs::hand_off(
-        store,
-        dir,
-        &Handoff {
-            from: logs::FROM_CHECKS,
-            to: "reviewer",
-            reason: Some(&reason),
-            summary: &summary,
-            ..Handoff::default()
-        },
-    )?;
+    let (lines, complaint) = match obstacle {
+        Some(obstacle) if !request.force => {
+            return Err(Error::refused(
+                format!("cannot {verb} `{}`, because its checks cannot run: {obstacle}", dir.slug),
+                format!("{}; --force goes on without them", obstacle.hint().unwrap_or_default()),
+            ));
+        }
+        Some(obstacle) => {
+            (vec![format!("- Skipped by --force, and could not run: {obstacle}")], None)
+        }
+        None if request.force => {
+            let skipped =
+                |check: &&Check| format!("- Skipped: `{}`, by --force", check.run.redacted());
+            (checks.iter().map(skipped).collect(), None)
+        }
+        None => run_in_turn(&checks, &workspace),
+    };
+    let (reason, summary) =
+        (format!("Checks before `{verb}`"), secrets::redacted(&lines.join("\n")));
+    let handoff = Handoff {
+        from: logs::FROM_CHECKS,
+        to: "reviewer",
+        reason: Some(&reason),
+        summary: &summary,
+        ..Handoff::default()
+    };
+    logs::hand_off(store, dir, &handoff)?;
     complaint.map_or(Ok(()), |complaint| {
         Err(Error::refused(
             format!("cannot {verb} `{}`: {complaint}", dir.slug),
             "fix that, then run the command again",
         ))
     })
+}
+
+/// Returns a line for each check, and the first failure with its output.
+fn run_in_turn(checks: &[&Check], workspace: &Path) -> (Vec<String>, Option<String>) {
+    let (mut lines, mut complaint) = (Vec::new(), None);
+    for check in checks {
+        let command = check.run.redacted();
+        if complaint.is_some() {
+            lines.push(format!("- Skipped: `{command}`, after the failure above"));
+            continue;
+        }
+        let outcome = check.run.run(workspace, "", check.timeout());
+        complaint = outcome.complaint(&check.run);
+        // The output stays out of the store, since it may hold anything.
+        lines.push(match outcome.failure {
+            Some(failure) => format!("- Failed: `{command}` {failure}"),
+            None => format!("- Passed: `{command}`, in {:.1} s", outcome.took.as_secs_f32()),
+        });
+    }
+    (lines, complaint)
 }

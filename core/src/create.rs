@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config;
-use crate::document::{markdown, value};
+use crate::document::{Document, markdown, value};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::files::{self, Lock, NewFolder};
@@ -17,14 +17,13 @@ use crate::{dependencies, derived, names, paths, playbooks, time};
 pub fn init(store: &Store) -> Result<bool> {
     files::create_dirs(store.root())?;
     files::create_dirs(&store.missions_dir)?;
+    let _lock = Lock::acquire(store.root(), store.patience)?;
+    store.or_warn(files::remove_leftovers(store.root()));
     let is_new = !store.root().join(config::FILE).exists();
     if is_new {
         write_default_config(&store.env, Some(&store.missions_dir))?;
     }
-    // A playbook that the user deleted stays deleted.
-    if !playbooks::dir(store).exists() {
-        playbooks::seed(store)?;
-    }
+    playbooks::seed(store)?;
     Ok(is_new)
 }
 
@@ -61,7 +60,7 @@ pub struct NewAssignment<'a> {
 }
 
 pub fn mission(store: &Store, new: &NewMission) -> Result<MissionDir> {
-    mission_with(store, new, |_| Ok(()))
+    mission_with(store, new, |_, _| Ok(()))
 }
 
 pub fn assignment(
@@ -69,13 +68,14 @@ pub fn assignment(
     mission: &MissionDir,
     new: &NewAssignment,
 ) -> Result<AssignmentDir> {
-    let dir = mission.assignment(&names::slug_for(new.title, new.slug)?);
     store.change(mission, || {
+        let title_of =
+            |slug: &str| title_in(&mission.assignment(slug).file(layout::ASSIGNMENT), "title");
+        let dir = mission.assignment(&names::free_slug(new.title, new.slug, title_of)?);
         require_absent(&dir.path(), "assignment", &dir.slug)?;
         dependencies::check_new(store, &dir, new.depends_on)?;
-        write_assignment(&dir, new)
-    })?;
-    Ok(dir)
+        write_assignment(store, &dir, new).map(|()| dir)
+    })
 }
 
 /// A mission of one assignment, both with the same title and slug.
@@ -86,22 +86,24 @@ pub fn one_off(store: &Store, new: &NewAssignment) -> Result<AssignmentDir> {
             "leave out --depends-on, or use --mission",
         ));
     }
-    let slug = names::slug_for(new.title, new.slug)?;
-    let around = NewMission { title: new.title, slug: Some(&slug), ..NewMission::default() };
-    let mission =
-        mission_with(store, &around, |dir| write_assignment(&dir.assignment(&slug), new))?;
-    Ok(mission.assignment(&slug))
+    let around = NewMission { title: new.title, slug: new.slug, ..NewMission::default() };
+    let fill = |dir: &MissionDir, slug: &str| write_assignment(store, &dir.assignment(slug), new);
+    let mission = mission_with(store, &around, fill)?;
+    Ok(mission.assignment(&mission.slug))
 }
 
-/// `fill` adds to the mission before anyone can see it.
+/// `fill` gets the mission's folder before anyone can see it, and the slug that it will have.
 fn mission_with(
     store: &Store,
     new: &NewMission,
-    fill: impl FnOnce(&MissionDir) -> Result<()>,
+    fill: impl FnOnce(&MissionDir, &str) -> Result<()>,
 ) -> Result<MissionDir> {
-    let dir = store.mission_dir(&names::slug_for(new.title, new.slug)?);
+    // A bad title is refused before anything is made.
+    names::slug_for(new.title, new.slug)?;
     files::create_dirs(&store.missions_dir)?;
     let _lock = Lock::acquire(&store.missions_dir, store.patience)?;
+    let title_of = |slug: &str| title_in(&store.mission_dir(slug).file(layout::MISSION), "title");
+    let dir = store.mission_dir(&names::free_slug(new.title, new.slug, title_of)?);
     require_absent(&dir.path(), "mission", &dir.slug)?;
 
     let (slug, now) = (value::scalar(&dir.slug), time::now());
@@ -119,6 +121,7 @@ fn mission_with(
     let agent = format!(include_str!("../templates/agent.md"), slug = slug, now = now);
     let claude = format!(include_str!("../templates/claude.md"), slug = dir.slug);
 
+    store.refuse_secrets(&mission, "")?;
     let folder = NewFolder::new(&dir.path())?;
     for (name, text) in [(layout::MISSION, mission), ("agent.md", agent), ("claude.md", claude)] {
         folder.add(name, text.as_bytes(), Access::Normal)?;
@@ -126,14 +129,14 @@ fn mission_with(
     let hidden =
         store.mission_dir(&folder.path().file_name().unwrap_or_default().to_string_lossy());
     files::create_dirs(&hidden.assignments_path())?;
-    fill(&hidden)?;
+    fill(&hidden, &dir.slug)?;
     folder.publish()?;
     let _mission_lock = store.lock(&dir)?;
     store.or_warn(derived::refresh(store, &dir));
     Ok(dir)
 }
 
-fn write_assignment(dir: &AssignmentDir, new: &NewAssignment) -> Result<()> {
+fn write_assignment(store: &Store, dir: &AssignmentDir, new: &NewAssignment) -> Result<()> {
     let (slug, now) = (value::scalar(&dir.slug), time::now());
     let criteria: Vec<String> = if new.criteria.is_empty() {
         ["a result that someone else can check", "another", "the tests that prove it"]
@@ -157,6 +160,7 @@ fn write_assignment(dir: &AssignmentDir, new: &NewAssignment) -> Result<()> {
         objective = prose_or(new.objective, "The outcome that is wanted, in a few sentences."),
         criteria = criteria.join("\n"),
     );
+    store.refuse_secrets(&assignment, "")?;
     let folder = NewFolder::new(&dir.path())?;
     folder.add(layout::ASSIGNMENT, assignment.as_bytes(), Access::Normal)?;
     for name in [layout::PLAN, layout::SCRATCHPAD, layout::HANDOFF, layout::DECISIONS] {
@@ -184,6 +188,11 @@ pub(crate) fn blank_record(name: &str, dir: &AssignmentDir, title: &str) -> Stri
 pub(crate) fn prose_or(text: Option<&str>, placeholder: &str) -> String {
     let text = text.map(markdown::prose).filter(|text| !text.is_empty());
     text.unwrap_or_else(|| format!("<!-- {placeholder} -->"))
+}
+
+/// Reads the title of the file at `path`, if it has one.
+pub(crate) fn title_in(path: &Path, key: &str) -> Option<String> {
+    Document::read(path).ok()?.frontmatter().ok()?.text(key).ok()?
 }
 
 pub(crate) fn require_absent(path: &Path, kind: &str, slug: &str) -> Result<()> {

@@ -52,6 +52,15 @@ impl Error {
         matches!(self, Self::Io { source, .. } if matches!(source.kind(), NotFound | NotADirectory))
     }
 
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::TimedOut)
+    }
+
+    /// Whether a lock was held for longer than the caller could wait.
+    pub fn is_busy(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::WouldBlock)
+    }
+
     /// The path that the system would not let us write, which is how a sandbox shows itself.
     pub fn forbidden_path(&self) -> Option<&Path> {
         use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};

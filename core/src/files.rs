@@ -115,6 +115,24 @@ pub fn remove(path: &Path) -> Result<()> {
     fs::remove_file(path).cannot("remove", path).optional().map(drop)
 }
 
+/// Removes a file or a folder with all in it, if it is there. What a link leads to stays.
+pub fn remove_tree(path: &Path) -> Result<()> {
+    let remove = || {
+        if !path.symlink_metadata()?.is_dir() {
+            return fs::remove_file(path);
+        }
+        fs::remove_dir_all(path).or_else(|_| {
+            // Some tools make the folders of their caches read-only.
+            let entries = walkdir::WalkDir::new(path).into_iter().flatten();
+            for folder in entries.filter(|entry| entry.file_type().is_dir()) {
+                let _ = fs::set_permissions(folder.path(), Access::PrivateFolder.permissions());
+            }
+            fs::remove_dir_all(path)
+        })
+    };
+    remove().cannot("remove", path).optional().map(drop)
+}
+
 /// Replaces one file that people also edit; see [`Batch::source`].
 pub fn write(path: &Path, text: &str) -> Result<()> {
     let mut batch = Batch::default();
@@ -188,14 +206,12 @@ fn temporary() -> tempfile::Builder<'static, 'static> {
 
 /// Removes what killed commands were writing in `dir`. The caller holds the lock that every
 /// writer there takes.
-pub(crate) fn remove_leftovers(dir: &Path) -> Result<()> {
+pub fn remove_leftovers(dir: &Path) -> Result<()> {
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
         let (name, path) = (entry.file_name(), entry.path());
         let name = name.to_string_lossy();
         if name.starts_with(TEMP_PREFIX) && name.ends_with(TEMP_SUFFIX) {
-            let removed =
-                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-            removed.cannot("remove", &path)?;
+            remove_tree(&path)?;
         }
     }
     Ok(())

@@ -96,6 +96,13 @@ impl AssignmentDir {
         Ok(())
     }
 
+    /// The file name of its records under `state/`. The hash tells apart missions, and folders of
+    /// missions.
+    pub(crate) fn record_name(&self) -> String {
+        let slug = &self.slug[..self.slug.floor_char_boundary(60)];
+        format!("{slug}-{}.json", names::fingerprint(self.path().as_os_str().as_encoded_bytes()))
+    }
+
     /// The arguments that name it in a lifecycle command.
     pub fn as_args(&self) -> String {
         let word = names::shell_word;

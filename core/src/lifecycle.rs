@@ -120,7 +120,7 @@ fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) ->
             file.document.set_text("assignee", request.agent)?;
         }
         let mut batch = Batch::default();
-        file.stage(&mut batch)?;
+        file.stage(store, &mut batch)?;
         let is_taken_up = request.agent.is_some() || work.status == Status::Pending;
         if request.verb == Verb::Start && is_taken_up {
             claims::stage_restart(&store.state, dir, &mut batch)?;
@@ -157,6 +157,18 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
     }
     if to == Status::InProgress {
         dependencies::require_met(store, work, verb.name())?;
+    }
+    if let Some(doubt) = file.document.doubt().filter(|_| to == Status::Completed) {
+        if !request.force {
+            return Err(Error::refused(
+                format!(
+                    "cannot complete `{}`, since its criteria are in doubt: {doubt}",
+                    work.dir.slug
+                ),
+                "correct that line, then run the command again",
+            ));
+        }
+        progress::add(&mut file.document, "Completed with --force, with its criteria in doubt.")?;
     }
     if to == Status::Completed && work.status == Status::InProgress {
         let all = criteria::list(file.document.body());
@@ -258,10 +270,10 @@ pub fn assign(
         }
         file.document.set_text("assignee", Some(agent))?;
         if hold.claim().is_none() {
-            return file.save();
+            return file.save(store);
         }
         let mut batch = Batch::default();
-        file.stage(&mut batch)?;
+        file.stage(store, &mut batch)?;
         claims::end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
     })
 }

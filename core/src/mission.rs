@@ -144,6 +144,7 @@ fn load_assignment(store: &Store, dir: &AssignmentDir) -> Result<Assignment> {
         );
         store.warn(document.frontmatter()?.invalid("status", cause));
     }
+    store.or_warn(document.doubt().map_or(Ok(()), Err));
     Ok(assignment)
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use deunicode::{deunicode, deunicode_char};
+
 use crate::error::{Error, Result};
 
 const MAX_SLUG_LEN: usize = 100;
@@ -41,14 +43,58 @@ pub fn slug_for(title: &str, requested: Option<&str>) -> Result<String> {
             format!("`{slug}` is not a valid slug"),
             format!("use up to {MAX_SLUG_LEN} lowercase letters, digits and single hyphens"),
         )),
-        // Transliteration comes second, so that a title gives the slug that it gave in 0.1.0.
-        None => slugify(title).or_else(|| slugify(&deunicode::deunicode(title))).ok_or_else(|| {
-            Error::refused(
-                format!("cannot make a slug from {title:?}: it has no letters or digits"),
-                "choose one with --slug",
-            )
-        }),
+        None => {
+            slugify(&spelt_out(title)).or_else(|| slugify(&deunicode(title))).ok_or_else(|| {
+                Error::refused(
+                    format!("cannot make a slug from {title:?}: it has no letters or digits"),
+                    "choose one with --slug",
+                )
+            })
+        }
     }
+}
+
+/// Picks the slug for something new. One that was made from the title gets a number if something
+/// with another title has it; `title_of` gives the title of whatever has a slug.
+pub fn free_slug(
+    title: &str,
+    requested: Option<&str>,
+    title_of: impl Fn(&str) -> Option<String>,
+) -> Result<String> {
+    let plain = slug_for(title, requested)?;
+    let stem = plain[..plain.len().min(MAX_SLUG_LEN - 8)].trim_end_matches('-');
+    let is_anothers = |slug: &String| {
+        requested.is_none()
+            && title_of(slug)
+                .is_some_and(|other| other.trim().to_lowercase() != title.trim().to_lowercase())
+    };
+    let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}"));
+    Ok([plain.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|slug| !is_anothers(slug))
+        .unwrap_or_default())
+}
+
+/// Writes the letters of any script in ASCII, and the signs in names such as C++ and C# as letters.
+fn spelt_out(title: &str) -> String {
+    let (mut spelt, mut letters) = (String::new(), title.chars().peekable());
+    while let Some(letter) = letters.next() {
+        let ends_name = spelt.ends_with(|last: char| last.is_ascii_alphabetic());
+        match letter {
+            '+' if ends_name && letters.next_if_eq(&'+').is_some() => spelt.push_str("pp"),
+            '#' if ends_name && letters.peek().is_none_or(|next| !next.is_alphanumeric()) => {
+                spelt.push_str("sharp");
+            }
+            _ if letter.is_ascii() || !letter.is_alphanumeric() => spelt.push(letter),
+            _ => {
+                let ascii = deunicode_char(letter).unwrap_or_default();
+                // A syllable that ends with a space is a word of its own.
+                spelt.extend([if ascii.ends_with(' ') { " " } else { "" }, ascii]);
+            }
+        }
+    }
+    spelt
 }
 
 fn slugify(title: &str) -> Option<String> {
@@ -88,6 +134,28 @@ pub fn did_you_mean<'a>(
     (!names.is_empty()).then(|| format!("did you mean {}?", names.join(" or ")))
 }
 
+/// Spells out the characters that reorder or break the text around them while being invisible.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    respell_deceptive(text, |code| format!("<U+{code:04X}>"))
+}
+
+/// Like [`visible`], where `spell` gives the text for such a character's code.
+pub fn respell_deceptive(text: &str, spell: impl Fn(u32) -> String) -> Cow<'_, str> {
+    let is_deceptive = |letter| matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.is_ascii() || !text.contains(is_deceptive) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for letter in text.chars() {
+        if is_deceptive(letter) {
+            shown.push_str(&spell(letter.into()));
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown.into()
+}
+
 /// `text` as one word of a command that someone will paste into a shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     shlex::try_quote(text).unwrap_or(Cow::Borrowed("''"))
@@ -113,7 +181,11 @@ mod tests {
     fn titles_become_slugs() {
         for (title, slug) in [
             ("Design the schema", "design-the-schema"),
-            ("Café über_v2.1", "caf-berv21"),
+            ("Café über_v2.1", "cafe-uberv21"),
+            ("Größe ändern", "grosse-andern"),
+            ("修复API 超时", "xiu-fu-api-chao-shi"),
+            ("C++ port", "cpp-port"),
+            ("C# port, issue#12 🚀", "csharp-port-issue12"),
             ("  -- a \n b --", "a-b"),
             ("Привет мир", "privet-mir"),
         ] {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::assignment::first_heading;
-use crate::create::{prose_or, require_absent};
+use crate::create::{prose_or, require_absent, title_in};
 use crate::document::{Document, markdown, value};
 use crate::error::Result;
-use crate::files::{self, Lock};
+use crate::files::{self, Lock, NewFolder};
+use crate::platform::Access;
 use crate::store::Store;
 use crate::{derived, names, time};
 
@@ -76,8 +77,9 @@ pub struct NewPlaybook<'a> {
 
 /// Returns the slug and the path.
 pub fn create(store: &Store, new: &NewPlaybook) -> Result<(String, PathBuf)> {
-    let slug = names::slug_for(new.name, new.slug)?;
-    let path = dir(store).join(format!("{slug}.md"));
+    let path_of = |slug: &str| dir(store).join(format!("{slug}.md"));
+    let slug = names::free_slug(new.name, new.slug, |slug| title_in(&path_of(slug), "name"))?;
+    let path = path_of(&slug);
     let placeholder = || prose_or(None, "The rules, as short instructions to an agent.");
     let text = format!(
         include_str!("../templates/playbook.md"),
@@ -93,20 +95,26 @@ pub fn create(store: &Store, new: &NewPlaybook) -> Result<(String, PathBuf)> {
         // The manifest comes first, so that it can never be mistaken for a free name.
         derived::refresh_playbooks(store)?;
         require_absent(&path, "playbook", &slug)?;
-        files::write(&path, &text)
+        store.write(&path, &text)
     })?;
     Ok((slug, path))
 }
 
-/// Adds those of the starter playbooks that are missing.
+/// Makes the folder with the starter playbooks in it. If there is one, what the user deleted from
+/// it stays deleted.
 pub(crate) fn seed(store: &Store) -> Result<()> {
-    let now = time::now().to_string();
-    change(store, || {
-        SEEDS.iter().try_for_each(|(slug, text)| {
-            let path = dir(store).join(format!("{slug}.md"));
-            if path.exists() { Ok(()) } else { files::write(&path, &text.replace("{now}", &now)) }
-        })
-    })
+    if !dir(store).exists() {
+        let (folder, now) = (NewFolder::new(&dir(store))?, time::now().to_string());
+        for (slug, text) in SEEDS {
+            folder.add(
+                format!("{slug}.md"),
+                text.replace("{now}", &now).as_bytes(),
+                Access::Normal,
+            )?;
+        }
+        folder.publish()?;
+    }
+    if dir(store).join(MANIFEST).exists() { Ok(()) } else { change(store, || Ok(())) }
 }
 
 pub(crate) fn lock(store: &Store) -> Result<Lock> {
@@ -116,6 +124,7 @@ pub(crate) fn lock(store: &Store) -> Result<Lock> {
 fn change(store: &Store, change: impl FnOnce() -> Result<()>) -> Result<()> {
     files::create_dirs(&dir(store))?;
     let _lock = lock(store)?;
+    store.or_warn(files::remove_leftovers(&dir(store)));
     change()?;
     store.or_warn(derived::refresh_playbooks(store));
     Ok(())

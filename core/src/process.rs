@@ -1,166 +1,337 @@
-//! Running one of the user's commands, with a deadline, and keeping the useful part of its output.
+//! The one way to run another program. Whoever waits for a program names a deadline.
 
-use std::collections::VecDeque;
-use std::io::{self, Read, Seek, Write};
-use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::thread;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, PipeReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::platform::ProcessGroup;
-use crate::policy::automation::Argv;
+use crate::env::Env;
+use crate::error::{IoContext, Result};
+use crate::platform::{self, ProcessGroup};
 
-/// Of each end of the output.
-const KEPT_BYTES: usize = 64 << 10;
-const SHOWN_BYTES: usize = 2400;
-const SHOWN_LINE_BYTES: usize = 300;
-/// For a process that left the group and still holds the pipe.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+/// How often to look for the exit of a program whose output a child of its own keeps open.
+const EXIT_POLL: Duration = Duration::from_millis(50);
+/// How long a program has to remove its lock files after it is asked to end.
+const TIME_TO_TIDY: Duration = Duration::from_millis(200);
+const READ_BYTES: usize = 64 << 10;
+
+pub struct Program {
+    command: Command,
+    input: Input,
+    /// If this is set, both streams go to `stdout`, of which each end keeps this many bytes.
+    transcript_bytes: Option<usize>,
+    ends_its_children: bool,
+}
+
+enum Input {
+    Text(String),
+    /// The stream stays open after the text, for a server that stops when its input ends.
+    Request(String),
+    File(File),
+}
 
 #[derive(Debug)]
-pub struct Outcome {
-    /// How it failed, as in "exited with status 1"; `None` if it passed.
-    pub failure: Option<String>,
-    /// Both streams, trimmed.
-    pub output: String,
-    pub took: Duration,
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
 }
 
-impl Outcome {
-    /// The failure and its output, for a message.
-    pub fn complaint(&self, argv: &Argv) -> Option<String> {
-        let separator = if self.output.is_empty() { "." } else { ":\n" };
-        Some(format!("`{argv}` {}{separator}{}", self.failure.as_ref()?, self.output))
+impl Finished {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    /// What the program wrote to standard error, trimmed.
+    pub fn complaint(&self) -> String {
+        String::from_utf8_lossy(&self.stderr).trim().to_owned()
     }
 }
 
-/// Whatever the command started is killed with it, whether it ends in time or not.
-pub fn run(argv: &Argv, dir: &Path, input: &str, timeout: Duration) -> Outcome {
-    let (started, ends) = (Instant::now(), Arc::new(Mutex::new(Ends::default())));
-    let failure = match wait(argv, dir, input, timeout, Arc::clone(&ends)) {
-        Ok(Some(status)) if status.success() => None,
-        Ok(Some(status)) => Some(status.code().map_or_else(
-            || format!("was ended by {status}"),
-            |code| format!("exited with status {code}"),
-        )),
-        Ok(None) => Some(format!("timed out after {} s", timeout.as_secs_f32())),
-        Err(error) => Some(format!("could not be started in {}: {error}", dir.display())),
-    };
-    let output = useful_part(&ends.lock().unwrap_or_else(PoisonError::into_inner).text());
-    Outcome { failure, output, took: started.elapsed() }
-}
-
-/// Standard input for a child, which it can read at its leisure or not at all.
-pub fn as_input(text: &str) -> io::Result<Stdio> {
-    if text.is_empty() {
-        return Ok(Stdio::null());
-    }
-    let mut file = tempfile::tempfile()?;
-    file.write_all(text.as_bytes())?;
-    file.rewind().map(|()| file.into())
-}
-
-fn wait(
-    argv: &Argv,
-    dir: &Path,
-    input: &str,
-    timeout: Duration,
-    ends: Arc<Mutex<Ends>>,
-) -> io::Result<Option<ExitStatus>> {
-    let (program, arguments) = argv.0.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let (mut reader, writer) = io::pipe()?;
-    let mut command =
-        Command::new(if program.contains('/') { dir.join(program) } else { program.into() });
-    command.args(arguments).current_dir(dir).env("PWD", dir).env("NO_COLOR", "1");
-    command.stdin(as_input(input)?).stdout(writer.try_clone()?).stderr(writer);
-    let group = ProcessGroup::new()?;
-    let mut child = group.spawn(&mut command)?;
-    drop(command);
-
-    let ((exited, exit), (drained, drain)) = (mpsc::channel(), mpsc::channel::<()>());
-    thread::spawn(move || exited.send(child.wait()));
-    thread::spawn(move || {
-        let mut buffer = vec![0; 16 << 10];
-        while let Ok(count @ 1..) = reader.read(&mut buffer) {
-            ends.lock().unwrap_or_else(PoisonError::into_inner).add(&buffer[..count]);
+impl Program {
+    pub fn new(name: impl AsRef<OsStr>) -> Self {
+        Self {
+            command: Command::new(name),
+            input: Input::Text(String::new()),
+            transcript_bytes: None,
+            ends_its_children: false,
         }
-        drop(drained);
-    });
-    let status = exit.recv_timeout(timeout).ok();
-    drop(group);
-    let _ = drain.recv_timeout(LAST_WORDS);
-    status.transpose()
-}
-
-#[derive(Default)]
-struct Ends {
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-}
-
-impl Ends {
-    fn add(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(tail);
-        self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES));
     }
 
-    fn text(&self) -> String {
-        let bytes: Vec<u8> = self.head.iter().chain(&self.tail).copied().collect();
-        String::from_utf8_lossy(&anstream::adapter::strip_bytes(&bytes).into_vec()).into_owned()
+    /// Looks for the program on the `PATH` of `env`.
+    pub fn on_path(env: &Env, name: &str) -> Self {
+        Self::new(name).env("PATH", env.var_os("PATH").unwrap_or_default())
+    }
+
+    pub fn arg(self, argument: impl AsRef<OsStr>) -> Self {
+        self.args([argument])
+    }
+
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn dir(mut self, dir: &Path) -> Self {
+        self.command.current_dir(dir).env("PWD", dir);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn without_env(mut self, name: &str) -> Self {
+        self.command.env_remove(name);
+        self
+    }
+
+    /// Gives it `text` on standard input, which it can read at its leisure or not at all.
+    pub fn input(self, text: impl Into<String>) -> Self {
+        Self { input: Input::Text(text.into()), ..self }
+    }
+
+    /// Sends it a few lines, and leaves its standard input open.
+    pub fn request(self, text: impl Into<String>) -> Self {
+        Self { input: Input::Request(text.into()), ..self }
+    }
+
+    /// Shares a locked file as its standard input, so that the lock lasts for as long as the
+    /// program does, even if this process is killed first.
+    pub fn holding(self, locked: File) -> Self {
+        Self { input: Input::File(locked), ..self }
+    }
+
+    /// Joins its two streams in their order, and keeps `bytes` from the start and from the end.
+    pub fn with_transcript(self, bytes: usize) -> Self {
+        Self { transcript_bytes: Some(bytes), ..self }
+    }
+
+    /// Kills whatever it has started when it ends, or when this process does. It then has a
+    /// process group of its own, and so cannot read from the terminal.
+    pub fn ending_its_children(self) -> Self {
+        Self { ends_its_children: true, ..self }
+    }
+
+    /// Runs it to its end. If `limit` passes first, it is stopped and the error is `TimedOut`.
+    pub fn run(self, limit: Duration) -> Result<Finished> {
+        self.start(limit)?.finish()
+    }
+
+    pub fn start(self, limit: Duration) -> Result<Running> {
+        let name = self.name();
+        self.spawn_with_pipes(limit).cannot("run", &name)
+    }
+
+    /// Starts it to go on by itself, out of reach of signals for this process's group.
+    pub fn detach(mut self) -> Result<()> {
+        let name = self.name();
+        let mut spawn = || {
+            self.command.stdin(self.input.open()?).stdout(Stdio::null()).stderr(Stdio::null());
+            platform::in_own_group(&mut self.command).spawn()
+        };
+        let mut child = spawn().cannot("start", &name)?;
+        // The dashboard outlives such programs, and must not collect zombies.
+        std::thread::spawn(move || child.wait());
+        Ok(())
+    }
+
+    /// Replaces this process with the program, which gets the terminal. It returns only on failure.
+    pub fn take_over(mut self) -> Result<()> {
+        Err(platform::exec(&mut self.command)).cannot("start", &self.name())
+    }
+
+    fn name(&self) -> PathBuf {
+        self.command.get_program().into()
+    }
+
+    fn spawn_with_pipes(mut self, limit: Duration) -> io::Result<Running> {
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        let stderr_end =
+            if self.transcript_bytes.is_some() { stdout_end.try_clone()? } else { stderr_end };
+        self.command.stdin(self.input.open()?).stdout(stdout_end).stderr(stderr_end);
+        let group = self.ends_its_children.then(ProcessGroup::new).transpose()?;
+        let mut child = match &group {
+            Some(group) => group.spawn(&mut self.command)?,
+            None => self.command.spawn()?,
+        };
+        if let (Input::Request(text), Some(stdin)) = (&self.input, &mut child.stdin) {
+            // A program that exits unread shows that in what it prints.
+            let _ = stdin.write_all(text.as_bytes());
+        }
+        let stream =
+            |pipe| Stream { pipe: Some(pipe), bytes: Vec::new(), kept: self.transcript_bytes };
+        Ok(Running {
+            name: self.name(),
+            child,
+            group,
+            streams: [stream(stdout), stream(stderr)],
+            started: Instant::now(),
+            limit,
+        })
     }
 }
 
-/// From the first sign of trouble on, and the summary at the end.
-fn useful_part(output: &str) -> String {
-    // A progress bar redraws its line after each carriage return.
-    let lines = output
-        .lines()
-        .filter_map(|line| line.trim_end().rsplit('\r').next())
-        .filter(|line| !line.is_empty());
-    let lines: Vec<&str> =
-        lines.map(|line| &line[..line.floor_char_boundary(SHOWN_LINE_BYTES)]).collect();
-    let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
-        lines
-            .take_while(|line| room.checked_sub(line.len() + 1).map(|left| room = left).is_some())
-            .count()
-    };
-    if fitting(&mut lines.iter(), SHOWN_BYTES) == lines.len() {
-        return lines.join("\n");
+impl Input {
+    fn open(&self) -> io::Result<Stdio> {
+        Ok(match self {
+            Self::Text(text) if text.is_empty() => Stdio::null(),
+            Self::Text(text) => {
+                let mut file = tempfile::tempfile()?;
+                file.write_all(text.as_bytes())?;
+                file.rewind()?;
+                file.into()
+            }
+            Self::Request(_) => Stdio::piped(),
+            Self::File(file) => file.try_clone()?.into(),
+        })
     }
-    let is_trouble = |line: &&str| {
-        let lower = line.to_lowercase();
-        let mut words =
-            lower.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
-        !lower.ends_with(" ok")
-            && !lower.contains(" 0 failed")
-            && words
-                .any(|word| ["error", "fail", "failed", "panicked", "traceback"].contains(&word))
-    };
-    let tail = lines.len() - fitting(&mut lines.iter().rev(), SHOWN_BYTES / 3);
-    let start = lines[..tail].iter().position(is_trouble).unwrap_or(0).saturating_sub(2);
-    let end = start + fitting(&mut lines[start..tail].iter(), SHOWN_BYTES * 2 / 3);
-    let gap = |is_there: bool| is_there.then_some("[...]");
-    let shown =
-        gap(start > 0).into_iter().chain(lines[start..end].iter().copied()).chain(gap(end < tail));
-    shown.chain(lines[tail..].iter().copied()).collect::<Vec<_>>().join("\n")
+}
+
+/// A program that has been started. Dropping this stops it.
+pub struct Running {
+    name: PathBuf,
+    child: Child,
+    group: Option<ProcessGroup>,
+    /// Standard output, then standard error.
+    streams: [Stream; 2],
+    started: Instant,
+    limit: Duration,
+}
+
+impl Running {
+    pub fn stdout(&self) -> &[u8] {
+        &self.streams[0].bytes
+    }
+
+    /// Collects output for up to `time`, and returns the status once the program has ended.
+    pub fn wait_briefly(&mut self, time: Duration) -> Result<Option<ExitStatus>> {
+        self.advance(time).cannot("run", &self.name)
+    }
+
+    pub fn wait(&mut self) -> Result<ExitStatus> {
+        loop {
+            if let Some(status) = self.wait_briefly(EXIT_POLL)? {
+                return Ok(status);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Finished> {
+        let status = self.wait()?;
+        let [stdout, stderr] = self.streams.each_mut().map(|it| std::mem::take(&mut it.bytes));
+        Ok(Finished { status, stdout, stderr })
+    }
+
+    fn advance(&mut self, time: Duration) -> io::Result<Option<ExitStatus>> {
+        let Some(time_left) = self.limit.checked_sub(self.started.elapsed()) else {
+            let cause = format!("it did not finish in {:.0?}", self.limit);
+            return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+        };
+        if self.streams.iter().any(|stream| stream.pipe.is_some()) {
+            self.read_available(time.min(time_left))?;
+        } else {
+            // A program closes its output a moment before it can be seen to have ended.
+            std::thread::sleep((self.started.elapsed() / 64).min(time));
+        }
+        let status = self.child.try_wait()?;
+        if status.is_some() {
+            self.group = None;
+            // A child that lives on may keep the pipes open, and even keep writing to them.
+            let ended = Instant::now();
+            while ended.elapsed() < TIME_TO_TIDY && self.read_available(Duration::ZERO)? {}
+        }
+        Ok(status)
+    }
+
+    /// Returns whether anything arrived within `time`.
+    fn read_available(&mut self, time: Duration) -> io::Result<bool> {
+        let ready = platform::readable(self.streams.each_ref().map(|it| it.pipe.as_ref()), time)?;
+        for (stream, _) in self.streams.iter_mut().zip(ready).filter(|(_, is_ready)| *is_ready) {
+            stream.read_once()?;
+        }
+        Ok(ready.contains(&true))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None));
+        if !is_running(&mut self.child) {
+            return;
+        }
+        platform::ask_to_end(&self.child);
+        let asked = Instant::now();
+        while is_running(&mut self.child) && asked.elapsed() < TIME_TO_TIDY {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+struct Stream {
+    /// This is `None` once the stream has ended.
+    pipe: Option<PipeReader>,
+    bytes: Vec<u8>,
+    /// How many bytes to keep from the start, and from the end, if not all are wanted.
+    kept: Option<usize>,
+}
+
+impl Stream {
+    fn read_once(&mut self) -> io::Result<()> {
+        let Some(pipe) = &mut self.pipe else { return Ok(()) };
+        let length = self.bytes.len();
+        self.bytes.resize(length + READ_BYTES, 0);
+        let count = pipe.read(&mut self.bytes[length..])?;
+        self.bytes.truncate(length + count);
+        if count == 0 {
+            self.pipe = None;
+        }
+        if let Some(kept) = self.kept.filter(|kept| self.bytes.len() > 2 * kept) {
+            self.bytes.drain(kept..self.bytes.len() - kept);
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const AMPLE: Duration = Duration::from_mins(1);
+
+    fn shell(script: &str) -> Program {
+        Program::new("/bin/sh").args(["-c", script])
+    }
+
     #[test]
-    fn long_output_keeps_the_first_trouble_and_the_summary() {
-        let noise = "test error_paths ... ok\n".repeat(500);
-        let shown =
-            useful_part(&format!("{noise}50%\r100%\nerror: no such table\n{noise}1 failed\n"));
-        assert!(shown.len() <= SHOWN_BYTES + 20, "{shown}");
-        assert!(
-            shown.contains("\n100%\nerror: no such table\n") && shown.ends_with("\n1 failed"),
-            "{shown}"
-        );
+    fn both_streams_are_read_whole_however_long_they_are() {
+        let input = "x".repeat(1 << 20);
+        let finished = shell("tee /dev/stderr; exit 3").input(&input).run(AMPLE).unwrap();
+        assert_eq!(finished.status.code(), Some(3));
+        assert!(finished.text() == input && finished.complaint() == input);
+    }
+
+    #[test]
+    fn a_program_that_outlasts_its_deadline_is_an_error() {
+        let error = shell("exec sleep 600").run(Duration::from_millis(20)).unwrap_err();
+        assert!(error.is_timeout(), "{error}");
+    }
+
+    #[test]
+    fn a_child_that_keeps_the_output_open_is_not_waited_for() {
+        let finished = shell("sleep 600 & echo done").ending_its_children().run(AMPLE).unwrap();
+        assert_eq!(finished.text(), "done\n");
+    }
+
+    #[test]
+    fn a_transcript_keeps_both_ends_of_both_streams() {
+        let script = "printf start >&2; seq 99999; printf end >&2";
+        let finished = shell(script).with_transcript(6).run(AMPLE).unwrap();
+        assert_eq!(finished.text(), "start199\nend");
     }
 }

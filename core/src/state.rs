@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::env::Env;
 use crate::error::{IoContext, Result};
-use crate::{files, platform};
+use crate::files::NewFolder;
+use crate::platform::{self, Access};
 
 /// The version of every record under `state/`.
 pub const FORMAT_VERSION: u32 = 1;
@@ -34,18 +35,34 @@ impl State {
 
     /// Creates a folder under `state/`, but never the store itself.
     pub(crate) fn ensure(&self, dir: &Path) -> Result<()> {
+        let Some(parent) = dir.parent().filter(|parent| *parent != self.root) else {
+            return create_own_folder(dir);
+        };
         let mut created = platform::create_private_dir(dir);
-        let parent = dir.parent().filter(|parent| *parent != self.root);
-        if let (Err(error), Some(parent)) = (&created, parent)
-            && error.kind() == ErrorKind::NotFound
-        {
+        if created.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
             self.ensure(parent)?;
             created = platform::create_private_dir(dir);
         }
         match created {
-            Ok(()) if parent.is_none() => files::write(&dir.join(".gitignore"), "*\n"),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
             other => other.cannot("create", dir),
         }
     }
+}
+
+/// `state/` appears together with the rule that keeps it out of git.
+fn create_own_folder(dir: &Path) -> Result<()> {
+    if dir.is_dir() {
+        return Ok(());
+    }
+    dir.parent().unwrap_or(dir).metadata().cannot("create", dir)?;
+    let create = || {
+        let folder = NewFolder::new(dir)?;
+        std::fs::set_permissions(folder.path(), Access::PrivateFolder.permissions())
+            .cannot("create", dir)?;
+        folder.add(".gitignore", b"*\n", Access::Normal)?;
+        folder.publish()
+    };
+    // Another command may have been quicker.
+    create().or_else(|error| if dir.is_dir() { Ok(()) } else { Err(error) })
 }

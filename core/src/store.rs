@@ -169,6 +169,12 @@ impl Store {
         Lock::acquire(&mission.path(), self.patience)
     }
 
+    /// Waits until no other command is grabbing the assignment or removing its worktree. This lock
+    /// may be held while git works, and comes before the mission's.
+    pub fn take_turn(&self, dir: &AssignmentDir) -> Result<Lock> {
+        Lock::acquire(&dir.path(), self.patience)
+    }
+
     /// Runs `change` under the mission's lock, then brings its derived files up to date.
     pub fn change<T>(&self, mission: &MissionDir, change: impl FnOnce() -> Result<T>) -> Result<T> {
         let _lock = self.lock(mission)?;
@@ -189,7 +195,7 @@ impl Store {
         self.change(&dir.mission, || {
             let mut file = AssignmentFile::read(dir)?;
             let outcome = edit(&mut file)?;
-            file.save()?;
+            file.save(self)?;
             Ok(outcome)
         })
     }

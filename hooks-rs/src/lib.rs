@@ -16,6 +16,7 @@ mod shell;
 use std::io::{self, Read, Write};
 
 use syntaur_core::env::{Env, Host};
+use syntaur_core::git::TimeForQuestions;
 use syntaur_core::paths::Resolver;
 use syntaur_core::platform;
 use syntaur_core::state::State;
@@ -23,6 +24,7 @@ use syntaur_core::state::State;
 pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
 const LARGE_PAYLOAD_BYTES: usize = 256 << 10;
 const MAX_PAYLOAD_BYTES: usize = 128 << 20;
+const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 
 /// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
 pub fn run(args: &[impl AsRef<str>]) -> u8 {
@@ -40,7 +42,7 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
     }
     if argument == Some(automation::background::ARGUMENT) {
         let env = Env::from_process().map_err(|error| error.to_string())?;
-        return automation::background::work(&env, &read_payload()?);
+        return automation::background::work(&env, &read_payload()?.unwrap_or_default());
     }
     let host = argument.and_then(Host::from_id).ok_or_else(|| {
         let hosts = Host::ALL.map(Host::id).join("|");
@@ -49,8 +51,14 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
     let env = Env::from_process().map_err(|error| error.to_string())?;
     let state = State::new(&env);
     isolate::attempt(&state, "reading the call", || {
+        let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
         let resolver = Resolver::default();
-        let call = hosts::read(host, &env, &read_payload()?)?;
+        let Some(call) = read_payload()?.map(|bytes| hosts::read(host, &env, &bytes)) else {
+            let limit = MAX_PAYLOAD_BYTES >> 20;
+            let reason = format!("Syntaur cannot judge a call of over {limit} MiB. Split it up.");
+            return print(&hosts::render_denial(host, &reason));
+        };
+        let call = call?;
         let scene = scene::Scene::new(&env, &state, &resolver, &call.origin);
         let mut printed = Ok(());
         events::handle(&scene, &call, &mut |reply| {
@@ -62,7 +70,8 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
     })
 }
 
-fn read_payload() -> Result<Vec<u8>, String> {
+/// Returns `None` if it is over the limit.
+fn read_payload() -> Result<Option<Vec<u8>>, String> {
     let mut payload = Vec::with_capacity(16 << 10);
     let read_up_to = |payload: &mut Vec<u8>, bytes: usize| {
         let outcome = io::stdin().take((bytes - payload.len()) as u64).read_to_end(payload);
@@ -76,9 +85,11 @@ fn read_payload() -> Result<Vec<u8>, String> {
         payload.shrink_to_fit();
     }
     if payload.len() > MAX_PAYLOAD_BYTES {
-        return Err(format!("the payload is over the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20));
+        // A host that cannot finish writing takes the hook for broken, and lets the call through.
+        let _ = io::copy(&mut io::stdin().take(MAX_SKIPPED_BYTES), &mut io::sink());
+        return Ok(None);
     }
-    Ok(payload)
+    Ok(Some(payload))
 }
 
 fn print(line: &str) -> Result<(), String> {

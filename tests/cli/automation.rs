@@ -40,9 +40,10 @@ fn nothing_runs_from_a_file_that_is_not_trusted_as_it_stands() {
     let agent = world.claude("a");
     assert_has(&agent.wrote("app/README.md").notice, &["not trusted"]);
     agent.cli("grab schema").ok();
-    assert_eq!(agent.bash("git commit").text, "");
-    assert_has(&world.cli("review").finish().stderr, &["not trusted"]);
-    assert_has(&world.read("@schema/handoff.md"), &["Skipped: `touch ran`"]);
+    assert_eq!(agent.bash("git commit").rule(), "cannot-run");
+    assert_has(&world.fails("review"), &["not trusted", "--force"]);
+    world.ok("review --force");
+    assert_has(&world.read("@schema/handoff.md"), &["Skipped by --force"]);
     assert!(!world.exists("app/ran") && !world.exists(".syntaur/state/outbox"));
 }
 
@@ -119,12 +120,12 @@ fn done_comes_with_evidence() {
 }
 
 #[test]
-fn work_with_no_workspace_says_that_its_checks_were_skipped() {
+fn work_that_never_had_a_workspace_has_no_checks() {
     let world = World::new();
     world.trust("before-complete: [{run: [\"false\"]}]\n");
     world.ok("start schema");
-    assert_has(&world.cli("complete schema").finish().stderr, &["were skipped"]);
-    assert_has(&world.read("@schema/handoff.md"), &["Skipped: `false`"]);
+    world.ok("complete schema");
+    assert!(!world.read("@schema/handoff.md").contains("false"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use syntaur_core::env::Env;
 use syntaur_core::paths::Resolver;
 use syntaur_core::state::State;
 
-use crate::support::{World, assert_has, assert_text};
+use crate::support::{World, assert_has, assert_text, eventually};
 
 const CONTEXT: &str = "app/.syntaur/context.json";
 
@@ -463,13 +463,20 @@ fn a_reservation_is_carried_on_by_a_worktree_an_agent_or_a_session_in_its_worksp
     assert_eq!(world.holder("schema"), "a");
 
     world.ok("grab api");
-    for line in ["grab api --worktree", "grab api -- echo 'a b'"] {
-        world.ok(line);
-        assert_has(&world.fails(line), &["reserved"]);
-    }
+    world.ok("grab api --worktree");
+    assert_has(&world.fails("grab api --worktree"), &["reserved"]);
+    let mut launched = world.cli("grab api -- cat").spawn();
+    eventually(|| {
+        world
+            .snapshot(".syntaur/state/claims")
+            .into_values()
+            .any(|(bytes, _)| String::from_utf8_lossy(&bytes).contains("launched"))
+            .then_some(())
+    });
     assert!(!world.read("@api/assignment.md").contains("--force"));
     let refusal = world.fails("grab api -- echo 'a b'");
     assert!(world.paste(&refusal, "syntaur grab", "app").ends_with("\na b\n"));
+    launched.wait().unwrap();
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn fill(world: &World) {
     world.ok("decision --assignment schema --title Keys --decision 'Use UUIDs.'");
     world.ok("handoff --assignment schema --summary 'Three tables.' --next 'Add an index.'");
     world.ok("complete schema");
-    world.cli("plan --assignment reports").stdin("- [x] Query\n- [ ] Render\n").ok();
+    world.cli("plan - --assignment reports").stdin("- [x] Query\n- [ ] Render\n").ok();
     world.ok("criteria tick 1 --assignment reports");
     world.ok("ask --assignment reports 'Which currency?'");
     world.ok("answer --assignment reports Euros");

@@ -41,7 +41,7 @@ fn files_that_would_not_change_are_not_written() {
 
     world.ok("plan --status approved --assignment schema");
     let changed =
-        world.snapshot("").into_iter().filter(|(path, state)| before.get(path) != Some(state));
+        world.snapshot("@/").into_iter().filter(|(path, state)| before.get(path) != Some(state));
     assert_eq!(
         changed.map(|(path, _)| path).collect::<Vec<_>>(),
         ["@/_index-plans.md", "@schema/plan.md"].map(|name| world.path(name))

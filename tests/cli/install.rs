@@ -297,7 +297,7 @@ fn data_is_deleted_only_on_request_and_never_under_a_live_agent() {
     assert_eq!(world.snapshot(".syntaur").len(), 1);
     assert!(!world.exists("app/.syntaur/worktrees/schema/.syntaur"));
 
-    world.write("other/state/mine", "");
+    world.write("other/missions/mars/mission.md", "");
     assert_has(
         &world.cli("uninstall --data --yes").env("SYNTAUR_HOME", world.path("other")).fails(),
         &["not deleted"],

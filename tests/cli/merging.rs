@@ -11,7 +11,7 @@ fn with_work_on_schema() -> World {
     world.commit("app");
     world.ok("edit api --depends-on schema");
     world.ok("grab schema --worktree");
-    world.write(&format!("{TREE}/schema.sql"), "");
+    world.write(&format!("{TREE}/schema.sql"), "CREATE TABLE a;\n");
     world
 }
 

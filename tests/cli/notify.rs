@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{World, assert_has, eventually};
 
-/// Answers each request with the next of `statuses`; 0 never answers.
+/// Answers each request with the next of `statuses`; 0 never answers, and 429 asks for a pause.
 fn server(statuses: &'static [u16]) -> (String, Receiver<Value>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/private-path", listener.local_addr().unwrap());
@@ -27,10 +27,11 @@ fn server(statuses: &'static [u16]) -> (String, Receiver<Value>) {
                 .last();
             let _ =
                 send.send(serde_json::from_reader((&mut reader).take(length.unwrap())).unwrap());
+            let pause = if *status == 429 { "retry-after: 3600\r\n" } else { "" };
             if *status != 0 {
                 write!(
                     reader.get_mut(),
-                    "HTTP/1.1 {status} X\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
+                    "HTTP/1.1 {status} X\r\n{pause}content-length: 0\r\nconnection: close\r\n\r\n"
                 )
                 .unwrap();
             }
@@ -92,7 +93,7 @@ fn an_installed_hook_finds_the_cli_by_the_record_outside_the_store() {
 }
 
 #[test]
-fn slow_failing_and_absent_webhooks_are_retried_a_little_and_reported_without_their_urls() {
+fn slow_failing_and_absent_webhooks_are_retried_and_reported_without_their_urls() {
     let world = World::new();
     let ((flaky, recovered), (failing, failed), (refusing, refused), (slow, _kept)) =
         (server(&[503, 200]), server(&[500; 9]), server(&[404; 9]), server(&[0; 3]));
@@ -110,16 +111,19 @@ fn slow_failing_and_absent_webhooks_are_retried_a_little_and_reported_without_th
         routes.concat()
     ));
     world.cli("block schema --reason x").env("FLAKY", flaky).ok();
-    settle(&world);
-    assert_eq!([recovered, failed, refused].map(|bodies| bodies.try_iter().count()), [2, 3, 1]);
-    let report = world.cli("doctor").finish().stdout;
+    let report = eventually(|| {
+        Some(world.cli("doctor").finish().stdout)
+            .filter(|it| it.matches("still queued").count() == 3)
+    });
+    assert_eq!([recovered, refused].map(|bodies| bodies.try_iter().count()), [2, 1]);
+    assert!(failed.try_iter().count() >= 3);
     assert_has(
         &report,
         &[
             "answered 500",
             "answered 404",
             "did not answer within 0.3 s",
-            "connection refused",
+            "Connection refused",
             "UNSET is not set",
         ],
     );
@@ -132,4 +136,38 @@ fn with_no_route_nothing_is_queued() {
     world.configure("notify: [{log: ~/events.log, events: [failed]}]\n");
     world.claude("a").holding("schema").cli("review").ok();
     assert!(!world.exists(".syntaur/state/outbox"));
+}
+
+#[test]
+fn a_webhook_that_asks_for_a_pause_keeps_its_events_and_holds_up_no_other_route() {
+    let world = World::new();
+    let (url, posted) = server(&[429, 200, 200]);
+    world.configure(&format!("notify: [{{webhook: '{url}'}}, {{log: ~/events.log}}]\n"));
+    for (count, slug) in [(1, "schema"), (2, "api")] {
+        world.ok(&format!("block {slug} --reason x"));
+        let logged = || std::fs::read_to_string(world.path("events.log")).unwrap_or_default();
+        eventually(|| (logged().lines().count() == count).then_some(()));
+    }
+    assert_eq!(next(&posted)["assignment"], "billing/schema");
+    let due_in_seconds = |name: &String| {
+        let due = name.split('-').next().unwrap().parse::<i128>().unwrap_or(0);
+        (due - syntaur_core::time::now().as_nanosecond()) / 1_000_000_000
+    };
+    eventually(|| {
+        let names = syntaur_core::files::names_in(&world.path(".syntaur/state/outbox")).unwrap();
+        (names.len() == 2 && names.iter().all(|name| due_in_seconds(name) > 3000)).then_some(())
+    });
+    assert!(posted.try_recv().is_err());
+}
+
+#[test]
+fn events_reach_a_webhook_in_order_after_more_failures_than_a_few() {
+    let world = World::new();
+    let (url, posted) = server(&[503, 503, 503, 200, 200]);
+    world.configure(&format!("notify: [{{webhook: '{url}'}}]\n"));
+    world.ok("block schema --reason x");
+    world.ok("block api --reason x");
+    let arrived: Vec<_> = (0..5).map(|_| next(&posted)["assignment"].clone()).collect();
+    assert_eq!(arrived[3..], ["billing/schema", "billing/api"]);
+    settle(&world);
 }

@@ -110,7 +110,7 @@ fn one_bad_file_is_one_diagnostic_and_hides_nothing_else() {
         ),
         (
             clean.replace("assignee: claude", "<<<<<<< HEAD").into_bytes(),
-            ":9: expected `key: value`",
+            ":9: git's conflict markers",
         ),
         (
             clean.replace("assignee: claude", "status: review").into_bytes(),
@@ -150,6 +150,7 @@ fn one_bad_file_is_one_diagnostic_and_hides_nothing_else() {
 #[test]
 fn custom_statuses_are_kept_and_have_a_way_out() {
     let world = sample();
+    world.write("shop/README.md", "");
     world.replace(CART_API, "in_progress", "qa");
     assert_has(&world.cli("list").finish().stderr, &["assignment.md:5: `status` is `qa`"]);
     let statuses = "statuses:\n  definitions:\n    - id: qa\n      label: QA: last look\n      color: #ff0000\n  order:\n    - qa\n";

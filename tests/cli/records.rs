@@ -39,7 +39,7 @@ fn records_are_written_in_0_1_0s_formats_and_keep_the_indexes_true() {
         agent.cli(line).ok();
         world.ok("rebuild --check");
     }
-    agent.cli("plan").stdin("## Tasks\n\n- [ ] Write it\n").ok();
+    agent.cli("plan -").stdin("## Tasks\n\n- [ ] Write it\n").ok();
     let files = FILES.iter().chain(&["@/memories/lock-order.md", "@/resources/tax-rules.md"]);
     let text = files.map(|name| world.read(name)).collect::<Vec<_>>().join("\n");
     assert_text!(text.replace(world.home.to_str().unwrap(), "~"));

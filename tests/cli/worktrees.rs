@@ -213,6 +213,6 @@ fn pruned_work_can_be_reopened_and_a_moved_repositorys_worktree_is_reported() {
     std::fs::rename(world.path("app"), world.path("shop")).unwrap();
     let prune = |dir| world.cli("prune").dir(dir).ok();
     assert_has(&prune("other"), &["~/app, is gone"]);
-    world.paste(&prune("shop"), "git", "shop");
+    world.paste(&prune("shop"), "syntaur relocate", "shop");
     assert_has(&prune("shop"), &["Removed ~/shop/.syntaur/worktrees/schema"]);
 }

@@ -113,6 +113,23 @@ def test_the_same_files_load(bare_host: Host, world: World, name: str, cwd: str)
     layout.assert_agrees(bare_host.name, first_context(bare_host, layout.cwd))
 
 
+@pytest.mark.parametrize("place", [".worktrees/m/a", ".claude/worktrees/a"])
+@pytest.mark.parametrize("name", ["hierarchy", "only AGENTS.md", "skills"])
+def test_the_same_files_load_in_a_worktree(bare_host: Host, world: World, name: str, place: str):
+    world.run("git", "worktree", "add", "--detach", place)
+    above = {".worktrees/CLAUDE.local.md": MARK} if name == "hierarchy" else {}
+    own = {f"{place}/{file}": text for file, text in LAYOUTS[name].items() if file[0] != "~"}
+    layout = Layout(world, LAYOUTS[name] | above | own, place)
+    layout.assert_agrees(bare_host.name, first_context(bare_host, layout.cwd))
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "CLAUDE.local.md"])
+def test_claude_falls_back_alike_in_a_worktree(claude: Claude, world: World, name: str):
+    world.run("git", "worktree", "add", "--detach", "tree")
+    layout = Layout(world, marked(f"{name} tree/AGENTS.md ~/.claude/CLAUDE.md"), "tree")
+    layout.assert_agrees("claude", first_context(claude, layout.cwd))
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_the_same_files_load_in_opencode(world: World, name: str):
     listed = marked("docs/a.md docs/deep/b.md notes.md")

@@ -12,7 +12,7 @@ STEP = "Index the invoices by customer"
 
 def plan_from_the_terminal(world: World) -> None:
     """No call's result has carried this, so only the brief can bring it to the model."""
-    world.run("sh", "-c", f"echo '- [ ] {STEP}' | syntaur plan")
+    world.run("sh", "-c", f"echo '- [ ] {STEP}' | syntaur plan -")
 
 
 def progress(world: World) -> list[str]:
@@ -26,7 +26,7 @@ def test_a_whole_life_needs_no_prompt_beyond_the_edit(host: Host, world: World):
     # Codex is in its default sandbox throughout.
     grab, plan, _, *rest = host.play(
         GRAB,
-        Shell(f"syntaur plan --status approved <<'EOF'\n- [ ] {STEP}\nEOF"),
+        Shell(f"syntaur plan - --status approved <<'EOF'\n- [ ] {STEP}\nEOF"),
         Edit(code, "first line", "indexed"),
         Shell("syntaur criteria tick 1"),
         Shell("syntaur handoff --summary 'The index is in.'"),

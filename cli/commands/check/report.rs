@@ -1,13 +1,21 @@
 //! Findings for people, scripts and code scanning services.
 
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
-use syntaur_core::document::markdown::link_target;
+use syntaur_core::git::Checkout;
+use syntaur_core::paths;
 use syntaur_core::policy::Guard;
 use syntaur_core::sessions::journal::Verdict;
 use syntaur_hooks::guards::Finding;
 
-use crate::output::{BOLD, DIM, Output, Text, style_of_verdict};
+use crate::app::App;
+use crate::output::{BOLD, DIM, Text, style_of_verdict};
+
+const ESCAPED_IN_URIS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -22,35 +30,61 @@ pub struct Row {
     guard: &'static str,
     rule: String,
     pub level: Verdict,
-    pub path: String,
+    #[serde(serialize_with = "as_text")]
+    pub path: PathBuf,
     pub line: usize,
+    /// The commit that has the file in this state, if the file has changed since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
     message: String,
     /// How much of `message` is the problem; the rest is advice.
     #[serde(skip)]
     problem_bytes: usize,
 }
 
+fn as_text<S: serde::Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(&path.display())
+}
+
 impl Row {
-    pub fn new(path: String, finding: Finding) -> Self {
-        let Finding { guard, rule, verdict, problem, advice, line, .. } = finding;
-        let message = format!("{problem} {advice}").trim_end().to_owned();
+    pub fn new(path: &Path, finding: Finding) -> Self {
+        let level = if finding.is_crash() { Verdict::Deny } else { finding.verdict };
+        let Finding { guard, rule, problem, advice, line, .. } = finding;
         Self {
             guard,
             rule,
-            level: verdict,
-            path,
+            level,
+            path: path.to_owned(),
             line: line.unwrap_or(1),
-            message,
+            commit: None,
+            message: format!("{problem} {advice}").trim_end().to_owned(),
             problem_bytes: problem.len(),
+        }
+    }
+
+    pub fn in_commit(self, commit: &str) -> Self {
+        let lead = format!("in commit {commit}, ");
+        Self {
+            commit: Some(commit.to_owned()),
+            problem_bytes: lead.len() + self.problem_bytes,
+            message: lead + &self.message,
+            ..self
         }
     }
 }
 
-pub fn print(out: &Output, format: Format, rows: &[Row], files: usize) {
+pub fn print(app: &App, format: Format, mut rows: Vec<Row>, files: usize) {
+    // Code scanning services look for a file from the top of the repository.
+    let checkout = Checkout::containing(&paths::resolve(&app.env.cwd));
+    let checkout = checkout.filter(|_| format == Format::Sarif);
+    let base = checkout.as_ref().map_or(&app.env.cwd, |git| &git.top);
+    for row in &mut rows {
+        row.path = row.path.strip_prefix(base).unwrap_or(&row.path).to_owned();
+    }
     match format {
-        Format::Text => out.report(&rows, || text(rows, files)),
-        Format::Json => Output::new(true).report(&rows, String::new),
-        Format::Sarif => Output::new(true).report(&sarif(rows), String::new),
+        Format::Text => app.out.report(&rows, || text(&rows, files)),
+        Format::Json => app.out.json(&rows),
+        Format::Sarif => app.out.json(&sarif(&rows)),
     }
 }
 
@@ -58,8 +92,11 @@ fn text(rows: &[Row], files: usize) -> Text {
     let (mut text, mut advised) = (Text::default(), Vec::new());
     for row in rows {
         let (problem, advice) = row.message.split_at(row.problem_bytes);
-        text.push(BOLD, &format!("{}:{}: ", row.path.replace('\n', " "), row.line))
-            .push(style_of_verdict(row.level), row.level.id());
+        text.push(
+            BOLD,
+            &format!("{}:{}: ", row.path.to_string_lossy().replace('\n', " "), row.line),
+        )
+        .push(style_of_verdict(row.level), row.level.id());
         text.push(DIM, &format!(" {}/{}", row.guard, row.rule)).line(&format!(" {problem}"));
         if !advised.contains(&advice) {
             text.indented(advice.trim());
@@ -78,7 +115,9 @@ fn sarif(rows: &[Row]) -> Value {
         .map(|guard| json!({"id": guard.id(), "shortDescription": {"text": guard.finds()}}))
         .collect();
     let result = |row: &Row| {
-        let uri = row.path.split('/').map(link_target).collect::<Vec<_>>().join("/");
+        let scheme = if row.path.is_absolute() { "file://" } else { "" };
+        let path = percent_encode(row.path.as_os_str().as_encoded_bytes(), ESCAPED_IN_URIS);
+        let uri = format!("{scheme}{path}");
         json!({
             "ruleId": row.guard,
             "level": if row.level == Verdict::Deny { "error" } else { "warning" },

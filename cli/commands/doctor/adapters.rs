@@ -1,9 +1,9 @@
 //! Each project's adapter: complete, current, and with a hook that works.
 
 use std::path::Path;
-use std::process::Command;
 
 use syntaur_core::files;
+use syntaur_core::process::Program;
 
 use super::plugins::{Layers, covers_store};
 use super::{Repair, Report, canary};
@@ -69,12 +69,7 @@ fn hook(app: &App, site: &Site, report: &mut Report) {
         Adapter::OpenCode if Path::new(pointer.trim()).exists() => pointer.trim(),
         Adapter::OpenCode | Adapter::Cursor => "syntaur-hook",
     };
-    let command = || {
-        let mut command = Command::new(program);
-        command.arg(host.id());
-        command
-    };
-    match canary::try_hook(host, command) {
+    match canary::try_hook(host, || Program::new(program).arg(host.id())) {
         Ok(()) => report.ok(canary::PASSED),
         Err(why) => report.problem(
             format!("the hook does not work: {why}"),

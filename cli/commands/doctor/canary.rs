@@ -1,35 +1,36 @@
 //! Trying an installed hook on a claim in a throwaway store. Nothing is written where it asks.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 use syntaur_core::env::Host;
 use syntaur_core::files::NewFolder;
 use syntaur_core::paths;
 use syntaur_core::platform::Access;
+use syntaur_core::process::Program;
 
-use super::probe;
+use super::TIME_TO_ANSWER;
 
 const MISSION: &str = "store/missions/canary";
 const SESSION: &str = "doctor";
 pub const PASSED: &str = "the hook refuses a write out of bounds, and passes one in bounds";
 
 /// `hook` gives the command as the host would run it. The error says what the hook did instead.
-pub fn try_hook(host: Host, hook: impl Fn() -> Command) -> Result<(), String> {
+pub fn try_hook(host: Host, hook: impl Fn() -> Program) -> Result<(), String> {
     let scratch = stage().map_err(|error| error.to_string())?;
     let root = paths::resolve(scratch.path());
     let project = root.join("project");
     let refuses = |target: &Path| {
-        let mut command = hook();
-        // The user's own settings would send notifications about this denial.
-        command.env("SYNTAUR_HOME", root.join("store")).env("XDG_CONFIG_HOME", root.join("config"));
-        command.env("CLAUDE_PROJECT_DIR", &project).env("CURSOR_PROJECT_DIR", &project);
-        let printed = probe::output(
-            command.current_dir(&project),
-            &payload(host, &project, target).to_string(),
-        )?;
-        let reply: Value = serde_json::from_str(&printed).unwrap_or_default();
+        let hook = hook()
+            .env("SYNTAUR_HOME", root.join("store"))
+            // The user's own settings would send notifications about this denial.
+            .env("XDG_CONFIG_HOME", root.join("config"))
+            .env("CLAUDE_PROJECT_DIR", &project)
+            .env("CURSOR_PROJECT_DIR", &project)
+            .dir(&project)
+            .input(payload(host, &project, target).to_string());
+        let finished = hook.run(TIME_TO_ANSWER).map_err(|error| error.to_string())?;
+        let reply: Value = serde_json::from_slice(&finished.stdout).unwrap_or_default();
         let decision = match host {
             Host::Cursor => &reply["permission"],
             Host::Claude | Host::Codex | Host::OpenCode => {

@@ -1,13 +1,13 @@
 //! Whether Claude Code loads the plugin, runs its hooks and lets agents write to the store.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::Value;
 use syntaur_core::env::{Env, Host};
+use syntaur_core::process::Program;
 
 use super::plugins::{Layers, covers_store, project_folders};
-use super::{Report, probe};
+use super::{Report, TIME_TO_ANSWER};
 use crate::app::App;
 use crate::install::{self, CLAUDE_IDS, FROM_MARKETPLACE};
 
@@ -64,9 +64,9 @@ fn loaded(env: &Env, layers: &Layers, report: &mut Report) {
     let listing = install::on_path(env, "claude")
         .ok_or("`claude` is not on PATH".to_owned())
         .and_then(|claude| {
-            let printed =
-                probe::output(Command::new(claude).args(["plugin", "list", "--json"]), "")?;
-            serde_json::from_str::<Vec<Value>>(&printed)
+            let list = Program::new(claude).args(["plugin", "list", "--json"]);
+            let finished = list.run(TIME_TO_ANSWER).map_err(|error| error.to_string())?;
+            serde_json::from_slice::<Vec<Value>>(&finished.stdout)
                 .map_err(|_| "`claude plugin list` failed".to_owned())
         });
     let plugins = match listing {

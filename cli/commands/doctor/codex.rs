@@ -1,12 +1,11 @@
 //! Whether Codex loads the hooks, trusts them and lets agents write to the store.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 use syntaur_core::env::{Env, Host};
+use syntaur_core::process::Program;
 
 use super::plugins::{Layers, covers_store, project_folders};
-use super::{Report, count, probe};
+use super::{Report, TIME_TO_ANSWER, count};
 use crate::app::App;
 use crate::install::{self, VERSION};
 
@@ -114,14 +113,26 @@ fn our_hooks(env: &Env) -> Result<Vec<Value>, String> {
         json!({"id": 2, "method": "hooks/list", "params": {"cwds": [env.cwd.to_string_lossy()]}}),
     ];
     let input = requests.map(|request| request.to_string() + "\n").concat();
-    let is_answer =
-        |line: &str| serde_json::from_str::<Value>(line).is_ok_and(|reply| reply["id"] == 2);
-    let line = probe::answer(Command::new(codex).arg("app-server"), &input, is_answer)?;
-    let reply: Value = serde_json::from_str(&line).unwrap_or_default();
+    let server = Program::new(codex).arg("app-server").request(input);
+    let reply = reply_of(server, 2).map_err(|error| error.to_string())?;
     let hooks = reply["result"]["data"][0]["hooks"]
         .as_array()
         .ok_or("`codex app-server` did not list them")?;
     let is_ours =
         |hook: &&Value| hook["pluginId"].as_str().is_some_and(|id| id.starts_with("syntaur@"));
     Ok(hooks.iter().filter(is_ours).cloned().collect())
+}
+
+/// Waits for the server's reply to the request `id`. It is null if the server ends without one.
+fn reply_of(server: Program, id: u32) -> syntaur_core::Result<Value> {
+    let mut server = server.start(TIME_TO_ANSWER)?;
+    loop {
+        let has_ended = server.wait_briefly(std::time::Duration::from_millis(50))?.is_some();
+        let lines = server.stdout().split(|byte| *byte == b'\n');
+        let mut replies = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+        let reply = replies.find(|reply| reply["id"] == id);
+        if reply.is_some() || has_ended {
+            return Ok(reply.unwrap_or_default());
+        }
+    }
 }

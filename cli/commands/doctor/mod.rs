@@ -8,7 +8,6 @@ mod failures;
 mod guards;
 mod hook_settings;
 mod plugins;
-mod probe;
 mod store;
 
 use serde::Serialize;
@@ -21,6 +20,9 @@ use crate::app::App;
 use crate::install::adapters::Site;
 use crate::install::{self, Options, Plan, Plugin};
 use crate::output::{BOLD, CYAN, GREEN, RED, Text, YELLOW};
+
+/// A host can take this long to start on a busy machine.
+const TIME_TO_ANSWER: std::time::Duration = std::time::Duration::from_secs(20);
 
 #[derive(clap::Args, Debug, Default)]
 pub struct Args {

@@ -1,11 +1,11 @@
 //! What is the same for both plugins: installed, current, and with a hook that works.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::Value;
 use syntaur_core::env::Env;
 use syntaur_core::git::Checkout;
+use syntaur_core::process::Program;
 use syntaur_core::{paths, settings};
 
 use super::{Repair, Report, canary, claude, codex};
@@ -92,17 +92,14 @@ fn try_hook(plugin: Plugin, folder: &Path) -> Result<(), String> {
     let handler = &hooks["hooks"]["PreToolUse"][0]["hooks"][0];
     let line = handler["command"].as_str().ok_or("its hooks.json has no PreToolUse command")?;
     canary::try_hook(plugin.host(), || {
-        let mut command;
-        if let Some(args) = handler["args"].as_array() {
-            command =
-                Command::new(line.replace("${CLAUDE_PLUGIN_ROOT}", &folder.to_string_lossy()));
-            command.args(args.iter().filter_map(Value::as_str));
-        } else {
-            command = Command::new("/bin/sh");
-            command.args(["-c", line]);
-        }
-        command.env("PLUGIN_ROOT", folder).env("CLAUDE_PLUGIN_ROOT", folder);
-        command
+        let hook = match handler["args"].as_array() {
+            Some(args) => {
+                Program::new(line.replace("${CLAUDE_PLUGIN_ROOT}", &folder.to_string_lossy()))
+                    .args(args.iter().filter_map(Value::as_str))
+            }
+            None => Program::new("/bin/sh").args(["-c", line]),
+        };
+        hook.env("PLUGIN_ROOT", folder).env("CLAUDE_PLUGIN_ROOT", folder)
     })
 }
 

@@ -38,7 +38,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         None => list(app),
         Some(Action::Init { user, dry_run }) => init(app, user, dry_run),
         Some(Action::Schema) => {
-            Output::new(true).report(&policy::schema(), String::new);
+            app.out.json(&policy::schema());
             Ok(())
         }
     }

@@ -191,7 +191,7 @@ pub fn removal(env: &Env, project: &Path, leaving: &[Site]) -> Result<(Plan, Vec
         }
         let made = ledger.adapted.filter(|adapted| adapted.reserved && staying.is_empty());
         reserved.extend(made.and_then(|adapted| adapted.work));
-        plan.set_text(&site.ledger_file(env), None)?;
+        plan.record(&site.ledger_file(env), None, None)?;
     }
     let is_opencode = |site: &Site| site.adapter == Adapter::OpenCode;
     let mut elsewhere =

@@ -123,5 +123,5 @@ fn assignment_note(work: Option<&AssignmentDir>) -> String {
 
 /// No ignore rule keeps a file out of git once it is in, as 0.1.0's may be.
 fn is_tracked(project: &Path, file: &str) -> bool {
-    Checkout::containing(project).is_some_and(|git| git.tracks(&project.join(file)))
+    Checkout::containing(project).is_some_and(|git| git.may_track(&project.join(file)))
 }

@@ -10,6 +10,7 @@ use syntaur_core::{Result, files, names};
 
 use super::parts::{CURSOR_COMMAND, SIGNATURE};
 use super::{Adapter, Site};
+use crate::install::Plan;
 use crate::install::ledger::Ledger;
 
 pub fn folder(env: &Env) -> PathBuf {
@@ -80,4 +81,22 @@ pub fn around(env: &Env) -> Vec<Site> {
     let top = top.unwrap_or_else(|| env.cwd.clone());
     let folders = env.cwd.ancestors().take_while(|dir| dir.starts_with(&top));
     folders.flat_map(|dir| in_project(env, dir)).collect()
+}
+
+/// Moves the ledgers of a project that was moved, so that removal still gives back its files.
+pub fn follow_move(env: &Env, from: &Path, to: &Path) -> Result<()> {
+    let mut plan = Plan::default();
+    for name in files::names_in(&folder(env))? {
+        let old_file = folder(env).join(&name);
+        let adapter = name.split_once('-').and_then(|(id, _)| Adapter::from_str(id, false).ok());
+        let Some((adapter, mut ledger)) = adapter.zip(Ledger::open(env, old_file.clone()).ok())
+        else {
+            continue;
+        };
+        let Some(project) = ledger.follow_project(from, to) else { continue };
+        ledger.file = Site { adapter, project }.ledger_file(env);
+        ledger.save(&mut plan)?;
+        plan.record(&old_file, None, None)?;
+    }
+    plan.apply()
 }

@@ -2,7 +2,7 @@
 
 mod plugins;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use serde_json::Value;
 use syntaur_core::env::Host;
 use syntaur_core::error::Optional;
 use syntaur_core::files::{self, Batch};
-use syntaur_core::paths::Resolver;
+use syntaur_core::paths::{self, Resolver};
 use syntaur_core::platform::Access;
 use syntaur_core::{Error, Result};
 
@@ -24,6 +24,8 @@ pub struct Plan {
     host: Option<Host>,
     /// The plugin's folders, whether or not they change.
     kept: Vec<PathBuf>,
+    /// Every folder that may hold a plugin, or may have held one.
+    seen_folders: Vec<PathBuf>,
     placements: Vec<(PathBuf, Bundle)>,
     /// Folders that lose their plugin.
     retired: Vec<PathBuf>,
@@ -31,6 +33,8 @@ pub struct Plan {
     /// Folders to remove if that leaves them empty.
     tidy: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Draft>,
+    /// The ledgers among the files, each with the text that it has while the others change.
+    ledgers: BTreeMap<PathBuf, Option<String>>,
     /// New files in these folders are for everyone to read; settings elsewhere may get secrets.
     shared: Vec<PathBuf>,
     notes: Vec<String>,
@@ -85,6 +89,18 @@ impl Plan {
         Ok(())
     }
 
+    /// Sets the text of a ledger, which gets `meanwhile` before anything else changes, and `last`
+    /// after everything else has.
+    pub fn record(
+        &mut self,
+        file: &Path,
+        meanwhile: Option<String>,
+        last: Option<String>,
+    ) -> Result<()> {
+        self.ledgers.insert(Resolver::default().resolve_entry(file), meanwhile);
+        self.set_text(file, last)
+    }
+
     pub fn value(&mut self, file: &Path) -> Result<Value> {
         syntaur_core::settings::parse(file, &self.text(file)?.unwrap_or_default())
     }
@@ -136,39 +152,60 @@ impl Plan {
         self.notes.clone()
     }
 
-    /// Everything is written out before anything is replaced.
+    /// Everything is written out before anything is replaced. After a kill at any point, the same
+    /// command finishes the job, and `uninstall` takes back whatever part of it was done.
     pub fn apply(self) -> Result<()> {
-        let staged = self.placements.iter().map(|(dir, bundle)| Ok((dir, bundle.stage(dir)?)));
+        self.remove_leftovers();
+        let staged =
+            self.placements.iter().map(|(dir, bundle)| Ok((dir, bundle, bundle.stage(dir)?)));
         let staged = staged.collect::<Result<Vec<_>>>()?;
-        let mut batch = Batch::default();
-        let changed = || self.files.iter().filter(|(_, draft)| draft.current != draft.original);
-        for (file, draft) in changed() {
+        let [mut before, mut settings, mut after] = <[Batch; 3]>::default();
+        let (mut deleted_settings, mut deleted_ledgers) = (Vec::new(), Vec::new());
+        for (file, draft) in self.files.iter().filter(|(_, it)| it.current != it.original) {
             if files::read(file).optional()? != draft.original {
                 return Err(Error::refused(
                     format!("{} changed meanwhile", file.display()),
                     "run the command again",
                 ));
             }
-            if let Some(text) = &draft.current {
-                file.parent().map_or(Ok(()), files::create_dirs)?;
-                let is_shared = self.shared.iter().any(|dir| file.starts_with(dir));
-                batch.source_with(
-                    file,
-                    text,
-                    if is_shared { Access::Normal } else { Access::Private },
-                )?;
+            let ledger = self.ledgers.get(file);
+            if let Some(Some(meanwhile)) = ledger {
+                self.stage(&mut before, file, meanwhile)?;
+            }
+            match (&draft.current, ledger) {
+                (Some(text), None) => self.stage(&mut settings, file, text)?,
+                (Some(text), Some(_)) => self.stage(&mut after, file, text)?,
+                (None, None) => deleted_settings.push(file),
+                (None, Some(_)) => deleted_ledgers.push(file),
             }
         }
-        staged.into_iter().try_for_each(|(dir, plugin)| folder::replace(dir, plugin))?;
-        batch.commit()?;
-        changed()
-            .filter(|(_, draft)| draft.current.is_none())
-            .try_for_each(|(file, _)| files::remove(file))?;
+        before.commit()?;
+        staged.into_iter().try_for_each(|(dir, bundle, new)| folder::replace(dir, bundle, new))?;
+        settings.commit()?;
+        deleted_settings.into_iter().try_for_each(|file| files::remove(file))?;
         self.retired.iter().try_for_each(|dir| folder::vacate(dir))?;
-        self.removals.iter().try_for_each(|path| folder::remove_whole(path))?;
+        self.removals.iter().try_for_each(|path| files::remove_tree(path))?;
+        after.commit()?;
+        deleted_ledgers.into_iter().try_for_each(|file| files::remove(file))?;
         for dir in &self.tidy {
             let _ = fs::remove_dir(dir);
         }
         Ok(())
+    }
+
+    fn stage(&self, batch: &mut Batch, file: &Path, text: &str) -> Result<()> {
+        file.parent().map_or(Ok(()), files::create_dirs)?;
+        let is_shared = self.shared.iter().any(|dir| file.starts_with(dir));
+        batch.source_with(file, text, if is_shared { Access::Normal } else { Access::Private })
+    }
+
+    /// Removes the half-written files and plugins that a killed installer left beside ours.
+    fn remove_leftovers(&self) {
+        let paths = self.files.keys().chain(&self.seen_folders).map(|path| paths::resolve(path));
+        let folders: BTreeSet<_> =
+            paths.filter_map(|path| Some(path.parent()?.to_owned())).collect();
+        for folder in folders {
+            let _ = files::remove_leftovers(&folder);
+        }
     }
 }

@@ -16,6 +16,7 @@ impl Plan {
             |what: &str, hint: &str| Err(Error::refused(format!("{} {what}", dir.display()), hint));
         let elsewhere = "choose an empty folder with --target-dir";
         self.kept.push(dir.to_owned());
+        self.seen_folders.push(dir.to_owned());
         let real = Resolver::default().resolve_entry(dir);
         let is_plugin = |outer: &&Path| matches!(owner_of(outer), Owner::Installer(_));
         if let Some(outer) = real.ancestors().skip(1).find(is_plugin) {
@@ -43,7 +44,7 @@ impl Plan {
         let is_in_the_way = |file: &&PathBuf| {
             bundle.names().any(|name| name.starts_with(file) || file.starts_with(name))
         };
-        if let Some(file) = folder::contents(dir).users.iter().find(is_in_the_way) {
+        if let Some(file) = folder::users_files(dir, bundle).iter().find(is_in_the_way) {
             let what = format!("holds your {}, where the plugin has a file", file.display());
             return refuse(&what, "move that away, then run the command again");
         }
@@ -69,6 +70,7 @@ impl Plan {
     /// Takes this host's plugin out of `dir`, if an installer put it there or it is only a link.
     pub fn remove_plugin(&mut self, dir: &Path) {
         let entry = Resolver::default().resolve_entry(dir);
+        self.seen_folders.push(dir.to_owned());
         if self.needs(dir) || self.retired.contains(&entry) {
             return;
         }

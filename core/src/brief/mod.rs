@@ -1,5 +1,6 @@
 //! What an agent needs in order to go on with an assignment, most useful first.
 
+pub mod departure;
 mod fitting;
 pub mod news;
 
@@ -12,6 +13,7 @@ use crate::claims::Claim;
 use crate::document::{Document, markdown};
 use crate::env::Host;
 use crate::error::Result;
+use crate::git::TimeForQuestions;
 use crate::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, MISSION, PLAN, RESOURCES,
 };
@@ -48,6 +50,7 @@ impl Brief {
     /// A file that is a link is named but not read, since the hook reads outside the sandbox.
     pub fn of(store: &Store, dir: &AssignmentDir, host: Option<Host>) -> Result<Self> {
         dir.require_own(ASSIGNMENT)?;
+        let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
         let file = AssignmentFile::read(dir)?;
         let work = &file.before;
         let mut sections = Vec::new();
@@ -59,8 +62,16 @@ impl Brief {
             }));
         };
         let claim = store.state.claim(dir).ok().flatten();
+        let doubt =
+            file.document.doubt().map(|doubt| format!("{doubt}. Parts may be missing below."));
+        add("Mend the assignment's file first", dir.file(ASSIGNMENT), doubt.unwrap_or_default());
         if let Some(claim) = &claim {
             add("Merge first", claim.workspace.clone(), missing_code(work, &claim.workspace));
+        }
+        if let Some(claim) = claim.clone().or_else(|| store.state.ended_claim(dir)) {
+            let left = departure::of_killed_session(&store.state, &claim);
+            let left = left.filter(|_| work.status != Status::Completed);
+            add("Left unfinished", claim.workspace, left.unwrap_or_default());
         }
         add_own_records(store, &file, &mut add);
         add_surroundings(store, work, host, &mut add);
@@ -93,13 +104,7 @@ fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
     let own = || dir.file(ASSIGNMENT);
     add("Blocked because", own(), work.blocked_reason.clone().unwrap_or_default());
     add("Objective", own(), markdown::section_text(body, 2, "Objective"));
-    add(
-        "Open criteria",
-        own(),
-        lines(criteria::list(body).iter().filter(|it| !it.done), |it| {
-            format!("{}. {}", it.number, it.text)
-        }),
-    );
+    add("Open criteria", own(), open_criteria(body));
     add(
         "Next steps of the plan",
         dir.file(PLAN),
@@ -126,6 +131,15 @@ fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
     );
     add("Context", own(), markdown::section_text(body, 2, "Context"));
     add("Decisions so far", dir.file(DECISIONS), decisions(store, dir));
+}
+
+/// Criteria that were written without boxes are given as they stand.
+fn open_criteria(body: &str) -> String {
+    let all = criteria::list(body);
+    if all.is_empty() {
+        return criteria::prose(body);
+    }
+    lines(all.iter().filter(|it| !it.done), |it| format!("{}. {}", it.number, it.text))
 }
 
 fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: Add) {
@@ -207,22 +221,21 @@ fn body_of(store: &Store, path: &Path) -> Option<String> {
     store.or_warn(Document::read(path)).map(|document| document.body().to_owned())
 }
 
-/// The record of the checks says little to whoever comes next.
 fn last_handoff(store: &Store, dir: &AssignmentDir) -> String {
     let entries = logs::entries(&body_of(store, &dir.file(HANDOFF)).unwrap_or_default());
-    let last = entries.iter().rfind(|entry| entry.field("From") != Some(logs::FROM_CHECKS));
-    last.map(|entry| {
-        let is_news = |line: &&str| {
-            !line.trim().is_empty()
-                && markdown::labelled(line, "To").is_none()
-                && *line != "**Reason:** Handoff"
-        };
-        let as_label = |line: &str| {
-            markdown::heading(line).map_or(line.to_owned(), |(_, title)| format!("{title}:"))
-        };
-        format!("{}\n{}", entry.title, lines(entry.text.lines().filter(is_news), as_label))
-    })
-    .unwrap_or_default()
+    logs::last_handoff(&entries)
+        .map(|entry| {
+            let is_news = |line: &&str| {
+                !line.trim().is_empty()
+                    && markdown::labelled(line, "To").is_none()
+                    && *line != "**Reason:** Handoff"
+            };
+            let as_label = |line: &str| {
+                markdown::heading(line).map_or(line.to_owned(), |(_, title)| format!("{title}:"))
+            };
+            format!("{}\n{}", entry.title, lines(entry.text.lines().filter(is_news), as_label))
+        })
+        .unwrap_or_default()
 }
 
 fn decisions(store: &Store, dir: &AssignmentDir) -> String {

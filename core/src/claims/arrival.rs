@@ -5,12 +5,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Claim, Locator, Standing, context};
+use crate::assignment::AssignmentFile;
 use crate::env::Host;
 use crate::error::Result;
 use crate::files::{Batch, Patience};
+use crate::layout::{ASSIGNMENT, AssignmentDir};
 use crate::sessions::table::{Agent, Closing, Table};
 use crate::sessions::{Liveness, Presence, Session};
 use crate::state::State;
+use crate::store::Store;
 use crate::time::Timestamp;
 
 /// Set by `grab -- COMMAND`, so that of several reservations the agent gets its own.
@@ -62,11 +65,11 @@ pub fn arrive(
     if start == Start::Clear {
         arrival.undecided = mark_cleared_codex_session(state, presence)?;
         for claim in left_by_clear(locator, presence) {
-            pass_to(locator, claim, session)?;
+            pass_to(locator, claim, session, presence)?;
         }
     }
     if let Some(claim) = adoptable(locator, session, start, dirs, &arrival.lost) {
-        arrival.adopted = Some(pass_to(locator, claim, session)?);
+        arrival.adopted = Some(pass_to(locator, claim, session, presence)?);
     }
     drop(lock);
 
@@ -138,6 +141,7 @@ fn adoptable(
     locator.search_path(dirs).find_map(|folder| {
         let is_open = |claim: &&Claim| {
             claim.workspace == folder
+                && !claim.provisional
                 && claim.standing() == Standing::Working
                 && (claim.session_id.is_none() || claim.liveness(locator.state) == Liveness::Ended)
         };
@@ -149,10 +153,13 @@ fn adoptable(
     })
 }
 
-fn pass_to(locator: Locator, old: Claim, session: &Session) -> Result<Claim> {
+fn pass_to(locator: Locator, old: Claim, session: &Session, presence: &Presence) -> Result<Claim> {
     let earlier_sessions = old.history_for(Some(session.id()));
     let session_id = Some(session.id().to_owned());
-    let claim = Claim { session_id, earlier_sessions, launched: false, ..old };
+    let host = presence.host.filter(|_| old.has_default_name);
+    let agent = host.map_or(old.agent.clone(), |host| host.id().to_owned());
+    let claim =
+        Claim { agent, session_id, earlier_sessions, launched: false, launcher: None, ..old };
     let mut batch = Batch::default();
     claim.stage(locator.state, &mut batch)?;
     // A record in the store must not lead the hook to write anywhere new.
@@ -161,6 +168,20 @@ fn pass_to(locator: Locator, old: Claim, session: &Session) -> Result<Claim> {
     }
     batch.commit()?;
     Ok(claim)
+}
+
+/// Makes the assignee agree with the claim, whose name may have changed when it was adopted.
+pub fn name_assignee(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    dir.require_own(ASSIGNMENT)?;
+    let holder = || Ok::<_, crate::Error>(store.state.claim(dir)?.map(|claim| claim.agent));
+    if AssignmentFile::read(dir)?.before.assignee == holder()? {
+        return Ok(());
+    }
+    store.edit_assignment(dir, |file| {
+        // The wait for the lock may have been long.
+        dir.require_own(ASSIGNMENT)?;
+        holder()?.map_or(Ok(()), |name| file.document.set_text("assignee", Some(&name)))
+    })
 }
 
 fn open_row(session: &Session, presence: &Presence, may_revive: bool) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Claim, Locator, Standing, context, record, workspace};
+use super::{Claim, Locator, Standing, context, workspace};
 use crate::assignment::{AssignmentFile, Workspace};
 use crate::env::Env;
 use crate::error::{Error, IoContext, Optional, Result};
@@ -34,7 +34,7 @@ pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
         }
         file.document.set_text("assignee", None)?;
         let mut batch = Batch::default();
-        file.stage(&mut batch)?;
+        file.stage(store, &mut batch)?;
         end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
     })
 }
@@ -79,7 +79,7 @@ pub(crate) fn end(
     let lock = state.lock_claims(store.patience)?;
     let claim = state.claim(dir).ok().flatten();
     let key = state.key_of(dir);
-    let (live, ended) = (state.claim_path(&key), state.ended_claim_path(&record::key(dir)));
+    let (live, ended) = (state.claim_path(&key), state.ended_claim_path(&dir.record_name()));
     state.ensure(ended.parent().unwrap_or(&ended))?;
     change.commit()?;
     fs::rename(&live, &ended).cannot("remove", &live).optional()?;

@@ -3,15 +3,18 @@
 use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::admission::{admit, redeems};
 use super::{Claim, Hold, Roster, context, ending, workspace};
 use crate::assignment::{Assignment, AssignmentFile};
-use crate::env::Env;
+use crate::dependencies;
+use crate::env::{Env, Host};
 use crate::error::{Error, Result};
-use crate::files::{self, Batch};
+use crate::files::{self, Batch, Lock, Patience};
 use crate::layout::AssignmentDir;
 use crate::mission::Mission;
+use crate::platform::Process;
 use crate::records::progress;
 use crate::sessions::table::{Agent, Closing, Table};
 use crate::sessions::{Caller, Session};
@@ -19,7 +22,11 @@ use crate::state::FORMAT_VERSION;
 use crate::status::Status;
 use crate::store::Store;
 use crate::time::{self, Timestamp};
-use crate::{dependencies, worktrees};
+use crate::worktrees::{self, Worktree};
+
+/// These programs have another process start the agent, and exit at once.
+const HANDING_OVER: &str = "tmux screen zellij code cursor open xdg-open osascript setsid \
+                            systemd-run gnome-terminal wezterm kitten";
 
 #[derive(Clone, Copy, Debug)]
 pub struct GrabRequest<'a> {
@@ -41,6 +48,20 @@ impl GrabRequest<'_> {
     pub(super) fn holder(&self) -> Option<&str> {
         self.caller.session_id().filter(|_| !self.unbound)
     }
+
+    fn program_name(&self) -> Option<&str> {
+        Path::new(self.command.first()?).file_name()?.to_str()
+    }
+
+    fn started_host(&self) -> Option<Host> {
+        Host::from_id(self.program_name()?)
+    }
+
+    /// This process, if it is about to become a program whose end means that no agent is coming.
+    fn launcher(&self) -> Option<Process> {
+        let hands_over = HANDING_OVER.split(' ').any(|name| Some(name) == self.program_name());
+        (!self.command.is_empty() && !hands_over).then(|| Process::with_pid(std::process::id()))
+    }
 }
 
 #[derive(Debug)]
@@ -55,6 +76,7 @@ pub struct Grabbed {
 }
 
 pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<Grabbed> {
+    let _turn = store.take_turn(dir)?;
     take(store, dir, request, |_, _| Ok(()))
 }
 
@@ -78,12 +100,19 @@ pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) ->
     // `created` is in whole seconds, and a script creates several assignments in one.
     let born = |work: &Assignment| work.dir.path().metadata().and_then(|m| m.created()).ok();
     queue.sort_by_cached_key(|work| {
-        (Reverse(work.priority), work.created.unwrap_or(Timestamp::MAX), born(work))
+        // A launcher that has just exited may have left an agent that is still starting.
+        let may_be_starting = roster.hold(work).claim().is_some_and(Claim::was_just_launched);
+        let created = work.created.unwrap_or(Timestamp::MAX);
+        (may_be_starting, Reverse(work.priority), created, born(work))
     });
 
     let request = GrabRequest { force: false, ..*request };
     let mut obstacle = None;
     for work in queue {
+        let _turn = match Lock::acquire(&work.dir.path(), Patience::UpTo(Duration::ZERO)) {
+            Err(error) if error.is_busy() => continue,
+            turn => turn?,
+        };
         let mut lost_race = false;
         let taken = take(store, &work.dir, &request, |now, hold| {
             lost_race = hold.holder().is_some() || !is_for_us(now) || now.status != work.status;
@@ -120,50 +149,59 @@ fn nothing_ready(name: &str, anothers: &[&Assignment]) -> Error {
     }
 }
 
-/// `accept` sees the assignment under the lock, and can turn it down.
+/// The caller has the assignment's turn. `accept` sees the assignment, and can turn it down.
 fn take(
     store: &Store,
     dir: &AssignmentDir,
     request: &GrabRequest,
-    accept: impl FnOnce(&Assignment, &Hold) -> Result<()>,
+    mut accept: impl FnMut(&Assignment, &Hold) -> Result<()>,
 ) -> Result<Grabbed> {
+    let mut admit = |work: &Assignment| {
+        let hold = Hold::of(store, work);
+        accept(work, &hold)?;
+        admit(store, work, &hold, request).map(|()| hold)
+    };
+    let work = AssignmentFile::read(dir)?.before;
+    admit(&work)?;
+    worktrees::settle_recorded(store, &work)?;
+    let chosen_branch = workspace::chosen_branch(request.env, store, &work);
+    let project = || workspace::for_worktree(request.env, store, &work, request.workspace);
+    let prepare = || {
+        let may_reuse = request.workspace.is_none();
+        worktrees::prepare(store, &work, chosen_branch.as_deref(), may_reuse, project)
+    };
+    let worktree = request.worktree.then(prepare).transpose()?;
+
     let grabbed = store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
-        let hold = Hold::of(store, &file.before);
-        accept(&file.before, &hold)?;
-        admit(store, &file.before, &hold, request)?;
-        // Only the mission is locked while git works, so sessions elsewhere can still start.
-        let folder = prepare_workspace(store, &mut file, request)?;
-
+        let folder = record_workspace(store, &mut file, request, worktree.as_ref(), chosen_branch)?;
         files::create_dirs(store.root())?;
         let _claims = store.state.lock_claims(store.patience)?;
-        // A session that started meanwhile may have adopted it.
-        let hold = Hold::of(store, &file.before);
-        admit(store, &file.before, &hold, request)?;
+        // While git was working, a session may have adopted the work, or its status changed.
+        let hold = admit(&file.before)?;
         commit(store, file, &hold, folder, request)
-    })?;
+    });
+    if let Some(worktree) = worktree {
+        store.or_warn(if grabbed.is_ok() { worktree.keep() } else { worktree.take_back() });
+    }
+    let grabbed = grabbed?;
     store.or_warn(register(store, &grabbed, request));
     Ok(grabbed)
 }
 
-fn prepare_workspace(
+/// Chooses the folder, and notes it in the file with its repository and branches.
+fn record_workspace(
     store: &Store,
     file: &mut AssignmentFile,
     request: &GrabRequest,
+    worktree: Option<&Worktree>,
+    chosen: Option<String>,
 ) -> Result<PathBuf> {
     let (env, work) = (request.env, &file.before);
-    let mut recorded = work.workspace.clone();
-    let chosen = workspace::chosen_branch(env, store, work);
-    let folder = if request.worktree {
-        let project = || workspace::for_worktree(env, store, work, request.workspace);
-        let may_reuse = request.workspace.is_none();
-        let made = worktrees::prepare(env, work, chosen.as_deref(), may_reuse, project)?;
-        recorded.parent_branch = made.parent_branch.or(recorded.parent_branch);
-        workspace::choose(env, store, work, Some(&made.path))?
-    } else {
-        workspace::choose(env, store, work, request.workspace)?
-    };
-    let mut now = workspace::describe(env, &recorded, &folder);
+    let requested = worktree.map(|made| made.path.as_path()).or(request.workspace);
+    let folder = workspace::choose(env, store, work, requested)?;
+    let recorded = &work.workspace;
+    let mut now = workspace::describe(env, recorded, &folder);
     if let (Some(chosen), Some(actual)) = (&chosen, &now.branch)
         && chosen != actual
     {
@@ -173,6 +211,7 @@ fn prepare_workspace(
         ));
     }
     now.branch = chosen.or(now.branch);
+    now.parent_branch = worktree.and_then(|made| made.parent_branch.clone()).or(now.parent_branch);
     file.set_workspace(&now)?;
     Ok(folder)
 }
@@ -188,8 +227,11 @@ fn commit(
     let work = file.before.clone();
     let replaced = hold.claim().cloned();
     let own = hold.claim().filter(|claim| claim.is_held_by(request.caller.session_id()));
-    let agent =
-        request.agent.or(own.map(|claim| claim.agent.as_str())).unwrap_or(&request.caller.name);
+    let (agent, has_default_name) = match (request.agent, own) {
+        (Some(name), _) => (name, false),
+        (None, Some(own)) => (own.agent.as_str(), own.has_default_name),
+        (None, None) => (request.started_host().map_or(&*request.caller.name, |it| it.id()), true),
+    };
     let earlier = replaced.clone().or_else(|| state.ended_claim(&work.dir));
     let claim = Claim {
         version: FORMAT_VERSION,
@@ -206,7 +248,10 @@ fn commit(
             .map(|claim| claim.history_for(request.holder()))
             .unwrap_or_default(),
         launched: !request.command.is_empty(),
+        launcher: request.launcher(),
+        has_default_name,
         restarted: false,
+        provisional: false,
     };
 
     file.document.set_text("assignee", Some(agent))?;
@@ -223,9 +268,11 @@ fn commit(
     }
     let occupant = context::occupant(env, state, &claim);
     let mut batch = Batch::default();
-    claim.stage(state, &mut batch)?;
-    file.stage(&mut batch)?;
+    // The files are replaced one by one, and only the last of them makes the grab count.
+    Claim { provisional: own.is_none(), ..claim.clone() }.stage(state, &mut batch)?;
+    file.stage(store, &mut batch)?;
     context::stage(env, state, &claim, &mut batch)?;
+    claim.stage(state, &mut batch)?;
     batch.commit()?;
     // A session that takes new work, or hands its own on, is not bound by what it had before.
     store.or_warn(request.caller.session.as_ref().map(Session::forget_losses).transpose());

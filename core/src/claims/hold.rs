@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Claim, record};
+use super::Claim;
 use crate::assignment::Assignment;
 use crate::error::Result;
 use crate::files::Batch;
@@ -66,7 +66,7 @@ impl Hold {
 /// Notes that the assignee has started the work without a claim, after an earlier one ended.
 pub(crate) fn stage_restart(state: &State, dir: &AssignmentDir, batch: &mut Batch) -> Result<()> {
     let Some(last) = state.ended_claim(dir) else { return Ok(()) };
-    batch.json(&state.ended_claim_path(&record::key(dir)), &Claim { restarted: true, ..last })
+    batch.json(&state.ended_claim_path(&dir.record_name()), &Claim { restarted: true, ..last })
 }
 
 /// All the claims, read once, for questions about many assignments.

@@ -8,13 +8,13 @@ use crate::assignment::Assignment;
 use crate::error::{Error, Optional, Result};
 use crate::files::{self, Batch, Lock, Patience};
 use crate::layout::AssignmentDir;
-use crate::names;
 use crate::paths::Resolver;
+use crate::platform::Process;
 use crate::sessions::Liveness;
 use crate::sessions::table::{Agent, Registration};
 use crate::state::{FORMAT_VERSION, State};
 use crate::status::Status;
-use crate::time::Timestamp;
+use crate::time::{self, SignedDuration, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +41,15 @@ pub struct Claim {
     /// A reservation for an agent that `grab` itself started.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub launched: bool,
+    /// The process that `grab` started. If it ends with no session, the reservation is abandoned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launcher: Option<Process>,
+    /// Nobody chose `agent`, so a session that adopts the claim gives it its host's name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_default_name: bool,
+    /// The grab has not written all its files yet. One that was killed stays so, and holds nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub provisional: bool,
     /// An ended claim whose work was started again without a new one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub restarted: bool,
@@ -78,10 +87,19 @@ impl Claim {
         session_id.is_some() && self.session_id.as_deref() == session_id
     }
 
-    /// A reservation counts as live.
+    /// A reservation counts as live, unless the program that was started for it has exited.
     pub fn liveness(&self, state: &State) -> Liveness {
-        let of_session = |id: &String| state.session(id).liveness(self.grabbed_at);
-        self.session_id.as_ref().map_or(Liveness::Live, of_session)
+        let launcher_runs = || self.launcher.as_ref().and_then(Process::is_running);
+        match &self.session_id {
+            _ if self.provisional => Liveness::Ended,
+            Some(id) => state.session(id).liveness(self.grabbed_at),
+            None if launcher_runs() == Some(false) => Liveness::Ended,
+            None => Liveness::Live,
+        }
+    }
+
+    pub(super) fn was_just_launched(&self) -> bool {
+        self.launched && time::since(self.grabbed_at) < SignedDuration::from_mins(1)
     }
 
     /// Whether an agent is at work on it now, or is about to be.
@@ -135,12 +153,6 @@ impl Claim {
     }
 }
 
-/// The name of an assignment's record. The hash tells apart missions, and folders of missions.
-pub(super) fn key(assignment: &AssignmentDir) -> String {
-    let slug = &assignment.slug[..assignment.slug.floor_char_boundary(60)];
-    format!("{slug}-{}.json", names::fingerprint(assignment.path().as_os_str().as_encoded_bytes()))
-}
-
 pub(super) fn read(path: &Path) -> Result<Option<Claim>> {
     read_with(path, &Resolver::default())
 }
@@ -178,7 +190,7 @@ impl State {
     }
 
     pub fn claim(&self, assignment: &AssignmentDir) -> Result<Option<Claim>> {
-        match read(&self.claim_path(&key(assignment)))? {
+        match read(&self.claim_path(&assignment.record_name()))? {
             None => Ok(self.under_former_key(assignment).map(|(_, claim)| claim)),
             found => Ok(found),
         }
@@ -186,13 +198,13 @@ impl State {
 
     /// The name that the assignment's record has, or would get.
     pub(super) fn key_of(&self, assignment: &AssignmentDir) -> String {
-        self.under_former_key(assignment).map_or_else(|| key(assignment), |(key, _)| key)
+        self.under_former_key(assignment).map_or_else(|| assignment.record_name(), |(key, _)| key)
     }
 
     /// A record keeps its name when the store moves, since sessions' indexes refer to it.
     fn under_former_key(&self, assignment: &AssignmentDir) -> Option<(String, Claim)> {
         let stem = |key: &str| key.rsplit_once('-').map(|(stem, _)| stem.to_owned());
-        let wanted = stem(&key(assignment));
+        let wanted = stem(&assignment.record_name());
         let keys = files::names_in(&self.path("claims")).ok()?.into_iter();
         keys.filter(|key| stem(key) == wanted).find_map(|key| {
             let claim = read(&self.claim_path(&key)).ok()??;
@@ -202,7 +214,7 @@ impl State {
 
     /// The last claim on the assignment that was ended or released.
     pub fn ended_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
-        read(&self.ended_claim_path(&key(assignment))).ok().flatten()
+        read(&self.ended_claim_path(&assignment.record_name())).ok().flatten()
     }
 
     /// The claim, or else the last one, under a name from a session's index.

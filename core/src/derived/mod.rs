@@ -45,6 +45,16 @@ impl Derived {
             && files::read(&self.path).is_ok_and(|old| !old.contains(GENERATED))
     }
 
+    /// Whether the file on disk was saved later than it says it was generated, or never was.
+    fn was_edited(&self) -> bool {
+        let is_file = self.path.symlink_metadata().is_ok_and(|found| found.is_file());
+        let old = files::read(&self.path).unwrap_or_default();
+        let generated = old.lines().find_map(|line| line.strip_prefix(GENERATED));
+        let generated = generated.and_then(|text| time::parse(text.trim_matches('"')));
+        let slack = time::SignedDuration::from_secs(5);
+        is_file && time::modified(&self.path) > generated.map(|at| at + slack)
+    }
+
     fn is_current(&self) -> bool {
         fn content(text: &str) -> impl Iterator<Item = &str> {
             let lines = text.trim_start_matches(files::BOM).lines();
@@ -78,12 +88,15 @@ pub enum Mode {
 }
 
 /// Returns the files that were out of date.
-fn reconcile(mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
+fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
     wanted.retain(|file| !file.is_current() && !file.is_someone_elses());
     if mode == Mode::Write {
         let mut batch = Batch::default();
         for file in &wanted {
             file.path.parent().map_or(Ok(()), files::create_dirs)?;
+            if file.was_edited() {
+                store.or_warn(store.state.keep_replaced(&file.path));
+            }
             batch.generated(&file.path, &file.text)?;
         }
         batch.commit()?;
@@ -93,12 +106,12 @@ fn reconcile(mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
 
 /// The caller holds the mission's lock.
 pub(crate) fn refresh(store: &Store, mission: &MissionDir) -> Result<()> {
-    reconcile(of_mission(store, mission), Mode::Write).map(drop)
+    reconcile(store, of_mission(store, mission), Mode::Write).map(drop)
 }
 
 /// The caller holds the playbooks' lock.
 pub(crate) fn refresh_playbooks(store: &Store) -> Result<()> {
-    reconcile(vec![summary::playbooks(store)?], Mode::Write).map(drop)
+    reconcile(store, vec![summary::playbooks(store)?], Mode::Write).map(drop)
 }
 
 /// Rebuilds or checks one mission, or else the whole store. Returns what was out of date.
@@ -106,14 +119,14 @@ pub fn rebuild(store: &Store, mission: Option<&str>, mode: Mode) -> Result<Vec<P
     let mut stale = Vec::new();
     for dir in store.missions_matching(mission)? {
         let _lock = store.lock(&dir)?;
-        stale.extend(reconcile(of_mission(store, &dir), mode)?);
+        stale.extend(reconcile(store, of_mission(store, &dir), mode)?);
         if mode == Mode::Write {
             store.or_warn(remove_leftovers(&dir));
         }
     }
     if mission.is_none() && playbooks::dir(store).is_dir() {
         let _lock = playbooks::lock(store)?;
-        stale.extend(reconcile(vec![summary::playbooks(store)?], mode)?);
+        stale.extend(reconcile(store, vec![summary::playbooks(store)?], mode)?);
     }
     Ok(stale)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Document;
 use super::spans::{self, Fault, Span};
 use super::value::{self, Value};
+use super::{Document, nesting};
 use crate::error::{Error, Result};
 use crate::names::{letters, same_word};
 use crate::time::{self, Timestamp};
@@ -60,6 +60,11 @@ impl<'a> Frontmatter<'a> {
     }
 
     fn decode(&self, key: &str, span: &Span) -> Result<Value> {
+        if nesting::too_deep_at(&self.document.text[span.value.clone()]).is_some() {
+            return Err(self
+                .document
+                .error_at(span.start, format!("`{key}`: {}", nesting::refusal())));
+        }
         value::decode(&self.document.text, span)
             .map_err(|Fault(at, cause)| self.document.error_at(at, format!("`{key}`: {cause}")))
     }

@@ -3,59 +3,22 @@
 
 use std::ops::Range;
 
-use super::spans;
+pub use super::blocks::list_items;
+use super::blocks::{self, Blocks};
 pub use super::spans::Line;
 
 /// The lines that can carry structure: those outside code fences and comment blocks.
 pub fn structural_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let mut lines = spans::lines(text, 0..text.len());
-    // A block that is never closed would hide the rest of the file, so it counts as plain text.
-    let mut tracking = true;
-    std::iter::from_fn(move || {
-        loop {
-            let line = lines.next()?;
-            let Some(block) = Block::opened_by(line.text).filter(|_| tracking) else {
-                return Some(line);
-            };
-            let mut ahead = lines.clone();
-            if ahead.any(|later| block.is_closed_by(later.text)) {
-                lines = ahead;
-            } else {
-                tracking = false;
-                return Some(line);
-            }
-        }
-    })
+    blocks::visible_lines(text, Blocks::of(text))
 }
 
-enum Block<'a> {
-    Fence(&'a str),
-    Comment,
-}
-
-impl<'a> Block<'a> {
-    fn opened_by(line: &'a str) -> Option<Self> {
-        let line = line.trim_start();
-        match line.chars().next()? {
-            mark @ ('`' | '~') => {
-                let info = line.trim_start_matches(mark);
-                let fence = &line[..line.len() - info.len()];
-                (fence.len() >= 3 && !info.contains('`')).then_some(Self::Fence(fence))
-            }
-            '<' => (line.starts_with("<!--") && !line.contains("-->")).then_some(Self::Comment),
-            _ => None,
-        }
-    }
-
-    fn is_closed_by(&self, line: &str) -> bool {
-        match self {
-            Self::Comment => line.contains("-->"),
-            Self::Fence(fence) => {
-                let line = line.trim();
-                line.starts_with(fence) && line.bytes().all(|byte| byte == fence.as_bytes()[0])
-            }
-        }
-    }
+/// Finds where `line` opens a code block or a comment that goes on past it, in a list item too.
+fn opening_in(line: &str) -> Option<usize> {
+    let is_marker = |letter: char| letter.is_ascii_digit() || " \t>-+*.)".contains(letter);
+    let rest = line.trim_start_matches(is_marker);
+    let opens =
+        blocks::fence_of(rest).is_some() || rest.starts_with("<!--") && !rest.contains("-->");
+    opens.then_some(line.len() - rest.len())
 }
 
 /// The level and title of a `#` heading.
@@ -219,12 +182,13 @@ pub fn prose(text: &str) -> String {
     let mut copied = 0;
     for line in structural_lines(&text) {
         let content = line.text.trim();
-        if heading(line.text).is_some()
-            || Block::opened_by(content).is_some()
+        let is_structure = heading(line.text).is_some()
+            || blocks::is_conflict_marker(line.text)
             || underline(content).is_some()
-            || LABELS.iter().any(|label| labelled(content, label).is_some())
-        {
-            let at = line.start + line.text.len() - line.text.trim_start().len();
+            || LABELS.iter().any(|label| labelled(content, label).is_some());
+        let indent = line.text.len() - line.text.trim_start().len();
+        if let Some(column) = is_structure.then_some(indent).or_else(|| opening_in(line.text)) {
+            let at = line.start + column;
             out.push_str(&text[copied..at]);
             out.push('\\');
             copied = at;
@@ -237,6 +201,6 @@ pub fn prose(text: &str) -> String {
 /// is still recognised.
 pub fn label(name: &str, text: &str) -> String {
     let text = prose(text);
-    let opens_block = text.lines().next().and_then(Block::opened_by).is_some();
+    let opens_block = text.lines().next().and_then(opening_in).is_some();
     format!("**{name}:**{}{text}", if opens_block { '\n' } else { ' ' })
 }

@@ -3,9 +3,11 @@
 //! A [`Document`] is its text. Reading finds fields and sections in place, and an edit replaces
 //! only the bytes concerned, so comments, unknown keys, order and line endings survive.
 
+mod blocks;
 mod edit;
 mod frontmatter;
 pub mod markdown;
+pub mod nesting;
 mod spans;
 #[cfg(test)]
 mod tests;
@@ -87,6 +89,12 @@ impl Document {
             return Err(self.error_at(0, "the file does not open with `---` and its frontmatter"));
         }
         self.frontmatter()
+    }
+
+    /// Says why parts of the body may be hidden or doubled, if there is a reason to think so.
+    pub fn doubt(&self) -> Option<Error> {
+        let (at, cause) = blocks::doubt(self.body())?;
+        Some(self.error_at(self.body + at, cause))
     }
 
     /// Replaces a range of the body, giving `text` the file's own line endings.

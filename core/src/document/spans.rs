@@ -113,6 +113,9 @@ pub fn fields(text: &str, range: Range<usize>) -> Result<Vec<Span<'_>>, Fault> {
                 spans.push(Span { key, start: line.start, value });
             }
             (Some(open), None) if is_reason(open.key) => open.value.end = line.text_end(),
+            (_, None) if super::blocks::is_conflict_marker(line.text) => {
+                return Err(Fault(line.start, super::blocks::CONFLICT.to_owned()));
+            }
             (_, None) => {
                 let shown: String = line.text.trim().chars().take(40).collect();
                 return Err(Fault(line.start, format!("expected `key: value`, found `{shown}`")));

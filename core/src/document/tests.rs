@@ -78,7 +78,8 @@ fn reasons_that_0_1_0_wrote_hide_no_other_field() {
 #[test]
 fn faults_name_their_line() {
     for (front, message) in [
-        ("a: 1\n<<<<<<< HEAD", "a.md:3: expected `key: value`, found `<<<<<<< HEAD`"),
+        ("a: 1\n<<<<<<< HEAD", "a.md:3: git's conflict markers are still here"),
+        ("a: 1\nstray words", "a.md:3: expected `key: value`, found `stray words`"),
         ("title: a\nTitle: b", "a.md:3: `title` is set twice"),
         ("a: 1\ntitle: \"open", "a.md:3: `title`: this value is not valid YAML"),
         ("title: [a, b]", "a.md:2: `title` must be a single value"),

@@ -98,7 +98,8 @@ impl Target {
             rules::check(store, self, old.as_ref(), &new)?;
             if new.text() != current.text || !path.exists() {
                 new.set_time("updated", time::now())?;
-                files::write(&path, new.text())?;
+                store.state.keep_replaced(&path)?;
+                store.write(&path, new.text())?;
             }
             Ok(Outcome::Saved(Revision::of(new.text().to_owned())))
         })
@@ -121,7 +122,10 @@ impl Target {
 
 pub fn remove_playbook(store: &Store, slug: &str) -> Result<()> {
     let playbook = Target::playbook(store, slug)?;
-    playbook.change(store, || files::remove(&playbook.path()))
+    playbook.change(store, || {
+        store.state.keep_replaced(&playbook.path())?;
+        files::remove(&playbook.path())
+    })
 }
 
 /// Pins a mission's status, or with `None` lets it follow from the assignments again.
@@ -138,6 +142,6 @@ pub fn override_status(store: &Store, mission: &MissionDir, status: Option<&str>
         let mut document = Document::read(&mission.file(MISSION))?;
         document.set_text("statusOverride", status)?;
         document.set_time("updated", time::now())?;
-        files::write(document.path(), document.text())
+        store.write(document.path(), document.text())
     })
 }

@@ -11,7 +11,7 @@ use crate::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::playbooks::{self, NewPlaybook};
 use crate::status::Status;
 use crate::store::Store;
-use crate::{files, names, time};
+use crate::{names, time};
 
 pub fn mission_template() -> String {
     let template = include_str!("../../templates/mission.md").replace("{workspace}", "");
@@ -68,11 +68,12 @@ impl Draft {
 
     /// Puts the text in place of the scaffold's.
     fn write(&self, store: &Store, target: &Target) -> Result<()> {
-        target.change(store, || files::write(&target.path(), self.document.text()))
+        target.change(store, || store.write(&target.path(), self.document.text()))
     }
 }
 
 pub fn mission(store: &Store, text: &str) -> Result<MissionDir> {
+    store.refuse_secrets(text, "")?;
     let draft = Draft::parse(MISSION, text, "title")?;
     let new = NewMission { title: &draft.title, slug: Some(&draft.slug), ..NewMission::default() };
     let dir = create::mission(store, &new)?;
@@ -81,6 +82,7 @@ pub fn mission(store: &Store, text: &str) -> Result<MissionDir> {
 }
 
 pub fn assignment(store: &Store, mission: &MissionDir, text: &str) -> Result<AssignmentDir> {
+    store.refuse_secrets(text, "")?;
     let draft = Draft::parse(ASSIGNMENT, text, "title")?;
     let work = Assignment::parse(mission.assignment(&draft.slug), &draft.document)?;
     if work.status != Status::Pending {
@@ -102,6 +104,7 @@ pub fn assignment(store: &Store, mission: &MissionDir, text: &str) -> Result<Ass
 
 /// Returns the slug and the path.
 pub fn playbook(store: &Store, text: &str) -> Result<(String, PathBuf)> {
+    store.refuse_secrets(text, "")?;
     let draft = Draft::parse("playbook.md", text, "name")?;
     let new = NewPlaybook { name: &draft.title, slug: Some(&draft.slug), ..NewPlaybook::default() };
     let (slug, path) = playbooks::create(store, &new)?;

@@ -4,13 +4,12 @@ mod history;
 mod ignores;
 mod program;
 
-use std::ffi::OsStr;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
+pub use history::Containment;
 pub use ignores::Ignores;
-pub(crate) use program::run;
-pub use program::setting;
+pub use program::{Git, TimeForQuestions, setting};
 
 use crate::{files, paths};
 
@@ -74,24 +73,25 @@ impl Checkout {
         let head = files::read(&self.git_dir.join("HEAD")).ok()?;
         let head = match head.trim().strip_prefix("ref: ")? {
             // A repository that uses reftables keeps this placeholder in the file.
-            "refs/heads/.invalid" => program::ask(&self.top, ["symbolic-ref", "HEAD"])?,
+            "refs/heads/.invalid" => {
+                Git::asking(&self.top).args(["symbolic-ref", "HEAD"]).text().ok()?
+            }
             head => head.to_owned(),
         };
         head.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
-    /// Whether the index lists `path`.
-    pub fn tracks(&self, path: &Path) -> bool {
-        let args = ["ls-files", "--error-unmatch", "--"].map(OsStr::new);
-        program::ask(&self.top, args.into_iter().chain([path.as_os_str()])).is_some()
+    /// Whether the index lists `path`. If git cannot tell, it may.
+    pub fn may_track(&self, path: &Path) -> bool {
+        let listed = Git::asking(&self.top).args(["ls-files", "--error-unmatch", "--"]).arg(path);
+        !matches!(listed.answer(), Ok(None))
     }
 
     /// The files below `dir` that are tracked, or that no rule ignores.
-    pub fn files_in(&self, dir: &Path) -> Vec<PathBuf> {
-        let args =
-            ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"].map(OsStr::new);
-        let names = program::ask(&self.top, args.into_iter().chain([dir.as_os_str()]));
-        names.unwrap_or_default().split_terminator('\0').map(|name| self.top.join(name)).collect()
+    pub fn files_in(&self, dir: &Path) -> crate::Result<Vec<PathBuf>> {
+        let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
+        let names = Git::asking(&self.top).args(list).arg(dir).text()?;
+        Ok(names.split_terminator('\0').map(|name| self.top.join(name)).collect())
     }
 
     pub fn remote_urls(&self) -> Vec<String> {

@@ -10,6 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 pub use heap::prefer_huge_pages;
 pub use liveness::Process;
@@ -20,6 +21,7 @@ use rustix::fs::OFlags;
 pub enum Access {
     Normal = 0o666,
     Private = 0o600,
+    PrivateFolder = 0o700,
     Executable = 0o777,
 }
 
@@ -69,6 +71,37 @@ pub fn open_folder(path: &Path) -> io::Result<File> {
 /// Replaces this process with `command`; returns only if that fails.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
+}
+
+/// Sends the signal on which a program tidies up and ends.
+pub fn ask_to_end(child: &Child) {
+    let pid = rustix::process::Pid::from_child(child);
+    let _ = rustix::process::kill_process(pid, rustix::process::Signal::TERM);
+}
+
+/// Waits up to `time` for one of the pipes to have data or to end, and says which do.
+pub fn readable<const N: usize>(
+    pipes: [Option<&io::PipeReader>; N],
+    time: Duration,
+) -> io::Result<[bool; N]> {
+    use rustix::event::{PollFd, PollFlags, poll};
+    let mut watched: Vec<_> =
+        pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    let timeout = time.try_into().map_err(io::Error::other)?;
+    rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
+    let mut events = watched.iter().map(|pipe| !pipe.revents().is_empty());
+    Ok(pipes.map(|pipe| pipe.is_some() && events.next() == Some(true)))
+}
+
+/// Counts the bytes that could be read from a pipe or a file right now.
+pub fn waiting_bytes(stream: &impl std::os::fd::AsFd) -> u64 {
+    rustix::io::ioctl_fionread(stream).unwrap_or(0)
+}
+
+/// Swaps two paths in one step. Some file systems cannot.
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
 }
 
 /// So that it is spared when its parent's group is killed.

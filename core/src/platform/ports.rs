@@ -6,7 +6,9 @@ use std::fs;
 
 use crate::env::Env;
 use crate::error::Result;
-use crate::probe;
+use crate::process::Program;
+
+const TIME_TO_ANSWER: std::time::Duration = std::time::Duration::from_secs(5);
 
 pub(crate) struct Processes {
     children: HashMap<u32, Vec<u32>>,
@@ -24,9 +26,10 @@ impl Processes {
         if cfg!(target_os = "linux") {
             return Ok(Self::from_proc());
         }
-        let ps = probe::ask(env, "ps", &["-A", "-o", "pid=", "-o", "ppid="])?;
-        let lsof = probe::ask(env, "lsof", &["-wnP", "-iTCP", "-sTCP:LISTEN", "-Fpn"])?;
-        Ok(Self::from_tools(&ps.text, &lsof.text))
+        let ask = |name, args: &[&str]| Program::on_path(env, name).args(args).run(TIME_TO_ANSWER);
+        let ps = ask("ps", &["-A", "-o", "pid=", "-o", "ppid="])?;
+        let lsof = ask("lsof", &["-wnP", "-iTCP", "-sTCP:LISTEN", "-Fpn"])?;
+        Ok(Self::from_tools(&ps.text(), &lsof.text()))
     }
 
     fn new(parents: impl Iterator<Item = (u32, u32)>, listeners: Listeners) -> Self {

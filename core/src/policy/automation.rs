@@ -4,115 +4,16 @@ use std::fmt;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::de::{self, SeqAccess};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 
-use super::file::{List, amount, checked, parsed};
+pub use super::argv::Argv;
+use super::file::{List, Unit, amount, checked, parsed};
 use super::{Globs, Settings};
-use crate::names::shell_word;
 use crate::notify::{Kind, Severity};
 
 /// Hosts give the hook ten minutes for a tool call.
 pub const MAX_HOOK_TIME: Duration = Duration::from_secs(570);
 const MAX_SECONDS: u64 = 24 * 3600;
-
-/// A program and its arguments. No shell reads it.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(extend("minItems" = 1))]
-pub struct Argv(pub Vec<String>);
-
-impl Argv {
-    /// With each `{name}` replaced. A value stays within its argument, and is not read again.
-    pub fn filled(&self, values: &[(&str, &str)]) -> Self {
-        let fill = |argument: &String| {
-            let mut pieces = argument.split('{');
-            let start = pieces.next().unwrap_or_default().to_owned();
-            pieces.fold(start, |filled, piece| {
-                let value = values.iter().find_map(|(name, value)| {
-                    Some((value, piece.strip_prefix(name)?.strip_prefix('}')?))
-                });
-                value.map_or_else(
-                    || format!("{filled}{{{piece}"),
-                    |(value, rest)| format!("{filled}{value}{rest}"),
-                )
-            })
-        };
-        Self(self.0.iter().map(fill).collect())
-    }
-
-    /// A placeholder in the script of `sh -c` would be read as code.
-    fn check(&self) -> Result<(), String> {
-        let [program, args @ ..] = &self.0[..] else { return Err("`run` names no program".into()) };
-        let is_shell = |word: &String| {
-            ["sh", "bash", "zsh", "dash", "ksh"]
-                .contains(&word.rsplit('/').next().unwrap_or_default())
-        };
-        let takes_script =
-            |flag: &str| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with('c');
-        let is_spliced = |script: &str| {
-            ["{file}", "{title}", "{message}", "{assignment}", "{event}", "{severity}"]
-                .iter()
-                .any(|name| script.replace("${", "").contains(name))
-        };
-        if self.0.iter().any(is_shell)
-            && args.windows(2).any(|pair| takes_script(&pair[0]) && is_spliced(&pair[1]))
-        {
-            return Err(format!(
-                "a placeholder in the script would be run by {program}; pass it as an argument: [sh, -c, 'tool \"$1\"', sh, '{{file}}']"
-            ));
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Argv {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
-    }
-}
-
-/// `{file}` without quotes is a map to YAML, though nobody means it so.
-struct Argument(String);
-
-impl<'de> Deserialize<'de> for Argument {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde_yaml::Value;
-        Ok(Self(match &Value::deserialize(deserializer)? {
-            Value::String(text) => text.clone(),
-            Value::Number(number) => number.to_string(),
-            Value::Bool(flag) => flag.to_string(),
-            Value::Mapping(map)
-                if let [(Value::String(name), Value::Null)] =
-                    map.iter().collect::<Vec<_>>()[..] =>
-            {
-                format!("{{{name}}}")
-            }
-            _ => return Err(de::Error::custom("an argument is a single value; put it in quotes")),
-        }))
-    }
-}
-
-impl<'de> Deserialize<'de> for Argv {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Argv;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a list of the program and its arguments, such as [npm, test]")
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Argv, A::Error> {
-                let mut argv = Argv(Vec::new());
-                while let Some(Argument(text)) = items.next_element()? {
-                    argv.0.push(text);
-                }
-                argv.check().map_err(de::Error::custom).map(|()| argv)
-            }
-        }
-        deserializer.deserialize_seq(Visitor)
-    }
-}
 
 /// Seconds, or a time such as `90s`, `2m` or `500ms`.
 #[derive(Clone, Copy, Debug, JsonSchema)]
@@ -246,6 +147,11 @@ impl<'de> Deserialize<'de> for Route {
 }
 
 impl Route {
+    /// Names the route in the queue without giving away its URL.
+    pub fn id(&self) -> String {
+        crate::names::fingerprint(format!("{:?}", self.destination).as_bytes())
+    }
+
     pub fn takes(&self, kind: Kind) -> bool {
         (self.events.is_empty() || self.events.contains(&kind)) && kind.severity() >= self.severity
     }
@@ -281,7 +187,7 @@ pub struct Amount(pub u64);
 
 impl<'de> Deserialize<'de> for Amount {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        parsed(deserializer, |text| amount(text).map(Self))
+        parsed(deserializer, |text| amount(text, Unit::Things).map(Self))
     }
 }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use super::automation::{Budget, Check, OnEdit, Route};
 use super::rules::Rule;
 use super::{Globs, Guard, Setting};
+use crate::document::nesting;
 use crate::error::{Error, Optional, Result};
 use crate::{files, names, paths};
 
@@ -88,6 +89,13 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
     }
     if text.len() > MAX_BYTES {
         return Err(Error::malformed(path, 1, "the file is larger than the limit of 256 KiB"));
+    }
+    if let Some(at) = nesting::too_deep_at(text) {
+        return Err(Error::malformed(
+            path,
+            files::line_at(text.as_bytes(), at),
+            nesting::refusal(),
+        ));
     }
     let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
         .map_err(|error| {
@@ -253,15 +261,56 @@ impl<T: JsonSchema> JsonSchema for List<T> {
     }
 }
 
-/// A whole number above zero, such as `50`, `200 KB` or `1.5M`.
-pub(super) fn amount(text: &str) -> Result<u64, String> {
-    let plain = text.to_lowercase().replace(['_', ',', ' '], "");
-    let plain = plain.trim_end_matches('b');
-    let units = [("k", 1e3), ("m", 1e6), ("ki", 1024.0), ("mi", 1_048_576.0), ("", 1.0)];
-    let number = units
-        .iter()
-        .find_map(|(unit, scale)| Some(plain.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
+/// What a number counts, which decides whether `B` means bytes or billions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    Things,
+    Bytes,
+}
+
+/// Reads a whole number above zero, such as `50`, `200 KB` or `1.5M`.
+pub(super) fn amount(text: &str, unit: Unit) -> Result<u64, String> {
+    let plain = text.to_lowercase().replace(['_', ' '], "");
+    let (digits, suffix) = plain.split_at(plain.trim_end_matches(char::is_alphabetic).len());
+    let scale = match suffix {
+        "" => Some(1.0),
+        "b" => Some(if unit == Unit::Bytes { 1.0 } else { 1e9 }),
+        "k" | "kb" => Some(1e3),
+        "m" | "mb" => Some(1e6),
+        "g" | "gb" | "bn" => Some(1e9),
+        "ki" | "kib" => Some(1024.0),
+        "mi" | "mib" => Some(1_048_576.0),
+        _ => None,
+    };
+    // In `1,5M` the comma may be a decimal point, so it is taken only between thousands.
+    let mut groups = digits.split('.').next().unwrap_or_default().split(',').skip(1);
+    let number =
+        digits.replace(',', "").parse::<f64>().ok().filter(|_| groups.all(|it| it.len() == 3));
     let whole =
-        number.and_then(|number| format!("{number:.0}").parse().ok()).filter(|whole| *whole > 0);
-    whole.ok_or_else(|| format!("`{text}` is not a number above zero, such as 500, 200k or 2M"))
+        number.zip(scale).and_then(|(number, scale)| format!("{:.0}", number * scale).parse().ok());
+    whole
+        .filter(|whole| *whole > 0)
+        .ok_or_else(|| format!("`{text}` is not a number above zero, such as 500, 200k or 1.5M"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_amount_means_what_people_mean_or_is_refused() {
+        for (text, unit, expected) in [
+            ("2B", Unit::Things, Some(2_000_000_000)),
+            ("2 B", Unit::Bytes, Some(2)),
+            ("1.5M", Unit::Things, Some(1_500_000)),
+            ("1,500,000", Unit::Things, Some(1_500_000)),
+            ("64 KiB", Unit::Bytes, Some(65_536)),
+            ("1e6", Unit::Things, Some(1_000_000)),
+            ("1,5M", Unit::Things, None),
+            ("2bb", Unit::Things, None),
+            ("0", Unit::Things, None),
+        ] {
+            assert_eq!(amount(text, unit).ok(), expected, "{text}");
+        }
+    }
 }

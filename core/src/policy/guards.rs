@@ -8,7 +8,7 @@ use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Globs;
-use super::file::amount;
+use super::file::{Unit, amount};
 use crate::sessions::journal::Verdict;
 
 /// Declared from mildest to strictest.
@@ -98,13 +98,13 @@ pub struct Setting {
     /// plan-location: where plans belong, relative to the project.
     pub folder: Option<String>,
     /// rule-budget: the most tokens for one file.
-    #[serde(deserialize_with = "threshold")]
+    #[serde(deserialize_with = "count")]
     pub tokens: Option<u64>,
     /// checkpoint: tool calls between reminders.
-    #[serde(deserialize_with = "threshold")]
+    #[serde(deserialize_with = "count")]
     pub calls: Option<u64>,
     /// checkpoint: bytes of tool output between reminders.
-    #[serde(deserialize_with = "threshold")]
+    #[serde(deserialize_with = "size")]
     #[schemars(extend("type" = ["integer", "string"]))]
     pub bytes: Option<u64>,
 }
@@ -113,13 +113,21 @@ fn or_level_alone(schema: &mut schemars::Schema) {
     *schema = schemars::json_schema!({"anyOf": [{"$ref": "#/definitions/Level"}, schema]});
 }
 
-/// One that makes no sense falls back to the default, so that a slip never silences the guard.
-fn threshold<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    Ok(match serde_yaml::Value::deserialize(deserializer)? {
-        serde_yaml::Value::Number(number) => amount(&number.to_string()).ok(),
-        serde_yaml::Value::String(text) => amount(&text).ok(),
+fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    serde_yaml::Value::deserialize(deserializer).map(|value| threshold(value, Unit::Things))
+}
+
+fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    serde_yaml::Value::deserialize(deserializer).map(|value| threshold(value, Unit::Bytes))
+}
+
+/// A value that makes no sense falls back to the default, so that a slip never silences the guard.
+fn threshold(value: serde_yaml::Value, unit: Unit) -> Option<u64> {
+    match value {
+        serde_yaml::Value::Number(number) => amount(&number.to_string(), unit).ok(),
+        serde_yaml::Value::String(text) => amount(&text, unit).ok(),
         _ => None,
-    })
+    }
 }
 
 impl Setting {

@@ -3,12 +3,16 @@
 //! A project's file comes with its repository, so it may tighten guards freely, but its commands,
 //! its webhooks and whatever it loosens count only once the user has trusted it.
 
+mod argv;
 pub mod automation;
+pub mod exemptions;
 mod file;
 mod globs;
 mod guards;
 mod pattern;
 pub mod rules;
+mod running;
+mod scripts;
 pub mod trust;
 
 use std::path::{Path, PathBuf};
@@ -212,6 +216,21 @@ impl Policy {
     /// Whether [`Self::trusted`] leaves any out.
     pub fn withholds<'a, T: 'a>(&'a self, list: impl Fn(&'a Settings) -> &'a [T]) -> bool {
         !list(&self.project.settings).is_empty() && !self.is_trusted()
+    }
+
+    /// Says why `before-commit` commands that the user relies on cannot run. Nobody relies on those
+    /// of a project that was never trusted.
+    pub fn obstacle_to_commit_checks(&self) -> Option<String> {
+        let fault_in = |layer: &Layer| {
+            let is_setting = |line: &&str| !line.trim_start().starts_with('#');
+            let error = layer.error.as_ref()?;
+            let mut lines = layer.text.lines().filter(is_setting);
+            lines.any(|line| line.to_lowercase().contains("commit")).then(|| format!("{error}."))
+        };
+        let distrust = || self.withholds(|it| &it.before_commit).then(|| self.distrust_notice());
+        let was_ever_trusted = || trust::records_of(self).is_ok_and(|found| !found.is_empty());
+        fault_in(&self.user)
+            .or_else(|| fault_in(&self.project).or_else(distrust).filter(|_| was_ever_trusted()))
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &rules::Rule> {

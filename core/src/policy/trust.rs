@@ -34,6 +34,14 @@ impl Record {
     fn name(&self) -> String {
         format!("{}-{}.json", self.prefix(), fingerprint(self.text.as_bytes()))
     }
+
+    fn save(&self, dir: &Path) -> Result<()> {
+        let path = dir.join(self.name());
+        files::create_dirs(dir)?;
+        let mut batch = Batch::default();
+        batch.source_with(&path, &files::to_json(&path, self)?, Access::Private)?;
+        batch.commit()
+    }
 }
 
 /// Any folder can claim to be a worktree of a repository; git's record there has to agree.
@@ -71,19 +79,32 @@ fn record_of(policy: &Policy) -> Result<Record> {
 
 /// Trusts the text that `policy` was read from, whatever the file holds by now.
 pub fn grant(policy: &Policy) -> Result<()> {
-    let record = record_of(policy)?;
-    let path = policy.trust_dir.join(record.name());
-    files::create_dirs(&policy.trust_dir)?;
-    let mut batch = Batch::default();
-    batch.source_with(&path, &files::to_json(&path, &record)?, Access::Private)?;
-    batch.commit()
+    record_of(policy)?.save(&policy.trust_dir)
+}
+
+/// Lists the record of each text of the project's file that is trusted.
+pub(super) fn records_of(policy: &Policy) -> Result<Vec<PathBuf>> {
+    let prefix = record_of(policy)?.prefix();
+    let names = files::names_in(&policy.trust_dir)?.into_iter();
+    Ok(names.filter(|name| name.starts_with(&prefix)).map(|it| policy.trust_dir.join(it)).collect())
 }
 
 /// Forgets every version of the project's file. Returns how many there were.
 pub fn revoke(policy: &Policy) -> Result<usize> {
-    let prefix = record_of(policy)?.prefix();
-    let mut names = files::names_in(&policy.trust_dir)?;
-    names.retain(|name| name.starts_with(&prefix));
-    names.iter().try_for_each(|name| files::remove(&policy.trust_dir.join(name)))?;
-    Ok(names.len())
+    let records = records_of(policy)?;
+    records.iter().try_for_each(|record| files::remove(record))?;
+    Ok(records.len())
+}
+
+/// Carries the trust in a project over to where `moved` says that it is now.
+pub(crate) fn follow_move(env: &Env, moved: impl Fn(&Path) -> Option<PathBuf>) -> Result<()> {
+    let dir = dir(env);
+    for old_path in files::names_in(&dir)?.iter().map(|name| dir.join(name)) {
+        let Ok(old) = files::read_json::<Record>(&old_path) else { continue };
+        if let Some(project) = moved(&old.project) {
+            Record { project, ..old }.save(&dir)?;
+            files::remove(&old_path)?;
+        }
+    }
+    Ok(())
 }

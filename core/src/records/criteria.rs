@@ -1,5 +1,6 @@
 //! `## Acceptance Criteria` in assignment.md: what has to hold before the work is done.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -20,37 +21,77 @@ pub struct Checkbox {
     /// What is between the brackets.
     #[serde(skip)]
     mark: Range<usize>,
+    /// The whole list item, with any items under it.
     #[serde(skip)]
-    line: Range<usize>,
+    pub item: Range<usize>,
 }
 
-/// The task-list lines of a part of `body`, placeholders included: those have no text.
-fn checkbox_lines(body: &str, part: Range<usize>) -> Vec<Checkbox> {
-    let offset = part.start;
-    let parse = |line: markdown::Line| {
-        let text = line.text.trim_start();
-        let numbered = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
-        let bullets: &[char] =
-            if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
-        let rest = numbered.strip_prefix(bullets)?.trim_start().strip_prefix('[')?;
-        let (mark, label) = rest.split_once(']')?;
-        // A box that is mistyped, as `[]` or `[ x]`, is still a box, and does not show as ticked.
-        let is_box = matches!(mark.trim(), "" | "x" | "X" | "-" | "~" | "/" | "?");
-        let at = offset + line.start + line.text.len() - rest.len();
-        (is_box && !label.starts_with('(')).then(|| Checkbox {
-            number: 0,
-            text: markdown::without_comments(label),
-            done: mark.eq_ignore_ascii_case("x"),
-            mark: at..at + mark.len(),
-            line: offset + line.start..offset + line.end,
-        })
-    };
-    markdown::structural_lines(&body[part]).filter_map(parse).collect()
+/// Reads a line that starts with a checkbox. Returns the box's offset, its mark and its label.
+fn checkbox_on(line: &str) -> Option<(usize, &str, &str)> {
+    let text = line.trim_start_matches([' ', '\t', '>']);
+    let numbered = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    let bullets: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    let rest = numbered.strip_prefix(bullets)?.trim_start().strip_prefix('[')?;
+    let (mark, label) = rest.split_once(']')?;
+    // A box that is mistyped, as `[]` or `[ x]`, is still a box, and does not show as ticked.
+    let is_box = matches!(mark.trim(), "" | "x" | "X" | "-" | "~" | "/" | "?");
+    (is_box && !label.starts_with('(')).then_some((line.len() - rest.len(), mark, label))
+}
+
+/// Finds the tasks in a part of `body`, placeholders included: those have no text.
+fn checkbox_items(body: &str, part: Range<usize>) -> Vec<Checkbox> {
+    let (offset, text) = (part.start, &body[part]);
+    let visible: HashSet<_> = markdown::structural_lines(text).map(|line| line.start).collect();
+    let items = markdown::list_items(text);
+    let (mut found, mut open): (Vec<Checkbox>, Vec<usize>) = Default::default();
+    let mut start = 0;
+    for whole_line in text.split_inclusive('\n') {
+        let (line, end) = (whole_line.trim_end(), start + whole_line.len());
+        open.retain(|index| found[*index].item.end > offset + start + 1);
+        if let Some((at, mark, label)) = checkbox_on(line).filter(|_| visible.contains(&start)) {
+            // The parser knows no item where a space is missing, as in `-[ ]`.
+            let before_box = &items[..items.partition_point(|item| item.start < start + at)];
+            let item = before_box.last().filter(|item| item.start >= start);
+            let item_end = item.map_or(end, |item| end_of_last_line(text, item).max(end));
+            let at = offset + start + at;
+            open.push(found.len());
+            found.push(Checkbox {
+                number: 0,
+                text: label.to_owned(),
+                done: mark.eq_ignore_ascii_case("x"),
+                mark: at..at + mark.len(),
+                item: offset + start..offset + item_end,
+            });
+        } else if let Some(index) = open.last() {
+            continue_text(&mut found[*index].text, line, visible.contains(&start));
+        }
+        start = end;
+    }
+    let cleaned = |it: Checkbox| Checkbox { text: markdown::without_comments(&it.text), ..it };
+    found.into_iter().map(cleaned).collect()
+}
+
+fn end_of_last_line(text: &str, item: &Range<usize>) -> usize {
+    let filled = item.start + text[item.clone()].trim_end().len();
+    text[filled..].find('\n').map_or(text.len(), |at| filled + at + 1)
+}
+
+/// A wrapped line runs on, while a point under the task, or a line of code, keeps its own line.
+fn continue_text(text: &mut String, line: &str, is_prose: bool) {
+    let words = line.trim_start_matches([' ', '\t', '>']);
+    let numbered = words.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    let is_point = ["- ", "* ", "+ "].iter().any(|bullet| words.starts_with(bullet))
+        || numbered.len() < words.len() && [". ", ") "].iter().any(|it| numbered.starts_with(it));
+    match words {
+        "" => {}
+        _ if is_prose && !is_point => text.extend([" ", words]),
+        _ => text.extend(["\n", line]),
+    }
 }
 
 /// The real tasks in a part of `body`.
 pub fn checkboxes(body: &str, part: Range<usize>) -> Vec<Checkbox> {
-    numbered(checkbox_lines(body, part))
+    numbered(checkbox_items(body, part))
 }
 
 fn numbered(lines: impl IntoIterator<Item = Checkbox>) -> Vec<Checkbox> {
@@ -59,7 +100,14 @@ fn numbered(lines: impl IntoIterator<Item = Checkbox>) -> Vec<Checkbox> {
 }
 
 pub fn list(body: &str) -> Vec<Checkbox> {
-    numbered(sections_in(body).into_iter().flat_map(|section| checkbox_lines(body, section)))
+    numbered(sections_in(body).into_iter().flat_map(|section| checkbox_items(body, section)))
+}
+
+/// What the section says outside its boxes.
+pub fn prose(body: &str) -> String {
+    let text = markdown::section_text(body, 2, SECTION);
+    let lines: Vec<_> = text.lines().filter(|line| checkbox_on(line).is_none()).collect();
+    lines.join("\n").trim().to_owned()
 }
 
 /// Criteria still have to be met under a heading of another level, or one that says more.
@@ -87,17 +135,17 @@ pub fn add(document: &mut Document, text: &str) -> Result<()> {
     let new = line(text)?;
     let first = sections_in(document.body()).into_iter().next();
     let section = first.map_or_else(|| ensure_section(document, SECTION), Ok)?;
-    let lines = checkbox_lines(document.body(), section.clone());
-    let Some(last) = lines.last() else { return append(document, section, "", &new) };
-    // Indented lines under the last criterion belong to it.
-    let following = document.body()[last.line.end..section.end].split_inclusive('\n');
-    let continued =
-        following.take_while(|text| text.starts_with([' ', '\t']) && !text.trim().is_empty());
-    let at = last.line.end + continued.map(str::len).sum::<usize>();
+    let lines = checkbox_items(document.body(), section.clone());
+    let Some(at) = lines.iter().map(|found| found.item.end).max() else {
+        return append(document, section, "", &new);
+    };
     let (mut kept, mut copied) = (String::new(), section.start);
-    for placeholder in lines.iter().filter(|found| found.text.is_empty()) {
-        kept.push_str(&document.body()[copied..placeholder.line.start]);
-        copied = placeholder.line.end;
+    for (index, found) in lines.iter().enumerate().filter(|(_, found)| found.text.is_empty()) {
+        // One that has tasks under it stays, for their sake.
+        if lines.get(index + 1).is_none_or(|next| next.item.start >= found.item.end) {
+            kept.push_str(&document.body()[copied..found.item.start]);
+            copied = found.item.end;
+        }
     }
     kept.push_str(&document.body()[copied..at]);
     let separator = if kept.is_empty() || kept.ends_with('\n') { "" } else { "\n" };

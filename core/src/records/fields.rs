@@ -1,14 +1,14 @@
 //! Changing the fields of an assignment or a mission that the lifecycle does not own.
 
 use super::required;
-use crate::assignment::Workspace;
+use crate::assignment::{Assignment, Workspace};
 use crate::document::{Document, markdown, value};
 use crate::error::Result;
 use crate::layout::{AssignmentDir, MISSION, MissionDir};
 use crate::mission::MissionHead;
 use crate::status::Priority;
 use crate::store::Store;
-use crate::{dependencies, files, time};
+use crate::{dependencies, time};
 
 /// A change to a list of names: a new list, then additions, then removals.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,8 @@ pub struct Edit {
     pub workspace: Workspace,
 }
 
-pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<()> {
+/// Returns the assignment as it was.
+pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<Assignment> {
     store.edit_assignment(dir, |file| {
         let before = file.before.clone();
         if let Some(title) = edit.title.as_ref().filter(|title| **title != before.title) {
@@ -56,15 +57,16 @@ pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<()> {
         let added = depends_on.iter().filter(|slug| !before.depends_on.contains(slug));
         dependencies::check_new(store, dir, &added.cloned().collect::<Vec<_>>())?;
         file.document.set_list("dependsOn", &depends_on)?;
-        let merged = |new: &Option<String>, old: Option<String>| {
-            new.clone().or(old).filter(|text| !text.is_empty())
+        let merged = |new: &Option<String>, old: &Option<String>| {
+            new.clone().or(old.clone()).filter(|text| !text.is_empty())
         };
         file.set_workspace(&Workspace {
-            repository: merged(&edit.workspace.repository, before.workspace.repository),
-            worktree_path: merged(&edit.workspace.worktree_path, before.workspace.worktree_path),
-            branch: merged(&edit.workspace.branch, before.workspace.branch),
-            parent_branch: merged(&edit.workspace.parent_branch, before.workspace.parent_branch),
-        })
+            repository: merged(&edit.workspace.repository, &before.workspace.repository),
+            worktree_path: merged(&edit.workspace.worktree_path, &before.workspace.worktree_path),
+            branch: merged(&edit.workspace.branch, &before.workspace.branch),
+            parent_branch: merged(&edit.workspace.parent_branch, &before.workspace.parent_branch),
+        })?;
+        Ok(before)
     })
 }
 
@@ -106,7 +108,7 @@ pub fn set_archived(
             document.set_text("statusOverride", None)?;
         }
         document.set_time("updated", now)?;
-        files::write(document.path(), document.text())?;
+        store.write(document.path(), document.text())?;
         Ok(true)
     })
 }

@@ -23,12 +23,10 @@ impl Entry {
         markdown::structural_lines(&self.text).find_map(|line| markdown::labelled(line.text, name))
     }
 
-    /// The title without its `Decision 3: `.
+    /// The title without its `Decision 3: ` or `Handoff 3: `.
     pub fn subject(&self) -> &str {
-        let numbered = self.title.strip_prefix("Decision ").and_then(|rest| rest.split_once(": "));
-        numbered
-            .filter(|(number, _)| number.parse::<usize>().is_ok())
-            .map_or(&self.title, |split| split.1)
+        let numbered = self.title.split_once(": ").filter(|(start, _)| number_in(start).is_some());
+        numbered.map_or(&self.title, |(_, subject)| subject)
     }
 }
 
@@ -68,6 +66,17 @@ pub fn entries(body: &str) -> Vec<Entry> {
     found.into_iter().map(entry).collect()
 }
 
+/// Finds the last entry that someone wrote for whoever comes next. A record of checks is none.
+pub fn last_handoff(entries: &[Entry]) -> Option<&Entry> {
+    entries.iter().rfind(|entry| entry.field("From") != Some(FROM_CHECKS))
+}
+
+/// Gives the results of the latest `before-complete` checks, a line each.
+pub fn last_checks(entries: &[Entry]) -> Option<String> {
+    let entry = entries.iter().rfind(|entry| entry.field("From") == Some(FROM_CHECKS))?;
+    Some(markdown::section_text(&entry.text, 3, "Summary"))
+}
+
 /// The entries of `HANDOFF` or `DECISIONS`; none if the file is missing.
 pub fn read(dir: &AssignmentDir, file: &str) -> Result<Vec<Entry>> {
     Ok(Document::read(&dir.file(file))
@@ -100,11 +109,7 @@ pub fn hand_off(store: &Store, dir: &AssignmentDir, handoff: &Handoff) -> Result
     ] {
         text.extend(part.map(|part| format!("\n\n### {title}\n{}", prose(part))));
     }
-    edit_record(store, dir, HANDOFF, |log| {
-        add(log, "handoffCount", "No handoffs recorded yet.", |number| {
-            format!("## Handoff {number}: {}\n\n{text}", time::now())
-        })
-    })
+    edit_record(store, dir, HANDOFF, |log| HANDOFFS.append(log, &time::now().to_string(), &text))
 }
 
 pub const DECISION_STATUSES: [&str; 4] = ["proposed", "accepted", "rejected", "superseded"];
@@ -129,24 +134,31 @@ pub fn decide(store: &Store, dir: &AssignmentDir, decision: &Decision) -> Result
     ] {
         text.extend(part.map(|part| format!("\n{}", label(name, part))));
     }
-    edit_record(store, dir, DECISIONS, |log| {
-        add(log, "decisionCount", "No decisions recorded yet.", |number| {
-            format!("## Decision {number}: {title}\n\n{text}")
-        })
-    })
+    edit_record(store, dir, DECISIONS, |log| DECISION_RECORD.append(log, &title, &text))
 }
 
-/// The entries are counted afresh, since a counter kept by hand may be wrong.
-fn add(
-    log: &mut Document,
-    counter: &str,
-    marker: &str,
-    entry: impl FnOnce(usize) -> String,
-) -> Result<usize> {
-    let all = entries(log.body());
-    let number =
-        all.iter().filter_map(|entry| number_in(&entry.title)).fold(all.len(), usize::max) + 1;
-    append(log, 0..log.body().len(), if number == 1 { marker } else { "" }, &entry(number))?;
-    log.set(counter, &(all.len() + 1).to_string())?;
-    Ok(number)
+/// How one of the two logs words its parts.
+pub(crate) struct Log {
+    noun: &'static str,
+    counter: &'static str,
+    empty_marker: &'static str,
+}
+
+pub(crate) const HANDOFFS: Log =
+    Log { noun: "Handoff", counter: "handoffCount", empty_marker: "No handoffs recorded yet." };
+pub(crate) const DECISION_RECORD: Log =
+    Log { noun: "Decision", counter: "decisionCount", empty_marker: "No decisions recorded yet." };
+
+impl Log {
+    /// Returns the new entry's number. The entries are counted afresh, since a counter that is kept
+    /// by hand may be wrong.
+    pub(crate) fn append(&self, log: &mut Document, subject: &str, text: &str) -> Result<usize> {
+        let all = entries(log.body());
+        let number =
+            all.iter().filter_map(|entry| number_in(&entry.title)).fold(all.len(), usize::max) + 1;
+        let entry = format!("## {} {number}: {subject}\n\n{text}", self.noun);
+        append(log, 0..log.body().len(), if number == 1 { self.empty_marker } else { "" }, &entry)?;
+        log.set(self.counter, &(all.len() + 1).to_string())?;
+        Ok(number)
+    }
 }

@@ -15,7 +15,7 @@ use crate::document::{Document, markdown};
 use crate::error::{Error, Optional, Result};
 use crate::layout::AssignmentDir;
 use crate::store::Store;
-use crate::{create, files, time};
+use crate::{create, time};
 
 /// Edits one of the files beside assignment.md, making it if it is missing.
 fn edit_record<T>(
@@ -34,7 +34,7 @@ fn edit_record<T>(
         };
         let outcome = edit(&mut document)?;
         document.set_time("updated", time::now())?;
-        files::write(&path, document.text())?;
+        store.write(&path, document.text())?;
         Ok(outcome)
     })
 }

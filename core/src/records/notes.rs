@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::assignment::first_heading;
-use crate::create::require_absent;
+use crate::create::{require_absent, title_in};
 use crate::document::{Document, markdown, value};
 use crate::error::Result;
 use crate::layout::{MEMORIES, MissionDir, RESOURCES};
@@ -99,7 +99,6 @@ pub enum Details<'a> {
 }
 
 pub fn create(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBuf> {
-    let slug = names::slug_for(new.name, new.slug)?;
     let now = time::now();
     let links = format!(
         "sourceAssignment: {}\nrelatedAssignments:{}\n",
@@ -125,11 +124,12 @@ pub fn create(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<Path
         body.trim_end()
     );
     let folder = mission.file(kind.folder());
-    let path = folder.join(format!("{slug}.md"));
+    let path_of = |slug: &str| folder.join(format!("{slug}.md"));
     store.change(mission, || {
+        let slug = names::free_slug(new.name, new.slug, |slug| title_in(&path_of(slug), "name"))?;
+        let path = path_of(&slug);
         require_absent(&path, kind.name(), &slug)?;
         files::create_dirs(&folder)?;
-        files::write(&path, &text)
-    })?;
-    Ok(path)
+        store.write(&path, &text).map(|()| path)
+    })
 }

@@ -1,6 +1,8 @@
 //! plan.md.
 
-use super::{criteria, edit_record, progress};
+use std::collections::HashSet;
+
+use super::{criteria, edit_record, progress, required};
 use crate::document::{Document, markdown};
 use crate::error::Result;
 use crate::layout::{ASSIGNMENT, AssignmentDir, PLAN};
@@ -17,36 +19,64 @@ pub fn status_of(plan: &Document) -> Result<String> {
     Ok(STATUSES.into_iter().find(|known| same_word(&written, known)).map_or(written, str::to_owned))
 }
 
-/// Replaces the body, the status or both.
+/// Replaces the text, the status or both.
 pub fn update(
     store: &Store,
     dir: &AssignmentDir,
-    body: Option<&str>,
+    text: Option<&str>,
     status: Option<&str>,
 ) -> Result<()> {
+    let text = text.map(|text| required(text, "plan")).transpose()?;
     edit_record(store, dir, PLAN, |plan| {
-        body.map_or(Ok(()), |body| replace_body(plan, body))?;
+        text.map(|text| replace(plan, dir, text)).transpose()?;
         status.map_or(Ok(()), |status| plan.set_text("status", Some(status)))
     })
 }
 
-/// Saves a plan that the user approved in the host. What the file said before stays below it.
+/// Makes `text` the plan, and keeps what that replaces below it. Returns whether anything changed.
+pub(crate) fn replace(plan: &mut Document, dir: &AssignmentDir, text: &str) -> Result<bool> {
+    let body = plan.body().replace("\r\n", "\n");
+    let (current, earlier) = split(&body);
+    let text = without_frontmatter(plan, text).replace("\r\n", "\n");
+    // Someone who edits a copy of the whole file sends the earlier plans along.
+    let text = text.trim().strip_suffix(earlier.trim()).unwrap_or(&text).trim();
+    if said(current, dir) == said(text, dir) && current.contains(text) {
+        return Ok(false);
+    }
+    let unticked = |line: &str| line.replace("[x]", "[ ]").replace("[X]", "[ ]");
+    let new_lines: HashSet<_> = text.lines().map(unticked).collect();
+    let is_all_kept =
+        said(current, dir).into_iter().all(|line| new_lines.contains(&unticked(line)));
+    let replaced = if is_all_kept {
+        String::new()
+    } else {
+        format!("\n\n{EARLIER}{}\n\n{}", time::now(), current.trim())
+    };
+    let has_title =
+        text.lines().next().and_then(markdown::heading).is_some_and(|(level, _)| level == 1);
+    let old_title =
+        markdown::sections(current, 1).first().map(|old| format!("# {}\n\n", old.title));
+    let title = old_title.filter(|_| !has_title).unwrap_or_default();
+    let new_body = format!("\n{title}{text}{replaced}\n{earlier}");
+    plan.splice_body(0..plan.body().len(), &format!("{}\n", new_body.trim_end())).map(|()| true)
+}
+
+/// Someone who edits a copy of the whole file sends its frontmatter along.
+fn without_frontmatter(plan: &Document, text: &str) -> String {
+    let names_assignment = |copy: &Document| {
+        copy.frontmatter().and_then(|front| front.text("assignment")).is_ok_and(|it| it.is_some())
+    };
+    let copy = Document::parse(plan.path(), text.to_owned()).ok().filter(names_assignment);
+    copy.as_ref().map_or(text, Document::body).to_owned()
+}
+
+/// Saves a plan that the user approved in the host.
 pub fn save_approved(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
     [PLAN, ASSIGNMENT].iter().try_for_each(|name| dir.require_own(name))?;
     let is_new = edit_record(store, dir, PLAN, |plan| {
-        let body = plan.body().replace("\r\n", "\n");
-        let (current, older) = body.split_at(current_length(&body));
-        let is_same = said(current, dir) == said(text, dir) && current.contains(text.trim());
-        if !is_same {
-            let replaced = if said(current, dir).is_empty() {
-                String::new()
-            } else {
-                format!("\n\n{EARLIER}{}\n\n{}", time::now(), current.trim())
-            };
-            replace_body(plan, &format!("{}{replaced}\n{older}", text.trim()))?;
-        }
+        let has_changed = replace(plan, dir, text)?;
         let was_approved = status_of(plan)? == STATUSES[1];
-        plan.set_text("status", Some(STATUSES[1])).map(|()| !is_same || !was_approved)
+        plan.set_text("status", Some(STATUSES[1])).map(|()| has_changed || !was_approved)
     })?;
     if !is_new {
         return Ok(());
@@ -56,8 +86,9 @@ pub fn save_approved(store: &Store, dir: &AssignmentDir, text: &str) -> Result<(
     })
 }
 
-fn current_length(body: &str) -> usize {
-    body.find(&format!("\n{EARLIER}")).unwrap_or(body.len())
+/// Splits the body into the current plan and those that it replaced.
+pub fn split(body: &str) -> (&str, &str) {
+    body.split_at(body.find(&format!("\n{EARLIER}")).unwrap_or(body.len()))
 }
 
 /// The lines that someone wrote: neither the template's nor its title.
@@ -73,7 +104,7 @@ fn said<'a>(body: &'a str, dir: &AssignmentDir) -> Vec<&'a str> {
 
 /// The unticked tasks of the current plan, or all of one that has no checkboxes.
 pub fn next_steps(body: &str) -> String {
-    let current = &body[..current_length(body)];
+    let (current, _) = split(body);
     let tasks = criteria::checkboxes(current, 0..current.len());
     let open: Vec<_> =
         tasks.iter().filter(|task| !task.done).map(|task| format!("- [ ] {}", task.text)).collect();
@@ -86,20 +117,4 @@ pub fn next_steps(body: &str) -> String {
     markdown::substance(
         &current.lines().filter(|line| !is_filler(line)).collect::<Vec<_>>().join("\n"),
     )
-}
-
-fn replace_body(plan: &mut Document, text: &str) -> Result<()> {
-    // Someone who edits a copy of the whole file sends its frontmatter along.
-    let copy = Document::parse(plan.path(), text.to_owned()).ok().filter(|copy| {
-        copy.frontmatter()
-            .and_then(|front| front.text("assignment"))
-            .is_ok_and(|slug| slug.is_some())
-    });
-    let text = copy.as_ref().map_or(text, Document::body).trim();
-    let has_title =
-        text.lines().next().and_then(markdown::heading).is_some_and(|(level, _)| level == 1);
-    let title =
-        markdown::sections(plan.body(), 1).first().map(|old| format!("# {}\n\n", old.title));
-    let title = title.filter(|_| !has_title).unwrap_or_default();
-    plan.splice_body(0..plan.body().len(), &format!("\n{title}{text}\n"))
 }

@@ -28,12 +28,21 @@ pub fn list(body: &str) -> Vec<Note> {
 
 pub fn add(document: &mut Document, text: &str) -> Result<()> {
     let entry = format!("### {}\n{}", time::now(), markdown::prose(required(text, "note")?));
+    put(document, &entry, |_| true)
+}
+
+/// Puts a note that was written earlier in its place among the others.
+pub(crate) fn insert(document: &mut Document, at: &str, text: &str) -> Result<()> {
+    put(document, &format!("### {at}\n{text}"), |other| time::parse(other) <= time::parse(at))
+}
+
+/// Puts an entry above the first note whose time `is_older`.
+fn put(document: &mut Document, entry: &str, is_older: impl Fn(&str) -> bool) -> Result<()> {
     let section = ensure_section(document, SECTION)?;
-    let newest =
-        markdown::sections(&document.body()[section.clone()], 3).first().map(|first| first.start);
-    match newest.map(|offset| section.start + offset) {
+    let notes = markdown::sections(&document.body()[section.clone()], 3);
+    match notes.iter().find(|note| is_older(note.title)).map(|note| section.start + note.start) {
         Some(at) => document.splice_body(at..at, &format!("{entry}\n\n")),
-        None => append(document, section, "No progress yet.", &entry),
+        None => append(document, section, "No progress yet.", entry),
     }
 }
 
@@ -43,6 +52,6 @@ pub fn add_from_hook(store: &Store, dir: &AssignmentDir, text: &str) -> Result<(
     store.edit_assignment(dir, |file| {
         // The wait for the lock may have been long.
         dir.require_own(ASSIGNMENT)?;
-        add(&mut file.document, text)
+        add(&mut file.document, &crate::secrets::redacted(text))
     })
 }

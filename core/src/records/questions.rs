@@ -89,11 +89,15 @@ pub fn list(body: &str) -> Vec<Question> {
 
 /// Returns the new question's number. Lines after the first go under the heading.
 pub fn ask(document: &mut Document, text: &str) -> Result<usize> {
+    ask_at(document, text, time::now())
+}
+
+pub(crate) fn ask_at(document: &mut Document, text: &str, now: time::Timestamp) -> Result<usize> {
     let text = required(text, "question")?.trim();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let details =
         if rest.is_empty() { String::new() } else { format!("\n{}\n\n", markdown::prose(rest)) };
-    let (heading, now) = (markdown::one_line(first), time::now());
+    let heading = markdown::one_line(first);
     let entry = format!("### Q: {heading}\n**Asked:** {now}\n{details}**A:** {PENDING}");
     let section = ensure_section(document, "Questions & Answers")?;
     let number = list(&document.body()[..section.end]).len() + 1;

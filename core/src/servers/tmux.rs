@@ -6,7 +6,9 @@ use super::record;
 use crate::env::Env;
 use crate::error::{Error, Optional, Result};
 use crate::names;
-use crate::probe;
+use crate::process::Program;
+
+const TIME_TO_ANSWER: std::time::Duration = std::time::Duration::from_secs(5);
 
 /// Printable, because tmux rewrites control characters in its output.
 const SEPARATOR: &str = "|~|";
@@ -41,15 +43,18 @@ impl Tmux {
     /// Lists every pane in one call, so no session's name ever becomes an argument.
     pub fn read(env: &Env) -> Result<Self> {
         let args = ["-u", "list-panes", "-a", "-F", &FIELDS.join(SEPARATOR)];
-        let Some(answer) = probe::ask(env, "tmux", &args).optional()? else {
+        let Some(answer) =
+            Program::on_path(env, "tmux").args(args).run(TIME_TO_ANSWER).optional()?
+        else {
             return Ok(Self::default());
         };
         let idle = ["no server running", "error connecting", "no current target", "server exited"];
-        if !answer.succeeded && !idle.iter().any(|words| answer.complaint.contains(words)) {
-            let message = format!("tmux cannot list its panes: {}", answer.complaint.trim());
+        if !answer.status.success() && !idle.iter().any(|words| answer.complaint().contains(words))
+        {
+            let message = format!("tmux cannot list its panes: {}", answer.complaint());
             return Err(Error::refused(message, "check that `tmux list-panes -a` works"));
         }
-        Ok(Self { is_installed: true, panes: answer.text.lines().filter_map(parse).collect() })
+        Ok(Self { is_installed: true, panes: answer.text().lines().filter_map(parse).collect() })
     }
 
     pub fn sessions(&self) -> Vec<&str> {

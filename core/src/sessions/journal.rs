@@ -171,7 +171,8 @@ impl State {
 
     /// There is nowhere left to report a failure to do this.
     pub fn record_failure(&self, step: &str, cause: &str) {
-        let failure = Failure { at: Timestamp::now(), step: step.to_owned(), cause: clip(cause) };
+        let cause = clip(&crate::secrets::redacted(cause));
+        let failure = Failure { at: Timestamp::now(), step: step.to_owned(), cause };
         let file = self.failures_file();
         let _ = self.ensure(file.parent().unwrap_or(&file)).and_then(|()| append(&file, &failure));
     }

@@ -49,7 +49,12 @@ impl Session {
 
     /// Leaves `text` for the model, which gets it with a later call.
     pub fn post(&self, text: &str) -> Result<()> {
-        queue::add(&self.state, &self.dir.join(INBOX), text)
+        queue::add(
+            &self.state,
+            &self.dir.join(INBOX),
+            &crate::secrets::redacted(text),
+            crate::time::Timestamp::now(),
+        )
     }
 
     /// What was posted, each for one caller.

@@ -90,8 +90,8 @@ impl State {
         Ok(files::names_in(&sessions)?.iter().filter_map(read).collect())
     }
 
-    /// At most once a day, forgets the sessions that have been silent for 30 days. One that still
-    /// holds a claim loses only its journal.
+    /// At most once a day, forgets the sessions that have been silent for 30 days, and the copies
+    /// of text that are as old. A session that still holds a claim loses only its journal.
     pub fn sweep_sessions(&self) -> Result<()> {
         let (sessions, stamp) = (self.path("sessions"), self.path("swept"));
         let is_older =
@@ -103,6 +103,13 @@ impl State {
         let mut batch = Batch::default();
         batch.generated(&stamp, "")?;
         batch.commit()?;
+        for folder in ["changes", "replaced"].map(|name| self.path(name)) {
+            let names = if folder.is_symlink() { Vec::new() } else { files::names_in(&folder)? };
+            let mut paths = names.iter().map(|name| folder.join(name));
+            paths.try_for_each(|it| {
+                if is_older(&it, KEPT_FOR) { files::remove(&it) } else { Ok(()) }
+            })?;
+        }
         for name in files::names_in(&sessions)? {
             let session = self.session(&name);
             let journals = session.journal_files();

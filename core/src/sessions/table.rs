@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Liveness;
 use crate::error::{Error, Result};
 use crate::files::{self, Patience};
+use crate::secrets::redacted;
 use crate::state::State;
 use crate::time::{self, SignedDuration, Timestamp};
 
@@ -137,6 +138,7 @@ impl Table {
         let (started, path) = (format!("{:.3}", Timestamp::now()), row.path.to_string_lossy());
         let (Agent::Named(agent) | Agent::IfNew(agent)) = row.agent;
         let renames = matches!(row.agent, Agent::Named(_));
+        let [agent, description] = [Some(agent), row.description].map(|it| it.map(redacted));
         self.execute(
             "INSERT INTO sessions
                (session_id, agent, mission_slug, assignment_slug, path, description, started)
@@ -146,7 +148,7 @@ impl Table {
                assignment_slug = iif(?3 IS NULL OR ?3 IS mission_slug, coalesce(?4, assignment_slug), ?4),
                mission_slug = coalesce(?3, mission_slug),
                status = 'active', ended = NULL, updated_at = datetime('now')",
-            params![row.session_id, agent, row.mission, row.assignment, path, row.description, started, renames],
+            params![row.session_id, agent, row.mission, row.assignment, path, description, started, renames],
         )
     }
 

@@ -1,5 +1,7 @@
 //! Token use, by session and by assignment, read from the hosts' transcripts a little at a time.
 
+mod replay;
+mod rows;
 mod transcript;
 
 use std::collections::BTreeMap;
@@ -17,7 +19,7 @@ use crate::sessions::Session;
 use crate::state::{FORMAT_VERSION, State};
 use crate::time::{self, Timestamp};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tokens {
     /// Not counting what came from or went to the cache.
     #[serde(rename = "inputTokens")]
@@ -104,9 +106,13 @@ impl Usage {
 
     /// Claude Code moves a transcript when its session enters a worktree; its name stays.
     fn follow(&mut self, path: PathBuf) {
-        let known = self.transcripts.keys().find(|known| known.file_name() == path.file_name());
+        if self.transcripts.contains_key(&path) {
+            return;
+        }
+        let name = transcript::lasting_name(&path);
+        let known = self.transcripts.keys().find(|known| transcript::lasting_name(known) == name);
         match known.cloned() {
-            Some(known) if known == path || time::modified(&known) > time::modified(&path) => {}
+            Some(known) if time::modified(&known) > time::modified(&path) => {}
             known => {
                 let cursor = known.and_then(|known| self.transcripts.remove(&known));
                 self.transcripts.insert(path, cursor.unwrap_or_default());

@@ -1,29 +1,28 @@
 //! Removing the worktrees of finished work, and only when nothing can be lost.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::merging::Branch;
-use super::{branch_ref, folder, git, on_one_remote};
+use super::pending::{self, Note, Pending, Stage};
+use super::{Repository, inspection, repository_of};
 use crate::assignment::Assignment;
 use crate::claims::{Standing, recorded_path};
 use crate::env::Env;
 use crate::error::{Error, Result};
-use crate::git::Checkout;
+use crate::git::{Checkout, Containment, Git, TimeForQuestions};
+use crate::layout::AssignmentDir;
 use crate::mission::Mission;
-use crate::names::shell_path;
 use crate::paths;
 use crate::sessions::Liveness;
+use crate::status::Status;
 use crate::store::Store;
 use crate::time::Timestamp;
 
-const UNDER_WAY: [(&str, &str); 5] = [
-    ("rebase-merge", "rebase"),
-    ("rebase-apply", "rebase"),
-    ("MERGE_HEAD", "merge"),
-    ("sequencer", "cherry-pick or revert"),
-    ("BISECT_LOG", "bisection"),
-];
+/// Looking for a squash in a long history takes many questions.
+const TIME_TO_EXAMINE: Duration = Duration::from_mins(1);
 
 #[derive(Debug)]
 pub struct Worktree {
@@ -31,53 +30,108 @@ pub struct Worktree {
     pub checkout: Checkout,
 }
 
+/// Why a worktree is kept.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Finding {
-    /// Nothing would be lost but these files, which git ignores.
-    Removable {
-        ignored: Vec<String>,
+pub enum Obstacle {
+    /// An assignment that works in it is not finished.
+    OpenWork(AssignmentDir, Status),
+    /// Someone is in it; the text says who.
+    InUse(String),
+    /// It was locked with `git worktree lock`.
+    Locked,
+    /// Another worktree lies inside it.
+    NestedWorktree(PathBuf),
+    /// A submodule or a clone inside it has edits or commits that exist nowhere else.
+    NestedWork(PathBuf),
+    /// A rebase, a merge or the like has been begun in it.
+    UnderWay(&'static str),
+    Uncommitted,
+    /// This file has changed, and git was told not to watch it.
+    HiddenEdit(String),
+    /// There is no command for work that has failed, or that has no parent.
+    Unmerged {
+        parent: Option<String>,
+        merge_command: Option<String>,
     },
-    Keep(String),
+    /// It holds files that git ignores, and nobody has agreed to lose them.
+    IgnoredFiles(Vec<String>),
 }
 
-/// The worktrees that Syntaur made, for finished and unfinished work alike.
+impl Obstacle {
+    /// Whether the obstacle is only this work's own changes, which the user may choose to discard.
+    pub fn is_own_work(&self) -> bool {
+        !matches!(
+            self,
+            Self::OpenWork(..) | Self::InUse(_) | Self::Locked | Self::NestedWorktree(_)
+        )
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OpenWork(work, status) => write!(out, "{work} is {status}"),
+            Self::InUse(who) => out.write_str(who),
+            Self::Locked => out.write_str("it is locked"),
+            Self::NestedWorktree(path) => write!(out, "it holds the worktree {}", path.display()),
+            Self::NestedWork(path) => {
+                write!(out, "{} has edits or commits that are only there", path.display())
+            }
+            Self::UnderWay(what) => write!(out, "a {what} is under way in it"),
+            Self::Uncommitted => out.write_str("it has uncommitted changes"),
+            Self::HiddenEdit(file) => {
+                write!(out, "it has uncommitted changes to {file}, which git was told not to watch")
+            }
+            Self::Unmerged { parent: Some(parent), .. } => {
+                write!(out, "its commits are not merged into {parent}")
+            }
+            Self::Unmerged { parent: None, .. } => {
+                out.write_str("its commits are not merged, and it has no parent branch")
+            }
+            Self::IgnoredFiles(_) => out.write_str("it holds ignored files"),
+        }
+    }
+}
+
+/// What goes, or went, with a worktree.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Removal {
+    /// The commit that was checked out.
+    pub commit: String,
+    pub ignored: Vec<String>,
+    pub deleted_branch: Option<String>,
+    /// A branch of ours that stays, because its parent has its changes but not its commits.
+    pub kept_branch: Option<String>,
+}
+
+/// Lists the worktrees that Syntaur made, for finished and unfinished work alike.
 pub fn list(env: &Env, missions: &[Mission]) -> Vec<Worktree> {
     let made_for = |work: &Assignment| {
         let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
         let checkout = Checkout::at(&path).filter(Checkout::is_linked_worktree)?;
-        let is_ours = path.parent() == Some(&folder(checkout.repository()));
+        let is_ours = repository_of(&path) == Some(checkout.repository());
         is_ours.then(|| Worktree { work: work.clone(), checkout })
     };
     missions.iter().flat_map(|mission| &mission.assignments).filter_map(made_for).collect()
 }
 
-/// The worktree of finished work whose repository was moved, and what makes it known again.
-pub fn stranded(env: &Env, work: &Assignment) -> Option<(PathBuf, String)> {
-    let old = recorded_path(env, work.workspace.worktree_path.as_deref())?;
-    let former = old.ancestors().nth(3).filter(|dir| old.parent() == Some(&folder(dir)))?;
-    if former.exists() || !work.status.is_finished() {
-        return None;
-    }
-    let here = Checkout::containing(&env.cwd).map(|git| git.repository().to_owned());
-    let found = here.and_then(|here| Some((folder(&here).join(old.file_name()?), here)));
-    let (former, args) = (former.display(), work.dir.as_args());
-    Some(match found.filter(|(path, _)| path.is_dir()) {
-        Some((path, here)) => {
-            let (tree, here) = (shell_path(&path), shell_path(&here));
-            let advice = format!(
-                "its repository was moved from {former}; first run `git -C {here} worktree repair \
-                 {tree} && syntaur edit {args} --repository {here} --workspace {tree}`"
-            );
-            (path, advice)
+/// Finishes the removals that killed commands began, in every repository that the missions use.
+pub fn finish_interrupted(store: &Store, missions: &[Mission]) {
+    let all = missions.iter().flat_map(|mission| &mission.assignments);
+    let recorded = all.filter_map(|work| work.workspace.worktree_path.as_deref());
+    let roots: BTreeSet<_> = recorded.filter_map(|path| repository_of(path.as_ref())).collect();
+    for root in roots.into_iter().filter_map(|root| recorded_path(&store.env, root.to_str())) {
+        if let Some(repository) = Repository::at(&root) {
+            store.or_warn(pending::settle(store, &repository, None));
         }
-        None => (
-            old.clone(),
-            format!(
-                "its repository, {former}, is gone; run `syntaur prune` where that is now, or \
-                 forget it with `syntaur edit {args} --workspace ''`"
-            ),
-        ),
-    })
+    }
+}
+
+/// Finds the worktree of finished work whose repository is no longer where it was.
+pub fn stranded(env: &Env, work: &Assignment) -> Option<PathBuf> {
+    let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
+    let is_stranded = work.status.is_finished() && !repository_of(&path)?.exists();
+    is_stranded.then_some(path)
 }
 
 impl Worktree {
@@ -85,79 +139,91 @@ impl Worktree {
         &self.checkout.top
     }
 
-    /// `all` is every worktree, since two assignments may have worked in one.
-    pub fn examine(&self, env: &Env, store: &Store, all: &[Self]) -> Result<Finding> {
-        let keep = |why: String| Ok(Finding::Keep(why));
+    /// Says what removing it would take along, or why it has to stay. `all` is every worktree,
+    /// since two assignments may have worked in one.
+    pub fn examine(&self, store: &Store, all: &[Self]) -> Result<Result<Removal, Obstacle>> {
+        let _time = TimeForQuestions::limit_to(TIME_TO_EXAMINE);
+        if let Some(obstacle) = self.use_by_others(store, all)? {
+            return Ok(Err(obstacle));
+        }
+        match inspection::unsaved_work(&self.checkout)? {
+            Ok(ignored) => Ok(self.merged(store)?.map(|removal| Removal { ignored, ..removal })),
+            Err(obstacle) => Ok(Err(obstacle)),
+        }
+    }
+
+    /// Removes it if nothing can be lost but ignored files to which `agrees` says yes.
+    pub fn prune(
+        &self,
+        store: &Store,
+        all: &[Self],
+        agrees: impl FnOnce(&[String]) -> bool,
+    ) -> Result<Result<Removal, Obstacle>> {
+        let _turn = store.take_turn(&self.work.dir)?;
+        let mut found = self.examine(store, all)?;
+        if let Some(asked) = found.as_ref().ok().map(|it| it.ignored.clone())
+            && !asked.is_empty()
+        {
+            if !agrees(&asked) {
+                return Ok(Err(Obstacle::IgnoredFiles(asked)));
+            }
+            // Anything may have changed while the user was deciding.
+            found = self.examine(store, all)?.and_then(|now| {
+                if now.ignored == asked {
+                    Ok(now)
+                } else {
+                    Err(Obstacle::IgnoredFiles(now.ignored))
+                }
+            });
+        }
+        found.map_or_else(|obstacle| Ok(Err(obstacle)), |it| self.remove(it).map(Ok))
+    }
+
+    /// Removes it with its own unmerged and uncommitted work, and with its branch if we named it.
+    pub fn discard(&self, store: &Store, all: &[Self]) -> Result<Result<Removal, Obstacle>> {
+        let _turn = store.take_turn(&self.work.dir)?;
+        let mut nested = inspection::nested_checkouts(self.path())?.into_iter();
+        let nested = nested.find(Checkout::is_linked_worktree);
+        let obstacle = self.use_by_others(store, all)?;
+        if let Some(obstacle) = obstacle.or(nested.map(|it| Obstacle::NestedWorktree(it.top))) {
+            return Ok(Err(obstacle));
+        }
+        let removal = Removal {
+            commit: self.head()?,
+            ignored: Vec::new(),
+            deleted_branch: self.checkout.branch().filter(|name| is_named_by_us(name)),
+            kept_branch: None,
+        };
+        self.remove(removal).map(Ok)
+    }
+
+    fn remove(&self, removal: Removal) -> Result<Removal> {
+        if !Assignment::read_status(&self.work.dir)?.is_finished() {
+            return Err(Error::refused("its assignment was reopened meanwhile", ""));
+        }
+        let repository = Repository::of(&self.checkout);
+        let name = self.path().file_name().unwrap_or_default().to_string_lossy();
+        let note = Note {
+            disposable_branch: removal.deleted_branch.clone(),
+            ..Note::new(&self.work.dir, removal.commit.clone())
+        };
+        let list = repository.lock_worktree_list()?;
+        let pending = Pending::begin(&repository, &list, &name, Stage::Removing, note)?;
+        drop(list);
+        Ok(Removal { deleted_branch: pending.remove_worktree()?, ..removal })
+    }
+
+    fn use_by_others(&self, store: &Store, all: &[Self]) -> Result<Option<Obstacle>> {
         let mut sharers = all.iter().filter(|other| other.path() == self.path());
         if let Some(open) = sharers.find(|other| !other.work.status.is_finished()) {
-            return keep(format!("{} is {}", open.work.dir, open.work.status));
+            return Ok(Some(Obstacle::OpenWork(open.work.dir.clone(), open.work.status.clone())));
         }
-        if let Some(user) = self.user(env, store)? {
-            return keep(user);
-        }
-        // A rebase keeps stashed edits, and the commits that are still to come, where status does not look.
-        if let Some((_, what)) =
-            UNDER_WAY.iter().find(|(sign, _)| self.checkout.git_dir.join(sign).exists())
-        {
-            return keep(format!("a {what} is under way in it"));
-        }
-        let status = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--ignored",
-            "--untracked-files=normal",
-            "--ignore-submodules=none",
-        ];
-        let status = git(self.path(), status)?;
-        let entries: Vec<_> = status.split_terminator('\0').collect();
-        if entries.iter().any(|entry| !entry.starts_with("!! ")) {
-            return keep("it has uncommitted changes".to_owned());
-        }
-        if let Some(file) = self.hidden_edit()? {
-            return keep(format!(
-                "it has uncommitted changes to {file}, which git was told not to watch"
-            ));
-        }
-        if !self.is_merged()? {
-            let command = Branch::of(env, &self.work).and_then(|branch| branch.merge_command());
-            let advice = command.map(|command| format!("; `{command}` merges them"));
-            return keep(format!("its commits are not merged{}", advice.unwrap_or_default()));
-        }
-        if self.checkout.git_dir.join("modules").exists() {
-            let command = format!("git worktree remove --force {}", shell_path(self.path()));
-            return keep(format!(
-                "it has submodules, whose commits may be only there; once they are pushed, run `{command}`"
-            ));
-        }
-        let ignored =
-            entries.iter().map(|entry| &entry[3..]).filter(|name| !self.is_bookkeeping(name));
-        Ok(Finding::Removable { ignored: ignored.map(str::to_owned).collect() })
+        let locked = self.checkout.git_dir.join("locked").exists().then_some(Obstacle::Locked);
+        Ok(self.user(store)?.map(Obstacle::InUse).or(locked))
     }
 
-    /// A changed file that `git status` passes over, as skip-worktree or assume-unchanged.
-    fn hidden_edit(&self) -> Result<Option<String>> {
-        let index = git(self.path(), ["ls-files", "-v", "--stage", "-z"])?;
-        // An entry is `TAG MODE HASH STAGE<tab>NAME`, and `H` tags an ordinary one.
-        let hidden = index.split_terminator('\0').filter(|entry| !entry.starts_with('H'));
-        let files: Vec<_> = hidden
-            .filter_map(|entry| Some((entry.split(' ').nth(2)?, entry.split_once('\t')?.1)))
-            // A sparse checkout leaves such files out; a name that is not UTF-8 cannot be checked.
-            .filter(|(_, name)| self.path().join(name).is_file() || name.contains('\u{fffd}'))
-            .collect();
-        for some in files.chunks(500) {
-            let names = some.iter().map(|(_, name)| *name);
-            let hashes = git(self.path(), ["hash-object", "--"].into_iter().chain(names))?;
-            let changed = some.iter().zip(hashes.lines()).find(|((staged, _), now)| staged != now);
-            if let Some(((_, name), _)) = changed {
-                return Ok(Some((*name).to_owned()));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Who is still in it. A session may go on there after its claim has ended.
-    fn user(&self, env: &Env, store: &Store) -> Result<Option<String>> {
+    /// Says who is still in it. A session may go on there after its claim has ended.
+    fn user(&self, store: &Store) -> Result<Option<String>> {
         let state = &store.state;
         let is_inside = |dir: &Path| paths::resolve(dir).starts_with(self.path());
         let open_claim = state.claims().into_iter().find(|claim| {
@@ -180,51 +246,37 @@ impl Worktree {
         };
         let session =
             sessions.find(is_there).map(|(id, _)| format!("session {id} is still live there"));
-        Ok(session.or_else(|| is_inside(&env.cwd).then(|| "you are in it".to_owned())))
+        Ok(session.or_else(|| is_inside(&store.env.cwd).then(|| "you are in it".to_owned())))
     }
 
-    /// Whether its parent branch, or the main checkout, has all its work, if only squashed.
-    fn is_merged(&self) -> Result<bool> {
-        let repository = self.checkout.repository();
-        let head = git(self.path(), ["rev-parse", "HEAD"])?;
-        let parent = self.work.workspace.parent_branch.as_ref();
-        let parent = parent.filter(|name| self.checkout.branch().as_ref() != Some(name));
-        let parent = parent
-            .into_iter()
-            .flat_map(|name| [branch_ref(repository, name), on_one_remote(repository, name)]);
-        let targets = parent.flatten().chain(["HEAD".into()]);
-        let has_it_all = |target: &String| {
-            let tree = || git(repository, ["rev-parse", &format!("{target}^{{tree}}")]).ok();
-            let merged =
-                || git(repository, ["merge-tree", "--write-tree", target, head.trim()]).ok();
-            git(repository, ["merge-base", "--is-ancestor", head.trim(), target]).is_ok()
-                || (self.checkout.branch().is_some()
-                    && merged().is_some_and(|merged| Some(merged) == tree()))
+    fn head(&self) -> Result<String> {
+        Git::asking(self.path()).args(["rev-parse", "HEAD"]).text()
+    }
+
+    /// Checks that the parent branch has the work of what is checked out.
+    fn merged(&self, store: &Store) -> Result<Result<Removal, Obstacle>> {
+        let branch = Branch::of(&store.env, &self.work);
+        let parent = branch.as_ref().map(Branch::parent).transpose()?.flatten();
+        let Some((branch, parent)) = branch.zip(parent) else {
+            return Ok(Err(Obstacle::Unmerged { parent: None, merge_command: None }));
         };
-        Ok(targets.into_iter().any(|target| has_it_all(&target)))
-    }
-
-    /// Whether an ignored entry holds nothing but Syntaur's own files.
-    fn is_bookkeeping(&self, name: &str) -> bool {
-        let is_own = |file: &OsStr| file == ".gitignore" || file == crate::claims::context::FILE;
-        match name.strip_prefix(".syntaur/") {
-            Some("") => std::fs::read_dir(self.path().join(name)).is_ok_and(|mut entries| {
-                entries.all(|entry| entry.is_ok_and(|e| is_own(&e.file_name())))
-            }),
-            file => file.is_some_and(|file| is_own(file.as_ref())),
+        let (commit, current) = (self.head()?, self.checkout.branch());
+        let containment = parent.containment(&self.checkout, &commit)?;
+        // Only a branch keeps commits that arrived in the parent as other commits.
+        let enough = if current.is_some() { Containment::Changes } else { Containment::Commits };
+        if containment < enough {
+            let may_merge = self.work.status == Status::Completed && current.is_some();
+            let merge_command =
+                may_merge.then(|| branch.command_to_merge_into(&parent)).transpose()?;
+            return Ok(Err(Obstacle::Unmerged { parent: Some(parent.name), merge_command }));
         }
+        let ours = current.filter(|name| is_named_by_us(name) && *name != parent.name);
+        let (deleted_branch, kept_branch) =
+            if containment == Containment::Commits { (ours, None) } else { (None, ours) };
+        Ok(Ok(Removal { commit, ignored: Vec::new(), deleted_branch, kept_branch }))
     }
+}
 
-    /// Git itself refuses if the worktree has changed since it was examined. The branch goes too,
-    /// if Syntaur named it and git finds it merged; it is then returned.
-    pub fn remove(&self, store: &Store) -> Result<Option<String>> {
-        let _lock = store.lock(&self.work.dir.mission)?;
-        if !Assignment::read_status(&self.work.dir)?.is_finished() {
-            return Err(Error::refused("its assignment was reopened meanwhile", ""));
-        }
-        let (repository, branch) = (self.checkout.repository(), self.checkout.branch());
-        git(repository, [OsStr::new("worktree"), "remove".as_ref(), self.path().as_ref()])?;
-        let ours = branch.filter(|branch| branch.starts_with("syntaur/"));
-        Ok(ours.filter(|branch| git(repository, ["branch", "--delete", branch]).is_ok()))
-    }
+fn is_named_by_us(branch: &str) -> bool {
+    branch.starts_with("syntaur/")
 }

@@ -14,7 +14,7 @@ use syntaur_core::records::logs::{self, Decision, Handoff};
 use syntaur_core::records::{criteria, questions};
 use syntaur_core::sessions::Caller;
 use syntaur_core::status::Status;
-use syntaur_core::{Error, dependencies, files};
+use syntaur_core::{Error, changes, dependencies, files};
 use ts_rs::TS;
 
 use super::assignment::detail;
@@ -171,6 +171,17 @@ pub fn set_priority(call: &Call) -> Reply {
 
 pub fn release(call: &Call) -> Reply {
     claims::release(call.env(), &call.store, &call.assignment()?).map_err(Failure::conflict)?;
+    ok(&json!({"assignment": detail(call)?}))
+}
+
+pub fn restore(call: &Call) -> Reply {
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(default)]
+        dismiss: bool,
+    }
+    let settle = if call.body::<Body>()?.dismiss { changes::dismiss } else { changes::restore };
+    settle(&call.store, &call.assignment()?).map_err(Failure::conflict)?;
     ok(&json!({"assignment": detail(call)?}))
 }
 

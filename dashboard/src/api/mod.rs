@@ -69,6 +69,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (POST, "A/status-override", actions::move_to),
     (POST, "A/priority", actions::set_priority),
     (POST, "A/release", actions::release),
+    (POST, "A/restore", actions::restore),
     (POST, "A/take-over", actions::take_over),
     (GET, "/agent-sessions", sessions::list),
     (POST, "/agent-sessions", sessions::register),

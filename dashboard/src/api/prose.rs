@@ -1,7 +1,5 @@
 //! The part of a file that its page shows as prose. The editor's preview shows all of it.
 
-use std::collections::HashSet;
-
 use syntaur_core::document::markdown::{self, Section};
 use syntaur_core::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
 use syntaur_core::records::{criteria, questions};
@@ -24,15 +22,13 @@ pub fn filled_in(body: &str) -> String {
 /// The same for assignment.md, whose page has better ways to show its criteria, its questions, its
 /// progress notes and the links to its records.
 pub fn of_assignment(body: &str) -> String {
-    let body = without_title(body);
+    let body = &without_criteria(without_title(body));
     let start_of = |title| markdown::section(body, 2, title).map(|section| section.start);
     let (asked, progress) = (start_of("Questions & Answers"), start_of("Progress"));
-    let known: HashSet<_> = criteria::list(body).into_iter().map(|it| it.text).collect();
     let is_shown_elsewhere = |line: &str| {
         let links_to =
             |name| line.starts_with("- [") && line.trim().ends_with(&format!("(./{name})"));
-        criteria::checkboxes(line, 0..line.len()).iter().any(|task| known.contains(&task.text))
-            || [PLAN, SCRATCHPAD, HANDOFF, DECISIONS].into_iter().any(links_to)
+        [PLAN, SCRATCHPAD, HANDOFF, DECISIONS].into_iter().any(links_to)
     };
     rewrite(body, |start, mut text| {
         let entries = markdown::sections(text, 3);
@@ -42,6 +38,15 @@ pub fn of_assignment(body: &str) -> String {
         }
         text.split_inclusive('\n').filter(|line| !is_shown_elsewhere(line)).collect()
     })
+}
+
+fn without_criteria(body: &str) -> String {
+    let (mut kept, mut copied) = (String::new(), 0);
+    for criterion in criteria::list(body) {
+        kept.push_str(&body[copied..criterion.item.start.max(copied)]);
+        copied = criterion.item.end.max(copied);
+    }
+    kept + &body[copied..]
 }
 
 /// Passes the start and the text of each `##` section to `keep`, and drops those left blank.

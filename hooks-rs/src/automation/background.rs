@@ -1,17 +1,18 @@
 //! Work that outlives the hook. A second copy of the hook does it, and gets its order on standard
 //! input: never through the store, which agents can write.
 
-use std::io;
-use std::process::{Command, Stdio};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use syntaur_core::env::Env;
+use syntaur_core::error::IoContext;
 use syntaur_core::layout::AssignmentDir;
+use syntaur_core::process::Program;
 use syntaur_core::records::progress;
 use syntaur_core::state::State;
 use syntaur_core::store::Store;
-use syntaur_core::{platform, process};
+use syntaur_core::{claims, files};
 
 use super::edits::Job;
 use crate::isolate;
@@ -24,31 +25,44 @@ pub enum Order {
         session_id: Option<String>,
         job: Job,
     },
-    /// A note for Progress, whose mission was locked for longer than the host would wait.
-    Progress {
-        dir: AssignmentDir,
-        text: String,
-    },
+    /// A change whose mission was locked for longer than the host would wait.
+    Record(AssignmentDir, RecordChange),
 }
 
-pub fn start(order: &Order) -> io::Result<()> {
-    let order = serde_json::to_string(order)?;
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .arg(ARGUMENT)
-        .stdin(process::as_input(&order)?)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    platform::in_own_group(&mut command).spawn().map(drop)
+#[derive(Serialize, Deserialize)]
+pub enum RecordChange {
+    Progress(String),
+    NameAssignee,
+}
+
+impl RecordChange {
+    fn apply(&self, store: &Store, dir: &AssignmentDir) -> syntaur_core::Result<()> {
+        match self {
+            Self::Progress(text) => progress::add_from_hook(store, dir, text),
+            Self::NameAssignee => claims::name_assignee(store, dir),
+        }
+    }
+
+    /// Makes the change now, or in the background if the store's patience runs out.
+    pub fn make(self, store: &Store, dir: &AssignmentDir) -> syntaur_core::Result<()> {
+        match self.apply(store, dir) {
+            Err(error) if error.is_busy() => start(&Order::Record(dir.clone(), self)),
+            outcome => outcome,
+        }
+    }
+}
+
+pub fn start(order: &Order) -> syntaur_core::Result<()> {
+    let hook = std::env::current_exe().cannot("find", Path::new("syntaur-hook"))?;
+    Program::new(&hook).arg(ARGUMENT).input(files::to_json(&hook, order)?).detach()
 }
 
 pub fn work(env: &Env, order: &[u8]) -> Result<(), String> {
     let state = State::new(env);
     match serde_json::from_slice(order).map_err(|_| "this is the hook's own argument")? {
         Order::OnEdit { session_id, job } => watch(&state, session_id, &job),
-        Order::Progress { dir, text } => isolate::attempt(&state, "progress", || {
-            let store = Store::open(env, Some(&dir.mission.parent))?;
-            progress::add_from_hook(&store, &dir, &text)
+        Order::Record(dir, change) => isolate::attempt(&state, "records", || {
+            change.apply(&Store::open(env, Some(&dir.mission.parent))?, &dir)
         }),
     }
 }

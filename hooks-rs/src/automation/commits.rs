@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use syntaur_core::policy::automation::MAX_HOOK_TIME;
-use syntaur_core::process;
 use syntaur_core::sessions::journal::Verdict;
 
 use crate::effects::{Change, Effect, Effects, Operation, holes};
@@ -22,6 +21,10 @@ pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
         let dir = commit.dir.clone().unwrap_or_else(|| scene.resolve(&scene.origin.cwd));
         let policy = scene.policy_for(&dir);
         let root = policy.root.clone().filter(|root| dir.starts_with(root) && checked.insert(root.clone()))?;
+        if let Some(cause) = policy.obstacle_to_commit_checks() {
+            let problem = format!("nothing was committed, because its checks cannot run: {cause}");
+            return Some(denial("cannot-run", problem, "Tell the user, who can correct or trust the file."));
+        }
         let mut checks = policy.trusted(|settings| &settings.before_commit).peekable();
         checks.peek()?;
         let edits = |effect: &Effect| effect.path.strip_prefix(&root).is_ok_and(|inside| !inside.starts_with(".git")) && is_edit(effect);
@@ -31,7 +34,7 @@ pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
         }
         checks.find_map(|check| {
             let timeout = check.timeout().min(MAX_HOOK_TIME.saturating_sub(started.elapsed()));
-            let complaint = process::run(&check.run, &root, "", timeout).complaint(&check.run)?;
+            let complaint = check.run.run(&root, "", timeout).complaint(&check.run)?;
             Some(denial("failed", format!("nothing was committed, because {complaint}"), "Fix that, then commit again."))
         })
     })

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use syntaur_core::env::Env;
+use syntaur_core::files;
 use syntaur_core::git::{Checkout, Ignores};
 use syntaur_core::policy::Policy;
 use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
 use syntaur_core::time::{self, SignedDuration, Timestamp};
-use syntaur_core::{files, process};
 use walkdir::{DirEntry, WalkDir};
 
 use super::background;
@@ -38,8 +38,7 @@ impl Job {
         let argv = Argv(self.argv.clone());
         let texts = || self.files.iter().map(|file| files::read(file).ok());
         let before: Vec<_> = texts().collect();
-        let complaint =
-            process::run(&argv, &self.dir, "", self.timeout.min(time_left)).complaint(&argv);
+        let complaint = argv.run(&self.dir, "", self.timeout.min(time_left)).complaint(&argv);
         let compared = self.files.iter().zip(texts().zip(before));
         let rewritten: Vec<_> = compared
             .filter(|(_, (now, then))| now != then)

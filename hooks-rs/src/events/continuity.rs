@@ -1,22 +1,19 @@
 //! Keeping an agent's place: what it is told as it starts, works and is summarised, and what is
 //! written down for it.
 
-use std::io::ErrorKind;
 use std::time::Duration;
 
+use syntaur_core::Result;
 use syntaur_core::brief::{self, Brief, news};
 use syntaur_core::claims::{Binding, Standing};
-use syntaur_core::document::markdown::one_line;
-use syntaur_core::error::IoContext;
 use syntaur_core::files::Patience;
 use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, PLAN};
-use syntaur_core::records::{plan, progress};
+use syntaur_core::records::plan;
+use syntaur_core::sessions::Session;
 use syntaur_core::sessions::journal::Verdict;
-use syntaur_core::sessions::{Session, activity};
 use syntaur_core::store::Store;
-use syntaur_core::{Error, Result};
 
-use crate::automation::background::{self, Order};
+use crate::automation::background::RecordChange;
 use crate::effects::Message;
 use crate::guards::{Judgement, content};
 use crate::hosts::Reply;
@@ -28,9 +25,8 @@ const PATIENCE: Patience = Patience::UpTo(Duration::from_millis(400));
 /// Claude Code puts a preview in place of 10 KB.
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_BRIEFS: usize = 3;
-const FILES_NAMED: usize = 15;
 
-fn store_of(scene: &Scene, dir: &AssignmentDir) -> Result<Store> {
+pub fn store_of(scene: &Scene, dir: &AssignmentDir) -> Result<Store> {
     let mut store = Store::open(scene.env, Some(&dir.mission.parent))?;
     store.patience = PATIENCE;
     Ok(store)
@@ -126,14 +122,14 @@ pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
     let dir = match (&own[..], &here[..]) {
         _ if own.is_empty() || text.trim().is_empty() => return,
         ([(dir, _)], _) | (_, [(dir, _)]) => dir,
-        _ => return reply.tell_model("Syntaur: you hold several assignments, so the plan was not saved. Pipe it to `syntaur plan --assignment SLUG --status approved`."),
+        _ => return reply.tell_model("Syntaur: you hold several assignments, so the plan was not saved. Pipe it to `syntaur plan - --assignment SLUG --status approved`."),
     };
     let message = Message { kind: Message::RECORD, text: text.to_owned(), dir: None };
     let judgement =
         Judgement { findings: content::check_message(scene.state, scene.policy(), &message) };
     if judgement.verdict() > Verdict::Warn {
         return reply.tell_model(&format!(
-            "{}\nThe plan was not saved. Pipe it to `syntaur plan --status approved` without that.",
+            "{}\nThe plan was not saved. Pipe it to `syntaur plan - --status approved` without that.",
             judgement.message()
         ));
     }
@@ -142,7 +138,7 @@ pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
     }) {
         Ok(()) => format!("Syntaur: the approved plan is saved in {}.", dir.file(PLAN).display()),
         Err(cause) => format!(
-            "Syntaur: the plan was not saved: {cause}. Pipe it to `syntaur plan --status approved`."
+            "Syntaur: the plan was not saved: {cause}. Pipe it to `syntaur plan - --status approved`."
         ),
     });
 }
@@ -152,33 +148,10 @@ pub fn note_departure(scene: &Scene, session: &Session) -> Result<()> {
     for (claim, _) in
         session.claims().into_iter().filter(|(_, standing)| *standing == Standing::Working)
     {
-        let Some(touched) = activity::touched_lately(session, &claim) else { continue };
-        let mut names: Vec<_> = touched
-            .iter()
-            .take(FILES_NAMED)
-            .map(|path| format!("`{}`", one_line(&path.to_string_lossy()).replace('`', "'")))
-            .collect();
-        names.extend(
-            (touched.len() > FILES_NAMED)
-                .then(|| format!("and {} more", touched.len() - FILES_NAMED)),
-        );
-        let files = if names.is_empty() {
-            String::new()
-        } else {
-            format!(" Files touched: {}.", names.join(", "))
-        };
-        let text = format!(
-            "The {} session {} ended with the work open.{files}",
-            scene.origin.host.title(),
-            one_line(session.id())
-        );
-        let dir = claim.assignment;
-        match progress::add_from_hook(&store_of(scene, &dir)?, &dir, &text) {
-            Err(Error::Io { source, path, .. }) if source.kind() == ErrorKind::WouldBlock => {
-                background::start(&Order::Progress { dir, text }).cannot("wait for", &path)?;
-            }
-            outcome => outcome?,
-        }
+        let host = scene.origin.host.title();
+        let Some(text) = brief::departure::note(session, host, &claim) else { continue };
+        let dir = &claim.assignment;
+        RecordChange::Progress(text).make(&store_of(scene, dir)?, dir)?;
     }
     Ok(())
 }

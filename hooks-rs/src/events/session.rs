@@ -5,6 +5,7 @@ use syntaur_core::document::markdown::flattened;
 use syntaur_core::sessions::{self, Presence, Session};
 
 use super::continuity;
+use crate::automation::background::RecordChange;
 use crate::hosts::Reply;
 use crate::scene::Scene;
 use crate::{automation, isolate};
@@ -26,6 +27,11 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
         isolate::attempt(scene.state, "session start", arrive).unwrap_or_default();
     for failure in failures {
         scene.state.record_failure("session start", &failure.to_string());
+    }
+    if let Some(dir) = adopted.as_ref().filter(|it| it.has_default_name).map(|it| &it.assignment) {
+        let _ = isolate::attempt(scene.state, "session start", || {
+            RecordChange::NameAssignee.make(&continuity::store_of(scene, dir)?, dir)
+        });
     }
 
     let losses = lost.iter().map(|claim| {

@@ -7,6 +7,8 @@ use syntaur_core::sessions::journal::Verdict;
 
 use crate::effects::Message;
 
+const CRASHED: &str = "guard-crashed";
+
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Finding {
     pub guard: &'static str,
@@ -53,6 +55,16 @@ impl Finding {
             place: None,
             is_advice: false,
         }
+    }
+
+    /// Stands for a guard that crashed, and so has passed nothing.
+    pub fn crash(guard: &str) -> Self {
+        let problem = format!("Syntaur's guard `{guard}` crashed, so it checked nothing here.");
+        Self::new(CRASHED, Verdict::Warn, problem, "`syntaur doctor` has the details to report.")
+    }
+
+    pub fn is_crash(&self) -> bool {
+        self.rule == CRASHED
     }
 
     pub fn advisory(self) -> Self {

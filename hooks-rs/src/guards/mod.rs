@@ -13,6 +13,7 @@ use std::path::Path;
 
 pub use finding::Finding;
 use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::secrets;
 use syntaur_core::sessions::journal::{Verdict, clip};
 use syntaur_core::state::State;
 
@@ -44,8 +45,10 @@ pub fn graded(
     check: impl FnOnce() -> Vec<Finding>,
 ) -> Vec<Finding> {
     let level = policy.level(guard).verdict();
-    let findings =
-        (level != Verdict::Pass).then(|| isolate::survive(state, guard.id(), check)).flatten();
+    if level == Verdict::Pass {
+        return Vec::new();
+    }
+    let findings = isolate::survive(state, guard.id(), check);
     let grade = |finding: Finding| {
         let verdict = finding.verdict.min(level);
         let is_raised = verdict == Verdict::Warn && !finding.is_advice && policy.is_strict();
@@ -55,12 +58,12 @@ pub fn graded(
             ..finding
         }
     };
-    findings.into_iter().flatten().map(grade).collect()
+    findings.unwrap_or_else(|| vec![Finding::crash(guard.id())]).into_iter().map(grade).collect()
 }
 
 /// A path, fit for a message.
 fn shown(path: &Path) -> String {
-    clip(&path.to_string_lossy()).replace(char::is_control, "?")
+    clip(&syntaur_core::names::visible(&path.to_string_lossy())).replace(char::is_control, "?")
 }
 
 #[derive(Debug, Default)]
@@ -74,11 +77,11 @@ impl Judgement {
             graded(scene.state, scene.policy(), guard, || check(scene, effects))
         };
         let mut findings: Vec<_> = ON_CALLS.into_iter().flat_map(run).collect();
-        findings.extend(
-            isolate::survive(scene.state, "content", || content::check_call(scene, effects))
-                .into_iter()
-                .flatten(),
-        );
+        // Reading a huge text may exhaust the memory, which must not cost a denial.
+        if findings.iter().all(|found| found.verdict != Verdict::Deny) {
+            let check = || content::check_call(scene, effects);
+            findings.extend(isolate::survive(scene.state, "content", check).into_iter().flatten());
+        }
         findings.extend(boundaries::approvals::check_always(scene, &effects.runs));
         Self { findings }
     }
@@ -111,7 +114,7 @@ impl Judgement {
             problems.push(format!("And {bound}{} more.", deciding.len() - MAX_FINDINGS_SHOWN));
         }
         // A path or a name may hold one too.
-        content::redacted(&[problems, advice].concat().join("\n"))
+        secrets::redacted(&[problems, advice].concat().join("\n"))
     }
 }
 

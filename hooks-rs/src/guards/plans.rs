@@ -25,7 +25,10 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
         let is_at_home = effect.path.starts_with(scene.resolve(scene.missions_dir()))
             || hosts::is_own_file(scene, &effect.path);
         let advice = scene.assignments().next().map(|_| {
-            format!("{} The assignment's own plan goes in through `syntaur plan`.", finding.advice)
+            format!(
+                "{} The assignment's own plan goes in through `syntaur plan -`.",
+                finding.advice
+            )
         });
         (!is_at_home).then(|| Finding { advice: advice.unwrap_or(finding.advice), ..finding })
     };

@@ -85,7 +85,7 @@ fn broken(
         Err(error) => error.to_string(),
     };
     let cause = error.strip_prefix(&format!("{}:", before.path().display())).unwrap_or(&error);
-    let advice = "Keep the frontmatter valid, or leave it to `syntaur edit`, `syntaur plan`, `syntaur progress TEXT` and `syntaur memory NAME TEXT`.";
+    let advice = "Keep the frontmatter valid, or leave it to `syntaur edit`, `syntaur plan -`, `syntaur progress TEXT` and `syntaur memory NAME TEXT`.";
     Some((
         "frontmatter",
         format!("the frontmatter would no longer parse (line {})", clip(cause)),

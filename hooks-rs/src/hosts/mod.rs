@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 pub use claude::WORKTREES as CLAUDE_WORKTREES;
-pub use reply::{Reply, can_ask, render};
+pub use reply::{Reply, can_ask, render, render_denial};
 use syntaur_core::claims::Start;
 use syntaur_core::env::{Env, Host};
 

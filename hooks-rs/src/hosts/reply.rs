@@ -23,7 +23,7 @@ impl Reply {
     }
 
     pub fn tell_user(&mut self, text: &str) {
-        add_line(&mut self.notice, text);
+        add_line(&mut self.notice, &syntaur_core::names::visible(text));
     }
 }
 
@@ -57,9 +57,7 @@ pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
     if !reply.text.is_empty() {
         let (event, text) = (&call.name, &reply.text);
         let specific = match decision {
-            Some(decision) => {
-                json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": text})
-            }
+            Some(decision) => decided(decision, text),
             None => json!({"hookEventName": event, "additionalContext": text}),
         };
         output.insert("hookSpecificOutput".into(), specific);
@@ -70,13 +68,27 @@ pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
     (!output.is_empty()).then(|| Value::Object(output).to_string())
 }
 
+/// Denies a call whose payload could not be read.
+pub fn render_denial(format: Host, reason: &str) -> String {
+    match format {
+        Host::Cursor => decided_for_cursor("deny", reason).to_string(),
+        _ => json!({"hookSpecificOutput": decided("deny", reason)}).to_string(),
+    }
+}
+
+fn decided(decision: &str, reason: &str) -> Value {
+    json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
+}
+
+fn decided_for_cursor(decision: &str, reason: &str) -> Value {
+    json!({"permission": decision, "user_message": reason, "agent_message": reason})
+}
+
 /// It may take empty output for a failure.
 fn for_cursor(event: &Event, decision: Option<&str>, reply: &Reply) -> Value {
     match (event, decision) {
         _ if reply.text.is_empty() => json!({}),
-        (_, Some(decision)) => {
-            json!({"permission": decision, "user_message": reply.text, "agent_message": reply.text})
-        }
+        (_, Some(decision)) => decided_for_cursor(decision, &reply.text),
         (Event::BeforeTool(_), None) => json!({"agent_message": reply.text}),
         (_, None) => json!({"additional_context": reply.text}),
     }

@@ -94,11 +94,35 @@ const OPERATORS: [&str; 17] = [
 
 /// Comments are left out. It takes time in proportion to the text, whatever that is.
 pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
+    batches(language, text).flatten().collect()
+}
+
+/// Gives the tokens some thousands at a time, since all of a large file's would take many times its
+/// size. A batch ends with a line, unless that line is very long.
+pub fn batches(language: Language, text: &str) -> impl Iterator<Item = Vec<Token<'_>>> {
+    let mut position = Position::default();
+    std::iter::from_fn(move || {
+        (position.at < text.len()).then(|| next_batch(language, text, &mut position))
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+struct Position {
+    at: usize,
+    /// Up to here, a slash is known to open no regular expression.
+    plain_until: usize,
+}
+
+fn is_full(batch: &[Token]) -> bool {
+    const TOKENS: usize = 32 << 10;
+    batch.len() >= 2 * TOKENS
+        || batch.len() >= TOKENS && batch[batch.len() - 1].kind == Kind::Newline
+}
+
+fn next_batch<'a>(language: Language, text: &'a str, position: &mut Position) -> Vec<Token<'a>> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut at = 0;
-    // Where a slash turned out to open no regular expression, up to the end of its line.
-    let mut plain_until = 0;
-    while let Some(&byte) = text.as_bytes().get(at) {
+    let Position { mut at, mut plain_until } = *position;
+    while let Some(&byte) = text.as_bytes().get(at).filter(|_| !is_full(&tokens)) {
         let rest = &text[at..];
         let through =
             |end: &str| rest[2..].find(end).map_or(rest.len(), |found| found + 2 + end.len());
@@ -189,6 +213,7 @@ pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
         tokens.extend(kind.map(|kind| Token { kind, text: &rest[..length], start: at }));
         at += length;
     }
+    *position = Position { at, plain_until };
     tokens
 }
 

@@ -159,14 +159,12 @@ fn in_a_read_only_home_the_boundary_answers_and_nothing_changes() {
 fn a_file_that_an_editor_saves_during_a_command_is_not_overwritten() {
     let world = World::new();
     world.commit("app");
-    // Git runs this while `grab` has read the assignment and not yet written it.
+    // Git runs this in the middle of `grab`.
     let hook = "app/.git/hooks/post-checkout";
     let file = world.path("@schema/assignment.md");
     world.write(hook, format!("#!/bin/sh\necho 'Typed meanwhile.' >> '{}'\n", file.display()));
     fs::set_permissions(world.path(hook), fs::Permissions::from_mode(0o755)).unwrap();
 
-    assert_has(&world.fails("grab schema --worktree"), &["another program saved", "again"]);
-    assert!(world.holder("schema").is_null());
     world.ok("grab schema --worktree");
     let text = world.read("@schema/assignment.md");
     assert_has(&text, &["status: in_progress", "Typed meanwhile."]);

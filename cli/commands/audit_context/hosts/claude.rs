@@ -17,7 +17,8 @@ use crate::commands::audit_context::project::{Project, files_under};
 use crate::commands::audit_context::rot::{Finding, Kind, orphaned, stale_paths};
 use crate::commands::audit_context::source::{Source, has_text_extension};
 
-const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const PERSONAL_FILE: &str = "CLAUDE.local.md";
+const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", PERSONAL_FILE];
 /// Read only where no folder on the way up has one of [`OWN_FILES`].
 const FALLBACK_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
@@ -50,19 +51,29 @@ pub fn load(project: &Project, context: &mut Context) {
     loader.file(&user_file, Role::Instructions, None, 0);
     loader.rules(&config.join("rules"), None, None);
 
-    let repository = Checkout::containing(&project.dir).map(|found| found.repository().to_owned());
-    let repository = repository.unwrap_or_else(|| project.dir.clone());
+    let checkout = Checkout::containing(&project.dir);
+    let repository = checkout.as_ref().map_or(&*project.dir, Checkout::repository);
     let state = project.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| project.env.home.clone());
     let state = project.settings(&state.join(".claude.json"));
     loader.may_import_from_outside = state["projects"][&*repository.to_string_lossy()]["hasClaudeMdExternalIncludesApproved"]
         == true;
 
+    // A worktree has its own copy of what the main checkout around it shares through git.
+    let is_duplicated = |dir: &Path| {
+        checkout
+            .as_ref()
+            .is_some_and(|git| dir.starts_with(repository) && !dir.starts_with(&git.top))
+    };
     let above: Vec<_> = project.dir.ancestors().collect();
     let user_file = paths::Resolver::default().resolve_entry(&user_file);
     let mut own = above.iter().flat_map(|dir| OWN_FILES.map(|name| dir.join(name)));
     let has_own = own.any(|file| file != user_file && file.is_file());
     for dir in above.into_iter().rev() {
-        loader.folder(dir, has_own, None);
+        if is_duplicated(dir) {
+            loader.file(&dir.join(PERSONAL_FILE), Role::Instructions, None, 0);
+        } else {
+            loader.folder(dir, has_own, None);
+        }
     }
     for dir in project.subfolders().filter(|dir| !dir.ends_with(".claude")) {
         let has_own = has_own || OWN_FILES.iter().any(|name| dir.join(name).is_file());

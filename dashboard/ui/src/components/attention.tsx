@@ -1,4 +1,4 @@
-import { CircleCheck, MessageCircleQuestionMark, Moon, Unplug } from "lucide-preact";
+import { CircleCheck, History, MessageCircleQuestionMark, Moon, Unplug } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { LIVENESS_POLL_MS, send, useApi } from "../lib/api";
 import { capitalise, label } from "../lib/format";
@@ -7,14 +7,15 @@ import { param, setParam } from "../lib/router";
 import type { Attention, AttentionItem } from "../types.gen";
 import { Ago, Alert, Empty, LoadFailure, More, Problems, Section, Ticked } from "./basics";
 import { StatusIcon } from "./icons";
-import { move, pathOf, release, takeOver, type Work } from "./moves";
+import { move, pathOf, release, restore, takeOver, type Work } from "./moves";
 import { tell } from "./overlays";
 
 /** How many show at first, of each kind or of the one that is chosen, and how many more at a time. */
 const SHOWN = { each: 4, chosen: 30, more: 20 };
-const KINDS = ["failed", "blocked", "question", "abandoned", "review", "quiet"];
+const KINDS = ["failed", "dropped", "blocked", "question", "abandoned", "review", "quiet"];
 const ICONS = new Map([
   ["question", <MessageCircleQuestionMark key="" class="tone-question" />],
+  ["dropped", <History key="" class="tone-blocked" />],
   ["abandoned", <Unplug key="" class="tone-blocked" />],
   ["quiet", <Moon key="" class="tone-pending" />],
 ]);
@@ -67,6 +68,7 @@ function actionsFor(item: AttentionItem, work: Work): Record<string, () => unkno
   const take = () => takeOver(work, item.workspace, item.kind === "quiet");
   const actions: Record<string, Record<string, () => unknown>> = {
     failed: { Reopen: () => move(work, "reopen") },
+    dropped: { Dismiss: () => restore(work, true), Restore: () => restore(work, false) },
     blocked: { Unblock: () => move(work, "unblock") },
     review: { "Send back": () => move(work, "start"), Approve: () => move(work, "complete") },
     abandoned: { "Take over": take },
@@ -81,7 +83,7 @@ function reasonOf({ kind, reason, stale, evidence }: AttentionItem): string {
   }
   // A session's whole id is of use only in a terminal.
   const text = stale ? reason.replace(/ \(session \S+\)/, "’s session") : reason;
-  return text.replace(/^(it|nobody|no) /, capitalise);
+  return text.replace(/^(it|its|nobody|no|a|the) /, capitalise);
 }
 
 function Row({ item }: { item: AttentionItem }) {

@@ -94,6 +94,12 @@ export function release(work: Work): Promise<void> {
   return send("POST", `${pathOf(work)}/release`).then(done, complain);
 }
 
+/** Brings back what a save of the assignment's file dropped, or accepts the loss. */
+export function restore(work: Work, dismiss: boolean): Promise<void> {
+  const done = () => tell(dismiss ? "Dismissed" : `Restored what “${work.title}” had lost`);
+  return send("POST", `${pathOf(work)}/restore`, { dismiss }).then(done, complain);
+}
+
 /** `force` takes it from a holder that has only gone quiet. */
 export function takeOver(work: Work, folder: string | null, force: boolean): void {
   const warning = force ? " Its agent has not ended, and will lose the claim." : "";

@@ -66,7 +66,7 @@ pub fn check(scene: &Scene, runs: &[Run]) -> Vec<Finding> {
                 format!("this lets the agent write in {}", options.after(1).join(", ")),
             )),
             "release" => Some(("release", "this drops a claim, and its boundary with it".into())),
-            _ if options.has("--force") => {
+            _ if options.has("--force --discard") => {
                 Some(("force", "`--force` overrides a rule of the protocol".into()))
             }
             "grab" => on_move(scene, options),

@@ -13,7 +13,7 @@ mod secrets;
 mod tests;
 mod written;
 
-pub use secrets::{is_test_data, redacted};
+pub use secrets::is_test_data;
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::state::State;
 pub use written::{Draft, Written};
@@ -55,6 +55,19 @@ pub fn check_file(state: &State, file: &Written) -> Vec<Finding> {
         })
     };
     ON_TEXT.into_iter().flat_map(run).collect()
+}
+
+/// Finds the secrets that a commit added and that `present_text` no longer holds. What the other
+/// guards object to does no harm once it is gone from the file.
+pub fn check_past(
+    state: &State,
+    file: &Written,
+    present_text: impl FnOnce() -> String,
+) -> Vec<Finding> {
+    if file.policy.excludes(Guard::Secrets, file.path) {
+        return Vec::new();
+    }
+    graded(state, file.policy, Guard::Secrets, || secrets::check_past(file, present_text))
 }
 
 pub fn check_message(state: &State, policy: &Policy, message: &Message) -> Vec<Finding> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use syntaur_core::env::{Env, Host};
+use syntaur_core::git::Git;
 use syntaur_core::paths::Resolver;
 use syntaur_core::policy::rules::{READY_MADE, Target};
 use syntaur_core::policy::{Guard, Policy};
@@ -44,9 +45,8 @@ impl Project {
         let home = dir.path().canonicalize().unwrap();
         let project =
             Self { env: Env::new(home.clone(), home.join("app"), Vec::new()), _cleanup: dir };
-        for (name, text) in
-            [(".git/HEAD", ""), (".gitignore", "ignored/\n"), (".syntaur/hooks.yaml", SETTINGS)]
-        {
+        Git::acting(&project.env.home).args(["init", "--quiet", "app"]).text().unwrap();
+        for (name, text) in [(".gitignore", "ignored/\n"), (".syntaur/hooks.yaml", SETTINGS)] {
             project.put(name, Some(text));
         }
         project

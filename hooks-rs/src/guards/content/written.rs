@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use syntaur_core::env::Env;
 use syntaur_core::files::BOM;
+pub(super) use syntaur_core::policy::exemptions::{is_allowed, line_around};
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
 
 use crate::effects::{Change, Effect, Extent, Operation, Texts, notebook, unix};
 use crate::guards::{Finding, MAX_FINDINGS, shown};
 
-const ALLOW: &str = "syntaur:allow ";
 const MAX_COPIED_BYTES: u64 = 256 << 10;
 
 /// Line endings are LF.
@@ -240,26 +240,8 @@ impl Hit {
     }
 }
 
-pub(super) fn line_around(text: &str, at: usize) -> &str {
-    let start = memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |end| end + 1);
-    &text[start..memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |end| at + end)]
-}
-
 /// Each line with its offset.
 pub(super) fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n')
         .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
-}
-
-pub(super) fn is_allowed(line: &str, guard: Guard, rule: &str) -> bool {
-    line.split(ALLOW).skip(1).any(|ids| {
-        let ids = ids.split(',').filter_map(|id| {
-            id.trim()
-                .split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter))
-                .next()
-        });
-        // The dashes of a closing `-->` are no part of it.
-        ids.map(|id| id.trim_end_matches('-'))
-            .any(|id| id == guard.id() || guard == Guard::Rules && id == rule)
-    })
 }

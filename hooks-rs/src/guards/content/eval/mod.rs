@@ -17,6 +17,8 @@ use crate::language::{self, Language};
 
 /// How far from a change the call that it belongs to is looked for.
 const CALL_BYTES: usize = 1000;
+/// The search ends after this many calls, of which only the first few are ever shown.
+const MAX_CALLS: usize = 10_000;
 
 pub fn check(file: &Written) -> Vec<Finding> {
     let Some(language) = Language::of(file.path, file.text()).filter(|_| !file.draft.is_prose)
@@ -26,7 +28,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
     // A whole notebook is JSON; a cell on its own is code.
     if file.name().ends_with("ipynb") && !file.draft.is_fragment {
         let in_cell = |cell: notebook::Cell| {
-            let calls = risky_calls(language, &cell.source, false).into_iter();
+            let calls = risky_calls(language, &cell.source, 0, false).into_iter();
             calls.map(move |call| Hit { at: cell.place_of(call.span.start), ..explained(&call) })
         };
         let code = notebook::cells(file.text()).into_iter().filter(|cell| cell.is_code);
@@ -38,7 +40,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
     if text == before || !calls::may_be_in(language, near) {
         return Vec::new();
     }
-    let calls_in = |text| risky_calls(language, text, file.draft.is_fragment);
+    let calls_in = |text| risky_calls(language, text, start, file.draft.is_fragment);
     // A call on several lines can become risky through any of them, or through one that is gone.
     let (long, short): (Vec<_>, Vec<_>) =
         calls_in(text).into_iter().partition(|call| text[call.span.clone()].contains('\n'));
@@ -68,18 +70,27 @@ impl Call {
     }
 }
 
-/// The first on each line, leaving out those inside another.
-fn risky_calls(language: Language, text: &str, is_fragment: bool) -> Vec<Call> {
-    let tokens = language::tokens(language, text);
-    let code = Code::new(language, text, &tokens, is_fragment);
+/// Finds the first call on each line from `from` on, leaving out those inside another.
+fn risky_calls(language: Language, text: &str, from: usize, is_fragment: bool) -> Vec<Call> {
+    let mut code = Code::new(language, text, is_fragment);
     let (mut calls, mut line_end) = (Vec::new(), 0);
-    for (index, token) in tokens.iter().enumerate() {
-        if token.start >= line_end
-            && let Some((name, risk)) = code.risk_at(index)
-        {
-            let end = code.end_of_call(index);
-            line_end = text[end..].find('\n').map_or(text.len(), |found| end + found);
-            calls.push(Call { span: token.start..end, name, risk });
+    for batch in language::batches(language, text) {
+        code.advance_to(batch);
+        for (index, token) in code.tokens().iter().enumerate() {
+            if token.start >= line_end
+                && let Some((name, risk)) = code.risk_at(index)
+            {
+                let end = code.end_of_call(index);
+                line_end = text[end..].find('\n').map_or(text.len(), |found| end + found);
+                calls.extend((line_end >= from).then_some(Call {
+                    span: token.start..end,
+                    name,
+                    risk,
+                }));
+            }
+        }
+        if calls.len() >= MAX_CALLS {
+            break;
         }
     }
     calls

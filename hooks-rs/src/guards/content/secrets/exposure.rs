@@ -28,7 +28,7 @@ impl Exposure {
         }
         match path.parent().and_then(Checkout::containing) {
             Some(git) if path.starts_with(&git.git_dir) => Self::Local,
-            Some(git) if is_ignored(file, &git, path) && !git.tracks(path) => Self::Ignored,
+            Some(git) if is_ignored(file, &git, path) && !git.may_track(path) => Self::Ignored,
             Some(git) if path.strip_prefix(&git.top).is_ok_and(is_test_data) => Self::TestData,
             Some(_) => Self::Shared,
             None => Self::Local,

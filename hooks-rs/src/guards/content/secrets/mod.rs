@@ -1,99 +1,78 @@
 //! Guard `secrets`: credentials on their way into git or the store.
 
-mod blocks;
 mod exposure;
-mod formats;
-mod guesses;
-mod placeholders;
-mod providers;
-#[cfg(test)]
-mod tests;
+
+use std::collections::HashSet;
 
 use syntaur_core::policy::{Guard, Policy};
+use syntaur_core::secrets::{Secret, find, find_all};
 use syntaur_core::sessions::journal::Verdict;
 
 use self::exposure::Exposure;
 pub use self::exposure::is_test_data;
-pub use self::formats::redacted;
 use super::written::{Hit, Written, is_allowed, line_around};
-use crate::effects::Message;
+use crate::effects::{Message, unix};
 use crate::guards::{Finding, MAX_FINDINGS};
 
 const ADVICE: &str = "Read it from the environment or from a file that git ignores, and write a placeholder here. \
                       If it is no secret, end the line with the comment `syntaur:allow secrets`.";
+const ADVICE_FOR_HISTORY: &str = "It has left the file, but whoever gets the branch gets that commit. \
+                                  Rewrite the commit, and revoke the credential if it was pushed.";
 
-struct Secret {
-    /// Where it starts, and where the part that differs from key to key does.
-    at: usize,
-    body: usize,
-    rule: &'static str,
-    what: &'static str,
-    is_certain: bool,
-}
-
-impl Secret {
-    fn new(at: usize, rule: &'static str, what: &'static str) -> Self {
-        Self { at, body: at, rule, what, is_certain: true }
-    }
-
-    fn guess(at: usize, what: &'static str) -> Self {
-        Self { is_certain: false, ..Self::new(at, "suspicious", what) }
-    }
-
-    fn at_most(&self) -> Verdict {
-        if self.is_certain { Verdict::Deny } else { Verdict::Warn }
-    }
-}
-
-/// In `range`, the surest on each line. A private key spans lines, so all of `text` is searched.
-fn find(text: &str, range: std::ops::Range<usize>) -> Vec<Secret> {
-    let mut found = formats::private_keys(text);
-    let part = &text[range.clone()];
-    let on_one_line =
-        [formats::tokens(part), guesses::in_urls(part), guesses::in_assignments(part)];
-    found.extend(on_one_line.into_iter().flatten().map(|secret| Secret {
-        at: range.start + secret.at,
-        body: range.start + secret.at,
-        ..secret
-    }));
-    found.sort_by_key(|secret| secret.at);
-    let mut kept: Vec<Secret> = Vec::new();
-    let mut line_end = 0;
-    for secret in found {
-        match kept.last_mut().filter(|_| secret.at < line_end) {
-            Some(last) if last.is_certain => {}
-            Some(last) => *last = secret,
-            None => {
-                line_end = text[secret.at..].find('\n').map_or(text.len(), |end| secret.at + end);
-                kept.push(secret);
-            }
-        }
-    }
-    kept
+fn strictest_verdict(secret: &Secret) -> Verdict {
+    if secret.is_certain { Verdict::Deny } else { Verdict::Warn }
 }
 
 pub fn check(file: &Written) -> Vec<Finding> {
     let source = file.draft.copied_from.as_deref();
-    let mut found =
-        find(file.text(), source.map_or(file.changed.clone(), |_| 0..file.text().len()));
-    found.retain(|secret| {
-        source.is_some() || file.is_added(secret.at) || file.is_added(secret.body)
-    });
-    if found.is_empty()
-        || source.is_some_and(|source| {
-            matches!(Exposure::of(file, source), Exposure::Shared | Exposure::TestData)
-        })
-    {
+    let found =
+        if source.is_some() { find(file.text(), 0..file.text().len()) } else { added(file) };
+    let is_exposed_already =
+        |source| matches!(Exposure::of(file, source), Exposure::Shared | Exposure::TestData);
+    if found.is_empty() || source.is_some_and(is_exposed_already) {
         return Vec::new();
     }
-    let at_most = match Exposure::of(file, file.path) {
+    findings(file, found, Exposure::of(file, file.path), ADVICE)
+}
+
+pub fn check_past(file: &Written, present_text: impl FnOnce() -> String) -> Vec<Finding> {
+    let mut found = added(file);
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let present = unix(present_text());
+    let kept: HashSet<_> =
+        find_all(&present, 0..present.len()).into_iter().map(|it| &present[it.value]).collect();
+    found.retain(|secret| !kept.contains(&file.text()[secret.value.clone()]));
+    // It was committed, whatever git ignores today.
+    let is_test = is_test_data(file.policy.relative(file.path));
+    let exposure = if is_test { Exposure::TestData } else { Exposure::Shared };
+    findings(file, found, exposure, ADVICE_FOR_HISTORY)
+}
+
+fn added(file: &Written) -> Vec<Secret> {
+    let mut found = find(file.text(), file.changed.clone());
+    found.retain(|secret| file.is_added(secret.at) || file.is_added(secret.value.start));
+    found
+}
+
+fn findings(
+    file: &Written,
+    mut found: Vec<Secret>,
+    exposure: Exposure,
+    advice: &str,
+) -> Vec<Finding> {
+    let at_most = match exposure {
         Exposure::Ignored => return Vec::new(),
         Exposure::Shared => Verdict::Deny,
         Exposure::TestData | Exposure::Local => Verdict::Warn,
     };
     let finding = |secret: Secret| {
-        let hit = Hit::new(secret.at, secret.rule, format!("this adds {}.", secret.what), ADVICE);
-        file.finding(Guard::Secrets, Hit { at_most: at_most.min(secret.at_most()), ..hit })
+        let hit = Hit::new(secret.at, secret.rule, format!("this adds {}.", secret.what), advice);
+        file.finding(
+            Guard::Secrets,
+            Hit { at_most: at_most.min(strictest_verdict(&secret)), ..hit },
+        )
     };
     // The limit must not cost a certain one its place.
     found.sort_by_key(|secret| !secret.is_certain);
@@ -109,7 +88,7 @@ pub fn check_message(_: &Policy, message: &Message) -> Vec<Finding> {
         let problem = format!("the {} holds {}.", message.kind, secret.what);
         Finding::new(
             secret.rule,
-            secret.at_most(),
+            strictest_verdict(&secret),
             problem,
             "Name the credential, and leave out its value.",
         )

@@ -14,7 +14,7 @@ const UNSAFE_LOADERS: [&str; 6] =
 
 pub struct Code<'a> {
     language: Language,
-    tokens: &'a [Token<'a>],
+    tokens: Vec<Token<'a>>,
     imports_exec: bool,
     /// Its `yaml.load` is safe.
     imports_ruamel: bool,
@@ -25,8 +25,24 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn new(language: Language, text: &str, tokens: &'a [Token<'a>], is_fragment: bool) -> Self {
-        let (mut modules, mut aliases) = (HashMap::new(), HashMap::new());
+    pub fn new(language: Language, text: &str, is_fragment: bool) -> Self {
+        Self {
+            language,
+            tokens: Vec::new(),
+            imports_exec: is_fragment || text.contains("child_process"),
+            imports_ruamel: text.contains("ruamel"),
+            modules: HashMap::new(),
+            aliases: HashMap::new(),
+        }
+    }
+
+    pub fn tokens(&self) -> &[Token<'a>] {
+        &self.tokens
+    }
+
+    /// Goes on to the next batch of tokens. The imports of earlier ones still count.
+    pub fn advance_to(&mut self, tokens: Vec<Token<'a>>) {
+        let Self { modules, aliases, .. } = self;
         for line in tokens.split(|token| token.kind == Kind::Newline || token.is(";")) {
             let is_child = |module: &Token| module.text.ends_with("child_process");
             match line {
@@ -45,15 +61,7 @@ impl<'a> Code<'a> {
                 _ => {}
             }
         }
-        let imports_exec = is_fragment || text.contains("child_process");
-        Self {
-            language,
-            tokens,
-            imports_exec,
-            imports_ruamel: text.contains("ruamel"),
-            modules,
-            aliases,
-        }
+        self.tokens = tokens;
     }
 
     /// The call's name, as it is shown, and its risk.
@@ -229,7 +237,7 @@ impl<'a> Code<'a> {
     }
 
     /// The arguments of the call that opens at `index`, and the token after it.
-    fn arguments(&self, index: usize) -> Option<(Vec<&'a [Token<'a>]>, &'a str)> {
+    fn arguments(&self, index: usize) -> Option<(Vec<&[Token<'a>]>, &'a str)> {
         let first = self.tokens.get(index)?;
         let is_bare = !first.is("(");
         let starts_value = matches!(first.kind, Kind::Name | Kind::String { .. })

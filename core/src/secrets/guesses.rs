@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use super::Secret;
 use super::blocks::{BLOCK_BYTES, marked, marks};
 use super::formats::is_base64;
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random, spelt_out};
+use super::{Secret, span_of};
 
 const MAX_NAME_BYTES: usize = 40;
 const MAX_VALUE_BYTES: usize = 200;
@@ -90,7 +90,12 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
         // Documentation is full of short passwords for hosts that do not exist.
         let secret = Secret {
             is_certain: !is_plain_word && (is_real_host || password.len() >= 16),
-            ..Secret::new(at, "url-password", "a URL with a password in it")
+            ..Secret::new(
+                at,
+                span_of(password, text),
+                "url-password",
+                "a URL with a password in it",
+            )
         };
         let is_plausible = is_real_host
             && (user.is_empty() || !is_placeholder(user))
@@ -118,7 +123,7 @@ fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 /// The name that ends at `end`, in small letters alone, if it is that of a credential.
-fn credential_name(text: &[u8], end: usize, sign: u8) -> Option<String> {
+pub fn credential_name(text: &[u8], end: usize, sign: u8) -> Option<String> {
     let before = &text[end.saturating_sub(MAX_NAME_BYTES)..end];
     let name =
         before.rsplit(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
@@ -181,7 +186,8 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
             // Azure's emulator has one key, which is published, under this account name.
             let before = &text[text.floor_char_boundary(at.saturating_sub(200))..at];
             let is_emulator = before.contains("devstoreaccount1");
-            return (!is_emulator).then(|| Secret::new(at, "credential", what));
+            return (!is_emulator)
+                .then(|| Secret::new(at, span_of(value, text), "credential", what));
         }
         let is_opaque = !value.contains([' ', '{', '<', '(', '[', '\\'])
             && !value.starts_with(['$', '/'])
@@ -191,7 +197,7 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
             && is_random(value)
             && !is_made_up_by_hand(value);
         let what = "what looks like a credential, by its name and its randomness";
-        is_suspicious.then(|| Secret::guess(at, what))
+        is_suspicious.then(|| Secret::guess(at, span_of(value, text), what))
     };
     name_ends(bytes).filter_map(secret).collect()
 }

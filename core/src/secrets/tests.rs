@@ -80,3 +80,46 @@ fn a_credential_is_found_wherever_it_stands() {
         }
     }
 }
+
+/// Put together here, so that this file holds no credential.
+fn random(length: usize) -> String {
+    "Zk3Q9vB1xT7mR4nW8cY2hL6dF0sJ5gP1aE9u".chars().cycle().take(length).collect()
+}
+
+#[test]
+fn redaction_takes_out_every_kind_and_leaves_the_rest() {
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{0}\n{0}\n", random(64));
+    for (text, expected) in [
+        (format!("ghp_{0} and ghp_{0}.", random(36)), "[credential] and [credential]."),
+        (format!("https://ann:{}@acme.io/a", random(14)), "https://ann:[credential]@acme.io/a"),
+        (format!("API_TOKEN={} make", random(30)), "API_TOKEN=[credential] make"),
+        (format!("Bearer {}!", random(30)), "Bearer [credential]!"),
+        (key + "-----END", "-----BEGIN PRIVATE KEY-----\n[credential]-----END"),
+        ("nothing to hide".to_owned(), "nothing to hide"),
+    ] {
+        assert_eq!(super::redacted(&text), expected);
+    }
+}
+
+#[test]
+fn a_google_key_is_certain_unless_its_place_makes_it_public() {
+    for (text, is_certain) in [
+        ("{\n  apiKey: 'KEY',\n  authDomain: 'shop.example'\n}", false),
+        ("{\"messagingSenderId\":\"1\",\"apiKey\":\"KEY\"}", false),
+        ("VITE_FIREBASE_API_KEY=KEY", false),
+        ("\"mobilesdk_app_id\": \"1\",\n\"api_key\": [{ \"current_key\": \"KEY\" }]", false),
+        ("<key>API_KEY</key>\n<string>KEY</string>\n<key>GCM_SENDER_ID</key>", false),
+        ("<script src=\"https://maps.googleapis.com/maps/api/js?key=KEY\">", false),
+        ("FIREBASE_AUTHDOMAIN=shop.firebaseapp.com\nGEMINI_API_KEY=KEY", true),
+        ("new GoogleGenAI({ apiKey: 'KEY' })", true),
+    ] {
+        let with_key = text.replace("KEY'", "#'").replace("KEY\"", "#\"").replace("=KEY", "=#");
+        let with_key = with_key.replace(">KEY", ">#").replace('#', &format!("AIza{}", random(35)));
+        let found = super::find(&with_key, 0..with_key.len());
+        assert_eq!(
+            found.iter().map(|it| it.is_certain).collect::<Vec<_>>(),
+            [is_certain],
+            "{text}"
+        );
+    }
+}

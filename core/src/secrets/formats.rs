@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use super::Secret;
 use super::blocks::{BLOCK_BYTES, marked, marks};
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
 use super::providers::{Alphabet, INTRODUCED, PREFIXED, Shape, fitting};
+use super::{Secret, span_of};
 
 const MIN_WORD_BYTES: usize = 20;
 const MIN_KEY_BYTES: usize = 56;
@@ -54,7 +54,7 @@ pub fn tokens(text: &str) -> Vec<Secret> {
         let prefixed = by_prefix(word);
         let Some((what, body)) = prefixed.or_else(|| by_introduction(before, word)) else {
             return is_bearer_token(before, word, &text[at + word.len()..])
-                .then(|| Secret::guess(at, "what looks like a bearer token"));
+                .then(|| Secret::guess(at, dotted(text, word), "what looks like a bearer token"));
         };
         // A word in the middle of base64 can look like anything.
         let is_in_blob = prefixed.is_some()
@@ -63,19 +63,17 @@ pub fn tokens(text: &str) -> Vec<Secret> {
             && before.len() >= 32
             && before.bytes().rev().take(32).all(is_base64)
             && is_random(&before[before.len() - 32..]);
-        (!is_in_blob && !is_placeholder(body)).then(|| Secret::new(at, "credential", what))
+        (!is_in_blob && !is_placeholder(body))
+            .then(|| Secret::new(at, span_of(word, text), "credential", what))
     };
     long_words(text).filter_map(secret).collect()
 }
 
-/// `text` with its credentials taken out.
-pub fn redacted(text: &str) -> String {
-    let (mut clean, mut from) = (String::new(), 0);
-    for Secret { at, .. } in tokens(text) {
-        clean.extend([&text[from..at], "[credential]"]);
-        from = at + text[at..].bytes().take_while(|byte| is_in_word(*byte)).count();
-    }
-    clean + &text[from..]
+/// The span of `word` with the parts that follow it after dots, as a JWT's signature does.
+fn dotted(text: &str, word: &str) -> std::ops::Range<usize> {
+    let start = span_of(word, text).start;
+    let rest = text[start..].bytes().take_while(|byte| is_in_word(*byte) || *byte == b'.');
+    start..start + rest.count()
 }
 
 /// One in a header, or the claims of a signed JWT. Either may well have expired.
@@ -151,8 +149,11 @@ pub fn private_keys(text: &str) -> Vec<Secret> {
         let is_sample = after.contains("...")
             || is_excerpt
             || ["EXAMPLE", "XXXXXX", "xxxxxx"].iter().any(|sign| body.contains(sign));
-        let body = body.as_ptr() as usize - text.as_ptr() as usize;
-        (!is_sample).then(|| Secret { body, ..Secret::new(at, "private-key", "a private key") })
+        let start = span_of(body, text).start;
+        let is_in_key =
+            |byte: &u8| is_base64(*byte) || byte.is_ascii_whitespace() || *byte == b'\\';
+        let value = start..start + text[start..].bytes().take_while(is_in_key).count();
+        (!is_sample).then(|| Secret::new(at, value, "private-key", "a private key"))
     };
     memmem::find_iter(text.as_bytes(), "PRIVATE KEY").filter_map(key).collect()
 }

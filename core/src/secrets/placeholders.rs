@@ -1,7 +1,5 @@
 //! Telling a credential from what stands in for one.
 
-use crate::effects::holes;
-
 const SAMPLE_WORDS: &str = "example sample placeholder your dummy fake redacted changeme replace \
                             xxxx insert mock notreal apikey keyhere tokenhere";
 
@@ -20,7 +18,8 @@ pub fn is_placeholder(value: &str) -> bool {
     SAMPLE_WORDS.split(' ').any(is_said)
         || is_masked
         || counted * 2 >= bytes.len()
-        || !holes::is_known(value)
+        // The hook puts a control character where part of a command's text is unknown.
+        || value.contains(char::is_control)
 }
 
 fn counts_up(run: &[u8]) -> bool {

@@ -1,0 +1,31 @@
+use serde_json::json;
+use syntaur_core::{Result, changes};
+
+use crate::app::App;
+use crate::args::Subject;
+use crate::output::Text;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Leave the files as they were saved, and stop saying what was dropped
+    #[arg(long)]
+    dismiss: bool,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let (store, dir) = (app.store()?, args.subject.find(app)?);
+    let (dropped, key, heading) = if args.dismiss {
+        (changes::dismiss(store, &dir)?, "dismissed", "Left out of")
+    } else {
+        (changes::restore(store, &dir)?, "restored", "Restored in")
+    };
+    let names = dropped.descriptions();
+    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, key: names}), || {
+        let mut text = Text::from(format!("{heading} {dir}:"));
+        text.indented(&names.join("\n"));
+        text
+    });
+    Ok(())
+}

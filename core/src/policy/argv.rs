@@ -1,0 +1,113 @@
+//! The `run` of hooks.yaml: a program and its arguments, with placeholders that stay text.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::de::{self, SeqAccess};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::scripts;
+use crate::names::shell_word;
+use crate::secrets::{self, REDACTED};
+
+/// A program and its arguments. No shell reads it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(extend("minItems" = 1))]
+pub struct Argv(pub Vec<String>);
+
+impl Argv {
+    /// With each `{name}` replaced. A value stays within its argument, and is not read again.
+    pub fn filled(&self, values: &[(&str, &str)]) -> Self {
+        let fill = |argument: &String| {
+            let mut pieces = argument.split('{');
+            let start = pieces.next().unwrap_or_default().to_owned();
+            pieces.fold(start, |filled, piece| {
+                let value = values.iter().find_map(|(name, value)| {
+                    Some((value, piece.strip_prefix(name)?.strip_prefix('}')?))
+                });
+                // `${file}` is a shell's variable.
+                value.filter(|_| !filled.ends_with('$')).map_or_else(
+                    || format!("{filled}{{{piece}"),
+                    |(value, rest)| format!("{filled}{value}{rest}"),
+                )
+            })
+        };
+        Self(self.0.iter().map(fill).collect())
+    }
+
+    /// Words the command for a record, without the credentials in its arguments.
+    pub fn redacted(&self) -> String {
+        let mut follows_name = false;
+        let hide = |word: &String| {
+            let (name, value) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
+            let is_name = secrets::is_credential_name(name);
+            let is_flag = is_name && value.is_none() && name.starts_with('-');
+            match value {
+                _ if std::mem::replace(&mut follows_name, is_flag) => REDACTED.to_owned(),
+                Some(_) if is_name => format!("{name}={REDACTED}"),
+                _ => secrets::redacted(word),
+            }
+        };
+        Self(self.0.iter().map(hide).collect()).to_string()
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.0.is_empty() {
+            return Err("`run` names no program".into());
+        }
+        scripts::runner_of_placeholder(&self.0).map_or(Ok(()), |program| {
+            Err(format!(
+                "a placeholder in the script would be run by {program}; pass it as an argument: [sh, -c, 'tool \"$1\"', sh, '{{file}}']"
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Argv {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// `{file}` without quotes is a map to YAML, though nobody means it so.
+struct Argument(String);
+
+impl<'de> Deserialize<'de> for Argument {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde_yaml::Value;
+        Ok(Self(match &Value::deserialize(deserializer)? {
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            Value::Bool(flag) => flag.to_string(),
+            Value::Mapping(map)
+                if let [(Value::String(name), Value::Null)] =
+                    map.iter().collect::<Vec<_>>()[..] =>
+            {
+                format!("{{{name}}}")
+            }
+            _ => return Err(de::Error::custom("an argument is a single value; put it in quotes")),
+        }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Argv {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Argv;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a list of the program and its arguments, such as [npm, test]")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Argv, A::Error> {
+                let mut argv = Argv(Vec::new());
+                while let Some(Argument(text)) = items.next_element()? {
+                    argv.0.push(text);
+                }
+                argv.check().map_err(de::Error::custom).map(|()| argv)
+            }
+        }
+        deserializer.deserialize_seq(Visitor)
+    }
+}

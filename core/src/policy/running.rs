@@ -1,0 +1,118 @@
+//! Running one of the user's commands, with a deadline, and keeping the useful part of its output.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::automation::Argv;
+use crate::error::Error;
+use crate::process::Program;
+
+/// How many bytes to keep from the start, and from the end, of a command's output.
+const KEPT_BYTES: usize = 64 << 10;
+const SHOWN_BYTES: usize = 2400;
+const SHOWN_LINE_BYTES: usize = 300;
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// How it failed, as in "exited with status 1"; `None` if it passed.
+    pub failure: Option<String>,
+    /// Both streams, trimmed.
+    pub output: String,
+    pub took: Duration,
+}
+
+impl Outcome {
+    /// The failure and its output, for a message.
+    pub fn complaint(&self, argv: &Argv) -> Option<String> {
+        let separator = if self.output.is_empty() { "." } else { ":\n" };
+        Some(format!("`{}` {}{separator}{}", argv.redacted(), self.failure.as_ref()?, self.output))
+    }
+}
+
+impl Argv {
+    /// Whatever the command started is killed with it, whether it ends in time or not.
+    pub fn run(&self, dir: &Path, input: &str, timeout: Duration) -> Outcome {
+        let (name, arguments) = self.0.split_first().expect("`run` is never an empty list");
+        let program = Program::new(if name.contains('/') { dir.join(name) } else { name.into() })
+            .args(arguments)
+            .dir(dir)
+            .env("NO_COLOR", "1")
+            .input(input)
+            .with_transcript(KEPT_BYTES)
+            .ending_its_children();
+        let (started, mut printed) = (Instant::now(), Vec::new());
+        let status = program.start(timeout).and_then(|mut running| {
+            let status = running.wait();
+            printed = anstream::adapter::strip_bytes(running.stdout()).into_vec();
+            status
+        });
+        let failure = match status {
+            Ok(status) if status.success() => None,
+            Ok(status) => Some(status.code().map_or_else(
+                || format!("was ended by {status}"),
+                |code| format!("exited with status {code}"),
+            )),
+            Err(error) if error.is_timeout() => {
+                Some(format!("timed out after {} s", timeout.as_secs_f32()))
+            }
+            Err(Error::Io { source, .. }) => {
+                Some(format!("could not be started in {}: {source}", dir.display()))
+            }
+            Err(error) => Some(format!("could not be started: {error}")),
+        };
+        let output = useful_part(&String::from_utf8_lossy(&printed));
+        Outcome { failure, output, took: started.elapsed() }
+    }
+}
+
+/// From the first sign of trouble on, and the summary at the end.
+fn useful_part(output: &str) -> String {
+    // A progress bar redraws its line after each carriage return.
+    let lines = output
+        .lines()
+        .filter_map(|line| line.trim_end().rsplit('\r').next())
+        .filter(|line| !line.is_empty());
+    let lines: Vec<&str> =
+        lines.map(|line| &line[..line.floor_char_boundary(SHOWN_LINE_BYTES)]).collect();
+    let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
+        lines
+            .take_while(|line| room.checked_sub(line.len() + 1).map(|left| room = left).is_some())
+            .count()
+    };
+    if fitting(&mut lines.iter(), SHOWN_BYTES) == lines.len() {
+        return lines.join("\n");
+    }
+    let is_trouble = |line: &&str| {
+        let lower = line.to_lowercase();
+        let mut words =
+            lower.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
+        !lower.ends_with(" ok")
+            && !lower.contains(" 0 failed")
+            && words
+                .any(|word| ["error", "fail", "failed", "panicked", "traceback"].contains(&word))
+    };
+    let tail = lines.len() - fitting(&mut lines.iter().rev(), SHOWN_BYTES / 3);
+    let start = lines[..tail].iter().position(is_trouble).unwrap_or(0).saturating_sub(2);
+    let end = start + fitting(&mut lines[start..tail].iter(), SHOWN_BYTES * 2 / 3);
+    let gap = |is_there: bool| is_there.then_some("[...]");
+    let shown =
+        gap(start > 0).into_iter().chain(lines[start..end].iter().copied()).chain(gap(end < tail));
+    shown.chain(lines[tail..].iter().copied()).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_output_keeps_the_first_trouble_and_the_summary() {
+        let noise = "test error_paths ... ok\n".repeat(500);
+        let shown =
+            useful_part(&format!("{noise}50%\r100%\nerror: no such table\n{noise}1 failed\n"));
+        assert!(shown.len() <= SHOWN_BYTES + 20, "{shown}");
+        assert!(
+            shown.contains("\n100%\nerror: no such table\n") && shown.ends_with("\n1 failed"),
+            "{shown}"
+        );
+    }
+}
