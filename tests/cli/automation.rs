@@ -48,6 +48,20 @@ fn nothing_runs_from_a_file_that_is_not_trusted_as_it_stands() {
 }
 
 #[test]
+fn a_mistake_or_a_change_in_hooks_yaml_lets_no_work_past_its_checks() {
+    for (addition, cause) in [("on-eddit: []\n", "on-eddit"), ("# A comment.\n", "not trusted")] {
+        let world = World::new();
+        let settings = "before-complete: [{run: ['false']}]\n";
+        world.trust(settings);
+        world.ok("grab schema");
+        world.write("app/.syntaur/hooks.yaml", format!("{settings}{addition}"));
+        assert_has(&world.fails("complete"), &["checks cannot run", cause, "--force"]);
+        world.ok("complete --force");
+        assert_has(&world.read("@schema/handoff.md"), &["Skipped by --force"]);
+    }
+}
+
+#[test]
 fn a_deadline_kills_all_that_the_command_started() {
     let world = World::new();
     world.trust("before-commit:\n  - run: [sh, -c, 'sleep 600 & echo $! > pid; echo waiting; wait']\n    timeout: 2s\n");

@@ -155,3 +155,13 @@ fn a_text_file_that_cannot_be_checked_fails_the_check_until_it_is_excluded() {
     world.cli("trust --yes").ok();
     assert_eq!(check(&world, "."), (0, vec![]));
 }
+
+#[test]
+fn sarif_names_files_by_uris_from_the_top_of_the_repository() {
+    let world = World::new();
+    world.write("app/my src/é#1.py", "eval(x)\n");
+    let printed = world.cli("check --format sarif").dir("app/my src").ok();
+    let report: Value = serde_json::from_str(&printed).unwrap();
+    let place = &report["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "my%20src/%C3%A9%231.py");
+}

@@ -84,8 +84,11 @@ impl World {
     pub fn paste(&self, text: &str, opening: &str, dir: &str) -> String {
         let found = text.split('`').find(|part| part.starts_with(opening));
         let line = found.unwrap_or_else(|| panic!("no `{opening}` in:\n{text}"));
-        let mut shell = self.command("sh");
-        shell.arg("-c").arg(line.replace('~', self.home.to_str().unwrap()));
-        crate::support::Run::new(shell, &self.home).dir(dir).ok()
+        let mut run = self.shell(&line.replace('~', self.home.to_str().unwrap())).dir(dir);
+        for role in ["AUTHOR", "COMMITTER"] {
+            run = run.env(&format!("GIT_{role}_NAME"), "Dev");
+            run = run.env(&format!("GIT_{role}_EMAIL"), "dev@example.com");
+        }
+        run.ok()
     }
 }

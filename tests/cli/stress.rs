@@ -8,6 +8,8 @@
 mod audit;
 mod bystanders;
 mod faults;
+#[cfg(target_os = "linux")]
+mod kills;
 mod ledger;
 mod worker;
 

@@ -169,3 +169,63 @@ fn a_transcript_that_moves_is_not_counted_again() {
     agent.send("Stop", json!({"transcript_path": world.path("moved/a.jsonl")}));
     assert_eq!(totals(&world.json("usage")).0, 3070);
 }
+
+#[test]
+fn the_subagents_of_workflows_are_counted_while_they_run() {
+    let world = World::new();
+    append(&world, "a.jsonl", &message("m1", 1, 0));
+    for workflow in ["wf_1", "wf_2"] {
+        let transcript = format!("a/subagents/workflows/{workflow}/agent-1.jsonl");
+        append(&world, &transcript, &message(workflow, 10, 0));
+    }
+    send(&world, &world.claude("a"), "Stop");
+    assert_eq!(totals(&world.json("usage")).0, 3021);
+}
+
+#[test]
+fn the_history_that_a_codex_fork_replays_counts_once() {
+    let row = |second: u8, payload: Value| {
+        format!(
+            "{}\n",
+            json!({"timestamp": format!("2027-01-01T09:00:{second:02}Z"), "payload": payload})
+        )
+    };
+    let count = |second, total: u64, last: u64| {
+        let [total, last] = [total, last].map(|tokens| json!({"input_tokens": tokens}));
+        row(second, json!({"info": {"total_token_usage": total, "last_token_usage": last}}))
+    };
+    let history = |first, second| count(first, 4000, 4000) + &count(second, 9000, 5000);
+    for (replay, own_second, parent_stays) in [
+        (history(30, 30), 30, true),
+        (history(30, 33), 40, true),
+        (history(10, 20), 40, false),
+        (history(30, 30), 40, false),
+        (String::new(), 40, false),
+    ] {
+        let world = World::new();
+        append(&world, "parent.jsonl", &history(10, 20));
+        for event in ["SessionStart", "Stop"] {
+            send(&world, &world.codex("parent"), event);
+        }
+        if !parent_stays {
+            std::fs::remove_file(world.path("parent.jsonl")).unwrap();
+        }
+        let start = row(30, json!({"id": "fork", "forked_from_id": "parent"}));
+        for rows in [start + &replay, count(own_second, 9500, 500)] {
+            append(&world, "fork.jsonl", &rows);
+            send(&world, &world.codex("fork"), "Stop");
+        }
+        assert_eq!(totals(&world.json("usage")).0, 9500, "{replay}");
+    }
+}
+
+#[test]
+fn a_budget_in_billions_is_not_taken_for_a_few_tokens() {
+    let world = World::new();
+    world.configure("budget: {session: 2B}\n");
+    append(&world, "a.jsonl", &message("m1", 1_900_000_000, 0));
+    let agent = world.claude("a");
+    agent.start("startup");
+    let (warning, _) = send(&world, &agent, "PostToolUse");
+    assert_has(&warning, &["budget/near", "2000000000"]);
+}

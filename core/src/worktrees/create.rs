@@ -181,7 +181,8 @@ fn add(store: &Store, checkout: &Checkout, start: Start) -> Result<Worktree> {
     };
     let is_listed = || Checkout::at(&path).is_some_and(|new| new.common_dir == checkout.common_dir);
     if let Err(error) = git.run_guarded(list, is_listed) {
-        let is_undone = store.or_warn(pending.remove_worktree()).is_some();
+        let undone = pending.remove_stale_git_locks().and_then(|()| pending.remove_worktree());
+        let is_undone = store.or_warn(undone).is_some();
         let hint = if is_undone { "no worktree or branch was left behind" } else { "" };
         return Err(Error::refused(format!("cannot make the worktree: {error}"), hint));
     }

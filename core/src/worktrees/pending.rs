@@ -21,9 +21,12 @@ use crate::layout::AssignmentDir;
 use crate::platform::{self, Access};
 use crate::state::FORMAT_VERSION;
 use crate::store::Store;
+use crate::time::{self, SignedDuration};
 
 /// A git that is alive gives up these locks well within this time.
 const STALE_LOCK_AFTER: Duration = Duration::from_secs(1);
+/// A lock from before a step, or from later than this into it, is another git's.
+const LOCKS_TAKEN_WITHIN: SignedDuration = SignedDuration::from_mins(1);
 
 /// The stage is the extension of the note's file, so that it changes in one rename.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,13 +194,16 @@ impl Pending {
     }
 
     /// A killed git leaves its lock files, which would stop every later change to the branch.
-    fn remove_stale_git_locks(&self) -> Result<()> {
+    pub fn remove_stale_git_locks(&self) -> Result<()> {
         let Some(branch) = &self.note.disposable_branch else { return Ok(()) };
+        let Some(begun) = time::modified(&self.note_path()) else { return Ok(()) };
         let own = format!("refs/heads/{branch}.lock");
         let names = [&own, "packed-refs.lock", "config.lock", "reftable/tables.list.lock"];
         let stamped = |name| {
             let path = self.repository.common_dir.join(name);
-            Some((files::stamp(&path)?, path))
+            let age_of_step = time::modified(&path)?.duration_since(begun);
+            let may_be_ours = (SignedDuration::ZERO..LOCKS_TAKEN_WITHIN).contains(&age_of_step);
+            files::stamp(&path).filter(|_| may_be_ours).map(|stamp| (stamp, path))
         };
         let locks: Vec<_> = names.into_iter().filter_map(stamped).collect();
         if !locks.is_empty() {
@@ -290,8 +296,8 @@ pub(super) fn is_checked_out(path: &Path) -> bool {
     Checkout::at(path).is_some_and(|checkout| checkout.git_dir.join("index").exists())
 }
 
-/// Takes over a note that no command is working on. For a note of `own` it waits, since only a git
-/// that outlived its command can be holding it.
+/// Takes over a note that no command is working on. A git may outlive its killed command, so a grab
+/// waits for the note of `own`, and a prune for that of any removal.
 fn abandoned(
     repository: &Repository,
     file_name: &str,
@@ -309,8 +315,8 @@ fn abandoned(
         return files::remove(&path).map(|()| None);
     };
     drop(list);
-    let is_locked =
-        if Some(&note.assignment) == own { lock.lock().is_ok() } else { lock.try_lock().is_ok() };
+    let is_callers = own.map_or(stage == Stage::Removing, |own| *own == note.assignment);
+    let is_locked = if is_callers { lock.lock().is_ok() } else { lock.try_lock().is_ok() };
     let is_still_there = lock.metadata().is_ok_and(|held| {
         path.metadata().is_ok_and(|now| platform::file_id(&now) == platform::file_id(&held))
     });

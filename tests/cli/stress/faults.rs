@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -160,10 +159,9 @@ fn a_file_that_an_editor_saves_during_a_command_is_not_overwritten() {
     let world = World::new();
     world.commit("app");
     // Git runs this in the middle of `grab`.
-    let hook = "app/.git/hooks/post-checkout";
     let file = world.path("@schema/assignment.md");
-    world.write(hook, format!("#!/bin/sh\necho 'Typed meanwhile.' >> '{}'\n", file.display()));
-    fs::set_permissions(world.path(hook), fs::Permissions::from_mode(0o755)).unwrap();
+    let typing = format!("echo 'Typed meanwhile.' >> '{}'", file.display());
+    world.write_script("app/.git/hooks/post-checkout", &typing);
 
     world.ok("grab schema --worktree");
     let text = world.read("@schema/assignment.md");

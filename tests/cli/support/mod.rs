@@ -5,6 +5,7 @@ mod run;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
@@ -89,6 +90,18 @@ impl World {
         let text = self.read(name);
         assert!(text.contains(old), "{name} lacks {old:?}:\n{text}");
         self.write(name, text.replacen(old, new, 1));
+    }
+
+    pub fn write_script(&self, name: &str, lines: &str) {
+        self.write(name, format!("#!/bin/sh\n{lines}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// A line of shell, from the user's terminal in `app`.
+    pub fn shell(&self, line: &str) -> Run {
+        let mut command = self.command("sh");
+        command.args(["-c", line]);
+        Run::new(command, &self.home)
     }
 
     pub fn link(&self, name: &str, target: impl AsRef<Path>) {
