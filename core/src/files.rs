@@ -262,3 +262,8 @@ impl NewFolder {
         Ok(())
     }
 }
+
+/// Whether it is a file itself, and not a link to one.
+pub fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_file())
+}

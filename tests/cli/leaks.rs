@@ -126,3 +126,40 @@ fn a_firebase_web_key_is_no_reason_to_deny() {
     assert_eq!(agent.write_text("app/firebase.js", &config).decision, "");
     assert_eq!(agent.write_text("app/server.js", &format!("key = '{key}'\n")).decision, "deny");
 }
+
+#[test]
+fn a_token_that_a_program_wrote_is_stopped_at_the_commit() {
+    let world = World::new();
+    world.write("app/.gitignore", ".env\n");
+    world.write("app/old.py", format!("key = '{}'\n", fake_token()));
+    world.commit("app");
+    for name in ["app/made.py", "app/.env"] {
+        world.write(name, format!("key = '{}'\n", fake_token()));
+    }
+    world.write("app/old.py", world.read("app/old.py") + "more = 1\n");
+    let agent = world.claude("a");
+    agent.assert_commands(&[
+        ("git commit -am x", "pass"),
+        ("git add old.py && git commit -m x", "pass"),
+        ("git add made.py", "pass"),
+        ("echo 'key = None' > made.py; git add -A; git commit -m x", "pass"),
+        ("git add . && git commit -m x", "credential"),
+        ("git add -f .env; git commit -m x", "credential"),
+    ]);
+    world.git("app", "add made.py");
+    world.write("app/made.py", "key = None\n");
+    agent.assert_commands(&[("git commit -m x", "credential"), ("git commit -am x", "pass")]);
+}
+
+#[test]
+fn a_mistake_in_hooks_yaml_costs_only_its_own_entry_and_loosens_nothing() {
+    let world = World::new();
+    world.configure(
+        "on-eddit: []\nguards: {secrets: off, unsafe-eval: deny, atribution: deny}\n\
+         rules: [{pattern: '('}, {id: no-todo, pattern: TODO, level: deny}]\n",
+    );
+    let agent = world.claude("a");
+    for text in ["eval(x)\n", "# TODO\n", &format!("key = '{}'\n", fake_token())] {
+        assert_eq!(agent.write_text("app/a.py", text).decision, "deny", "{text}");
+    }
+}

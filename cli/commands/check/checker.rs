@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use syntaur_core::env::Env;
+use syntaur_core::git::FileVersion;
 use syntaur_core::policy::{Guard, Policy, Project};
 use syntaur_core::state::State;
 use syntaur_core::{Result, files};
@@ -12,7 +13,6 @@ use syntaur_hooks::effects::Message;
 use syntaur_hooks::guards::content::{self, Draft, Written, license};
 use syntaur_hooks::guards::{Finding, graded, plans};
 
-use super::sources::Subject;
 use crate::output::Output;
 
 /// Each file is judged by the settings of its own project, as it is in the hook.
@@ -33,11 +33,11 @@ impl<'a> Checker<'a> {
         Ok(Self { env, state: State::new(env), here, policies, fixes })
     }
 
-    pub fn file(&self, subject: &Subject) -> Result<Vec<Finding>> {
-        let (path, policy) = (&subject.path, self.policy_for(&subject.path));
-        let Some(text) = text_of(subject, &policy)? else { return Ok(Vec::new()) };
+    pub fn file(&self, version: &FileVersion) -> Result<Vec<Finding>> {
+        let (path, policy) = (&version.path, self.policy_for(&version.path));
+        let Some(text) = text_of(version, &policy)? else { return Ok(Vec::new()) };
         let judge = |text: &str| {
-            let draft = Draft::new(earlier_text(subject, &policy), text);
+            let draft = Draft::of_version(version, &policy, text);
             content::check_file(&self.state, &Written::new(self.env, &policy, path, &draft))
         };
         let mut findings = judge(&text);
@@ -61,10 +61,14 @@ impl<'a> Checker<'a> {
 
     /// Finds the secrets that a commit added to a file. Those that `present` still holds are left
     /// to [`Self::file`].
-    pub fn past_version(&self, past: &Subject, present: Option<&Subject>) -> Result<Vec<Finding>> {
+    pub fn past_version(
+        &self,
+        past: &FileVersion,
+        present: Option<&FileVersion>,
+    ) -> Result<Vec<Finding>> {
         let policy = self.policy_for(&past.path);
         let Some(text) = text_of(past, &policy)? else { return Ok(Vec::new()) };
-        let draft = Draft::new(earlier_text(past, &policy), &text);
+        let draft = Draft::of_version(past, &policy, &text);
         let present_text = || present.and_then(|file| file.text().ok()?).unwrap_or_default();
         let file = Written::new(self.env, &policy, &past.path, &draft);
         Ok(content::check_past(&self.state, &file, present_text))
@@ -105,16 +109,7 @@ impl<'a> Checker<'a> {
 }
 
 /// A file that cannot be read is an error, unless the guard `secrets` excludes it.
-fn text_of(subject: &Subject, policy: &Policy) -> Result<Option<String>> {
-    let is_excluded = || policy.excludes(Guard::Secrets, &subject.path);
-    subject.text().or_else(|error| if is_excluded() { Ok(None) } else { Err(error) })
-}
-
-/// A file that leaves a place where more is allowed brings all of its text along as new.
-fn earlier_text<'s>(subject: &'s Subject, policy: &Policy) -> Option<&'s str> {
-    let spares = |path: &Path| {
-        content::is_test_data(policy.relative(path)) || policy.excludes(Guard::Secrets, path)
-    };
-    let was_spared = subject.former_path.as_deref().is_some_and(spares) && !spares(&subject.path);
-    subject.before.as_deref().filter(|_| !was_spared)
+fn text_of(version: &FileVersion, policy: &Policy) -> Result<Option<String>> {
+    let is_excluded = || policy.excludes(Guard::Secrets, &version.path);
+    version.text().or_else(|error| if is_excluded() { Ok(None) } else { Err(error) })
 }

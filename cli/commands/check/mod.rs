@@ -1,6 +1,5 @@
 //! `check`: the content guards, over files and commits instead of tool calls.
 
-mod changes;
 mod checker;
 mod report;
 mod sources;
@@ -10,14 +9,13 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use syntaur_core::env::Env;
+use syntaur_core::git::{Change, Changes, FileVersion};
 use syntaur_core::sessions::journal::Verdict;
 use syntaur_core::{Error, Result, paths};
 use syntaur_hooks::guards::Finding;
 
-use self::changes::{Change, Changes};
 use self::checker::Checker;
 use self::report::{Format, Row};
-use self::sources::Subject;
 use crate::app::App;
 use crate::output::Output;
 
@@ -56,22 +54,24 @@ struct Results {
 }
 
 impl Results {
-    fn add_files(&mut self, checker: &Checker, subjects: &[Subject]) {
-        let judged: Vec<_> = subjects.par_iter().map(|subject| checker.file(subject)).collect();
-        for (subject, findings) in subjects.iter().zip(judged) {
-            self.add(findings, |finding| Row::new(&subject.path, finding));
+    fn add_files(&mut self, checker: &Checker, versions: &[FileVersion]) {
+        let judged: Vec<_> = versions.par_iter().map(|version| checker.file(version)).collect();
+        for (version, findings) in versions.iter().zip(judged) {
+            self.add(findings, |finding| Row::new(&version.path, finding));
         }
         self.rows.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-        self.files += subjects.len();
+        self.files += versions.len();
     }
 
     fn add_history(&mut self, checker: &Checker, git: &Changes, base: &str) -> Result<()> {
-        let net = git.net_since(base)?;
+        let mut net = git.edited(Some(base))?;
+        net.extend(git.untracked(false)?);
         self.add_files(checker, &net);
-        let present: HashMap<_, _> = net.iter().map(|subject| (&subject.path, subject)).collect();
-        let judge = |past: &Subject| checker.past_version(past, present.get(&past.path).copied());
+        let present: HashMap<_, _> = net.iter().map(|version| (&version.path, version)).collect();
+        let judge =
+            |past: &FileVersion| checker.past_version(past, present.get(&past.path).copied());
         for changes in git.each_since(base)?.chunks(VERSIONS_AT_ONCE) {
-            let versions = git.subjects(changes)?;
+            let versions = git.versions(changes)?;
             let judged: Vec<_> = versions.par_iter().map(judge).collect();
             for ((Change { commit, .. }, past), found) in changes.iter().zip(&versions).zip(judged)
             {
@@ -128,10 +128,10 @@ fn judge(env: &Env, args: &Args, checker: &Checker) -> Result<Results> {
         let text = sources::commit_message(&env.absolute(file))?;
         results.add(Ok(checker.message(text)), |finding| Row::new(file, finding));
     } else if let Some(revision) = &args.since {
-        let git = Changes::new(&env.cwd, &roots)?;
+        let git = Changes::as_invoked(&env.cwd, &roots)?;
         results.add_history(checker, &git, &git.fork_point(revision)?)?;
     } else if args.staged && !is_pre_commit_without_commit(env) {
-        results.add_files(checker, &Changes::new(&env.cwd, &roots)?.staged()?);
+        results.add_files(checker, &Changes::as_invoked(&env.cwd, &roots)?.staged()?);
     } else {
         let here = std::slice::from_ref(&env.cwd);
         let (files, faults) = sources::on_disk(if roots.is_empty() { here } else { &roots })?;

@@ -1,15 +1,19 @@
 //! What a git checkout says about itself, mostly read from its files so that no process has to start.
 
+mod changes;
 mod history;
 mod ignores;
 mod program;
+mod version;
 
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
+pub use changes::{Change, Changes};
 pub use history::Containment;
 pub use ignores::Ignores;
 pub use program::{Git, TimeForQuestions, setting};
+pub use version::FileVersion;
 
 use crate::{files, paths};
 

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
+use serde_json::json;
 
 use super::automation::{Budget, Check, OnEdit, Route};
 use super::rules::Rule;
@@ -79,14 +80,36 @@ impl Layer {
             Ok(())
         };
         layer.error = read().err();
+        if layer.error.is_some() {
+            layer.settings = safeguards_in(path, &layer.text);
+        }
         layer
     }
 }
 
-fn parse(path: &Path, text: &str) -> Result<Settings> {
-    if text.is_empty() {
-        return Ok(Settings::default());
+/// Reads, entry by entry, what a file with a mistake asks for in the way of protection.
+fn safeguards_in(path: &Path, text: &str) -> Settings {
+    let whole = require_modest(path, text).ok().and_then(|()| {
+        serde_yaml::from_str::<serde_json::Value>(text.trim_start_matches(files::BOM)).ok()
+    });
+    let Some(whole) = whole else { return Settings::default() };
+    let rules = whole["rules"].as_array().into_iter().flatten().map(|it| json!({"rules": [it]}));
+    let guards = whole["guards"].as_object().into_iter().flatten();
+    let guards = guards.map(|(id, setting)| json!({"guards": {id: setting}}));
+    let mut kept =
+        Settings { strict: (whole["strict"] == true).then_some(true), ..Settings::default() };
+    for entry in guards.chain(rules) {
+        let Ok(read) = parse(path, &entry.to_string()) else { continue };
+        let tightens = |(guard, setting): &(Guard, Setting)| {
+            setting.level_for(guard.default_level()) > guard.default_level()
+        };
+        kept.guards.extend(read.guards.into_iter().filter(tightens));
+        kept.rules.extend(read.rules);
     }
+    kept
+}
+
+fn require_modest(path: &Path, text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
         return Err(Error::malformed(path, 1, "the file is larger than the limit of 256 KiB"));
     }
@@ -97,6 +120,14 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
             nesting::refusal(),
         ));
     }
+    Ok(())
+}
+
+fn parse(path: &Path, text: &str) -> Result<Settings> {
+    if text.is_empty() {
+        return Ok(Settings::default());
+    }
+    require_modest(path, text)?;
     let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
         .map_err(|error| {
             let line = error.location().map_or(1, |at| at.line());

@@ -104,7 +104,7 @@ impl Policy {
         }
     }
 
-    /// A file that cannot be read counts for nothing.
+    /// A file with a mistake counts only for the protections that can still be read from it.
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
         self.user.error.iter().chain(&self.project.error)
     }
@@ -113,7 +113,7 @@ impl Policy {
         let refusal = |error: &Error| {
             Error::refused(
                 error.to_string(),
-                "until that is corrected, the whole file is passed over",
+                "until that is corrected, the file runs no command and loosens nothing",
             )
         };
         self.errors().next().map_or(Ok(()), |error| Err(refusal(error)))

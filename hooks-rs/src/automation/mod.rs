@@ -20,7 +20,7 @@ pub fn report_settings(scene: &Scene, reply: &mut Reply) {
             .filter(|error| scene.is_first_time(&["settings", error]))
         {
             reply.tell_user(&format!(
-                "Syntaur: {error}. Until that is corrected, the whole file is passed over."
+                "Syntaur: {error}. Until that is corrected, the file runs no command and loosens nothing."
             ));
         }
         if policy.is_withheld() && scene.is_first_time(&["distrust", &policy.project.text]) {

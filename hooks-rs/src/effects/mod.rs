@@ -140,6 +140,21 @@ pub struct Commit {
     pub after_effects: usize,
 }
 
+/// Files that a command takes from the disk into git's index.
+#[derive(Clone, Debug)]
+pub struct Staging {
+    /// A file, or a folder that stands for the files below it.
+    pub path: PathBuf,
+    pub takes: Staged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Staged {
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
 /// What a command does that no list of files conveys.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hazard {
@@ -158,6 +173,7 @@ pub struct Effects {
     pub runs: Vec<Run>,
     pub messages: Vec<Message>,
     pub commits: Vec<Commit>,
+    pub stagings: Vec<Staging>,
     pub hazards: Vec<Hazard>,
     pub questions: Vec<Question>,
     /// Whether the call may do more than is listed.

@@ -89,6 +89,7 @@ fn worktrees_and_branches(world: &World) -> [usize; 3] {
 }
 
 #[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
 fn a_killed_grab_leaves_no_half_worktree_for_the_next() {
     kill_in_turn(with_files, "grab schema --worktree", |world| {
         let again = world.cli("grab schema --worktree").finish();
@@ -104,6 +105,7 @@ fn a_killed_grab_leaves_no_half_worktree_for_the_next() {
 }
 
 #[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
 fn the_next_prune_finishes_a_killed_one() {
     let merged = || {
         let world = with_files();
@@ -138,6 +140,7 @@ fn host_files(world: &World) -> BTreeMap<PathBuf, u64> {
 }
 
 #[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
 fn after_a_killed_setup_the_next_one_finishes_and_uninstall_takes_all_back() {
     let untouched = with_own_settings();
     let before = host_files(&untouched);
@@ -152,6 +155,7 @@ fn after_a_killed_setup_the_next_one_finishes_and_uninstall_takes_all_back() {
 }
 
 #[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
 fn a_killed_upgrade_always_leaves_a_plugin() {
     let outdated = || {
         let world = with_own_settings();

@@ -100,6 +100,9 @@ pub(super) fn check_call(scene: &Scene, effects: &Effects) -> Vec<Finding> {
             .map_or_else(|| scene.policy().clone(), |dir| scene.policy_for(dir));
         findings.extend(check_message(scene.state, &policy, message));
     }
+    findings.extend(graded(scene.state, scene.policy(), Guard::Secrets, || {
+        secrets::commits::check(scene, effects)
+    }));
     findings.extend(graded(scene.state, scene.policy(), Guard::Rules, || {
         rules::check_commands(scene.policy(), &effects.runs)
     }));

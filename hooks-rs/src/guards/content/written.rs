@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use syntaur_core::env::Env;
 use syntaur_core::files::BOM;
+use syntaur_core::git::FileVersion;
 pub(super) use syntaur_core::policy::exemptions::{is_allowed, line_around};
 use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::sessions::journal::Verdict;
@@ -46,6 +47,16 @@ impl<'a> Draft<'a> {
             after: clean(after),
             ..Self::default()
         }
+    }
+
+    /// A file that leaves a place where more is allowed brings all of its text along as new.
+    pub fn of_version(version: &'a FileVersion, policy: &Policy, text: &'a str) -> Self {
+        let spares = |path: &Path| {
+            super::is_test_data(policy.relative(path)) || policy.excludes(Guard::Secrets, path)
+        };
+        let was_spared =
+            version.former_path.as_deref().is_some_and(spares) && !spares(&version.path);
+        Self::new(version.before.as_deref().filter(|_| !was_spared), text)
     }
 
     pub(super) fn of(effect: &'a Effect, may_read: bool) -> Option<Self> {

@@ -1,5 +1,6 @@
 //! Guard `secrets`: credentials on their way into git or the store.
 
+pub mod commits;
 mod exposure;
 
 use std::collections::HashSet;
@@ -44,10 +45,14 @@ pub fn check_past(file: &Written, present_text: impl FnOnce() -> String) -> Vec<
     let kept: HashSet<_> =
         find_all(&present, 0..present.len()).into_iter().map(|it| &present[it.value]).collect();
     found.retain(|secret| !kept.contains(&file.text()[secret.value.clone()]));
-    // It was committed, whatever git ignores today.
+    findings_in_history(file, found, ADVICE_FOR_HISTORY)
+}
+
+/// What is committed is exposed, whatever git is told to ignore.
+fn findings_in_history(file: &Written, found: Vec<Secret>, advice: &str) -> Vec<Finding> {
     let is_test = is_test_data(file.policy.relative(file.path));
     let exposure = if is_test { Exposure::TestData } else { Exposure::Shared };
-    findings(file, found, exposure, ADVICE_FOR_HISTORY)
+    findings(file, found, exposure, advice)
 }
 
 fn added(file: &Written) -> Vec<Secret> {

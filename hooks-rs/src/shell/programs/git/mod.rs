@@ -3,6 +3,7 @@
 mod aliases;
 mod cleaning;
 mod messages;
+mod staging;
 mod verbs;
 
 use std::path::PathBuf;
@@ -65,6 +66,7 @@ fn git(shell: &mut Shell, global: &Options) {
     shell.in_dir(Some(&dir), |shell| {
         let mut git = Git { shell, global, options: &options };
         git.note_messages(verb);
+        git.note_staging(verb);
         match verbs::reach(verb, &options) {
             Reach::Nothing => {}
             Reach::Unknown => git.run_alias(verb, args),

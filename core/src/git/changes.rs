@@ -5,15 +5,19 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use syntaur_core::git::Git;
-use syntaur_core::{Error, Result};
 
-use super::sources::{Subject, is_plain_file};
+use super::program::setting_names;
+use super::{Checkout, FileVersion, Git};
+use crate::error::{Error, Result};
+use crate::files::is_plain_file;
 
-const RAW_LISTING: [&str; 5] = ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-relative"];
+const RAW_LISTING: [&str; 6] =
+    ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-relative", "--ignore-submodules"];
 
 pub struct Changes<'a> {
     top: PathBuf,
+    /// The repository's filters, if git must not run any program of the repository's.
+    silenced_filters: Option<Vec<String>>,
     /// If there are any, only what lies at or below one of them counts.
     roots: HashSet<&'a Path>,
 }
@@ -29,7 +33,8 @@ pub struct Change {
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(dir: &Path, roots: &'a [PathBuf]) -> Result<Self> {
+    /// Asks git as the user would.
+    pub fn as_invoked(dir: &Path, roots: &'a [PathBuf]) -> Result<Self> {
         // Git is asked, since in its hooks the environment may name the repository.
         let top = Git::as_invoked(dir).args(["rev-parse", "--show-toplevel"]).text();
         let top = top.map_err(|error| {
@@ -38,11 +43,19 @@ impl<'a> Changes<'a> {
                 "name the files instead",
             )
         })?;
-        Ok(Self { top: top.into(), roots: roots.iter().map(PathBuf::as_path).collect() })
+        let roots = roots.iter().map(PathBuf::as_path).collect();
+        Ok(Self { top: top.into(), silenced_filters: None, roots })
     }
 
-    pub fn staged(&self) -> Result<Vec<Subject>> {
-        self.subjects(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
+    /// Asks git in the way that is safe for the hook.
+    pub fn asking(checkout: &Checkout, roots: &'a [PathBuf]) -> Result<Self> {
+        let silenced_filters = Some(setting_names(&checkout.top, r"^filter\.")?);
+        let roots = roots.iter().map(PathBuf::as_path).collect();
+        Ok(Self { top: checkout.top.clone(), silenced_filters, roots })
+    }
+
+    pub fn staged(&self) -> Result<Vec<FileVersion>> {
+        self.versions(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
     }
 
     /// The commit at which `revision` and HEAD parted.
@@ -56,19 +69,22 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// The files on disk that differ from `base`, untracked ones included.
-    pub fn net_since(&self, base: &str) -> Result<Vec<Subject>> {
-        let mut changes = self.listed(self.git("diff").args(RAW_LISTING).args([base, "--"]))?;
+    /// The tracked files on disk that differ from the commit `base`, or else from the index.
+    pub fn edited(&self, base: Option<&str>) -> Result<Vec<FileVersion>> {
+        let mut changes = self.listed(self.git("diff").args(RAW_LISTING).args(base).arg("--"))?;
         for change in &mut changes {
             change.blobs.pop();
             change.blobs.push("0".into());
         }
-        let mut subjects = self.subjects(&changes)?;
-        let names = self.git("ls-files").args(["-z", "--others", "--exclude-standard"]).bytes()?;
-        let untracked = fields(&names).map(|name| self.top.join(name.to_path_lossy()));
-        let untracked = untracked.filter(|path| self.covers(path) && is_plain_file(path));
-        subjects.extend(untracked.map(Subject::whole));
-        Ok(subjects)
+        self.versions(&changes)
+    }
+
+    pub fn untracked(&self, includes_ignored: bool) -> Result<Vec<FileVersion>> {
+        let list = self.git("ls-files").args(["-z", "--others"]);
+        let names = list.args((!includes_ignored).then_some("--exclude-standard")).bytes()?;
+        let paths = fields(&names).map(|name| self.top.join(name.to_path_lossy()));
+        let paths = paths.filter(|path| self.covers(path) && is_plain_file(path));
+        Ok(paths.map(FileVersion::whole).collect())
     }
 
     /// What each commit since `base` changed. A merge changed what is in none of its parents.
@@ -84,7 +100,10 @@ impl<'a> Changes<'a> {
     }
 
     /// Fetches the texts of the changed files.
-    pub fn subjects(&self, changes: &[Change]) -> Result<Vec<Subject>> {
+    pub fn versions(&self, changes: &[Change]) -> Result<Vec<FileVersion>> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
         let ids = changes.iter().flat_map(|change| &change.blobs).flat_map(|id| [id, "\n"]);
         let blobs = self.git("cat-file").arg("--batch").input(ids.collect::<String>()).bytes()?;
         let mut rest = &blobs[..];
@@ -96,20 +115,24 @@ impl<'a> Changes<'a> {
             rest.split_off_first();
             Some(blob)
         };
-        let subject = |change: &Change| {
+        let version = |change: &Change| {
             let earlier: Vec<_> = change.blobs[1..].iter().filter_map(|_| next_blob()).collect();
-            Subject {
+            FileVersion {
                 path: change.path.clone(),
                 before: (!earlier.is_empty()).then(|| earlier.join(&b'\n').to_str_lossy().into()),
                 former_path: change.former_path.clone(),
                 stored: next_blob().map(<[u8]>::to_vec),
             }
         };
-        Ok(changes.iter().map(subject).collect())
+        Ok(changes.iter().map(version).collect())
     }
 
     fn git(&self, subcommand: &str) -> Git {
-        Git::as_invoked(&self.top).arg(subcommand)
+        let git = match &self.silenced_filters {
+            Some(keys) => Git::asking(&self.top).overriding(keys.iter().map(String::as_str), ""),
+            None => Git::as_invoked(&self.top),
+        };
+        git.arg(subcommand)
     }
 
     fn log(&self, format: &str, base: &str) -> Git {

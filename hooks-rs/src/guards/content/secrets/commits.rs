@@ -1,0 +1,63 @@
+//! The secrets that a commit would take into the history, whichever program wrote them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use syntaur_core::Result;
+use syntaur_core::git::{Changes, Checkout, FileVersion};
+use syntaur_core::policy::Guard;
+use syntaur_core::sessions::journal::Verdict;
+
+use super::{added, findings_in_history};
+use crate::effects::{Effects, Staged};
+use crate::guards::content::{Draft, Written};
+use crate::guards::{Finding, MAX_FINDINGS};
+use crate::scene::Scene;
+
+const ADVICE: &str = "Nothing was committed. Take it out of the file and stage that again, or unstage the file in \
+                      a call of its own. If it is no secret, end the line with the comment `syntaur:allow secrets`.";
+
+pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+    let dirs: BTreeSet<_> = effects.commits.iter().filter_map(|it| it.dir.as_deref()).collect();
+    // What a merge brings in is in the history already.
+    let is_own_work = |checkout: &Checkout| !checkout.git_dir.join("MERGE_HEAD").exists();
+    let checkouts = dirs.into_iter().filter_map(Checkout::containing).filter(is_own_work);
+    // If git cannot list the changes, it will not commit them either.
+    let versions = checkouts.flat_map(|checkout| committed(&checkout, effects).unwrap_or_default());
+    let judge = |version: FileVersion| {
+        let policy = scene.policy_for(version.path.parent().unwrap_or(&version.path));
+        let text = version.text().ok().flatten();
+        let text = text.filter(|_| !policy.excludes(Guard::Secrets, &version.path))?;
+        let draft = Draft::of_version(&version, &policy, &text);
+        let file = Written::new(scene.env, &policy, &version.path, &draft);
+        Some(findings_in_history(&file, added(&file), ADVICE))
+    };
+    let findings = versions.filter_map(judge).flatten();
+    findings.filter(|found| found.verdict == Verdict::Deny).take(MAX_FINDINGS).collect()
+}
+
+/// Lists the files as the commit would have them: staged already, or staged by the same call.
+fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
+    let staged = Changes::asking(checkout, &[])?.staged()?;
+    let mut versions: BTreeMap<_, _> = staged.into_iter().map(|it| (it.path.clone(), it)).collect();
+    for kind in [Staged::Tracked, Staged::Untracked, Staged::Ignored] {
+        let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
+        let roots: Vec<PathBuf> = stagings.map(|staging| staging.path.clone()).collect();
+        if roots.is_empty() {
+            break;
+        }
+        let changes = Changes::asking(checkout, &roots)?;
+        let on_disk = match kind {
+            Staged::Tracked => changes.edited(None)?,
+            Staged::Untracked | Staged::Ignored => changes.untracked(kind == Staged::Ignored)?,
+        };
+        for version in on_disk {
+            versions.entry(version.path.clone()).or_insert(version).stored = None;
+        }
+    }
+    // The call changes these first, and that change is judged by itself.
+    for effect in &effects.files {
+        versions.remove(&effect.path);
+    }
+    Ok(versions.into_values().collect())
+}
