@@ -75,7 +75,7 @@ test("reviews and blocks are resolved on the overview", async ({ page, open, sho
   expect(shop.status("schema")).toBe("completed");
 });
 
-test("a check that is slow, fails or is skipped is reported", async ({
+test("a check that is slow, fails or cannot run is reported", async ({
   page,
   open,
   shop,
@@ -97,7 +97,7 @@ test("a check that is slow, fails or is skipped is reported", async ({
   shop.write("app/proof", "ok");
   shop.write("app/.syntaur/hooks.yaml", settings);
   await button(page, "Send to review").click();
-  await expect(page.locator(".toast")).toContainText(/Moved “Schema” to Review.*not trusted/);
+  await expect(page.locator(".toast")).toContainText(/checks cannot run.*not trusted/);
 });
 
 test("dead work is taken over for the next agent", async ({ page, open, shop }) => {

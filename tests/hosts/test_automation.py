@@ -86,7 +86,7 @@ def test_an_untrusted_file_runs_nothing_and_the_user_is_told_once(host: Host, wo
             Shell("syntaur review"),
         )
         assert "Second" in world.run("git", "log")
-        assert world.report("show", SLUG)["status"] == "review"
+        assert world.report("show", SLUG)["status"] == "in_progress"
         assert not marker.exists()
 
         world.syntaur("trust", "--yes")

@@ -159,7 +159,9 @@ fn claims(app: &App, store: &Store, report: &mut Report) {
             }
             _ if !claim.workspace.is_dir() => report.problem(
                 format!("the workspace of {dir}, {}, is gone", claim.workspace.display()),
-                format!("run `{release}`, then grab it where it is now with `--workspace .`"),
+                format!(
+                    "if it was moved, run `syntaur relocate` in its new place; or else `{release}`"
+                ),
             ),
             Standing::Working if claim.liveness(&store.state) == Liveness::Ended => {
                 report.note(format!(

@@ -66,7 +66,8 @@ pub fn load(project: &Project, context: &mut Context) {
     };
     let above: Vec<_> = project.dir.ancestors().collect();
     let user_file = paths::Resolver::default().resolve_entry(&user_file);
-    let mut own = above.iter().flat_map(|dir| OWN_FILES.map(|name| dir.join(name)));
+    let names_in = |dir: &Path| if is_duplicated(dir) { &[PERSONAL_FILE][..] } else { &OWN_FILES };
+    let mut own = above.iter().flat_map(|dir| names_in(dir).iter().map(|name| dir.join(name)));
     let has_own = own.any(|file| file != user_file && file.is_file());
     for dir in above.into_iter().rev() {
         if is_duplicated(dir) {
