@@ -12,7 +12,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Do not open a browser
-    #[arg(long, aliases = ["server-only", "api-only"])]
+    #[arg(long)]
     no_open: bool,
     /// Print the address that signs a browser in, and exit
     #[arg(long)]

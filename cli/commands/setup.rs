@@ -24,8 +24,6 @@ pub struct Args {
     /// List the Codex plugin in this marketplace file
     #[arg(long, value_name = "FILE")]
     codex_marketplace_path: Option<PathBuf>,
-    #[arg(long, hide = true)]
-    dashboard: bool,
     #[command(flatten)]
     consent: Consent,
 }
@@ -45,12 +43,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let is_chosen = args.claude || args.codex;
     let is_first_run = !store.root().join(config::FILE).exists();
     let may_ask = is_interactive() && !args.consent.yes && !args.consent.dry_run;
-    if is_first_run
-        && !(is_interactive()
-            || args.consent.yes
-            || args.consent.dry_run
-            || is_chosen
-            || args.dashboard)
+    if is_first_run && !(is_interactive() || args.consent.yes || args.consent.dry_run || is_chosen)
     {
         return Err(Error::refused(
             "setup has questions, and there is no terminal to ask them in",
@@ -87,9 +80,6 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     }
     if store.missions()?.is_empty() {
         left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
-    }
-    if args.dashboard {
-        left.push("Open the dashboard: `syntaur dashboard`.".to_owned());
     }
     install::report(app, &outcomes, args.consent.dry_run, left);
     let last = failures.pop();

@@ -30,16 +30,9 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    let mission = match (&args.mission, &args.assignment) {
-        (Some(slug), assignment) => {
-            let mission = store.mission(slug)?;
-            // 0.1.0 took any assignment here, so an unknown one only warns.
-            assignment
-                .as_ref()
-                .map(|assignment| store.or_warn(store.assignment(assignment, Some(slug))));
-            Some(mission.slug)
-        }
-        (None, Some(slug)) => Some(app.assignment(Some(slug), None)?.mission.slug),
+    let mission = match (args.mission.as_deref(), args.assignment.as_deref()) {
+        (mission, Some(slug)) => Some(app.assignment(Some(slug), mission)?.mission.slug),
+        (Some(slug), None) => Some(store.mission(slug)?.slug),
         (None, None) => None,
     };
     let known = args.session_id.as_deref().or(app.caller.session_id());

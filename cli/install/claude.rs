@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use syntaur_core::config::Config;
 use syntaur_core::env::Env;
 use syntaur_core::{Error, Result, files, paths};
 
 use super::settings::Setting;
-use super::{Installer, Layout, Place, Plan, recorded_in_home};
+use super::{Installer, Layout, Place, Plan};
 
 const FROM_SKILLS: &str = "syntaur@skills-dir";
 pub const FROM_MARKETPLACE: &str = "syntaur@syntaur";
@@ -97,16 +96,8 @@ impl Installer for Claude<'_> {
             .collect()))
     }
 
-    fn clear(&self, plan: &mut Plan, config: &Config, keep: Option<&Layout>) -> Result<()> {
-        let usual = [
-            self.default_dir(),
-            self.config.join("plugins/syntaur"),
-            self.env.home.join(".claude/plugins/syntaur"),
-        ];
-        for dir in usual.iter().chain(recorded_in_home(self.env, config.claude_plugin_dir.as_ref()))
-        {
-            plan.remove_plugin(dir);
-        }
+    fn clear(&self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
+        plan.remove_plugin(&self.default_dir());
         let marketplace =
             keep.filter(|layout| layout.is_marketplace).map(|layout| &layout.folders[0]);
         self.forget_marketplace(plan, marketplace)?;

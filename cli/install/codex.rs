@@ -5,13 +5,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use syntaur_core::config::Config;
 use syntaur_core::env::Env;
 use syntaur_core::{Error, Result, files, paths};
 
 use super::bundle::VERSION;
-use super::settings::{Edit, Setting};
-use super::{Installer, Layout, Place, Plan, recorded_in_home};
+use super::settings::Setting;
+use super::{Installer, Layout, Place, Plan};
 
 const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 const PROFILE: &str = "syntaur";
@@ -41,28 +40,6 @@ impl Codex<'_> {
 
     fn cache(&self) -> PathBuf {
         self.config.join("plugins/cache")
-    }
-
-    /// Takes the plugin's entry out of a marketplace file, unless `keep` wants it there.
-    fn unlist(plan: &mut Plan, file: &Path, keep: Option<&Layout>) -> Result<()> {
-        // A file that cannot be read offers Codex nothing, and is not ours to mend.
-        let listed = plan.value(file).unwrap_or_default();
-        for entry in listed["plugins"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry["name"] == "syntaur")
-        {
-            let setting = Setting::item(file, &["plugins"], entry.clone());
-            let is_same = |kept: &Setting| {
-                kept.value == *entry && paths::resolve(&kept.file) == paths::resolve(file)
-            };
-            if !keep.is_some_and(|layout| layout.settings.iter().any(is_same)) {
-                plan.note(format!("remove the entry `syntaur` from {}", file.display()));
-                plan.edit(file, &setting.keys, Edit::RemoveItem(entry))?;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -181,9 +158,8 @@ impl Installer for Codex<'_> {
         })
     }
 
-    fn clear(&self, plan: &mut Plan, config: &Config, keep: Option<&Layout>) -> Result<()> {
-        let mut folders = vec![self.default_dir(), self.env.home.join("plugins/syntaur")];
-        folders.extend(recorded_in_home(self.env, config.codex_plugin_dir.as_ref()).cloned());
+    fn clear(&self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
+        let mut folders = vec![self.default_dir()];
         for marketplace in files::names_in(&self.cache())? {
             let versions = self.cache().join(marketplace).join("syntaur");
             let cached = files::names_in(&versions)?;
@@ -194,10 +170,6 @@ impl Installer for Codex<'_> {
         }
         for dir in &folders {
             plan.remove_plugin(dir);
-        }
-        let recorded = recorded_in_home(self.env, config.codex_marketplace.as_ref());
-        for file in [self.env.home.join(MARKETPLACE_FILE)].iter().chain(recorded) {
-            Self::unlist(plan, file, keep)?;
         }
 
         let file = self.settings();

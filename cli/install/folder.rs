@@ -32,7 +32,7 @@ const USUAL_NAMES: [&str; 11] = [
 pub enum Owner {
     /// It is missing or empty.
     Nobody,
-    /// An installer of ours, or 0.1.0's, left its marker there, for this host.
+    /// An installer left its marker there, for this host.
     Installer(Option<Host>),
     /// A Syntaur plugin with no marker, which may be somebody's working copy.
     Unmarked,

@@ -22,7 +22,6 @@ pub use claude::{FROM_MARKETPLACE, IDS as CLAUDE_IDS};
 pub use plan::Plan;
 pub use report::{list_next_steps, path_problem, report, upgrade_notice};
 use serde::{Deserialize, Serialize};
-use syntaur_core::config::Config;
 use syntaur_core::env::{Env, Host};
 use syntaur_core::error::Optional;
 use syntaur_core::files::Lock;
@@ -115,8 +114,8 @@ trait Installer {
     /// The settings that open `folders` to the host's agents, or why there are none.
     fn grants(&self, plan: &mut Plan, folders: &[PathBuf]) -> Result<Result<Vec<Setting>, String>>;
 
-    /// Removes every trace of a Syntaur plugin, 0.1.0's too, that is not part of `keep`.
-    fn clear(&self, plan: &mut Plan, config: &Config, keep: Option<&Layout>) -> Result<()>;
+    /// Removes every trace of a Syntaur plugin that is not part of `keep`.
+    fn clear(&self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()>;
 
     /// What the user still has to do.
     fn advice(&self, plan: &mut Plan, has_changed: bool) -> Result<Vec<String>>;
@@ -128,14 +127,6 @@ fn installer(env: &Env, plugin: Plugin) -> Box<dyn Installer + '_> {
         Plugin::Claude => Box::new(claude::Claude { env, config }),
         Plugin::Codex => Box::new(codex::Codex { env, config }),
     }
-}
-
-/// A place that 0.1.0 recorded. One outside this home may belong to the home that it was copied from.
-fn recorded_in_home<'a>(env: &Env, path: Option<&'a PathBuf>) -> Option<&'a PathBuf> {
-    let real = |path| paths::Resolver::default().resolve_entry(path);
-    path.filter(|path| {
-        path.starts_with(&env.home) || real(path).starts_with(paths::resolve(&env.home))
-    })
 }
 
 /// Each installer reads a host's settings and its own ledger, and later writes both. The lock is on
@@ -186,7 +177,7 @@ pub fn install(app: &App, plugin: Plugin, options: &Options) -> Result<Outcome> 
     }
     let has_changed = plan.places_anything();
     ledger.retain(&mut plan, Some(&layout))?;
-    installer.clear(&mut plan, &store.config, Some(&layout))?;
+    installer.clear(&mut plan, Some(&layout))?;
     for setting in &layout.settings {
         ledger.add(&mut plan, setting, Purpose::Loading)?;
     }
@@ -259,9 +250,7 @@ pub fn removal(app: &App, plugin: Plugin) -> Result<Plan> {
     let mut plan = Plan::for_host(host);
     let mut ledger = Ledger::read(env, host)?;
     ledger.retain(&mut plan, None)?;
-    // A broken config.md only hides where 0.1.0 was installed.
-    let config = Config::read(&env.store_root(), &env.home).unwrap_or_default();
-    installer(env, plugin).clear(&mut plan, &config, None)?;
+    installer(env, plugin).clear(&mut plan, None)?;
     ledger.save(&mut plan)?;
     Ok(plan)
 }

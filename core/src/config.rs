@@ -16,10 +16,6 @@ pub struct Config {
     pub missions_dir: Option<PathBuf>,
     pub custom_statuses: Vec<String>,
     pub custom_transitions: Vec<CustomTransition>,
-    /// Where 0.1.0's installers put the plugins.
-    pub claude_plugin_dir: Option<PathBuf>,
-    pub codex_plugin_dir: Option<PathBuf>,
-    pub codex_marketplace: Option<PathBuf>,
     /// A setting that was passed over, and why.
     pub ignored: Option<Error>,
 }
@@ -46,9 +42,7 @@ impl Config {
         let ignored = missions_dir.as_ref().filter(|dir| dir.is_relative()).map(|_| {
             front.invalid("defaultMissionDir", "is not an absolute path, so it is ignored")
         });
-        let (statuses, integrations) = (front.value("statuses")?, front.value("integrations")?);
-        let integration =
-            |key| integrations.get(key).as_text().and_then(path).filter(|dir| dir.is_absolute());
+        let statuses = front.value("statuses")?;
         let id = |definition: &Value| definition.get("id").as_text().map(str::to_owned);
         let transition = |rule: &Value| {
             Some(CustomTransition {
@@ -62,9 +56,6 @@ impl Config {
             missions_dir: missions_dir.filter(|dir| dir.is_absolute()),
             custom_statuses: listed("definitions").filter_map(id).collect(),
             custom_transitions: listed("transitions").filter_map(transition).collect(),
-            claude_plugin_dir: integration("claudePluginDir"),
-            codex_plugin_dir: integration("codexPluginDir"),
-            codex_marketplace: integration("codexMarketplacePath"),
             ignored,
         })
     }

@@ -37,7 +37,7 @@ impl Address {
         open::that_detached(self.url())
     }
 
-    /// Tells scripts the port, as 0.1.0 did.
+    /// Records the port, by which `--print-url` finds the running dashboard.
     pub(crate) fn announce(&self, env: &Env) -> Result<()> {
         let mut batch = Batch::default();
         batch.generated(&port_file(env), &self.port.to_string())?;

@@ -33,8 +33,6 @@ struct Shared {
     missions_dir: PathBuf,
     address: Address,
     index: index::Index,
-    scans: api::LastScan,
-    opened: api::Opened,
     events: broadcast::Sender<live::Event>,
     /// Why changes to files are not noticed, if they are not.
     watch_notice: OnceLock<String>,
@@ -63,8 +61,6 @@ impl Dashboard {
             env,
             missions_dir: store.missions_dir.clone(),
             index: index::Index::default(),
-            scans: api::LastScan::default(),
-            opened: api::Opened::default(),
             events: broadcast::Sender::new(live::BACKLOG),
             watch_notice: OnceLock::new(),
         };

@@ -116,8 +116,7 @@ impl Listener {
             Event::MissionUpdated { mission_slug }
             | Event::AssignmentUpdated { mission_slug, .. } => index.forget(mission_slug),
             Event::AgentSessionsUpdated => index.forget_holders(),
-            Event::ServersUpdated => self.shared.scans.forget(),
-            Event::PlaybooksUpdated => {}
+            Event::ServersUpdated | Event::PlaybooksUpdated => {}
         }
     }
 

@@ -199,37 +199,6 @@ fn a_target_dir_is_registered_remembered_and_can_move() {
 }
 
 #[test]
-fn a_0_1_0_install_is_retired() {
-    let world = World::new();
-    world.write(".claude/plugins/syntaur/.claude-plugin/plugin.json", OLD_MANIFEST);
-    world.write(".claude/plugins/syntaur/.syntaur-install.json", r#"{"packageName": "syntaur"}"#);
-    world.write("checkout/.codex-plugin/plugin.json", OLD_MANIFEST);
-    world.link("plugins/syntaur", world.path("checkout"));
-    world.write(
-        "custom/.syntaur-install.json",
-        r#"{"packageName": "syntaur", "pluginKind": "claude"}"#,
-    );
-    world.replace(
-        ".syntaur/config.md",
-        "sync:",
-        "integrations:\n  claudePluginDir: ~/custom\n  codexPluginDir: ~/other\nsync:",
-    );
-    let market = json!({"name": "mine", "plugins": [{"name": "syntaur", "source": {"path": "../../plugins/syntaur"}}, {"name": "x"}]});
-    world.write(".agents/plugins/marketplace.json", market.to_string());
-    world.ok(BOTH);
-    assert!(
-        ![".claude/plugins/syntaur", "plugins/syntaur", "custom"]
-            .iter()
-            .any(|name| world.exists(name))
-    );
-    assert!(world.exists("checkout/.codex-plugin/plugin.json") && world.exists("other/README.md"));
-    assert_eq!(
-        world.read_json(".agents/plugins/marketplace.json"),
-        json!({"name": "mine", "plugins": [{"name": "x"}]})
-    );
-}
-
-#[test]
 fn a_folder_that_is_not_ours_is_never_replaced_or_deleted() {
     let world = World::new();
     for dir in [".claude/skills/syntaur", ".claude/plugins/syntaur", "plugins/syntaur"] {
@@ -362,7 +331,7 @@ fn the_users_files_outlast_an_upgrade_and_an_uninstall() {
     world.write("plugins/syntaur/.codex-plugin/plugin.json", OLD_MANIFEST);
     world.write("plugins/syntaur/skills/mine/SKILL.md", "mine");
     let unmarked = world.snapshot("plugins");
-    assert_has(&world.ok(&format!("{BOTH} --claude-dir ~/p")), &["no installer put there"]);
+    world.ok(&format!("{BOTH} --claude-dir ~/p"));
     let listed = "install-codex-plugin --marketplace-path ~/.agents/plugins/marketplace.json";
     assert_has(&world.fails(listed), &["--force"]);
 

@@ -1,15 +1,10 @@
 //! Replacing a whole document, as an editor does. A save is refused if the file changed after it
 //! was read, and it cannot do what only the lifecycle may.
 
-mod base;
 pub mod moves;
-pub mod new;
 mod rules;
-pub mod sessions;
 
 use std::path::PathBuf;
-
-pub use base::Base;
 
 use crate::assignment::AssignmentFile;
 use crate::document::Document;
@@ -84,14 +79,14 @@ impl Target {
         }
     }
 
-    /// Saves `text` with a new `updated`, unless it is stale.
-    pub fn save(&self, store: &Store, text: &str, base: Base) -> Result<Outcome> {
+    /// Saves `text` with a new `updated`, unless the file is no longer at `version`.
+    pub fn save(&self, store: &Store, text: &str, version: &str) -> Result<Outcome> {
         self.change(store, || {
             let (path, current) = (self.path(), self.read()?);
             // Browsers turn every line ending into LF.
             let text = text.replace("\r\n", "\n").replace('\n', files::newline_of(&current.text));
             let mut new = Document::parse(&path, text)?;
-            if path.exists() && base.is_stale(&current, &new) {
+            if path.exists() && version != current.version {
                 return Ok(Outcome::Conflict(current));
             }
             let old = Document::parse(&path, current.text.clone()).ok();
@@ -125,23 +120,5 @@ pub fn remove_playbook(store: &Store, slug: &str) -> Result<()> {
     playbook.change(store, || {
         store.state.keep_replaced(&playbook.path())?;
         files::remove(&playbook.path())
-    })
-}
-
-/// Pins a mission's status, or with `None` lets it follow from the assignments again.
-pub fn override_status(store: &Store, mission: &MissionDir, status: Option<&str>) -> Result<()> {
-    let is_known = |text: &str| {
-        ["active", "archived"].contains(&text)
-            || store.config.defines(&crate::status::Status::parse(text))
-    };
-    if let Some(status) = status.filter(|status| !is_known(status)) {
-        let hint = "give one of the six states, `active`, `archived` or null";
-        return Err(Error::refused(format!("`{status}` is not a mission's status"), hint));
-    }
-    store.change(mission, || {
-        let mut document = Document::read(&mission.file(MISSION))?;
-        document.set_text("statusOverride", status)?;
-        document.set_time("updated", time::now())?;
-        store.write(document.path(), document.text())
     })
 }

@@ -42,7 +42,7 @@ pub(super) fn check(
 }
 
 /// Every field is well formed, and those that lists show have their right types.
-pub(super) fn check_common(front: &Frontmatter) -> Result<()> {
+fn check_common(front: &Frontmatter) -> Result<()> {
     front.validate()?;
     for key in ["title", "name", "description", "when_to_use", "statusOverride"] {
         front.text(key)?;

@@ -228,12 +228,7 @@ impl Table {
     }
 
     fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
-        self.change(sql, values).map(drop)
-    }
-
-    /// Returns how many rows it changed.
-    pub(crate) fn change(&self, sql: &str, values: impl Params) -> Result<usize> {
-        self.connection.execute(sql, values).map_err(|source| self.error(source))
+        self.connection.execute(sql, values).map(drop).map_err(|source| self.error(source))
     }
 
     fn error(&self, source: rusqlite::Error) -> Error {

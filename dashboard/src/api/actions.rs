@@ -5,16 +5,22 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use syntaur_core::assignment::AssignmentFile;
-use syntaur_core::claims::{self, GrabRequest};
-use syntaur_core::editing::moves;
-use syntaur_core::layout::{ASSIGNMENT, DECISIONS, HANDOFF};
-use syntaur_core::lifecycle::{self, Transition, Verb};
-use syntaur_core::records::fields::{self, Edit};
-use syntaur_core::records::logs::{self, Decision, Handoff};
+use syntaur_core::claims::{
+    GrabRequest, {self},
+};
+use syntaur_core::layout::{DECISIONS, HANDOFF};
+use syntaur_core::lifecycle::{
+    Transition, Verb, {self},
+};
+use syntaur_core::records::fields::{
+    Edit, {self},
+};
+use syntaur_core::records::logs::{
+    Decision, Handoff, {self},
+};
 use syntaur_core::records::{criteria, questions};
 use syntaur_core::sessions::Caller;
-use syntaur_core::status::Status;
-use syntaur_core::{Error, changes, dependencies, files};
+use syntaur_core::{Error, changes};
 use ts_rs::TS;
 
 use super::assignment::detail;
@@ -25,7 +31,6 @@ use crate::failure::Failure;
 
 #[derive(Deserialize)]
 struct Request {
-    status: Option<String>,
     reason: Option<String>,
     #[serde(default)]
     force: bool,
@@ -36,8 +41,6 @@ struct Request {
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Moved {
-    success: bool,
-    message: String,
     from_status: String,
     to_status: String,
     /// Such as checks that were skipped.
@@ -53,24 +56,6 @@ pub fn transition(call: &Call) -> Reply {
     apply(call, verb, &call.body()?)
 }
 
-/// 0.1.0 set any status here. Now it takes the command that leads there, if there is one.
-pub fn move_to(call: &Call) -> Reply {
-    let request: Request = call.body()?;
-    let wanted = request.status.as_deref().map(Status::parse);
-    let wanted = wanted.ok_or_else(|| Failure::bad_request("`status` is missing"))?;
-    let work = AssignmentFile::read(&call.assignment()?)?.before;
-    if work.status == wanted {
-        return ok(&json!({"assignment": detail(call)?}));
-    }
-    let is_waiting = !dependencies::unmet_on_disk(&work).is_empty();
-    let offers = moves::from(&call.store.config, &work.status, is_waiting);
-    let offer = offers.iter().find(|offer| offer.to == wanted).ok_or_else(|| {
-        let message = format!("no command leads from {} to {wanted}", work.status);
-        Failure::conflict(Error::refused(message, "`availableTransitions` lists those that apply"))
-    })?;
-    apply(call, offer.verb, &request)
-}
-
 fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let dir = call.assignment()?;
     // "Approve" on a page that is out of date must not complete work that has been taken up again.
@@ -84,8 +69,6 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
         lifecycle::transition(call.env(), &call.store, &dir, &transition)
             .map_err(Failure::conflict)?;
     let moved = Moved {
-        success: true,
-        message: format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
         from_status: from.to_string(),
         to_status: to.to_string(),
         warnings: call.store.take_warnings().iter().map(Error::to_string).collect(),
@@ -101,12 +84,11 @@ fn unchanged(what: &str, seen: Option<&String>, now: Option<&str>) -> syntaur_co
     Err(Error::refused(format!("the {what} has changed meanwhile"), "look at it again"))
 }
 
-fn with_content(call: &Call, name: &str) -> Outcome<Value> {
-    let content = files::read(&call.assignment()?.file(name))?;
-    Ok(json!({"assignment": detail(call)?, "content": content}))
+fn with_detail(call: &Call) -> Outcome<Value> {
+    Ok(json!({"assignment": detail(call)?}))
 }
 
-/// The index counts from 0, as in 0.1.0.
+/// The index in the path counts from 0.
 pub fn tick(call: &Call) -> Reply {
     #[derive(Deserialize)]
     struct Body {
@@ -120,7 +102,7 @@ pub fn tick(call: &Call) -> Reply {
         unchanged("criterion", text.as_ref(), Some(&criterion.text))
     });
     ticked.map_err(Failure::conflict)?;
-    ok(&with_content(call, ASSIGNMENT)?)
+    ok(&with_detail(call)?)
 }
 
 pub fn answer(call: &Call) -> Reply {
@@ -135,7 +117,7 @@ pub fn answer(call: &Call) -> Reply {
         unchanged("question", question.as_ref(), Some(&found.question))
     });
     answered.map_err(Failure::conflict)?;
-    ok(&with_content(call, ASSIGNMENT)?)
+    ok(&with_detail(call)?)
 }
 
 pub fn add_entry(call: &Call) -> Reply {
@@ -156,7 +138,7 @@ pub fn add_entry(call: &Call) -> Reply {
             Decision { title, status: "accepted", decision: &body, ..Decision::default() };
         logs::decide(&call.store, &dir, &decision)?;
     }
-    created(&with_content(call, name)?)
+    created(&with_detail(call)?)
 }
 
 pub fn set_priority(call: &Call) -> Reply {
@@ -166,12 +148,12 @@ pub fn set_priority(call: &Call) -> Reply {
     }
     let priority = Some(priority(&call.body::<Body>()?.priority)?);
     fields::edit(&call.store, &call.assignment()?, &Edit { priority, ..Edit::default() })?;
-    ok(&json!({"assignment": detail(call)?}))
+    ok(&with_detail(call)?)
 }
 
 pub fn release(call: &Call) -> Reply {
     claims::release(call.env(), &call.store, &call.assignment()?).map_err(Failure::conflict)?;
-    ok(&json!({"assignment": detail(call)?}))
+    ok(&with_detail(call)?)
 }
 
 pub fn restore(call: &Call) -> Reply {
@@ -182,7 +164,7 @@ pub fn restore(call: &Call) -> Reply {
     }
     let settle = if call.body::<Body>()?.dismiss { changes::dismiss } else { changes::restore };
     settle(&call.store, &call.assignment()?).map_err(Failure::conflict)?;
-    ok(&json!({"assignment": detail(call)?}))
+    ok(&with_detail(call)?)
 }
 
 /// Reserves the work for the next session in a folder, as `syntaur grab` in a terminal does.
@@ -209,5 +191,5 @@ pub fn take_over(call: &Call) -> Reply {
         force,
     };
     claims::grab(&call.store, &call.assignment()?, &request).map_err(Failure::conflict)?;
-    ok(&json!({"assignment": detail(call)?}))
+    ok(&with_detail(call)?)
 }

@@ -29,8 +29,7 @@ pub struct AssignmentDetail<'a> {
     external_ids: Vec<ExternalId>,
     workspace: Workspace<'a>,
     tags: &'a [String],
-    body: &'a str,
-    /// The body, less what the next three fields hold.
+    /// The file's prose, less what the next three fields hold.
     html: String,
     criteria: Vec<Criterion>,
     questions: Vec<Question>,
@@ -88,7 +87,6 @@ struct LogEntry {
 struct RecordFile {
     #[ts(optional = false)]
     updated: Option<Time>,
-    body: String,
     html: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<String>,
@@ -141,7 +139,6 @@ pub fn detail(call: &Call) -> Outcome<Value> {
             parent_branch: work.workspace.parent_branch.as_deref(),
         },
         tags: &work.tags,
-        body,
         html: render(&prose::of_assignment(body)),
         criteria: criteria::list(body).into_iter().map(criterion).collect(),
         questions: questions::list(body).into_iter().map(question).collect(),
@@ -183,7 +180,6 @@ fn record(store: &Store, dir: &AssignmentDir, name: &str) -> Option<RecordFile> 
     let updated = store.or_warn(file.frontmatter().and_then(|front| front.timestamp("updated")));
     Some(RecordFile {
         updated: updated.flatten().map(Time),
-        body: file.body().to_owned(),
         html: render(&prose::filled_in(file.body())),
         status: (name == PLAN).then(|| store.or_warn(plan::status_of(&file))).flatten(),
         handoff_count: count(HANDOFF),

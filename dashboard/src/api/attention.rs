@@ -69,10 +69,7 @@ impl Evidence {
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Attention<'a> {
-    generated_at: Time,
     items: Vec<AttentionItem<'a>>,
-    /// Of `items`: `total`, and each severity.
-    summary: BTreeMap<&'static str, usize>,
     /// Of all that there are, by kind.
     counts: BTreeMap<&'static str, usize>,
     problems: Vec<&'a Problem>,
@@ -94,15 +91,12 @@ pub fn list(call: &Call) -> Reply {
         let mission = call.store.mission_dir(item.mission_slug);
         item.evidence = Evidence::read(&mission.assignment(item.assignment_slug));
     }
-    let count = |severity| (severity, items.iter().filter(|it| it.severity == severity).count());
-    let mut summary = BTreeMap::from(["critical", "high", "medium", "low"].map(count));
-    summary.insert("total", items.len());
     let mut counts = BTreeMap::new();
     for item in snapshot.entries().flat_map(|entry| &entry.attention) {
         *counts.entry(item.kind.name()).or_default() += 1;
     }
     let problems = snapshot.entries().flat_map(|entry| &entry.problems).collect();
-    ok(&Attention { generated_at: Time::now(), items, summary, counts, problems })
+    ok(&Attention { items, counts, problems })
 }
 
 /// Most urgent first, then newest.

@@ -8,8 +8,7 @@ use syntaur_core::status::Status;
 use ts_rs::TS;
 
 use super::cards::{Card, Dealer, Listed};
-use super::common::{Problem, Time, given, keep_first};
-use super::missions::Label;
+use super::common::{Problem, given, keep_first};
 use crate::call::{Call, Reply, ok};
 use crate::index::Entry;
 
@@ -29,14 +28,12 @@ pub fn list(call: &Call) -> Reply {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Assignments<'a> {
-        generated_at: Time,
         assignments: Cards<'a>,
     }
-    let (label, snapshot): (Label, _) = (call.query()?, call.snapshot()?);
-    let entries = snapshot.entries().filter(|entry| label.selects(&entry.summary));
-    let mut all: Vec<_> = entries.flat_map(Entry::listed).collect();
+    let snapshot = call.snapshot()?;
+    let mut all: Vec<_> = snapshot.entries().flat_map(Entry::listed).collect();
     all.sort_by_cached_key(|listed| Reverse(listed.work.updated));
-    ok(&Assignments { generated_at: Time::now(), assignments: Cards(call, all) })
+    ok(&Assignments { assignments: Cards(call, all) })
 }
 
 #[derive(Deserialize)]

@@ -28,7 +28,6 @@ pub struct Card<'a> {
     updated: Option<Time>,
     mission_slug: &'a str,
     mission_title: &'a str,
-    mission_workspace: Option<&'a str>,
     blocked_reason: Option<&'a str>,
     #[ts(as = "Vec<Transition>")]
     available_transitions: Rc<RawValue>,
@@ -44,36 +43,28 @@ pub struct Card<'a> {
 struct Transition {
     command: &'static str,
     label: &'static str,
-    description: &'static str,
     target_status: String,
     disabled: bool,
-    disabled_reason: Option<&'static str>,
-    warning: Option<&'static str>,
-    requires_reason: bool,
 }
 
 impl Transition {
     fn new(from: &Status, offer: &Move) -> Self {
-        let (label, description) = match (offer.verb, from) {
-            (Verb::Start, Status::Review) => ("Send back", "Return it for more work."),
-            (Verb::Start, _) => ("Start", "Begin the work."),
-            (Verb::Block, _) => ("Block", "Something stands in the way."),
-            (Verb::Unblock, _) => ("Unblock", "The way is clear."),
-            (Verb::Review, _) => ("Send to review", "Ask for approval."),
-            (Verb::Complete, Status::Review) => ("Approve", "Accept the work."),
-            (Verb::Complete, _) => ("Complete", "It is done."),
-            (Verb::Fail, _) => ("Mark as failed", "It cannot be done."),
-            (Verb::Reopen, _) => ("Reopen", "Take it up again."),
+        let label = match (offer.verb, from) {
+            (Verb::Start, Status::Review) => "Send back",
+            (Verb::Start, _) => "Start",
+            (Verb::Block, _) => "Block",
+            (Verb::Unblock, _) => "Unblock",
+            (Verb::Review, _) => "Send to review",
+            (Verb::Complete, Status::Review) => "Approve",
+            (Verb::Complete, _) => "Complete",
+            (Verb::Fail, _) => "Mark as failed",
+            (Verb::Reopen, _) => "Reopen",
         };
         Self {
             command: offer.verb.name(),
             label,
-            description,
             target_status: offer.to.id().to_owned(),
             disabled: offer.must_wait,
-            disabled_reason: offer.must_wait.then_some("its dependencies are not completed"),
-            warning: None,
-            requires_reason: offer.to == Status::Blocked,
         }
     }
 }
@@ -121,7 +112,6 @@ impl<'a> Dealer<'a> {
             updated: work.updated.map(Time),
             mission_slug: &work.dir.mission.slug,
             mission_title: &entry.mission.head.title,
-            mission_workspace: entry.summary.workspace.as_deref(),
             blocked_reason: work.blocked_reason.as_deref(),
             available_transitions: moves.clone(),
             ready: facts.is_ready,

@@ -8,7 +8,7 @@ use syntaur_core::document::markdown::link_target;
 use syntaur_core::sessions::Liveness;
 use syntaur_core::status::Priority;
 use syntaur_core::store::Store;
-use syntaur_core::time::{self, Timestamp};
+use syntaur_core::time::Timestamp;
 use ts_rs::TS;
 
 use crate::call::Outcome;
@@ -17,12 +17,6 @@ use crate::failure::Failure;
 /// RFC 3339, in UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 pub struct Time(#[ts(type = "string")] pub Timestamp);
-
-impl Time {
-    pub fn now() -> Self {
-        Self(time::now())
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]

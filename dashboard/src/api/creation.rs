@@ -1,19 +1,16 @@
-//! New missions, assignments and playbooks: from a form's fields, or from the whole file.
+//! New missions, assignments and playbooks, from the fields of a form.
 
 use serde::Deserialize;
 use serde_json::json;
 use syntaur_core::create::{self, NewAssignment, NewMission};
-use syntaur_core::editing::new;
 use syntaur_core::playbooks::{self, NewPlaybook};
 
 use super::common::{given, priority};
-use crate::call::{Call, Reply, created, ok};
+use crate::call::{Call, Reply, created};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Form {
-    /// The whole file. If it is given, the other fields are not read.
-    content: Option<String>,
     title: String,
     slug: Option<String>,
     /// A mission's overview, an assignment's objective or a playbook's rules.
@@ -33,10 +30,7 @@ pub fn mission(call: &Call) -> Reply {
         overview: form.text.as_deref(),
         workspace: None,
     };
-    let dir = match &form.content {
-        Some(content) => new::mission(&call.store, content)?,
-        None => create::mission(&call.store, &fields)?,
-    };
+    let dir = create::mission(&call.store, &fields)?;
     call.shared.index.forget(&dir.slug);
     created(&json!({"slug": dir.slug}))
 }
@@ -51,10 +45,7 @@ pub fn assignment(call: &Call) -> Reply {
         objective: form.text.as_deref(),
         criteria: &form.criteria,
     };
-    let dir = match &form.content {
-        Some(content) => new::assignment(&call.store, &mission, content)?,
-        None => create::assignment(&call.store, &mission, &fields)?,
-    };
+    let dir = create::assignment(&call.store, &mission, &fields)?;
     created(&json!({"slug": dir.slug, "missionSlug": mission.slug}))
 }
 
@@ -67,21 +58,6 @@ pub fn playbook(call: &Call) -> Reply {
         when_to_use: given(form.when_to_use.as_ref()),
         rules: given(form.text.as_ref()),
     };
-    let (slug, path) = match &form.content {
-        Some(content) => new::playbook(&call.store, content)?,
-        None => playbooks::create(&call.store, &fields)?,
-    };
+    let (slug, path) = playbooks::create(&call.store, &fields)?;
     created(&json!({"slug": slug, "path": path.to_string_lossy()}))
-}
-
-pub fn mission_template(_: &Call) -> Reply {
-    ok(&json!({"content": new::mission_template()}))
-}
-
-pub fn assignment_template(_: &Call) -> Reply {
-    ok(&json!({"content": new::assignment_template()}))
-}
-
-pub fn playbook_template(_: &Call) -> Reply {
-    ok(&json!({"content": new::playbook_template()}))
 }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use syntaur_core::Error;
 use syntaur_core::document::Document;
 use syntaur_core::layout::MISSION;
 use syntaur_core::mission::Mission;
 use syntaur_core::records::fields;
-use syntaur_core::records::notes::{self, NoteKind};
+use syntaur_core::records::notes::{
+    NoteKind, {self},
+};
 use syntaur_core::status::Status;
-use syntaur_core::{Error, editing};
 use ts_rs::TS;
 
 use super::cards::{Card, Dealer};
@@ -29,14 +31,12 @@ pub struct MissionSummary {
     pub slug: String,
     title: String,
     pub status: String,
-    status_override: Option<String>,
     archived: bool,
     archived_at: Option<Time>,
     archived_reason: Option<String>,
     created: Option<Time>,
     pub updated: Option<Time>,
     tags: Vec<String>,
-    pub workspace: Option<String>,
     /// `total`, and each state that has any.
     pub progress: BTreeMap<String, usize>,
     needs_attention: NeedsAttention,
@@ -64,14 +64,12 @@ impl MissionSummary {
             slug: mission.dir.slug.clone(),
             title: mission.head.title.clone(),
             status: mission.status().to_owned(),
-            status_override: mission.head.status_override.clone(),
             archived: mission.head.is_archived(),
             archived_at: time("archivedAt"),
             archived_reason: text("archivedReason"),
             created: time("created"),
             updated: mission.updated().map(Time),
             tags: front.as_ref().and_then(|front| front.list("tags").ok()).unwrap_or_default(),
-            workspace: text("workspace"),
             progress: used.chain([("total".to_owned(), progress.total)]).collect(),
             needs_attention: NeedsAttention {
                 blocked_count: progress.count(&Status::Blocked),
@@ -83,31 +81,15 @@ impl MissionSummary {
     }
 }
 
-/// `?workspace=`, the label that groups missions.
-#[derive(Deserialize)]
-pub struct Label {
-    workspace: Option<String>,
-}
-
-impl Label {
-    pub fn selects(&self, mission: &MissionSummary) -> bool {
-        let label = mission.workspace.as_deref().unwrap_or("_ungrouped");
-        given(self.workspace.as_ref()).is_none_or(|wanted| wanted == label)
-    }
-}
-
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct MissionDetail<'a> {
     #[serde(flatten)]
     summary: &'a MissionSummary,
-    body: &'a str,
     html: String,
     assignments: Vec<Card<'a>>,
     resources: Vec<Note>,
     memories: Vec<Note>,
-    /// In Mermaid's language.
-    dependency_graph: Option<String>,
     problems: Vec<Problem>,
 }
 
@@ -140,9 +122,8 @@ impl From<notes::Note> for Note {
 }
 
 pub fn list(call: &Call) -> Reply {
-    let (label, snapshot): (Label, _) = (call.query()?, call.snapshot()?);
-    let all = snapshot.entries().map(|entry| &entry.summary);
-    let mut all: Vec<_> = all.filter(|mission| label.selects(mission)).collect();
+    let snapshot = call.snapshot()?;
+    let mut all: Vec<_> = snapshot.entries().map(|entry| &entry.summary).collect();
     all.sort_by_key(|mission| Reverse(mission.updated));
     ok(&all)
 }
@@ -176,28 +157,12 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let mut dealer = Dealer::new(&call.store.config);
     Ok(json!(MissionDetail {
         summary: &entry.summary,
-        body,
         html: markdown::render(&prose::filled_in(body)),
         assignments: listed.into_iter().map(|listed| dealer.card(listed)).collect(),
         resources,
         memories,
-        dependency_graph: mermaid(&entry.mission),
         problems: [entry.problems.clone(), Problem::take_from(&call.store)].concat(),
     }))
-}
-
-fn mermaid(mission: &Mission) -> Option<String> {
-    let node = |slug: &str| match mission.assignment(slug) {
-        Some(work) => format!("{slug}:::{}", work.status),
-        None => slug.to_owned(),
-    };
-    let mut edges = String::new();
-    for work in &mission.assignments {
-        for needed in &work.depends_on {
-            edges.push_str(&format!("\n    {} --> {}", node(needed), node(&work.dir.slug)));
-        }
-    }
-    (!edges.is_empty()).then(|| format!("graph TD{edges}"))
 }
 
 /// The text of a resource or a memory.
@@ -223,15 +188,5 @@ pub fn archive(call: &Call) -> Reply {
     }
     let Body { archived, reason } = call.body()?;
     fields::set_archived(&call.store, &call.mission()?, archived, given(reason.as_ref()))?;
-    ok(&json!({"mission": detail(call)?}))
-}
-
-pub fn override_status(call: &Call) -> Reply {
-    #[derive(Deserialize)]
-    struct Body {
-        status: Option<String>,
-    }
-    let Body { status } = call.body()?;
-    editing::override_status(&call.store, &call.mission()?, status.as_deref())?;
     ok(&json!({"mission": detail(call)?}))
 }

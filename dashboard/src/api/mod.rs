@@ -1,4 +1,4 @@
-//! `/api`: 0.1.0's endpoints and shapes, with more fields and a few more endpoints for the pages.
+//! `/api`: what the pages and the user's scripts read and do.
 
 mod actions;
 mod assignment;
@@ -24,9 +24,7 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::MethodFilter;
 pub use common::Problem;
-pub use documents::Opened;
 pub use missions::MissionSummary;
-pub use servers::LastScan;
 
 use crate::Shared;
 use crate::call::{Handler, route};
@@ -45,15 +43,12 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "/assignments", board::list),
     (GET, "/board", board::columns),
     (POST, "/preview", documents::preview),
-    (GET, "/templates/mission", creation::mission_template),
-    (GET, "/templates/assignment", creation::assignment_template),
     (GET, "/missions", missions::list),
     (POST, "/missions", creation::mission),
     (GET, "M", missions::show),
     (PATCH, "M", documents::save),
     (GET, "M/edit", documents::open),
     (POST, "M/archive", missions::archive),
-    (POST, "M/status-override", missions::override_status),
     (POST, "M/assignments", creation::assignment),
     (GET, "M/notes/{kind}/{note}", missions::note),
     (GET, "A", assignment::show),
@@ -66,16 +61,12 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (PATCH, "A/acceptance-criteria/{index}", actions::tick),
     (POST, "A/questions/{number}/answer", actions::answer),
     (POST, "A/transitions/{command}", actions::transition),
-    (POST, "A/status-override", actions::move_to),
     (POST, "A/priority", actions::set_priority),
     (POST, "A/release", actions::release),
     (POST, "A/restore", actions::restore),
     (POST, "A/take-over", actions::take_over),
     (GET, "/agent-sessions", sessions::list),
-    (POST, "/agent-sessions", sessions::register),
-    (DELETE, "/agent-sessions", sessions::forget),
     (GET, "/agent-sessions/{name}", sessions::list),
-    (PATCH, "/agent-sessions/{name}/status", sessions::set_status),
     (GET, "/servers", servers::list),
     (POST, "/servers", servers::track),
     (GET, "/servers/{name}", servers::show),
@@ -85,7 +76,6 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (PATCH, "/servers/{name}/panes/{window}/{pane}/assignment", servers::link),
     (GET, "/playbooks", playbooks::list),
     (POST, "/playbooks", creation::playbook),
-    (GET, "/playbooks/template/new", creation::playbook_template),
     (GET, "/playbooks/{playbook}", playbooks::show),
     (PUT, "/playbooks/{playbook}", documents::save),
     (DELETE, "/playbooks/{playbook}", playbooks::remove),

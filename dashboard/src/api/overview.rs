@@ -8,10 +8,10 @@ use syntaur_core::mission::Mission;
 use syntaur_core::status::Status;
 use ts_rs::TS;
 
-use super::attention::{self, AttentionItem, Filter};
+use super::attention::{
+    AttentionItem, Filter, {self},
+};
 use super::common::{Time, href, keep_first};
-use super::missions::MissionSummary;
-use super::servers::{self, ServerStats};
 use crate::call::{Call, Reply, ok};
 use crate::index::Snapshot;
 
@@ -21,17 +21,11 @@ const ACTIVITIES: usize = 12;
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview<'a> {
-    generated_at: Time,
-    first_run: bool,
     stats: Stats,
     attention: Vec<AttentionItem<'a>>,
     /// With the files that cannot be read.
     attention_total: usize,
-    recent_missions: Vec<&'a MissionSummary>,
     recent_activity: Vec<Activity<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    server_stats: Option<ServerStats>,
     /// Why changes to files are not noticed at once, if they are not.
     watch_notice: Option<&'a str>,
     /// The user's home, which pages show as `~`.
@@ -61,7 +55,6 @@ struct Activity<'a> {
     mission_title: &'a str,
     assignment_slug: Option<&'a str>,
     status: &'a str,
-    summary: String,
 }
 
 pub fn show(call: &Call) -> Reply {
@@ -71,11 +64,7 @@ pub fn show(call: &Call) -> Reply {
     };
     let items = snapshot.entries().flat_map(|entry| &entry.attention);
     let problems: usize = snapshot.entries().map(|entry| entry.problems.len()).sum();
-    let mut recent_missions: Vec<_> = snapshot.open().map(|entry| &entry.summary).collect();
-    keep_first(&mut recent_missions, ITEMS, |mission| (Reverse(mission.updated), &mission.slug));
     ok(&Overview {
-        generated_at: Time::now(),
-        first_run: snapshot.0.is_empty(),
         stats: Stats {
             active_missions: snapshot.open().filter(|it| it.summary.status == "active").count(),
             in_progress_assignments: count(Status::InProgress),
@@ -86,9 +75,7 @@ pub fn show(call: &Call) -> Reply {
         },
         attention: attention::first(&snapshot, &Filter { limit: Some(ITEMS), ..Filter::default() }),
         attention_total: items.count() + problems,
-        recent_missions,
         recent_activity: recent_activity(&snapshot),
-        server_stats: servers::stats(call),
         watch_notice: call.shared.watch_notice.get().map(String::as_str),
         home: call.env().home.to_str(),
     })
@@ -123,6 +110,5 @@ fn activity<'a>(mission: &'a Mission, work: Option<&'a Assignment>) -> Activity<
         mission_title: &mission.head.title,
         assignment_slug: slug,
         status,
-        summary: format!("The {kind} is {}.", status.replace('_', " ")),
     }
 }

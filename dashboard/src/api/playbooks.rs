@@ -16,7 +16,6 @@ use crate::markdown;
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Playbooks {
-    generated_at: Time,
     #[serde(rename = "playbooks")]
     all: Vec<Playbook>,
     problems: Vec<Problem>,
@@ -32,7 +31,6 @@ struct Playbook {
     tags: Vec<String>,
     created: Option<Time>,
     updated: Option<Time>,
-    body: String,
     html: String,
 }
 
@@ -49,7 +47,6 @@ impl From<playbooks::Playbook> for Playbook {
             tags: found.tags,
             created: time("created"),
             updated: time("updated"),
-            body: body.to_owned(),
             html: markdown::render_body(body),
         }
     }
@@ -57,7 +54,7 @@ impl From<playbooks::Playbook> for Playbook {
 
 pub fn list(call: &Call) -> Reply {
     let all = playbooks::list(&call.store)?.into_iter().map(Playbook::from).collect();
-    ok(&Playbooks { generated_at: Time::now(), all, problems: Problem::take_from(&call.store) })
+    ok(&Playbooks { all, problems: Problem::take_from(&call.store) })
 }
 
 pub fn show(call: &Call) -> Reply {

@@ -1,20 +1,16 @@
 //! Tracked tmux sessions. They are scanned when someone asks, never in the background.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
-
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use syntaur_core::Error;
-use syntaur_core::servers::{self, Kind, Tmux, Tracked};
+use syntaur_core::servers::{
+    Kind, Tmux, Tracked, {self},
+};
 use ts_rs::TS;
 
 use super::common::{Problem, Time};
 use crate::call::{Call, Outcome, Reply, created, ok};
 use crate::failure::Failure;
-use crate::index::locked;
-
-const STATS_KEPT_FOR: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -93,49 +89,6 @@ impl From<servers::Server> for Server {
             windows: found.windows.into_iter().map(window).collect(),
         }
     }
-}
-
-#[derive(Clone, Copy, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ServerStats {
-    tracked_sessions: usize,
-    alive_sessions: usize,
-    dead_sessions: usize,
-    total_ports: usize,
-}
-
-/// The overview is fetched at every change, which is no reason to run tmux again.
-#[derive(Default)]
-pub struct LastScan(Mutex<Option<(Instant, Option<ServerStats>)>>);
-
-impl LastScan {
-    pub fn forget(&self) {
-        locked(&self.0).take();
-    }
-}
-
-/// `None` if sessions are tracked and tmux cannot say how they are.
-pub fn stats(call: &Call) -> Option<ServerStats> {
-    let last = *locked(&call.shared.scans.0);
-    if let Some((_, stats)) = last.filter(|(at, _)| at.elapsed() < STATS_KEPT_FOR) {
-        return stats;
-    }
-    let count = || {
-        let tracked = servers::list(&call.store).ok()?;
-        let tmux =
-            if tracked.is_empty() { Tmux::default() } else { Tmux::read(call.env()).ok()? };
-        let found = servers::scan(call.env(), &tmux, &tracked).ok()?;
-        let alive = found.iter().filter(|server| server.alive).count();
-        Some(ServerStats {
-            tracked_sessions: found.len(),
-            alive_sessions: alive,
-            dead_sessions: found.len() - alive,
-            total_ports: found.iter().flat_map(servers::Server::panes).map(|p| p.ports.len()).sum(),
-        })
-    };
-    let stats = count();
-    *locked(&call.shared.scans.0) = Some((Instant::now(), stats));
-    stats
 }
 
 fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {

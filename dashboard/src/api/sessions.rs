@@ -2,18 +2,17 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use syntaur_core::sessions::table::{Agent, Registration, Row, Table};
-use syntaur_core::sessions::{self, Liveness, Presence, journal};
-use syntaur_core::{Error, editing, time};
+use syntaur_core::sessions::table::{Row, Table};
+use syntaur_core::sessions::{
+    Liveness, Presence, journal, {self},
+};
+use syntaur_core::time;
 use ts_rs::TS;
 
-use super::common::{Pulse, Time, given};
-use crate::call::{Call, Reply, created, ok};
-use crate::failure::Failure;
+use super::common::{Pulse, Time};
+use crate::call::{Call, Reply, ok};
 use crate::index::Snapshot;
 
 /// Enough for the last few lines of a journal.
@@ -22,7 +21,6 @@ const TAIL_BYTES: u64 = 8 << 10;
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Sessions {
-    generated_at: Time,
     #[serde(rename = "sessions")]
     all: Vec<Session>,
     /// Running sessions that hold no claim, and so have no row.
@@ -80,7 +78,7 @@ pub fn list(call: &Call) -> Reply {
             && (filter.assignment.is_none() || row.assignment_slug == filter.assignment)
     });
     let all = rows.into_iter().map(|row| of_row(call, &snapshot, row)).collect();
-    ok(&Sessions { generated_at: Time::now(), all, unclaimed })
+    ok(&Sessions { all, unclaimed })
 }
 
 fn of_row(call: &Call, snapshot: &Snapshot, row: Row) -> Session {
@@ -142,53 +140,4 @@ fn last_call(session: &sessions::Session) -> Option<LastCall> {
         subject: entry.paths.into_iter().chain(entry.programs).next(),
         denied: entry.verdict == Some(journal::Verdict::Deny),
     })
-}
-
-pub fn register(call: &Call) -> Reply {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Body {
-        agent: String,
-        mission_slug: Option<String>,
-        assignment_slug: Option<String>,
-        session_id: Option<String>,
-        path: Option<PathBuf>,
-        description: Option<String>,
-    }
-    let (body, store): (Body, _) = (call.body()?, &call.store);
-    let agent = given(Some(&body.agent)).ok_or_else(|| Failure::bad_request("`agent` is empty"))?;
-    let mission = given(body.mission_slug.as_ref());
-    mission.map(|slug| store.mission(slug)).transpose().map_err(Failure::missing)?;
-    let id = given(body.session_id.as_ref()).map_or_else(sessions::new_id, str::to_owned);
-    Table::open(&store.state, store.patience)?.register(&Registration {
-        session_id: &id,
-        agent: Agent::Named(agent),
-        mission,
-        assignment: given(body.assignment_slug.as_ref()),
-        path: &body.path.clone().unwrap_or_default(),
-        description: body.description.as_deref(),
-    })?;
-    created(&json!({"sessionId": id}))
-}
-
-pub fn set_status(call: &Call) -> Reply {
-    #[derive(Deserialize)]
-    struct Body {
-        status: String,
-    }
-    let (Body { status }, id) = (call.body()?, call.param("name").unwrap_or_default());
-    if !editing::sessions::set_status(&call.store, id, &status)? {
-        return Err(Failure::missing(Error::refused(format!("there is no session `{id}`"), "")));
-    }
-    ok(&json!({"updated": true}))
-}
-
-pub fn forget(call: &Call) -> Reply {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Body {
-        session_ids: Vec<String>,
-    }
-    let Body { session_ids } = call.body()?;
-    ok(&json!({"deleted": editing::sessions::forget(&call.store, &session_ids)?}))
 }

@@ -32,6 +32,7 @@ fn the_committed_types_are_current() {
     all.visit::<documents::Editable>();
     all.visit::<documents::Rendered>();
     all.visit::<missions::MissionDetail>();
+    all.visit::<missions::MissionSummary>();
     all.visit::<overview::Overview>();
     all.visit::<playbooks::Playbooks>();
     all.visit::<servers::Servers>();

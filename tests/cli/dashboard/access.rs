@@ -103,10 +103,18 @@ fn slugs_never_leave_the_store() {
 fn bad_requests_get_an_error_that_names_the_cause() {
     let world = World::new();
     let server = Dashboard::start(&world);
+    let version = server.get(&format!("{SCHEMA}/edit"))["version"].clone();
     for (status, method, path, body, cause) in [
         (413, "PATCH", SCHEMA, json!({"content": "a".repeat(4 << 20)}), "limit of 4 MiB"),
         (400, "PATCH", SCHEMA, json!({}), "missing field `content`"),
-        (400, "PATCH", SCHEMA, json!({"content": "Words"}), "does not open with `---`"),
+        (400, "PATCH", SCHEMA, json!({"content": "Words"}), "missing field `version`"),
+        (
+            400,
+            "PATCH",
+            SCHEMA,
+            json!({"content": "Words", "version": version}),
+            "does not open with `---`",
+        ),
         (400, "POST", "/missions", json!({"title": " "}), "title is empty"),
         (409, "POST", "/missions", json!({"title": "Billing"}), "already exists"),
         (400, "GET", "/board?limit=many", Value::Null, "limit"),

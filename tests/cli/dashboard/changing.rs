@@ -34,29 +34,17 @@ fn the_moves_on_offer_are_exactly_those_that_work() {
 }
 
 #[test]
-fn a_stale_save_is_refused_with_or_without_a_version() {
+fn a_stale_save_is_refused_and_gets_the_current_text() {
     let world = World::new();
-    let updated = format!("updated: {}", world.front(FILE)["updated"]);
-    world.replace(FILE, &updated, "updated: 2020-01-01");
     let server = Dashboard::start(&world);
     let opened = server.get(&format!("{SCHEMA}/edit"));
     world.ok("progress Meanwhile --assignment schema");
-    for body in [&opened, &json!({"content": opened["content"]})] {
-        let refused = server.expect(409, "PATCH", SCHEMA, body);
-        assert_eq!(refused["current"]["content"], world.read(FILE));
-    }
-    let content = world.read(FILE).replace("priority: medium", "priority: low");
-    let saved = server.expect(200, "PATCH", SCHEMA, &json!({"content": content}));
-    assert_eq!(saved["assignment"]["priority"], "low");
-    assert_has(&world.read("@/_index-assignments.md"), &["low"]);
+    let mut current = server.expect(409, "PATCH", SCHEMA, &opened)["current"].clone();
+    assert_eq!(current["content"], world.read(FILE));
 
-    // An editor leaves `updated` as it is.
-    let plan = format!("{SCHEMA}/plan");
-    let opened = server.get(&format!("{plan}/edit"));
-    world.replace("@schema/plan.md", "## Tasks", "By hand.\n\n## Tasks");
-    server.expect(409, "PATCH", &plan, &json!({"content": opened["content"]}));
-    server.expect(200, "PATCH", &plan, &json!({"content": world.read("@schema/plan.md") + "More"}));
-    assert_has(&world.read("@schema/plan.md"), &["By hand.", "More"]);
+    current["content"] = world.read(FILE).replace("priority: medium", "priority: low").into();
+    server.expect(200, "PATCH", SCHEMA, &current);
+    assert_has(&world.read("@/_index-assignments.md"), &["low"]);
 }
 
 #[test]
@@ -66,6 +54,7 @@ fn no_request_gets_round_the_lifecycle() {
     let _agent = world.claude("one").holding("schema");
     world.ok("block schema --reason Stuck");
     let (server, before) = (Dashboard::start(&world), world.read(FILE));
+    let version = server.get(&format!("{SCHEMA}/edit"))["version"].clone();
     for (status, old, new, cause) in [
         (409, "status: blocked", "status: completed", "cannot change the status"),
         (409, "status: blocked", "", "cannot change the status"),
@@ -75,14 +64,12 @@ fn no_request_gets_round_the_lifecycle() {
         (409, "dependsOn: []", "dependsOn: [api]", "cycle"),
         (400, "slug: schema", "slug: other", "must stay `schema`"),
     ] {
-        let body = json!({"content": before.replace(old, new)});
+        let body = json!({"content": before.replace(old, new), "version": version});
         assert_has(
             server.expect(status, "PATCH", SCHEMA, &body)["error"].as_str().unwrap(),
             &[cause],
         );
     }
-    let override_path = format!("{SCHEMA}/status-override");
-    server.expect(409, "POST", &override_path, &json!({"status": "completed"}));
     server.expect(
         409,
         "POST",
@@ -90,35 +77,19 @@ fn no_request_gets_round_the_lifecycle() {
         &json!({"from": "review"}),
     );
     server.expect(404, "PATCH", &format!("{SCHEMA}/assignment"), &json!({"content": "---\n---"}));
-    let born_done = json!({"content": "---\ntitle: Done\nstatus: completed\n---\n"});
-    server.expect(400, "POST", "/missions/billing/assignments", &born_done);
-    assert_eq!((world.read(FILE), world.exists("@done")), (before, false));
-
-    server.expect(200, "POST", &override_path, &json!({"status": "in_progress"}));
-    assert_eq!(world.front(FILE)["blockedReason"], Value::Null);
+    assert_eq!(world.read(FILE), before);
 }
 
 #[test]
-fn a_script_creates_from_templates_and_keeps_records() {
+fn a_script_keeps_records() {
     let world = World::new();
     let server = Dashboard::start(&world);
-    for (template, path) in [
-        ("/templates/mission", "/missions"),
-        ("/templates/assignment", "/missions/my-new-mission/assignments"),
-        ("/playbooks/template/new", "/playbooks"),
-    ] {
-        let template = server.get(template);
-        assert!(!template["content"].as_str().unwrap().contains('{'), "{template}");
-        let slug = server.expect(201, "POST", path, &template)["slug"].clone();
-        let made = server.get(&format!("{path}/{}/edit", slug.as_str().unwrap()));
-        assert_eq!(made["content"], template["content"]);
-    }
     world.ok("criteria add First --assignment schema");
     let tick = format!("{SCHEMA}/acceptance-criteria/0");
     server.expect(409, "PATCH", &tick, &json!({"checked": true, "text": "Another"}));
     assert_has(&world.read(FILE), &["- [ ] First"]);
-    let ticked = server.expect(200, "PATCH", &tick, &json!({"checked": true}));
-    assert_has(ticked["content"].as_str().unwrap(), &["- [x] First"]);
+    server.expect(200, "PATCH", &tick, &json!({"checked": true}));
+    assert_has(&world.read(FILE), &["- [x] First"]);
 
     for (record, count) in [("handoff", "handoffCount"), ("decision-record", "decisionCount")] {
         server.expect(201, "POST", &format!("{SCHEMA}/{record}/entries"), &json!({"body": "Text"}));
@@ -132,28 +103,15 @@ fn a_script_creates_from_templates_and_keeps_records() {
         &server.get(&format!("{SCHEMA}/plan/edit")),
     );
     assert_eq!(world.front("@schema/plan.md")["status"], "draft");
-    let pinned = json!({"status": "archived"});
-    server.expect(200, "POST", "/missions/billing/status-override", &pinned);
-    assert_eq!(world.front("@/_status.md")["status"], "archived");
     server.expect(403, "DELETE", "/playbooks/manifest", &Value::Null);
     assert_eq!(world.cli("rebuild --check").finish().code, Some(0));
 }
 
 #[test]
-fn a_script_keeps_sessions_and_servers() {
+fn a_script_keeps_servers() {
     let world = World::new();
     fake_tmux(&world, &[("dev", "app")]);
     let server = Dashboard::start(&world);
-    let session = json!({"agent": "bot", "sessionId": "s", "missionSlug": "billing"});
-    assert_eq!(server.expect(201, "POST", "/agent-sessions", &session), json!({"sessionId": "s"}));
-    let stopped = json!({"status": "stopped", "missionSlug": "billing"});
-    server.expect(200, "PATCH", "/agent-sessions/s/status", &stopped);
-    server.expect(404, "PATCH", "/agent-sessions/t/status", &stopped);
-    assert_eq!(world.rows(), ["s - stopped"]);
-    let deleted =
-        server.expect(200, "DELETE", "/agent-sessions", &json!({"sessionIds": ["s", "t"]}));
-    assert_eq!((deleted, world.rows()), (json!({"deleted": 1}), vec![]));
-
     server.expect(201, "POST", "/servers", &json!({"name": "dev"}));
     let choice = json!({"mission": "billing", "assignment": "api"});
     let link = |pane, body| {

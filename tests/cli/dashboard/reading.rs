@@ -6,52 +6,26 @@ use super::client::{Dashboard, SCHEMA};
 use crate::servers::fake_tmux;
 use crate::support::{World, assert_has, column};
 
-const SUMMARY: &str = "id slug title status priority assignee dependsOn updated";
-const MISSION: &str = "slug title status statusOverride archived archivedAt archivedReason created \
-    updated tags workspace progress needsAttention";
-
-/// A path, a JSON pointer into its response, and the keys that 0.1.0 has there.
-const SHAPES: &[(&str, &str, &str)] = &[
-    ("/overview", "", "generatedAt firstRun stats attention recentMissions recentActivity"),
-    ("/overview", "/stats", "activeMissions inProgressAssignments blockedAssignments"),
-    ("/overview", "/stats", "reviewAssignments failedAssignments staleAssignments"),
-    ("/overview", "/serverStats", "trackedSessions aliveSessions deadSessions totalPorts"),
-    ("/overview", "/recentMissions/0", MISSION),
-    ("/overview", "/recentActivity/0", "id type title updated href missionSlug missionTitle"),
-    ("/overview", "/recentActivity/0", "assignmentSlug summary"),
-    ("/attention", "/summary", "total critical high medium low"),
-    ("/attention", "/items/0", "id severity missionSlug missionTitle assignmentSlug status"),
-    ("/attention", "/items/0", "assignmentTitle reason updated href stale blockedReason"),
-    ("/missions", "/0", MISSION),
-    ("/missions", "/0/needsAttention", "blockedCount failedCount unansweredQuestions"),
-    ("/assignments", "/assignments/0", SUMMARY),
-    ("/assignments", "/assignments/0", "missionSlug missionTitle missionWorkspace blockedReason"),
-    ("/missions/billing", "", MISSION),
-    ("/missions/billing", "", "body resources dependencyGraph"),
-    ("/missions/billing", "/assignments/0", SUMMARY),
-    ("/missions/billing", "/memories/0", "name slug source scope sourceAssignment updated"),
-    (SCHEMA, "", SUMMARY),
-    (SCHEMA, "", "created externalIds blockedReason tags missionSlug body scratchpad"),
-    (SCHEMA, "/workspace", "repository worktreePath branch parentBranch"),
-    (SCHEMA, "/plan", "status updated body"),
-    (SCHEMA, "/handoff", "handoffCount updated body"),
-    (SCHEMA, "/decisionRecord", "decisionCount updated body"),
-    (SCHEMA, "/availableTransitions/0", "command label description targetStatus disabled"),
-    (SCHEMA, "/availableTransitions/0", "disabledReason warning requiresReason"),
-    ("/missions/billing/edit", "", "documentType title content missionSlug appendOnly"),
-    ("/agent-sessions/billing", "/sessions/0", "sessionId missionSlug assignmentSlug agent"),
-    ("/agent-sessions", "/sessions/0", "started ended status path description"),
-    ("/servers", "", "tmuxAvailable"),
-    ("/servers/dev", "", "name kind registered lastRefreshed scannedAt alive"),
-    ("/servers/dev", "/windows/0/panes/0", "index command cwd branch worktree ports urls"),
-    ("/servers/dev", "/windows/0/panes/0/assignment", "mission slug title"),
-    ("/playbooks", "/playbooks/0", "slug name description whenToUse tags created updated"),
-    ("/playbooks/test-before-done", "", "slug name body"),
-    ("/playbooks/test-before-done/edit", "", "documentType title content slug"),
+/// Each read that the manual lists, and a place in its response.
+const READS: [(&str, &str); 14] = [
+    ("/overview", "/stats/blockedAssignments"),
+    ("/attention", "/items/0/reason"),
+    ("/board", "/columns/0/total"),
+    ("/missions", "/0/needsAttention/blockedCount"),
+    ("/assignments", "/assignments/0/missionSlug"),
+    ("/missions/billing", "/memories/0/name"),
+    ("/missions/billing/edit", "/version"),
+    (SCHEMA, "/availableTransitions/0/targetStatus"),
+    ("/agent-sessions", "/sessions/0/started"),
+    ("/agent-sessions/billing", "/sessions/0/assignmentSlug"),
+    ("/servers", "/tmuxAvailable"),
+    ("/servers/dev", "/windows/0/panes/0/assignment/slug"),
+    ("/playbooks", "/playbooks/0/whenToUse"),
+    ("/playbooks/test-before-done", "/html"),
 ];
 
 #[test]
-fn every_response_has_0_1_0s_fields() {
+fn every_documented_read_answers() {
     let world = World::new();
     let agent = world.claude("one").holding("schema");
     agent.cli("memory Order 'Carts first.'").ok();
@@ -59,16 +33,12 @@ fn every_response_has_0_1_0s_fields() {
     fake_tmux(&world, &[("dev", "app")]);
     world.ok("track-server dev");
     let server = Dashboard::start(&world);
-    for (path, pointer, keys) in SHAPES {
+    for (path, pointer) in READS {
         let response = server.get(path);
-        for key in keys.split_whitespace() {
-            let pointer = format!("{pointer}/{key}");
-            assert!(response.pointer(&pointer).is_some(), "{path} lacks {pointer}: {response}");
-        }
+        assert!(response.pointer(pointer).is_some(), "{path} lacks {pointer}: {response}");
     }
     let progress = json!({"total": 2, "in_progress": 1, "blocked": 1});
-    assert_eq!(server.get("/missions?workspace=_ungrouped")[0]["progress"], progress);
-    assert_eq!(server.get("/assignments?workspace=other")["assignments"], json!([]));
+    assert_eq!(server.get("/missions")[0]["progress"], progress);
 }
 
 #[test]

@@ -151,7 +151,7 @@ export function MissionPage({ slug }: { slug: string }) {
           </PageHeader>
           <Problems problems={mission.problems} />
           {cards.length > 0 && <Rollup mission={mission} />}
-          {mission.dependencyGraph && <DependencyGraph cards={cards} />}
+          {cards.some((card) => card.dependsOn.length > 0) && <DependencyGraph cards={cards} />}
           <div class="split roomy">
             <div>
               {mission.html.trim() && <Markdown html={mission.html} base={path} />}
