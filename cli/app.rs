@@ -4,18 +4,21 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use syntaur_core::env::Env;
-use syntaur_core::files::Patience;
-use syntaur_core::layout::AssignmentDir;
+use syntaur_core::hosts::is_agents_shell;
+use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::policy::Policy;
-use syntaur_core::sessions::Caller;
-use syntaur_core::state::State;
-use syntaur_core::store::Store;
-use syntaur_core::{Error, Result, claims, paths};
+use syntaur_core::store::sessions::Caller;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::store::{Store, claims};
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files::LockWait;
+use syntaur_core::sys::paths;
+use syntaur_core::{Error, Result};
 
+use crate::hints;
 use crate::output::Output;
 
-pub const PATIENCE: Patience = Patience::Announced(|dir| {
+pub const LOCK_WAIT: LockWait = LockWait::Announced(|dir| {
     Output::note(&format!("waiting for another command that has locked {}", dir.display()));
 });
 
@@ -23,13 +26,14 @@ pub struct App {
     pub env: Env,
     pub out: Output,
     pub caller: Caller,
-    missions_dir: Option<PathBuf>,
+    /// The folder that `--dir` names.
+    pub missions_dir: Option<PathBuf>,
     store: OnceCell<Store>,
 }
 
 impl App {
     pub fn new(env: Env, out: Output, missions_dir: Option<PathBuf>) -> Self {
-        let caller = Caller::identify(&env, &State::new(&env));
+        let caller = Caller::identify(&env, &StateDir::new(&env));
         Self { env, out, caller, missions_dir, store: OnceCell::new() }
     }
 
@@ -39,7 +43,7 @@ impl App {
             return Ok(store);
         }
         let mut store = Store::open(&self.env, self.missions_dir.as_deref())?;
-        store.patience = PATIENCE;
+        store.lock_wait = LOCK_WAIT;
         Ok(self.store.get_or_init(|| store))
     }
 
@@ -71,7 +75,7 @@ impl App {
     }
 
     pub fn is_inside_host(&self) -> bool {
-        self.env.is_inside_host()
+        is_agents_shell(&self.env)
     }
 
     pub fn print_warnings(&self) {
@@ -95,7 +99,7 @@ impl App {
 
     fn hint(&self, error: &Error) -> Option<String> {
         let Some(path) = error.forbidden_path().map(paths::resolve) else {
-            return error.hint().map(str::to_owned);
+            return hints::for_error(error);
         };
         let is_in_store = path.starts_with(paths::resolve(&self.env.store_root()))
             || self.store.get().is_some_and(|store| path.starts_with(&store.missions_dir));

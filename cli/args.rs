@@ -5,10 +5,10 @@ use std::path::Path;
 
 use clap::Args;
 use syntaur_core::error::IoContext;
-use syntaur_core::files::{BOM, MAX_TEXT_BYTES};
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::names::same_word;
-use syntaur_core::status::Priority;
+use syntaur_core::format::names::same_word;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::model::status::Priority;
+use syntaur_core::sys::files::{BOM, MAX_TEXT_BYTES};
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
@@ -105,7 +105,7 @@ pub fn piped() -> Result<String> {
 
 /// Whether something has been sent to standard input. It reads nothing, and never waits.
 pub fn has_waiting_input() -> bool {
-    !io::stdin().is_terminal() && syntaur_core::platform::waiting_bytes(&io::stdin()) > 0
+    !io::stdin().is_terminal() && syntaur_core::sys::platform::waiting_bytes(&io::stdin()) > 0
 }
 
 /// Text that must be given: in the argument, or on standard input if that is `-` or absent.

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use clap::{Arg, Command, CommandFactory};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
-use syntaur_core::env::Env;
-use syntaur_core::layout::{AssignmentDir, MissionDir};
-use syntaur_core::names;
-use syntaur_core::status::{Priority, Status};
+use syntaur_core::format::names;
+use syntaur_core::model::layout::{AssignmentDir, MissionDir};
+use syntaur_core::model::status::{Priority, Status};
 use syntaur_core::store::Store;
+use syntaur_core::sys::env::Env;
 
 use crate::commands::Cli;
 

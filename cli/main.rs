@@ -4,14 +4,15 @@ mod app;
 mod args;
 mod candidates;
 mod commands;
-mod install;
+mod hints;
+mod installing;
 mod output;
 mod table;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use syntaur_core::env::Env;
+use syntaur_core::sys::env::Env;
 
 use crate::app::App;
 use crate::commands::Cli;
@@ -30,7 +31,7 @@ fn main() -> ExitCode {
             app.finish(commands::run(&app, command))
         }
         Err(error) => {
-            Output::error(&error.to_string(), error.hint());
+            Output::error(&error.to_string(), hints::for_error(&error).as_deref());
             ExitCode::FAILURE
         }
     }

@@ -7,9 +7,10 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use syntaur_core::error::IoContext;
-use syntaur_core::sessions::journal::Verdict;
-use syntaur_core::status::Status;
-use syntaur_core::{Error, Result, names};
+use syntaur_core::format::names;
+use syntaur_core::model::status::Status;
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::{Error, Result};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

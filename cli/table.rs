@@ -1,12 +1,10 @@
 //! Columns that line up, however wide their characters are.
 
 use anstyle::Style;
-use syntaur_core::names::visible;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use syntaur_core::format::names::{SHORT_COLUMNS, visible};
+use unicode_width::UnicodeWidthStr;
 
 use crate::output::{BOLD, PLAIN, Text};
-
-const MAX_CELL_WIDTH: usize = 60;
 
 pub struct Table<const N: usize> {
     rows: Vec<[(String, Style); N]>,
@@ -29,7 +27,7 @@ impl<const N: usize> Table<N> {
         }
         let width_of =
             |column: usize| self.rows.iter().map(|row| row[column].0.width()).max().unwrap_or(0);
-        let widths: [usize; N] = std::array::from_fn(|column| width_of(column).min(MAX_CELL_WIDTH));
+        let widths: [usize; N] = std::array::from_fn(|column| width_of(column).min(SHORT_COLUMNS));
         let mut text = Text::default();
         for row in &self.rows {
             let used = row.iter().rposition(|(cell, _)| !cell.is_empty()).unwrap_or(0);
@@ -41,18 +39,4 @@ impl<const N: usize> Table<N> {
         }
         text
     }
-}
-
-/// `text` on one line, cut to a width that leaves room for others.
-pub fn short(text: &str) -> String {
-    let mut shown = String::new();
-    let mut width = 0;
-    for letter in text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }) {
-        width += letter.width().unwrap_or(0);
-        if width >= MAX_CELL_WIDTH {
-            return shown + "…";
-        }
-        shown.push(letter);
-    }
-    shown
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use syntaur_core::Result;
-use syntaur_core::claims::allowance;
+use syntaur_core::ops::claims::allowance;
 
 use crate::app::App;
 use crate::args::Owner;

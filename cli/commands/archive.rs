@@ -1,8 +1,9 @@
 //! `archive` and `unarchive`.
 
 use serde_json::json;
-use syntaur_core::records::fields;
-use syntaur_core::{Error, Result, claims};
+use syntaur_core::ops::fields;
+use syntaur_core::store::claims;
+use syntaur_core::{Error, Result};
 
 use crate::app::App;
 

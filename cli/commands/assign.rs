@@ -1,5 +1,6 @@
 use serde_json::json;
-use syntaur_core::{Result, lifecycle};
+use syntaur_core::Result;
+use syntaur_core::ops::lifecycle;
 
 use crate::app::App;
 use crate::args::{self, Subject};

@@ -1,7 +1,8 @@
+use serde::Serialize;
 use syntaur_core::Result;
-use syntaur_core::attention::{self, Kind};
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::mission::Mission;
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::views::attention::{self, Action, Item, Kind};
 
 use crate::app::App;
 use crate::output::{BOLD, CYAN, DIM, PLAIN, RED, Text, YELLOW};
@@ -13,12 +14,35 @@ pub struct Args {
     mission: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    item: &'a Item,
+    command: String,
+}
+
+fn command(Item { action, dir, .. }: &Item) -> String {
+    let verb = match action {
+        Action::Grab { resumption } => return resumption.command(dir),
+        Action::Answer { question } => {
+            return format!("syntaur answer {} --question {question} ANSWER", dir.as_flags());
+        }
+        Action::Reopen => "reopen",
+        Action::Unblock => "unblock",
+        Action::Approve => "complete",
+        Action::Release => "release",
+        Action::Restore => "restore",
+    };
+    format!("syntaur {verb} {}", dir.as_args())
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let items = attention::collect(store, &Mission::load_matching(store, args.mission.as_deref())?);
-    app.out.report(&items, || {
+    let rows: Vec<_> = items.iter().map(|item| Row { item, command: command(item) }).collect();
+    app.out.report(&rows, || {
         let mut text = Text::default();
-        for item in &items {
+        for Row { item, command } in &rows {
             let style = match item.kind {
                 Kind::Failed => RED,
                 Kind::Dropped | Kind::Blocked | Kind::Question | Kind::Abandoned => YELLOW,
@@ -28,7 +52,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             text.push(style, &format!("{:10}", item.kind.name()));
             text.push(BOLD, &format!("{}/{}", item.mission, item.slug));
             text.line(&format!(": {}", flattened(&item.reason)));
-            text.push(DIM, &format!("{:10}{}", "", item.command)).line("");
+            text.push(DIM, &format!("{:10}{}", "", command)).line("");
         }
         if items.is_empty() {
             text.line("Nothing needs you.");

@@ -1,6 +1,6 @@
 use syntaur_core::Result;
-use syntaur_core::brief::{self, Brief};
-use syntaur_core::layout::AssignmentDir;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::views::brief::Brief;
 
 use crate::app::App;
 use crate::args::Subject;
@@ -13,14 +13,10 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let brief = read(app, &args.subject.find(app)?)?;
-    app.out.report(&brief, || text(&brief));
+    app.out.report(&brief, || brief.text());
     Ok(())
 }
 
 pub fn read(app: &App, dir: &AssignmentDir) -> Result<Brief> {
     Brief::of(app.store()?, dir, app.caller.host)
-}
-
-pub fn text(brief: &Brief) -> String {
-    brief.within(brief::MAX_BYTES).trim_end().to_owned()
 }

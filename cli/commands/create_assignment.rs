@@ -1,9 +1,11 @@
 use serde_json::json;
-use syntaur_core::create::{self, NewAssignment};
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::records::fields::ListEdit;
-use syntaur_core::status::Priority;
-use syntaur_core::{Error, Result, claims};
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::model::status::Priority;
+use syntaur_core::model::templates::NewAssignment;
+use syntaur_core::ops::create;
+use syntaur_core::ops::fields::ListEdit;
+use syntaur_core::store::claims;
+use syntaur_core::{Error, Result};
 
 use crate::app::App;
 use crate::args;

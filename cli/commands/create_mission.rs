@@ -1,7 +1,8 @@
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::create::{self, NewMission};
-use syntaur_core::document::markdown::flattened;
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::model::templates::NewMission;
+use syntaur_core::ops::create;
 
 use crate::app::App;
 use crate::args;

@@ -1,6 +1,6 @@
 use syntaur_core::Result;
-use syntaur_core::assignment::AssignmentFile;
-use syntaur_core::records::criteria::{self, Checkbox};
+use syntaur_core::model::records::criteria::{self, Checkbox};
+use syntaur_core::store::AssignmentFile;
 
 use crate::app::App;
 use crate::args::{self, Owner};

@@ -1,6 +1,6 @@
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::env::Env;
+use syntaur_core::sys::env::Env;
 use syntaur_dashboard::Dashboard;
 
 use crate::app::App;

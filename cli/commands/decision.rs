@@ -1,6 +1,6 @@
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::records::logs::{self, DECISION_STATUSES, Decision};
+use syntaur_core::model::records::logs::{DECISION_STATUSES, Decision};
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -38,7 +38,7 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
         decision: &args.decision.unwrap_or_default(),
         consequences: args.consequences.as_deref(),
     };
-    let number = logs::decide(app.store()?, &dir, &decision)?;
+    let number = ops::records::decide(app.store()?, &dir, &decision)?;
     app.out
         .report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
             format!("Recorded decision {number} on {dir}.")

@@ -1,8 +1,9 @@
 use serde_json::json;
-use syntaur_core::assignment::Workspace;
-use syntaur_core::records::fields::{self, Edit, ListEdit};
-use syntaur_core::status::Priority;
-use syntaur_core::{Result, paths};
+use syntaur_core::Result;
+use syntaur_core::model::assignment::Workspace;
+use syntaur_core::model::status::Priority;
+use syntaur_core::ops::fields::{self, Edit, ListEdit};
+use syntaur_core::sys::paths;
 
 use crate::app::App;
 use crate::args::{self, Subject};

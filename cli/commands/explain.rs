@@ -2,14 +2,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use syntaur_core::Result;
-use syntaur_core::env::Host;
-use syntaur_core::paths::Resolver;
-use syntaur_core::sessions::journal::{self, Verdict};
-use syntaur_core::state::State;
+use syntaur_core::hosts::Host;
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::store::sessions::journal;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::paths::Resolver;
+use syntaur_hooks::context::{CallContext, Origin};
 use syntaur_hooks::effects::{Action, Change, Effect, Effects, Extent, Operation};
 use syntaur_hooks::guards::boundaries::Boundary;
 use syntaur_hooks::guards::{Finding, Judgement};
-use syntaur_hooks::scene::{Origin, Scene};
 
 use crate::app::App;
 use crate::args;
@@ -66,11 +67,11 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         session_id: app.caller.session_id().map(str::to_owned),
         ..Origin::new(app.caller.host.unwrap_or(Host::Claude), app.env.cwd.clone())
     };
-    let (state, resolver) = (State::new(&app.env), Resolver::default());
-    let scene = Scene::new(&app.env, &state, &resolver, &origin);
-    let effects = Effects::of(&scene, &action);
-    let (judgement, boundary) = (Judgement::of(&scene, &effects), Boundary::new(&scene));
-    let claims = scene.bindings().iter().map(|binding| BindingClaim {
+    let (state, resolver) = (StateDir::new(&app.env), Resolver::default());
+    let context = CallContext::new(&app.env, &state, &resolver, &origin);
+    let effects = Effects::of(&context, &action);
+    let (judgement, boundary) = (Judgement::of(&context, &effects), Boundary::new(&context));
+    let claims = context.bindings().iter().map(|binding| BindingClaim {
         assignment: binding.assignment.as_ref().ok().map(ToString::to_string),
         workspace: &binding.workspace,
         held: binding.is_held,

@@ -2,16 +2,19 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use syntaur_core::brief::{Brief, news};
-use syntaur_core::claims::context::Context;
-use syntaur_core::claims::{self, Claim, GrabRequest, Grabbed};
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::env::Host;
-use syntaur_core::layout::HANDOFF;
-use syntaur_core::names::shell_path;
-use syntaur_core::process::Program;
-use syntaur_core::records::logs;
-use syntaur_core::{Error, Result};
+use syntaur_core::error::WorkName;
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::format::names::{shell_path, shell_word};
+use syntaur_core::hosts::Host;
+use syntaur_core::model::layout::{AssignmentDir, HANDOFF};
+use syntaur_core::model::records::logs;
+use syntaur_core::ops::claims::{GrabRequest, Grabbed};
+use syntaur_core::store::claims::Claim;
+use syntaur_core::store::claims::context::Context;
+use syntaur_core::store::read_log;
+use syntaur_core::sys::process::Program;
+use syntaur_core::views::brief::{Brief, news};
+use syntaur_core::{Error, Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Subject};
@@ -72,18 +75,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         command: &args.command,
     };
     let grabbed = if args.next {
-        claims::grab_next(store, args.subject.mission.as_deref(), &request)?
+        ops::claims::grab_next(store, args.subject.mission.as_deref(), &request)?
     } else {
-        claims::grab(
-            store,
-            &args.subject.find(app).map_err(|error| with_next(args, error))?,
-            &request,
-        )?
+        ops::claims::grab(store, &subject(app, args)?, &request)
+            .map_err(|error| with_hint(args, error))?
     };
 
     let claim = &grabbed.claim;
-    let handoffs =
-        grabbed.was_running.then(|| store.or_warn(logs::read(&claim.assignment, HANDOFF)));
+    let handoffs = grabbed.was_running.then(|| store.or_warn(read_log(&claim.assignment, HANDOFF)));
     let report = Report {
         context: claim.into(),
         agent: claim.agent.clone(),
@@ -104,14 +103,45 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     program.map_or(Ok(()), |program| start_agent(app, claim, &program, &args.command[1..]))
 }
 
-fn with_next(args: &Args, error: Error) -> Error {
-    match error {
-        Error::Refused { message, .. } if args.subject.slug().is_none() => Error::refused(
-            message,
-            "name one from `syntaur list --ready`, or use `syntaur grab --next`",
+/// Gives the errors for which `grab` has a better hint than the general one.
+fn with_hint(args: &Args, error: Error) -> Error {
+    let hint = match &error {
+        Error::Held { work, is_reservation: true, .. } => format!(
+            "start an agent in that folder and it gets the work; or take it back with `{}`",
+            forced(args, work)
         ),
+        Error::Held { work, .. } => format!(
+            "take other work with `syntaur grab --next`; if that agent is gone, `{}` takes over",
+            forced(args, work)
+        ),
+        _ => return error,
+    };
+    Error::refused(error.to_string(), hint)
+}
+
+/// Words the same grab with `--force`.
+fn forced(args: &Args, work: &WorkName) -> String {
+    let mut words = vec![format!("syntaur grab {} --force", work.as_args())];
+    words.extend(args.agent.iter().map(|name| format!("--agent={}", shell_word(name))));
+    words.extend(args.workspace.iter().map(|dir| format!("--workspace={}", shell_path(dir))));
+    let flags = [
+        (args.worktree, "--worktree"),
+        (args.unbound, "--unbound"),
+        (!args.command.is_empty(), "--"),
+    ];
+    words.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| (*flag).to_owned()));
+    words.extend(args.command.iter().map(|word| shell_path(word.as_ref())));
+    words.join(" ")
+}
+
+fn subject(app: &App, args: &Args) -> Result<AssignmentDir> {
+    let hint = "name one from `syntaur list --ready`, or use `syntaur grab --next`";
+    args.subject.find(app).map_err(|error| match error {
+        Error::Refused { problem, .. } if args.subject.slug().is_none() => {
+            Error::refused(problem, hint)
+        }
         other => other,
-    }
+    })
 }
 
 fn describe(
@@ -142,7 +172,7 @@ fn describe(
         text.line(&format!("Go there with:\n  cd {}", shell_path(&claim.workspace)));
     }
     if let Some(brief) = brief.filter(|_| !starts_agent) {
-        text.line("").line(&super::brief::text(&brief));
+        text.line("").line(&brief.text());
     }
     text
 }
@@ -156,25 +186,14 @@ fn cautions(app: &App, report: &Report) -> Text {
              `syntaur grab --worktree` gives each its own."
         ));
     }
-    if let Some(notice) = crate::install::upgrade_notice(&app.env, app.caller.host) {
+    if let Some(notice) = syntaur_install::upgrade_notice(&app.env, app.caller.host) {
         text.push(YELLOW, "Note:").line(&format!(" {notice}"));
     }
     if report.enforced == Some(false) {
-        let fix = match app.caller.host {
-            Some(Host::Claude) => {
-                "run `syntaur install-plugin` in your own terminal, check that `disableAllHooks` is not set, and restart Claude Code"
-            }
-            Some(Host::Codex) => {
-                "run `syntaur install-codex-plugin` in your own terminal, restart Codex, and accept its hook review (or use /hooks)"
-            }
-            Some(Host::Cursor) => {
-                "run `syntaur setup-adapter cursor` in this project, and restart Cursor"
-            }
-            Some(Host::OpenCode) => {
-                "run `syntaur setup-adapter opencode` in this project, and restart OpenCode"
-            }
-            None => "run `syntaur setup` in your own terminal, and restart the agent",
-        };
+        let profile = app.caller.host.map(Host::profile);
+        let (command, after) = profile
+            .map_or(("setup", "and restart the agent"), |it| (it.setup_command, it.after_setup));
+        let fix = format!("run `syntaur {command}` in your own terminal, {after}");
         text.push(RED.bold(), "Boundary NOT enforced:");
         text.line(&format!(" Syntaur's hook has never run in this session. To fix that, {fix}."));
     }
@@ -202,5 +221,5 @@ fn start_agent(app: &App, claim: &Claim, program: &Path, arguments: &[OsString])
     app.print_warnings();
     let reservation = claim.assignment.to_string();
     let agent = Program::new(program).args(arguments).dir(&claim.workspace);
-    agent.env(claims::RESERVATION, reservation).take_over()
+    agent.env(ops::claims::RESERVATION, reservation).take_over()
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::records::logs::{self, Handoff};
+use syntaur_core::model::records::logs::Handoff;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -46,7 +46,7 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
         next: args.next.as_deref(),
         context: args.context.as_deref(),
     };
-    let number = logs::hand_off(app.store()?, &dir, &handoff)?;
+    let number = ops::records::hand_off(app.store()?, &dir, &handoff)?;
     app.out
         .report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
             format!("Recorded handoff {number} on {dir}.")

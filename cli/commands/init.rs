@@ -1,6 +1,8 @@
 use serde_json::json;
-use syntaur_core::state::State;
-use syntaur_core::{Result, config, create};
+use syntaur_core::Result;
+use syntaur_core::ops::create;
+use syntaur_core::store::config;
+use syntaur_core::store::state::StateDir;
 
 use crate::app::App;
 use crate::output::Output;
@@ -15,7 +17,7 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let root = app.env.store_root();
     if args.force {
-        if let Some(copy) = State::new(&app.env).keep_replaced(&root.join(config::FILE))? {
+        if let Some(copy) = StateDir::new(&app.env).keep_replaced(&root.join(config::FILE))? {
             Output::note(&format!("the earlier {} is kept as {}", config::FILE, copy.display()));
         }
         create::write_default_config(&app.env, None)?;

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use syntaur_core::Result;
+use syntaur_install as install;
+use syntaur_install::{Options, Place, Plugin};
 
 use crate::app::App;
-use crate::install::{self, Options, Place, Plugin};
+use crate::installing;
 
 /// What every installing command takes.
 #[derive(clap::Args, Debug, Default)]
@@ -63,9 +65,13 @@ pub fn codex(app: &App, args: &CodexArgs) -> Result<()> {
 }
 
 fn run(app: &App, plugin: Plugin, args: &ClaudeArgs, marketplace: Option<&PathBuf>) -> Result<()> {
-    let _installing = install::lock(app)?;
+    let _installing = installing::lock(app)?;
     let place = Place::new(&app.env, args.target_dir.as_ref(), marketplace);
-    let outcome = install::install(app, plugin, &args.consent.options(place, args.force))?;
-    install::report(app, &[outcome], args.consent.dry_run, Vec::new());
+    let outcome = install::install(
+        &installing::setup(app)?,
+        plugin,
+        &args.consent.options(place, args.force),
+    )?;
+    installing::report(app, &[outcome], args.consent.dry_run, Vec::new());
     Ok(())
 }

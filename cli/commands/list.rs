@@ -1,16 +1,16 @@
 use serde::Serialize;
-use syntaur_core::assignment::Assignment;
-use syntaur_core::claims::Roster;
-use syntaur_core::mission::Mission;
-use syntaur_core::names::{did_you_mean, same_word};
-use syntaur_core::status::{Priority, Status};
+use syntaur_core::format::names::{did_you_mean, same_word, short};
+use syntaur_core::model::assignment::Assignment;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::model::status::{Priority, Status};
 use syntaur_core::store::Store;
-use syntaur_core::time::Timestamp;
+use syntaur_core::store::claims::Roster;
+use syntaur_core::sys::time::Timestamp;
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
 use crate::output::{DIM, GREEN, PLAIN, style_of};
-use crate::table::{Table, short};
+use crate::table::Table;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {

@@ -1,10 +1,11 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use syntaur_core::sessions::activity::{self, Line};
-use syntaur_core::sessions::journal::{AFTER_TOOL, Verdict};
-use syntaur_core::state::State;
-use syntaur_core::time::{self, SignedDuration, Timestamp};
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::store::sessions::journal::AFTER_TOOL;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::time::{self, SignedDuration, Timestamp};
+use syntaur_core::views::activity::{self, Line};
 
 use crate::app::App;
 use crate::output::{DIM, PLAIN, Text, style_of_verdict};
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) {
-    let state = State::new(&app.env);
+    let state = StateDir::new(&app.env);
     let is_wanted = |line: &Line| {
         let Line { session_id, entry } = line;
         !entry.event.starts_with(AFTER_TOOL)

@@ -52,8 +52,9 @@ mod usage;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use syntaur_core::lifecycle::Verb;
-use syntaur_core::{Result, config};
+use syntaur_core::Result;
+use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::store::config;
 
 use crate::app::App;
 
@@ -187,7 +188,7 @@ pub enum Command {
     /// Let this project's hooks.yaml run commands and loosen guards
     Trust(trust::Args),
     /// Send the queued notifications
-    #[command(name = syntaur_core::notify::DELIVER, hide = true)]
+    #[command(name = syntaur_core::store::outbox::DELIVER, hide = true)]
     Deliver(deliver::Args),
     /// Print the script that completes commands and slugs in a shell
     Completions(completions::Args),

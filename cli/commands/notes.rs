@@ -1,8 +1,9 @@
 //! `memory` and `resource`.
 
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::records::notes::{self, CATEGORIES, Details, NewNote, SCOPES};
+use syntaur_core::ops::create::{Details, NewNote};
+use syntaur_core::store::notes::{CATEGORIES, SCOPES};
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -78,7 +79,7 @@ fn create(app: &App, args: Common, details: Details) -> Result<()> {
         related: &args.related,
         details,
     };
-    let path = notes::create(store, &mission, &new)?;
+    let path = ops::create::note(store, &mission, &new)?;
     app.out.report(&json!({"mission": mission.slug, "path": path}), || {
         format!("Saved {}", path.display())
     });

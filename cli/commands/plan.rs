@@ -1,8 +1,8 @@
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::document::Document;
-use syntaur_core::layout::PLAN;
-use syntaur_core::records::plan;
+use syntaur_core::format::document::Document;
+use syntaur_core::model::layout::PLAN;
+use syntaur_core::model::records::plan;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -23,7 +23,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let dir = args.owner.find(app)?;
     let text = args.from_input.as_ref().map(|_| args::piped()).transpose()?;
     if text.is_some() || args.status.is_some() {
-        plan::update(app.store()?, &dir, text.as_deref(), args.status.as_deref())?;
+        ops::records::update_plan(app.store()?, &dir, text.as_deref(), args.status.as_deref())?;
     } else if args::has_waiting_input() {
         Output::note("standard input was not read; `syntaur plan -` saves it as the plan");
     }

@@ -1,14 +1,16 @@
 //! `create-playbook` and `list-playbooks`.
 
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::playbooks::{self, NewPlaybook};
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::format::names::short;
+use syntaur_core::model::templates::NewPlaybook;
+use syntaur_core::store::playbooks;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args;
 use crate::output::PLAIN;
-use crate::table::{Table, short};
+use crate::table::Table;
 
 #[derive(clap::Args, Debug)]
 pub struct CreateArgs {
@@ -37,7 +39,7 @@ pub fn create(app: &App, mut args: CreateArgs) -> Result<()> {
         when_to_use: args.when.as_deref(),
         rules: args.rules.as_deref(),
     };
-    let (slug, path) = playbooks::create(app.store()?, &new)?;
+    let (slug, path) = ops::playbooks::create(app.store()?, &new)?;
     app.out.report(&json!({"slug": slug, "path": path}), || {
         format!(
             "Created playbook \"{}\" at {}\n  Slug: {slug}",

@@ -1,6 +1,6 @@
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::records::progress;
+use syntaur_core::model::records::progress;
 
 use crate::app::App;
 use crate::args::{self, Owner};

@@ -2,10 +2,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use syntaur_core::mission::Mission;
-use syntaur_core::names::{shell_path, shell_word};
-use syntaur_core::worktrees::prune::{self, Obstacle, Removal, Worktree};
-use syntaur_core::worktrees::repository_of;
+use syntaur_core::format::names::{shell_path, shell_word};
+use syntaur_core::model::layout::repository_of_worktree;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::ops::worktrees::prune::{self, Obstacle, Removal, Worktree};
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
@@ -158,7 +158,7 @@ fn discard(app: &App, args: &Args, slug: &str, all: &[Worktree]) -> Result<Outco
 fn stranded<'a>(app: &App, missions: impl Iterator<Item = &'a Mission>) -> Vec<Outcome> {
     let outcome = |work| {
         let path = prune::stranded(&app.env, work)?;
-        let former = repository_of(&path).unwrap_or(Path::new(""));
+        let former = repository_of_worktree(&path).unwrap_or(Path::new(""));
         let reason = format!(
             "its repository, {}, is gone; if it was moved, run `syntaur relocate {}` where it is \
              now, or else forget it with `syntaur edit {} --workspace ''`",

@@ -1,9 +1,10 @@
 //! `ask` and `answer`.
 
 use serde_json::json;
-use syntaur_core::brief::news;
-use syntaur_core::records::questions;
-use syntaur_core::{Result, notify};
+use syntaur_core::model::event;
+use syntaur_core::model::records::questions;
+use syntaur_core::views::brief::news;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -34,7 +35,7 @@ pub fn ask(app: &App, args: AskArgs) -> Result<()> {
     let text = args::text_or_piped(args.text)?;
     let number =
         app.store()?.edit_assignment(&dir, |file| questions::ask(&mut file.document, &text))?;
-    notify::announce(app.store()?, &dir, notify::Kind::Question, &text);
+    ops::notify::announce(app.store()?, &dir, event::Kind::Question, &text);
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
         format!("Asked question {number} on {dir}. It shows in `syntaur attention` until it is answered.")
     });

@@ -1,5 +1,5 @@
 use serde_json::json;
-use syntaur_core::derived::{self, Mode};
+use syntaur_core::store::derived::{self, Mode};
 use syntaur_core::{Error, Result};
 
 use crate::app::App;

@@ -1,5 +1,5 @@
 use serde_json::json;
-use syntaur_core::{Result, claims};
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::Subject;
@@ -23,7 +23,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         return Ok(());
     }
     if args.subject.slug().is_none()
-        && let Some(path) = claims::remove_damaged_context(&app.env, store)?
+        && let Some(path) = ops::claims::remove_damaged_context(&app.env, store)?
     {
         app.out.report(&json!({"removed": path}), || {
             format!("Cleared the damaged claim in {}.", path.display())
@@ -39,7 +39,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             .find(|dir| args.subject.mission.as_ref().is_none_or(|slug| *slug == dir.mission.slug))
             .ok_or(error)
     })?;
-    claims::release(&app.env, store, &dir)?;
+    ops::claims::release(&app.env, store, &dir)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
         format!("Released {dir}.")
     });

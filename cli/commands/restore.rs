@@ -1,5 +1,5 @@
 use serde_json::json;
-use syntaur_core::{Result, changes};
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::Subject;
@@ -16,11 +16,9 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let (store, dir) = (app.store()?, args.subject.find(app)?);
-    let (dropped, key, heading) = if args.dismiss {
-        (changes::dismiss(store, &dir)?, "dismissed", "Left out of")
-    } else {
-        (changes::restore(store, &dir)?, "restored", "Restored in")
-    };
+    let dropped = ops::records::settle_dropped(store, &dir, args.dismiss)?;
+    let (key, heading) =
+        if args.dismiss { ("dismissed", "Left out of") } else { ("restored", "Restored in") };
     let names = dropped.descriptions();
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, key: names}), || {
         let mut text = Text::from(format!("{heading} {dir}:"));

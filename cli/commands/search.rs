@@ -1,4 +1,5 @@
-use syntaur_core::{Result, search};
+use syntaur_core::Result;
+use syntaur_core::views::search;
 
 use crate::app::App;
 use crate::args;

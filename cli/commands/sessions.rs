@@ -1,12 +1,13 @@
 use serde::Serialize;
 use syntaur_core::Result;
-use syntaur_core::sessions::Liveness;
-use syntaur_core::sessions::table::{Row, Table as Sessions};
-use syntaur_core::time::{self, Timestamp};
+use syntaur_core::format::names::short;
+use syntaur_core::store::sessions::Liveness;
+use syntaur_core::store::sessions::table::{Row, Table as Sessions};
+use syntaur_core::sys::time::{self, Timestamp};
 
 use crate::app::App;
 use crate::output::{DIM, GREEN, PLAIN, YELLOW};
-use crate::table::{Table, short};
+use crate::table::Table;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -30,7 +31,7 @@ struct Session {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let mut rows = Vec::new();
-    if let Some(table) = Sessions::open_existing(&store.state, store.patience)? {
+    if let Some(table) = Sessions::open_existing(&store.state, store.lock_wait)? {
         store.or_warn(table.stop_abandoned());
         rows = table.all()?;
     }

@@ -1,11 +1,15 @@
 use std::path::PathBuf;
 
-use syntaur_core::{Error, Result, config, create};
+use syntaur_core::ops::create;
+use syntaur_core::store::config;
+use syntaur_core::{Error, Result};
+use syntaur_install as install;
+use syntaur_install::{Place, Plugin};
 
 use super::install_plugin::Consent;
 use crate::app::App;
-use crate::install::{self, Place, Plugin};
 use crate::output::{Output, confirm, is_interactive};
+use crate::{hints, installing};
 
 #[derive(clap::Args, Debug, Default)]
 pub struct Args {
@@ -29,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let _installing = install::lock(app)?;
+    let _installing = installing::lock(app)?;
     let (env, store) = (&app.env, app.store()?);
     let hosts = [
         (Plugin::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),
@@ -65,13 +69,17 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         };
         if is_named || place != Place::default() || (!is_chosen && is_found()) {
             // One host's broken settings are no reason to leave the other unprotected.
-            match install::install(app, plugin, &args.consent.options(place, false)) {
+            match install::install(
+                &installing::setup(app)?,
+                plugin,
+                &args.consent.options(place, false),
+            ) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(error) => failures.push(error),
             }
         }
     }
-    for upgraded in install::adapters::upgrade_all(app, args.consent.dry_run) {
+    for upgraded in install::adapters::upgrade_all(&installing::setup(app)?, args.consent.dry_run) {
         upgraded.map_or_else(|error| failures.push(error), |line| app.out.say(line));
     }
     let mut left = Vec::new();
@@ -81,10 +89,10 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if store.missions()?.is_empty() {
         left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
     }
-    install::report(app, &outcomes, args.consent.dry_run, left);
+    installing::report(app, &outcomes, args.consent.dry_run, left);
     let last = failures.pop();
     for error in failures {
-        Output::error(&error.to_string(), error.hint());
+        Output::error(&error.to_string(), hints::for_error(&error).as_deref());
     }
     last.map_or(Ok(()), Err)
 }

@@ -1,17 +1,22 @@
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use syntaur_core::claims::{self, GrabRequest, Locator};
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::names::shell_path;
-use syntaur_core::paths::{self, Resolver};
-use syntaur_core::{Error, Result, create};
+use syntaur_core::format::names::shell_path;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::ops::claims::GrabRequest;
+use syntaur_core::ops::create;
+use syntaur_core::store::claims::Locator;
+use syntaur_core::sys::paths::{self, Resolver};
+use syntaur_core::{Error, Result, ops};
+use syntaur_install as install;
+use syntaur_install::adapters::{self, Adapter, Site, Work, registry};
+use syntaur_install::{Place, Plan};
 
 use super::install_plugin::Consent;
 use crate::app::App;
 use crate::args::Owner;
-use crate::install::adapters::{self, Adapter, Site, Work, registry};
-use crate::install::{self, Place, Plan};
+use crate::installing;
 use crate::output::Text;
 
 #[derive(clap::Args, Debug)]
@@ -20,7 +25,7 @@ use crate::output::Text;
 )]
 pub struct Args {
     /// The host [default, with --remove: all]
-    #[arg(required_unless_present = "remove", ignore_case = true)]
+    #[arg(required_unless_present = "remove", ignore_case = true, value_parser = adapter_parser())]
     framework: Option<Adapter>,
     #[command(flatten)]
     owner: Owner,
@@ -34,8 +39,13 @@ pub struct Args {
     consent: Consent,
 }
 
+fn adapter_parser() -> impl TypedValueParser<Value = Adapter> {
+    PossibleValuesParser::new(Adapter::ALL.map(|it| it.host().id()))
+        .try_map(|id| Adapter::from_id(&id).ok_or("no such host"))
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let _installing = crate::install::lock(app)?;
+    let _installing = installing::lock(app)?;
     let project = &app.env.cwd;
     let site = args.framework.map(|adapter| Site { adapter, project: project.clone() });
     match site {
@@ -67,13 +77,17 @@ fn set_up(app: &App, args: &Args, site: &Site) -> Result<()> {
     };
     let wanted = dir.as_ref().filter(|dir| !is_claimed_here(app, dir));
     if let Some(dir) = wanted {
-        require_here(site, dir, &claims::check_grab(store, dir, &request)?)?;
+        require_here(site, dir, &ops::claims::check_grab(store, dir, &request)?)?;
     }
 
     let mut plan = Plan::default();
     let work = dir.as_ref().map(|dir| Work { dir, is_newly_reserved: wanted.is_some() });
-    site.install(app, &mut plan, work, args.force)?;
-    let mut left = site.advice(app, &mut plan, &args.consent.options(Place::default(), false))?;
+    site.install(&installing::setup(app)?, &mut plan, work, args.force)?;
+    let mut left = site.advice(
+        &installing::setup(app)?,
+        &mut plan,
+        &args.consent.options(Place::default(), false),
+    )?;
     left.extend(plan.left.iter().map(|line| format!("{line}.")).chain(install::path_problem(env)));
     let mut changes = plan.describe();
     changes.extend(wanted.map(|dir| format!("reserve {dir} for the next session here")));
@@ -82,7 +96,7 @@ fn set_up(app: &App, args: &Args, site: &Site) -> Result<()> {
         if !store.root().is_dir() {
             create::init(store)?;
         }
-        wanted.map(|dir| claims::grab(store, dir, &request)).transpose()?;
+        wanted.map(|dir| ops::claims::grab(store, dir, &request)).transpose()?;
         plan.apply()?;
     }
     let unchanged = format!("The {site} is up to date; nothing was changed.");
@@ -131,7 +145,7 @@ fn remove(app: &App, args: &Args, sites: &[Site]) -> Result<()> {
     changes.extend(reserved.iter().map(|dir| format!("release {dir}")));
     if !args.consent.dry_run {
         plan.apply()?;
-        reserved.iter().try_for_each(|dir| claims::release(&app.env, app.store()?, dir))?;
+        reserved.iter().try_for_each(|dir| ops::claims::release(&app.env, app.store()?, dir))?;
     }
     report(app, args, &changes, &[], "There is no adapter to remove here.".to_owned());
     Ok(())
@@ -146,7 +160,7 @@ fn report(app: &App, args: &Args, changes: &[String], left: &[String], unchanged
             (false, false) => "Done. These steps were taken:".to_owned(),
         });
         text.indented(&changes.join("\n"));
-        install::list_next_steps(&mut text, left);
+        installing::list_next_steps(&mut text, left);
         text
     });
 }

@@ -3,16 +3,18 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use syntaur_core::Result;
-use syntaur_core::assignment::{AssignmentFile, Workspace};
-use syntaur_core::claims::{Hold, Roster};
-use syntaur_core::document::value::Value;
-use syntaur_core::document::{Document, markdown};
 use syntaur_core::error::Optional;
-use syntaur_core::layout::{DECISIONS, HANDOFF, PLAN};
-use syntaur_core::mission::Mission;
-use syntaur_core::records::{criteria, logs, plan, progress, questions};
-use syntaur_core::sessions::{Liveness, activity};
-use syntaur_core::time::Timestamp;
+use syntaur_core::format::document::value::Value;
+use syntaur_core::format::document::{Document, markdown};
+use syntaur_core::model::assignment::Workspace;
+use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN};
+use syntaur_core::model::mission::Mission;
+use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
+use syntaur_core::store::claims::{Hold, Roster};
+use syntaur_core::store::sessions::Liveness;
+use syntaur_core::store::{AssignmentFile, read_log};
+use syntaur_core::sys::time::Timestamp;
+use syntaur_core::views::activity;
 
 use super::list::Summary;
 use crate::app::App;
@@ -101,8 +103,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         questions: questions::list(body),
         progress: progress::list(body),
         plan_status: store.or_warn(plan).flatten(),
-        handoffs: store.or_warn(logs::read(&dir, HANDOFF)).unwrap_or_default(),
-        decisions: store.or_warn(logs::read(&dir, DECISIONS)).unwrap_or_default(),
+        handoffs: store.or_warn(read_log(&dir, HANDOFF)).unwrap_or_default(),
+        decisions: store.or_warn(read_log(&dir, DECISIONS)).unwrap_or_default(),
         touched_files: activity::stints(&store.state, &dir)
             .into_iter()
             .flat_map(|stint| stint.touched)

@@ -2,14 +2,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::assignment::Assignment;
-use syntaur_core::claims::Roster;
-use syntaur_core::mission::Mission;
-use syntaur_core::status::Status;
+use syntaur_core::format::names::short;
+use syntaur_core::model::assignment::Assignment;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::model::status::Status;
+use syntaur_core::store::claims::Roster;
 
 use crate::app::App;
 use crate::output::{BOLD, DIM, GREEN, PLAIN, RED, Text, style_of};
-use crate::table::short;
 
 const BAR_WIDTH: usize = 24;
 /// Deeper than this, a long chain would only run off the screen.

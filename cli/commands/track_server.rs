@@ -1,11 +1,13 @@
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::mission::Mission;
-use syntaur_core::servers::{self, Server, Tmux};
+use syntaur_core::format::names::short;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::store::servers::{self, Tmux};
+use syntaur_core::views::servers::Server;
+use syntaur_core::{Result, ops, views};
 
 use crate::app::App;
 use crate::output::{CYAN, DIM, PLAIN, Text, YELLOW};
-use crate::table::{Table, short};
+use crate::table::Table;
 
 #[derive(clap::Args, Debug, Default)]
 pub struct Args {
@@ -27,7 +29,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     if let Some(name) = args.name.as_ref().filter(|_| args.remove) {
         let record = servers::find(store, name)?;
-        servers::remove(&record)?;
+        ops::servers::remove(&record)?;
         app.out.report(&json!({"removed": record.session}), || {
             format!("Stopped tracking \"{}\".", record.session)
         });
@@ -35,12 +37,12 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     }
     let tmux = Tmux::read(&app.env)?;
     let tracked = match (&args.name, args.refresh) {
-        (Some(name), false) => vec![servers::track(store, &tmux, name)?],
-        (Some(name), true) => servers::refresh(store, &[servers::find(store, name)?])?,
-        (None, true) => servers::refresh(store, &servers::list(store)?)?,
+        (Some(name), false) => vec![ops::servers::track(store, &tmux, name)?],
+        (Some(name), true) => ops::servers::refresh(store, &[servers::find(store, name)?])?,
+        (None, true) => ops::servers::refresh(store, &servers::list(store)?)?,
         (None, false) => servers::list(store)?,
     };
-    let mut found = servers::scan(&app.env, &tmux, &tracked)?;
+    let mut found = views::servers::scan(&app.env, &tmux, &tracked)?;
     if found.iter().any(|server| server.alive) {
         let missions = Mission::load_matching(store, None)?;
         for server in &mut found {

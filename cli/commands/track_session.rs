@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use syntaur_core::sessions::table::{Agent, Registration, Table};
-use syntaur_core::{Result, files, sessions};
+use syntaur_core::ops::sessions::Tracking;
+use syntaur_core::sys::paths;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args;
@@ -35,34 +36,22 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         (Some(slug), None) => Some(store.mission(slug)?.slug),
         (None, None) => None,
     };
-    let known = args.session_id.as_deref().or(app.caller.session_id());
-    let id = known.map_or_else(sessions::new_id, str::to_owned);
-    files::create_dirs(store.root())?;
-    if known == app.caller.session_id() {
-        app.caller.record_presence(&app.env)?;
-    }
-    let table = Table::open(&store.state, store.patience)?;
-    table.register(&Registration {
-        session_id: &id,
-        agent: args.agent.as_deref().map_or(Agent::IfNew(&app.caller.name), Agent::Named),
+    let request = Tracking {
+        session_id: args.session_id.as_deref(),
+        agent: args.agent.as_deref(),
         mission: mission.as_deref(),
         assignment: args.assignment.as_deref(),
-        path: &args.path.as_ref().map_or_else(|| app.env.cwd.clone(), |path| path_of(app, path)),
+        path: &paths::resolve(&app.env.absolute(args.path.as_deref().unwrap_or(&app.env.cwd))),
         description: args.description.as_deref(),
-    })?;
-    let row = table.active()?.into_iter().find(|row| row.session_id == id);
-    app.out.report(&row, || {
-        match row.as_ref().map(|row| (&row.assignment_slug, &row.mission_slug)) {
-            Some((Some(slug), Some(mission))) => {
-                format!("Registered agent session {id} for {slug} in {mission}.")
-            }
-            Some((None, Some(mission))) => format!("Registered agent session {id} in {mission}."),
-            _ => format!("Registered standalone agent session {id}."),
+    };
+    let row = ops::sessions::track(store, &app.caller, &request)?;
+    let id = &row.session_id;
+    app.out.report(&row, || match (&row.mission_slug, &row.assignment_slug) {
+        (Some(mission), Some(slug)) => {
+            format!("Registered agent session {id} for {slug} in {mission}.")
         }
+        (Some(mission), None) => format!("Registered agent session {id} in {mission}."),
+        (None, _) => format!("Registered standalone agent session {id}."),
     });
     Ok(())
-}
-
-fn path_of(app: &App, path: &std::path::Path) -> PathBuf {
-    syntaur_core::paths::resolve(&app.env.absolute(path))
 }

@@ -1,13 +1,11 @@
 //! The seven commands that change an assignment's status.
 
 use serde_json::json;
-use syntaur_core::assignment::{Assignment, AssignmentFile};
-use syntaur_core::claims::{self, Hold};
-use syntaur_core::git::TimeForQuestions;
-use syntaur_core::lifecycle::{self, Moved, Transition, Verb};
-use syntaur_core::status::Status;
-use syntaur_core::worktrees::merging::Branch;
-use syntaur_core::{Result, attention};
+use syntaur_core::Result;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::ops::lifecycle::{self, Moved, Transition};
+use syntaur_core::ops::remarks::Remark;
 
 use crate::app::App;
 use crate::args::{self, Subject};
@@ -47,64 +45,31 @@ fn apply(app: &App, verb: Verb, mut args: Args, agent: Option<&str>) -> Result<(
     args::fill_from_pipe([&mut args.reason])?;
     let dir = args.subject.find(app)?;
     let request = Transition { verb, reason: args.reason.as_deref(), agent, force: args.force };
-    let Moved { from, to } = lifecycle::transition(&app.env, app.store()?, &dir, &request)?;
+    let Moved { from, to, remarks } =
+        lifecycle::transition(&app.env, app.store()?, &dir, &request)?;
     app.out.report(
         &json!({"mission": dir.mission.slug, "slug": dir.slug, "from": from, "to": to}),
         || format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
     );
-    if let Ok(file) = AssignmentFile::read(&dir) {
-        advise(app, &file, &from)?;
+    for remark in &remarks {
+        tell(&dir, remark);
     }
     Ok(())
 }
 
-/// What the new status passes over, and what comes next.
-fn advise(app: &App, file: &AssignmentFile, from: &Status) -> Result<()> {
-    let (work, args) = (&file.before, file.before.dir.as_args());
-    match work.status {
-        Status::Pending => {
-            app.out.say("It waits there until its dependencies are completed.".to_owned());
+fn tell(dir: &AssignmentDir, remark: &Remark) {
+    match remark {
+        Remark::WaitsForDependencies => Output::note(&remark.to_string()),
+        Remark::Unattended(resumption) => {
+            Output::note(&format!("{remark}; `{}` takes it up", resumption.command(dir)));
         }
-        Status::InProgress
-            if *from != Status::Pending && Hold::of(app.store()?, work).holder().is_none() =>
-        {
-            let flags = claims::flags_to_resume(&app.env, work);
-            Output::note(&format!("no agent is on it; `syntaur grab {args}{flags}` takes it up"));
+        Remark::ApprovedWith(_) => {
+            Output::note(&format!("{remark}; `syntaur reopen {}` undoes that", dir.as_args()));
         }
-        Status::Review | Status::Completed => {
-            let is_approved = work.status == Status::Completed && *from == Status::Review;
-            if let Some(open) = attention::loose_ends(file).filter(|_| is_approved) {
-                Output::note(&format!(
-                    "it was approved with {open}; `syntaur reopen {args}` undoes that"
-                ));
-            }
-            if let Err(error) = advise_on_code(app, work) {
-                let unknown = format!("whether it is committed and merged is unknown: {error}");
-                Output::warn(&unknown, None);
-            }
+        Remark::Uncommitted { .. } => Output::warn(&remark.to_string(), Some("commit them there")),
+        Remark::Unmerged { merge_command } => {
+            Output::note(&format!("merge it with `{merge_command}`, then run `syntaur prune`"));
         }
-        _ => {}
+        Remark::CodeUnknown(_) => Output::warn(&remark.to_string(), None),
     }
-    Ok(())
-}
-
-fn advise_on_code(app: &App, work: &Assignment) -> Result<()> {
-    let Some(branch) = Branch::of(&app.env, work) else { return Ok(()) };
-    let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
-    if !branch.checkout.uncommitted_files()?.is_empty() {
-        Output::warn(
-            &format!(
-                "{} has uncommitted changes, which a merge of {} would leave out",
-                branch.checkout.top.display(),
-                branch.name
-            ),
-            Some("commit them there"),
-        );
-    }
-    if work.status == Status::Completed
-        && let Some(command) = branch.merge_command()?
-    {
-        Output::note(&format!("merge it with `{command}`, then run `syntaur prune`"));
-    }
-    Ok(())
 }

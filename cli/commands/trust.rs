@@ -67,7 +67,7 @@ fn describe(policy: &Policy) -> Text {
     for privilege in &privileges {
         text.indented(&privilege.replace('\n', "\\n"));
     }
-    if privileges.iter().any(|privilege| privilege.starts_with("runs")) {
+    if policy.project.settings.runs_commands() {
         text.line("These commands run as you, outside the host's sandbox, and run whatever code the project holds at the time, an agent's edits included.");
     }
     text

@@ -1,8 +1,10 @@
 use serde_json::json;
 use syntaur_core::{Error, Result};
+use syntaur_install as install;
+use syntaur_install::{Plugin, data};
 
 use crate::app::App;
-use crate::install::{self, Plugin, data};
+use crate::installing;
 use crate::output::{Text, confirm, is_interactive};
 
 #[derive(clap::Args, Debug)]
@@ -31,12 +33,12 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let _installing = install::lock(app)?;
+    let _installing = installing::lock(app)?;
     let is_both = args.all || !(args.claude || args.codex || args.data);
     let hosts = [(Plugin::Claude, args.claude), (Plugin::Codex, args.codex)];
     let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);
     let mut plans =
-        hosts.map(|(plugin, _)| install::removal(app, plugin)).collect::<Result<Vec<_>>>()?;
+        hosts.map(|(plugin, _)| install::removal(&app.env, plugin)).collect::<Result<Vec<_>>>()?;
     if is_both {
         let mut plan = install::Plan::default();
         install::adapters::close_store_to_opencode(&app.env, &mut plan)?;
@@ -44,10 +46,11 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     }
     let deletes_data = args.all || args.data;
     if deletes_data {
-        plans.push(data::removal(app)?);
+        plans.push(data::removal(app.store()?)?);
     }
     let steps: Vec<String> = plans.iter().flat_map(install::Plan::describe).collect();
-    let mut remaining = data::remaining(app, deletes_data);
+    let mut remaining =
+        app.store().map(|store| data::remaining(store, deletes_data)).unwrap_or_default();
     remaining.extend(plans.iter().flat_map(|plan| plan.left.clone()));
 
     if !args.dry_run && !steps.is_empty() {
@@ -55,7 +58,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             ask(app, &steps, deletes_data)?;
         }
         if deletes_data {
-            data::end_claims(app)?;
+            data::end_claims(app.store()?)?;
         }
         plans.into_iter().try_for_each(install::Plan::apply)?;
     }

@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use syntaur_core::Result;
-use syntaur_core::env::Host;
-use syntaur_core::usage::{self, Tokens};
+use syntaur_core::hosts::Host;
+use syntaur_core::store::usage::{self, Tokens};
 
 use crate::app::App;
 use crate::output::{BOLD, PLAIN, Text};

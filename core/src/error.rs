@@ -1,7 +1,10 @@
-//! One error type for the whole protocol: what happened, and what to do next.
+//! One error type for the whole protocol.
+//!
+//! A refusal that a caller may want to act on is a variant with fields, and each face words its own
+//! hint for it. The rest carry their advice, marked if it makes sense only in a terminal.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,38 +16,142 @@ pub enum Error {
     Malformed { path: PathBuf, line: usize, cause: String },
     #[error("cannot use the session database {}: {source}", path.display())]
     Database { path: PathBuf, source: rusqlite::Error },
-    /// The protocol does not allow what was asked.
-    #[error("{message}")]
-    Refused { message: String, hint: String },
+    #[error("there is no {kind} `{name}`{place}")]
+    NotFound {
+        kind: Thing,
+        name: String,
+        /// Where it was looked for, as the end of the sentence.
+        place: String,
+        /// The names that are most like it.
+        similar: Vec<String>,
+    },
+    #[error("the {kind} `{name}` already exists at {}", path.display())]
+    AlreadyExists { kind: Thing, name: String, path: PathBuf },
+    #[error("`{slug}` is an assignment in several missions: {}", missions.join(", "))]
+    Ambiguous { slug: String, missions: Vec<String> },
+    #[error("cannot {action} `{}`: it is held by {holder}", work.slug)]
+    Held { action: &'static str, work: WorkName, holder: String, is_reservation: bool },
+    #[error("cannot {action} `{}`: its status is {status}", work.slug)]
+    WrongState {
+        action: &'static str,
+        work: WorkName,
+        /// The status, followed by the holder if there is one.
+        status: String,
+        /// The lifecycle commands that lead out of this status.
+        ways_out: Vec<&'static str>,
+    },
+    #[error("cannot complete `{}`: these criteria are unticked:{}", work.slug, listed(criteria))]
+    Unticked { work: WorkName, criteria: Vec<(usize, String)> },
+    /// What was about to be changed is no longer as the caller saw it.
+    #[error("{what} changed after it was read")]
+    Stale { what: String },
+    /// An agent asked for something that only the user may decide.
+    #[error("{reason}, so it is the user's to decide")]
+    NeedsUser { rule: &'static str, reason: String },
+    /// The request makes no sense, whatever the state of the store.
+    #[error("{problem}")]
+    Invalid { problem: String, advice: Advice },
+    /// The request cannot be met as things stand.
+    #[error("{problem}")]
+    Refused { problem: String, advice: Advice },
+}
+
+fn listed(criteria: &[(usize, String)]) -> String {
+    criteria.iter().flat_map(|(number, text)| [format!("\n  {number}. "), text.clone()]).collect()
+}
+
+/// The kinds of thing that have names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thing {
+    Mission,
+    Assignment,
+    Playbook,
+    Resource,
+    Memory,
+    TrackedSession,
+}
+
+impl fmt::Display for Thing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Mission => "mission",
+            Self::Assignment => "assignment",
+            Self::Playbook => "playbook",
+            Self::Resource => "resource",
+            Self::Memory => "memory",
+            Self::TrackedSession => "tracked session",
+        })
+    }
+}
+
+/// The assignment that an error is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WorkName {
+    pub mission: Box<str>,
+    pub slug: Box<str>,
+}
+
+/// What to do about an error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Advice {
+    pub text: String,
+    /// Whether it names commands or flags, which are of no use on a web page.
+    pub is_for_terminal: bool,
+}
+
+impl Advice {
+    pub fn terminal(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_for_terminal: true }
+    }
+}
+
+impl<T: Into<String>> From<T> for Advice {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), is_for_terminal: false }
+    }
 }
 
 impl Error {
-    pub fn refused(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Refused { message: message.into(), hint: hint.into() }
+    pub fn refused(problem: impl Into<String>, advice: impl Into<Advice>) -> Self {
+        Self::Refused { problem: problem.into(), advice: advice.into() }
+    }
+
+    pub fn invalid(problem: impl Into<String>, advice: impl Into<Advice>) -> Self {
+        Self::Invalid { problem: problem.into(), advice: advice.into() }
     }
 
     pub fn malformed(path: &Path, line: usize, cause: impl Into<String>) -> Self {
         Self::Malformed { path: path.to_owned(), line, cause: cause.into() }
     }
 
-    pub fn hint(&self) -> Option<&str> {
+    /// Gives the advice that does not follow from the error's fields.
+    pub fn advice(&self) -> Option<Advice> {
         use io::ErrorKind::{QuotaExceeded, StorageFull};
         use rusqlite::ErrorCode::{DatabaseBusy, DatabaseLocked, DiskFull, SystemIoFailure};
-        const FREE_SPACE: &str = "see that the disk has room, then run the command again";
-        match self {
-            Self::Refused { hint, .. } => Some(hint.as_str()).filter(|hint| !hint.is_empty()),
-            Self::Malformed { .. } => Some("correct that line, then run the command again"),
-            Self::Io { source, .. } => {
-                matches!(source.kind(), StorageFull | QuotaExceeded).then_some(FREE_SPACE)
+        const FREE_SPACE: &str = "see that the disk has room, then try again";
+        let text = match self {
+            Self::Refused { advice, .. } | Self::Invalid { advice, .. } => {
+                return Some(advice.clone()).filter(|advice| !advice.text.is_empty());
+            }
+            Self::Malformed { .. } => "correct that line, then try again",
+            Self::Io { source, .. } if matches!(source.kind(), StorageFull | QuotaExceeded) => {
+                FREE_SPACE
             }
             Self::Database { source, .. } => match source.sqlite_error_code()? {
                 DatabaseBusy | DatabaseLocked => {
-                    Some("close the program that has it open, then run the command again")
+                    "close the program that has it open, then try again"
                 }
-                DiskFull | SystemIoFailure => Some(FREE_SPACE),
-                _ => None,
+                DiskFull | SystemIoFailure => FREE_SPACE,
+                _ => return None,
             },
-        }
+            _ => return None,
+        };
+        Some(text.into())
+    }
+
+    /// Whether a rule said no, as against a file or the database being at fault.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self, Self::Io { .. } | Self::Malformed { .. } | Self::Database { .. })
     }
 
     pub fn is_not_found(&self) -> bool {

@@ -1,50 +1,17 @@
-//! The Syntaur protocol. Every rule lives here once; the CLI and the hook only call it.
+//! The Syntaur protocol. Every rule lives here once; the CLI, the hook and the dashboard only call it.
+//!
+//! The modules are layers. Each imports only those that come before it in this list:
+//! [`error`], [`sys`], [`format`], [`hosts`], [`model`], [`policy`], [`store`], [`ops`], [`views`].
 
-pub mod adapters;
-pub mod assignment;
-pub mod attention;
-pub mod brief;
-pub mod changes;
-pub mod checks;
-pub mod claims;
-pub mod config;
-pub mod create;
-pub mod dependencies;
-pub mod derived;
-pub mod document;
-pub mod editing;
-pub mod env;
 pub mod error;
-pub mod files;
-pub mod git;
-pub mod instructions;
-pub mod inventory;
-pub mod layout;
-pub mod lifecycle;
-pub mod mission;
-pub mod names;
-pub mod notify;
-pub mod paths;
-pub mod platform;
-pub mod playbooks;
+pub mod format;
+pub mod hosts;
+pub mod model;
+pub mod ops;
 pub mod policy;
-pub mod process;
-mod queue;
-pub mod records;
-pub mod relocation;
-pub mod search;
-pub mod secrets;
-pub mod servers;
-pub mod sessions;
-pub mod settings;
-pub mod state;
-pub mod status;
 pub mod store;
-pub mod time;
-pub mod tokens;
-pub mod usage;
-pub mod worktrees;
-mod writing;
+pub mod sys;
+pub mod views;
 
 pub use error::{Error, Result};
 

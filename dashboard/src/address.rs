@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use syntaur_core::env::Env;
 use syntaur_core::error::{IoContext, Optional};
-use syntaur_core::files::{self, Batch, Lock, Patience};
-use syntaur_core::platform::Access;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files::{self, Batch, Lock, LockWait};
+use syntaur_core::sys::platform::Access;
 use syntaur_core::{Error, Result};
 
 pub const DEFAULT_PORT: u16 = 4800;
@@ -64,7 +64,7 @@ fn token(env: &Env) -> Result<String> {
     let dir = env.config_home().join("syntaur");
     let path = dir.join("dashboard-token");
     files::create_dirs(&dir)?;
-    let _lock = Lock::acquire(&dir, Patience::Unlimited)?;
+    let _lock = Lock::acquire(&dir, LockWait::Unlimited)?;
     if let Some(text) = files::read(&path).optional()? {
         let token = text.trim_start_matches(files::BOM).trim();
         if token.len() < MIN_TOKEN_LEN || !token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {

@@ -12,9 +12,9 @@ use axum::routing::{MethodFilter, MethodRouter, on};
 use axum::{Json, RequestExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use syntaur_core::env::Env;
-use syntaur_core::layout::{AssignmentDir, MissionDir};
+use syntaur_core::model::layout::{AssignmentDir, MissionDir};
 use syntaur_core::store::Store;
+use syntaur_core::sys::env::Env;
 
 use crate::Shared;
 use crate::failure::Failure;
@@ -87,12 +87,12 @@ impl Call {
     }
 
     pub fn mission(&self) -> Outcome<MissionDir> {
-        self.store.mission(self.param("mission").unwrap_or_default()).map_err(Failure::missing)
+        Ok(self.store.mission(self.param("mission").unwrap_or_default())?)
     }
 
     pub fn assignment(&self) -> Outcome<AssignmentDir> {
         let slug = self.param("assignment").unwrap_or_default();
-        self.store.assignment(slug, Some(&self.mission()?.slug)).map_err(Failure::missing)
+        Ok(self.store.assignment(slug, Some(&self.mission()?.slug))?)
     }
 
     pub fn snapshot(&self) -> Outcome<Snapshot> {

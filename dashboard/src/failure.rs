@@ -5,13 +5,18 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use syntaur_core::Error;
-use syntaur_core::editing::Revision;
+use syntaur_core::format::names;
+use syntaur_core::ops::editing::Revision;
 use ts_rs::TS;
 
 #[derive(Debug, Serialize, TS)]
 pub struct Failure {
     #[serde(skip)]
     status: StatusCode,
+    /// What a page may act on, as it must not read `error`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    kind: Option<&'static str>,
     error: String,
     hint: Option<String>,
     /// After a conflict, what the file holds now.
@@ -28,49 +33,53 @@ struct Current {
 
 impl Failure {
     pub fn new(status: StatusCode, error: impl Into<String>) -> Self {
-        Self { status, error: error.into(), hint: None, current: None }
+        Self { status, error: error.into(), kind: None, hint: None, current: None }
     }
 
     pub fn bad_request(error: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, error)
     }
 
-    /// A refusal to find something.
-    pub fn missing(error: Error) -> Self {
-        Self::refusal_as(StatusCode::NOT_FOUND, error)
-    }
-
-    /// A refusal because of the state that something is in.
-    pub fn conflict(error: Error) -> Self {
-        Self::refusal_as(StatusCode::CONFLICT, error)
+    pub fn missing(error: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, error)
     }
 
     pub fn stale(Revision { text, version }: Revision) -> Self {
-        let hint = "apply your change to `current.content`, and send it with `current.version`";
-        Self {
-            current: Some(Current { content: text, version }),
-            ..Self::conflict(Error::refused("the file changed after it was read", hint))
-        }
-    }
-
-    fn refusal_as(refused: StatusCode, error: Error) -> Self {
-        let message = error.to_string();
-        let (status, hint) = match error {
-            Error::Refused { hint, .. } if message.contains("already exists") => {
-                (StatusCode::CONFLICT, Some(hint))
-            }
-            Error::Refused { hint, .. } => (refused, Some(hint).filter(|hint| !hint.is_empty())),
-            Error::Malformed { .. } => (StatusCode::BAD_REQUEST, None),
-            other if other.is_not_found() => (StatusCode::NOT_FOUND, None),
-            _ => (StatusCode::INTERNAL_SERVER_ERROR, None),
-        };
-        Self { hint, ..Self::new(status, message) }
+        let error = Error::Stale { what: "the file".to_owned() };
+        Self { current: Some(Current { content: text, version }), ..error.into() }
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::refusal_as(StatusCode::BAD_REQUEST, error)
+        let plain = |text: &str| Some(text.to_owned());
+        let advice = error.advice().filter(|it| !it.is_for_terminal).map(|it| it.text);
+        let (status, kind, hint) = match &error {
+            Error::NotFound { similar, .. } => {
+                (StatusCode::NOT_FOUND, "not-found", names::suggestion(similar))
+            }
+            Error::AlreadyExists { .. } => {
+                (StatusCode::CONFLICT, "already-exists", plain("choose another name"))
+            }
+            Error::Ambiguous { .. } => {
+                (StatusCode::BAD_REQUEST, "ambiguous", plain("name its mission too"))
+            }
+            Error::Held { .. } => (StatusCode::CONFLICT, "held", plain("release it first")),
+            Error::WrongState { .. } => (StatusCode::CONFLICT, "wrong-state", None),
+            Error::Unticked { .. } => {
+                (StatusCode::CONFLICT, "unticked", plain("tick each that holds"))
+            }
+            Error::Stale { .. } => (StatusCode::CONFLICT, "stale", plain("look at it again")),
+            Error::NeedsUser { .. } => (StatusCode::FORBIDDEN, "needs-user", None),
+            Error::Refused { .. } => (StatusCode::CONFLICT, "refused", advice),
+            Error::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid", advice),
+            Error::Malformed { .. } => (StatusCode::BAD_REQUEST, "malformed", None),
+            Error::Io { .. } if error.is_not_found() => (StatusCode::NOT_FOUND, "not-found", None),
+            Error::Io { .. } | Error::Database { .. } => {
+                (StatusCode::INTERNAL_SERVER_ERROR, "system", advice)
+            }
+        };
+        Self { kind: Some(kind), hint, ..Self::new(status, error.to_string()) }
     }
 }
 

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use syntaur_core::Result;
-use syntaur_core::attention::{self, Item};
-use syntaur_core::claims::{Hold, Roster};
-use syntaur_core::document::Document;
-use syntaur_core::layout::{AssignmentDir, MISSION, MissionDir};
-use syntaur_core::mission::Mission;
-use syntaur_core::sessions::Liveness;
+use syntaur_core::format::document::Document;
+use syntaur_core::model::layout::{AssignmentDir, MISSION, MissionDir};
+use syntaur_core::model::mission::Mission;
 use syntaur_core::store::Store;
+use syntaur_core::store::claims::{Hold, Roster};
+use syntaur_core::store::sessions::Liveness;
+use syntaur_core::views::attention::{self, Item};
 
 use crate::Shared;
 use crate::api::{MissionSummary, Problem};

@@ -21,10 +21,11 @@ pub use address::Address;
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
-use syntaur_core::env::Env;
 use syntaur_core::error::IoContext;
 use syntaur_core::store::Store;
-use syntaur_core::{Error, Result, files};
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files;
+use syntaur_core::{Error, Result};
 use tokio::sync::broadcast;
 
 /// What every request, and the watcher, work with.

@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use serde::Serialize;
-use syntaur_core::time::Timestamp;
+use syntaur_core::sys::time::Timestamp;
 use tokio::sync::broadcast::Receiver;
 use ts_rs::TS;
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
-use syntaur_core::document::markdown::{heading, without_comments};
+use syntaur_core::format::document::markdown::{heading, without_comments};
 
 /// The second line of defence, and the judge of link targets.
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {

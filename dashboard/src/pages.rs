@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use syntaur_core::names::fingerprint;
+use syntaur_core::format::names::fingerprint;
 
 macro_rules! assets {
     ($($name:literal: $kind:literal),* $(,)?) => {

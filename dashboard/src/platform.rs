@@ -1,5 +1,5 @@
 //! The one call that differs between operating systems and needs the async runtime, which keeps it
-//! out of `syntaur_core::platform`.
+//! out of `syntaur_core::sys::platform`.
 
 use std::io;
 

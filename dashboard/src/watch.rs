@@ -7,7 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use syntaur_core::{config, paths};
+use syntaur_core::store::config;
+use syntaur_core::sys::paths;
 
 use crate::Shared;
 use crate::live::Event;

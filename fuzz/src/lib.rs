@@ -3,12 +3,13 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use syntaur_core::env::{Env, Host};
-use syntaur_core::paths::Resolver;
-use syntaur_core::state::State;
+use syntaur_core::hosts::Host;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::paths::Resolver;
+use syntaur_hooks::context::{CallContext, Origin};
 use syntaur_hooks::effects::{Action, Effects};
 use syntaur_hooks::guards::Judgement;
-use syntaur_hooks::scene::{Origin, Scene};
 
 const FILES: [(&str, &str); 5] = [
     ("app/.git/HEAD", ""),
@@ -36,8 +37,8 @@ static HOME: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
 /// The fuzzer aborts on any panic, even one that the hook would survive.
 pub fn judge(action: &Action) {
     let env = Env::new(HOME.path().into(), HOME.path().join("app"), Vec::new());
-    let (state, resolver) = (State::new(&env), Resolver::default());
+    let (state, resolver) = (StateDir::new(&env), Resolver::default());
     let origin = Origin::new(Host::Codex, env.cwd.clone());
-    let scene = Scene::new(&env, &state, &resolver, &origin);
-    Judgement::of(&scene, &Effects::of(&scene, action)).message();
+    let context = CallContext::new(&env, &state, &resolver, &origin);
+    Judgement::of(&context, &Effects::of(&context, action)).message();
 }

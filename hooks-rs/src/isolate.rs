@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use syntaur_core::state::State;
+use syntaur_core::store::state::StateDir;
 
 thread_local! {
     static PANICKED_AT: Cell<String> = const { Cell::new(String::new()) };
@@ -19,7 +19,7 @@ pub fn silence_panics() {
 
 /// Runs `step`. An error or a panic is recorded in the store, and returned as text.
 pub fn attempt<T, E: Display>(
-    state: &State,
+    state: &StateDir,
     name: &str,
     step: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, String> {
@@ -31,6 +31,6 @@ pub fn attempt<T, E: Display>(
 }
 
 /// [`attempt`] for a step that can only panic.
-pub fn survive<T>(state: &State, name: &str, step: impl FnOnce() -> T) -> Option<T> {
+pub fn survive<T>(state: &StateDir, name: &str, step: impl FnOnce() -> T) -> Option<T> {
     attempt(state, name, || Ok::<_, std::convert::Infallible>(step())).ok()
 }

@@ -4,22 +4,23 @@
 //! call would do) and `guards` (what is wrong with that), and comes out as the host's reply.
 
 mod automation;
+pub mod context;
 pub mod effects;
 mod events;
 pub mod guards;
 pub mod hosts;
 mod isolate;
 pub mod language;
-pub mod scene;
 mod shell;
 
 use std::io::{self, Read, Write};
 
-use syntaur_core::env::{Env, Host};
-use syntaur_core::git::TimeForQuestions;
-use syntaur_core::paths::Resolver;
-use syntaur_core::platform;
-use syntaur_core::state::State;
+use syntaur_core::hosts::Host;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::TimeForQuestions;
+use syntaur_core::sys::paths::Resolver;
+use syntaur_core::sys::platform;
 
 pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
 const LARGE_PAYLOAD_BYTES: usize = 256 << 10;
@@ -49,7 +50,7 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
         format!("usage: syntaur-hook <{hosts}> < PAYLOAD\nHosts run this; see `syntaur setup`.")
     })?;
     let env = Env::from_process().map_err(|error| error.to_string())?;
-    let state = State::new(&env);
+    let state = StateDir::new(&env);
     isolate::attempt(&state, "reading the call", || {
         let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
         let resolver = Resolver::default();
@@ -59,13 +60,13 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
             return print(&hosts::render_denial(host, &reason));
         };
         let call = call?;
-        let scene = scene::Scene::new(&env, &state, &resolver, &call.origin);
+        let context = context::CallContext::new(&env, &state, &resolver, &call.origin);
         let mut printed = Ok(());
-        events::handle(&scene, &call, &mut |reply| {
+        events::handle(&context, &call, &mut |reply| {
             printed = hosts::render(host, &call, reply).map_or(Ok(()), |json| print(&json));
         });
         // The process is about to end, and freeing the settings takes time.
-        std::mem::forget(scene);
+        std::mem::forget(context);
         printed
     })
 }

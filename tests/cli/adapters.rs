@@ -22,7 +22,7 @@ fn contents(world: &World) -> BTreeMap<PathBuf, String> {
 }
 
 fn settings(world: &World, name: &str) -> Value {
-    syntaur_core::settings::read(&world.path(name)).unwrap()
+    syntaur_core::hosts::settings_file::read(&world.path(name)).unwrap()
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Grabbing, holding, adopting and releasing.
 
 use serde_json::{Value, json};
-use syntaur_core::claims::Locator;
-use syntaur_core::env::Env;
-use syntaur_core::paths::Resolver;
-use syntaur_core::state::State;
+use syntaur_core::store::claims::Locator;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::paths::Resolver;
 
 use crate::support::{World, assert_has, assert_text, eventually};
 
@@ -511,7 +511,8 @@ fn the_repair_works_after_a_rename() {
 
     std::fs::rename(world.path("app"), world.path("shop")).unwrap();
     let env = Env::new(world.home.clone(), world.path("shop"), Vec::new());
-    let locator = Locator { env: &env, state: &State::new(&env), resolver: &Resolver::default() };
+    let locator =
+        Locator { env: &env, state: &StateDir::new(&env), resolver: &Resolver::default() };
     let advice = || locator.bindings(None, &[&env.cwd])[0].advice();
     world.paste(&advice().unwrap(), "syntaur release", "shop");
     assert_eq!(advice(), None);

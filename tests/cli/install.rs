@@ -12,7 +12,7 @@ const BOTH: &str = "setup --yes --claude --codex --allow-store";
 const OLD_MANIFEST: &str = r#"{"name": "syntaur", "version": "0.1.0"}"#;
 
 fn settings(world: &World, name: &str) -> serde_json::Value {
-    syntaur_core::settings::read(&world.path(name)).unwrap()
+    syntaur_core::hosts::settings_file::read(&world.path(name)).unwrap()
 }
 
 #[test]

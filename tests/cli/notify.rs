@@ -151,10 +151,11 @@ fn a_webhook_that_asks_for_a_pause_keeps_its_events_and_holds_up_no_other_route(
     assert_eq!(next(&posted)["assignment"], "billing/schema");
     let due_in_seconds = |name: &String| {
         let due = name.split('-').next().unwrap().parse::<i128>().unwrap_or(0);
-        (due - syntaur_core::time::now().as_nanosecond()) / 1_000_000_000
+        (due - syntaur_core::sys::time::now().as_nanosecond()) / 1_000_000_000
     };
     eventually(|| {
-        let names = syntaur_core::files::names_in(&world.path(".syntaur/state/outbox")).unwrap();
+        let names =
+            syntaur_core::sys::files::names_in(&world.path(".syntaur/state/outbox")).unwrap();
         (names.len() == 2 && names.iter().all(|name| due_in_seconds(name) > 3000)).then_some(())
     });
     assert!(posted.try_recv().is_err());

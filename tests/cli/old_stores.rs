@@ -158,7 +158,10 @@ fn custom_statuses_are_kept_and_have_a_way_out() {
     assert_eq!(world.cli("list").finish().stderr, "");
     assert_eq!(column(&world.json("list --status qa"), "slug"), ["cart-api"]);
     assert_eq!(world.json("status --mission rebuild-checkout")[0]["progress"]["qa"], 1);
-    assert_has(&world.fails("review cart-api"), &["no transition out of qa", "--force"]);
+    assert_has(
+        &world.fails("review cart-api"),
+        &["its status is qa", "no transition out of", "--force"],
+    );
     assert_eq!(world.json("review cart-api --force")["to"], "review");
 
     world.replace(CART_API, "status: review", "status: qa");

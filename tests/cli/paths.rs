@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 
 use proptest::prelude::*;
-use syntaur_core::paths::resolve;
+use syntaur_core::sys::paths::resolve;
 
 fn relative_path() -> impl Strategy<Value = String> {
     let name = prop::sample::select(&["a", "b", "c", "link", "hop", "missing", "..", "."][..]);

@@ -71,7 +71,7 @@ fn each_failure_names_its_cause() {
     let world = World::new();
     fake_tmux(&world, &[("dev", "app")]);
     assert_has(&world.fails("track-server web"), &["no tmux session `web`", "are: dev"]);
-    assert_has(&world.fails("track-server --remove dev"), &["not a tracked session"]);
+    assert_has(&world.fails("track-server --remove dev"), &["no tracked session"]);
     assert_has(&world.fails("track-server --remove"), &["<NAME>"]);
     let without_tmux = world.cli("track-server dev").env("PATH", world.path("app"));
     assert_has(&without_tmux.fails(), &["tmux is not installed"]);

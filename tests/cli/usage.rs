@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use serde_json::{Value, json};
-use syntaur_core::time::Timestamp;
+use syntaur_core::sys::time::Timestamp;
 
 use crate::support::{Agent, World, assert_has, assert_text, column, eventually};
 

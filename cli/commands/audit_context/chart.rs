@@ -2,14 +2,12 @@
 
 use std::cmp::Reverse;
 
+use syntaur_audit::report::{File, HostLoad, Report};
+use syntaur_audit::{Kind, Role, TARGET_PERCENT, counted, grouped};
+use syntaur_core::format::names::short;
 use unicode_width::UnicodeWidthStr;
 
-use super::context::Role;
-use super::report::{File, HostLoad, Report};
-use super::rot::Kind;
-use super::{TARGET_PERCENT, counted, grouped};
 use crate::output::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Text, YELLOW};
-use crate::table::short;
 
 const BAR_WIDTH: usize = 24;
 const MAX_ALWAYS_ROWS: usize = 12;
@@ -110,7 +108,7 @@ fn findings(text: &mut Text, report: &Report) {
         let is_wrong = matches!(finding.kind, Kind::Stale | Kind::Contradiction | Kind::Orphaned);
         text.line("").push(BOLD, &format!("{}:{}  ", finding.label, finding.line));
         text.push(if is_wrong { RED } else { YELLOW }, finding.kind.name()).line("");
-        text.indented(finding.message).push(CYAN, "  fix: ").line(finding.fix);
+        text.indented(&finding.message).push(CYAN, "  fix: ").line(&finding.fix);
     }
     let mut kinds: Vec<_> = report.findings.iter().map(|finding| finding.kind).collect();
     kinds.sort();

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use syntaur_core::env::Env;
-use syntaur_core::git::FileVersion;
+use syntaur_core::Result;
 use syntaur_core::policy::{Guard, Policy, Project};
-use syntaur_core::state::State;
-use syntaur_core::{Result, files};
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files;
+use syntaur_core::sys::git::FileVersion;
 use syntaur_hooks::effects::Message;
 use syntaur_hooks::guards::content::{self, Draft, Written, license};
 use syntaur_hooks::guards::{Finding, graded, plans};
@@ -18,7 +19,7 @@ use crate::output::Output;
 /// Each file is judged by the settings of its own project, as it is in the hook.
 pub struct Checker<'a> {
     env: &'a Env,
-    state: State,
+    state: StateDir,
     pub here: Arc<Policy>,
     policies: Mutex<HashMap<PathBuf, Arc<Policy>>>,
     fixes: bool,
@@ -30,7 +31,7 @@ impl<'a> Checker<'a> {
         let here = Arc::new(here);
         let known = here.root.clone().map(|root| (root, Arc::clone(&here)));
         let policies = Mutex::new(known.into_iter().collect());
-        Ok(Self { env, state: State::new(env), here, policies, fixes })
+        Ok(Self { env, state: StateDir::new(env), here, policies, fixes })
     }
 
     pub fn file(&self, version: &FileVersion) -> Result<Vec<Finding>> {

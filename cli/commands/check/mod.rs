@@ -8,10 +8,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use syntaur_core::env::Env;
-use syntaur_core::git::{Change, Changes, FileVersion};
-use syntaur_core::sessions::journal::Verdict;
-use syntaur_core::{Error, Result, paths};
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::{Change, Changes, FileVersion};
+use syntaur_core::sys::paths;
+use syntaur_core::{Error, Result};
 use syntaur_hooks::guards::Finding;
 
 use self::checker::Checker;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
-use syntaur_core::git::Checkout;
-use syntaur_core::paths;
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::paths;
 use syntaur_hooks::guards::Finding;
 
 use crate::app::App;

@@ -5,8 +5,8 @@ use std::sync::mpsc;
 
 use ignore::{WalkBuilder, WalkState};
 use syntaur_core::error::IoContext;
-use syntaur_core::files::{self, is_plain_file};
-use syntaur_core::git::{Checkout, FileVersion};
+use syntaur_core::sys::files::{self, is_plain_file};
+use syntaur_core::sys::git::{Checkout, FileVersion};
 use syntaur_core::{Error, Result};
 
 /// The files, and an error for each folder that cannot be listed.

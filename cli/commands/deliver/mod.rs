@@ -6,13 +6,15 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use syntaur_core::env::Env;
-use syntaur_core::notify::{Backoff, Event, Outbox, Queued, RETRIED_FOR, Retry};
+use syntaur_core::Result;
+use syntaur_core::model::event::Event;
 use syntaur_core::policy::automation::Route;
 use syntaur_core::policy::{Policy, Project};
-use syntaur_core::state::State;
-use syntaur_core::time::{self, Timestamp};
-use syntaur_core::{Result, paths};
+use syntaur_core::store::outbox::{Backoff, Outbox, Queued, RETRIED_FOR, Retry};
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::paths;
+use syntaur_core::sys::time::{self, Timestamp};
 
 use crate::app::App;
 
@@ -23,14 +25,14 @@ const FAILURES_TO_REPORT: u32 = 3;
 pub struct Args {}
 
 pub fn run(app: &App, _: &Args) -> Result<()> {
-    let state = State::new(&app.env);
+    let state = StateDir::new(&app.env);
     let courier = Courier { env: &app.env, state: &state, backoffs: Mutex::default() };
     Outbox::new(&state).drain(|queued| courier.deliver(queued))
 }
 
 struct Courier<'a> {
     env: &'a Env,
-    state: &'a State,
+    state: &'a StateDir,
     /// The routes that are failing, by their ids.
     backoffs: Mutex<HashMap<String, Backoff>>,
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
-use syntaur_core::env::Env;
-use syntaur_core::notify::{self, Event};
-use syntaur_core::policy::automation::{Destination, Format, Route};
-use syntaur_core::{paths, platform};
+use syntaur_core::model::event::Event;
+use syntaur_core::policy::automation::{Destination, Format, Route, variable_at};
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::{paths, platform};
 use ureq::tls::{RootCerts, TlsConfig};
 
 pub struct Failure {
@@ -67,7 +67,7 @@ pub fn send(env: &Env, route: &Route, dir: &Path, event: &Event) -> Result<(), F
 fn expanded(env: &Env, template: &str) -> Result<String, Failure> {
     let mut pieces = template.split('$');
     let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.map(notify::variable_at).try_fold(start, |text, (name, rest)| {
+    pieces.map(variable_at).try_fold(start, |text, (name, rest)| {
         let value = if name.is_empty() { Some("$") } else { env.var(name) };
         Ok(text
             + value.ok_or_else(|| {

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use syntaur_core::files;
-use syntaur_core::process::Program;
+use syntaur_core::sys::files;
+use syntaur_core::sys::process::Program;
+use syntaur_install::adapters::{Adapter, Site, registry};
+use syntaur_install::{Plan, VERSION};
 
 use super::plugins::{Layers, covers_store};
 use super::{Repair, Report, canary};
 use crate::app::App;
-use crate::install::adapters::{Adapter, Site, registry};
-use crate::install::{Plan, VERSION};
+use crate::installing;
 
 pub fn check(app: &App, report: &mut Report) {
     let env = &app.env;
@@ -45,7 +46,8 @@ fn opens_store_to_opencode(app: &App, site: &Site) -> bool {
 
 fn current(app: &App, site: &Site, report: &mut Report) {
     let mut plan = Plan::default();
-    if let Err(error) = site.install(app, &mut plan, None, false) {
+    let planned = installing::setup(app).and_then(|it| site.install(&it, &mut plan, None, false));
+    if let Err(error) = planned {
         return report.error(&error);
     }
     let steps = plan.describe();

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use syntaur_core::env::Host;
-use syntaur_core::files::NewFolder;
-use syntaur_core::paths;
-use syntaur_core::platform::Access;
-use syntaur_core::process::Program;
+use syntaur_core::hosts::Host;
+use syntaur_core::sys::files::NewFolder;
+use syntaur_core::sys::paths;
+use syntaur_core::sys::platform::Access;
+use syntaur_core::sys::process::Program;
 
 use super::TIME_TO_ANSWER;
 

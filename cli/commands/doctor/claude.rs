@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use syntaur_core::env::{Env, Host};
-use syntaur_core::process::Program;
+use syntaur_core::hosts::Host;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::process::Program;
+use syntaur_install as install;
+use syntaur_install::{CLAUDE_IDS, FROM_MARKETPLACE};
 
 use super::plugins::{Layers, covers_store, project_folders};
 use super::{Report, TIME_TO_ANSWER};
 use crate::app::App;
-use crate::install::{self, CLAUDE_IDS, FROM_MARKETPLACE};
 
 const MANAGED: [&str; 2] = [
     "/etc/claude-code/managed-settings.json",

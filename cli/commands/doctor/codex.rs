@@ -1,13 +1,15 @@
 //! Whether Codex loads the hooks, trusts them and lets agents write to the store.
 
 use serde_json::{Value, json};
-use syntaur_core::env::{Env, Host};
-use syntaur_core::process::Program;
+use syntaur_core::hosts::Host;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::process::Program;
+use syntaur_install as install;
+use syntaur_install::VERSION;
 
 use super::plugins::{Layers, covers_store, project_folders};
 use super::{Report, TIME_TO_ANSWER, count};
 use crate::app::App;
-use crate::install::{self, VERSION};
 
 const REVIEW: &str = "start `codex` and accept its hook review, or use /hooks there";
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::sessions::journal::{self, Failure};
-use syntaur_core::state::State;
-use syntaur_core::{Result, files, time};
+use syntaur_core::Result;
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::store::sessions::journal::{self, Failure};
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::{files, time};
 
 use super::{Repair, Report, Status, count};
 use crate::app::App;
@@ -14,13 +15,13 @@ use crate::app::App;
 const MOST_SHOWN: usize = 10;
 
 /// The older file, then the current one.
-fn logs(state: &State) -> [PathBuf; 2] {
+fn logs(state: &StateDir) -> [PathBuf; 2] {
     [state.failures_file().with_extension("1.jsonl"), state.failures_file()]
 }
 
 pub fn check(app: &App, report: &mut Report) {
     report.begin("Recorded failures");
-    let logs = logs(&State::new(&app.env));
+    let logs = logs(&StateDir::new(&app.env));
     let mut kinds = HashMap::new();
     for Failure { at, step, cause } in logs.iter().flat_map(|log| journal::read_lines(log)) {
         let (last, times) = kinds.entry((step, cause)).or_insert((at, 0));
@@ -41,6 +42,6 @@ pub fn check(app: &App, report: &mut Report) {
     }
 }
 
-pub fn forget(state: &State) -> Result<()> {
+pub fn forget(state: &StateDir) -> Result<()> {
     logs(state).iter().try_for_each(|log| files::remove(log))
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use serde_json::Value;
-use syntaur_core::env::Env;
-use syntaur_core::{files, settings};
+use syntaur_core::hosts::settings_file;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files;
 
 use super::{Report, claude};
 
@@ -23,7 +24,7 @@ const WRONG_FIELDS: [(&str, &[&str], &str); 4] = [
 pub fn check(env: &Env, report: &mut Report) {
     for file in claude::settings_files(env) {
         report.begin(&format!("Your hooks in {}", file.display()));
-        let all = match settings::read(&file) {
+        let all = match settings_file::read(&file) {
             Ok(all) => all,
             Err(error) => {
                 if !report.checks.iter().any(|known| known.message == error.to_string()) {
@@ -135,7 +136,7 @@ fn source_of(env: &Env, project: &Path, handler: &Value) -> String {
         };
         let path =
             [("CLAUDE_PROJECT_DIR", project), ("HOME", &env.home)].into_iter().fold(word, expand);
-        let path = project.join(syntaur_core::paths::expand_home(Path::new(&path), &env.home));
+        let path = project.join(syntaur_core::sys::paths::expand_home(Path::new(&path), &env.home));
         let is_script = path.extension().is_some_and(|kind| {
             ["sh", "bash", "py", "js", "mjs", "ts"].iter().any(|known| kind == *known)
         });

@@ -12,14 +12,17 @@ mod store;
 
 use serde::Serialize;
 use serde_json::json;
-use syntaur_core::derived::{self, Mode};
-use syntaur_core::layout::{ASSIGNMENT, AssignmentDir};
-use syntaur_core::{Error, Result, claims, create};
+use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir};
+use syntaur_core::ops::create;
+use syntaur_core::store::derived::{self, Mode};
+use syntaur_core::{Error, Result, ops};
+use syntaur_install as install;
+use syntaur_install::adapters::Site;
+use syntaur_install::{Options, Plan, Plugin};
 
 use crate::app::App;
-use crate::install::adapters::Site;
-use crate::install::{self, Options, Plan, Plugin};
 use crate::output::{BOLD, CYAN, GREEN, RED, Text, YELLOW};
+use crate::{hints, installing};
 
 /// A host can take this long to start on a busy machine.
 const TIME_TO_ANSWER: std::time::Duration = std::time::Duration::from_secs(20);
@@ -104,7 +107,7 @@ impl Report {
     fn error(&mut self, error: &Error) {
         self.problem(
             error.to_string(),
-            error.hint().unwrap_or("check that file and its permissions"),
+            hints::for_error(error).as_deref().unwrap_or("check that file and its permissions"),
         );
     }
 
@@ -133,12 +136,14 @@ impl Repair {
         match self {
             Self::CreateStore => create::init(store).map(drop),
             Self::Rebuild => derived::rebuild(store, None, Mode::Write).map(drop),
-            Self::Release(dir) => claims::release(&app.env, store, dir),
-            Self::EndFinished(dir) => derived::follow_edits(store, &[&dir.file(ASSIGNMENT)]),
-            Self::Install(plugin) => install::install(app, *plugin, &Options::default()).map(drop),
+            Self::Release(dir) => ops::claims::release(&app.env, store, dir),
+            Self::EndFinished(dir) => ops::hand_edits::follow(store, &[&dir.file(ASSIGNMENT)]),
+            Self::Install(plugin) => {
+                install::install(&installing::setup(app)?, *plugin, &Options::default()).map(drop)
+            }
             Self::Adapter(site) => {
                 let mut plan = Plan::default();
-                site.install(app, &mut plan, None, false)?;
+                site.install(&installing::setup(app)?, &mut plan, None, false)?;
                 plan.apply()
             }
             Self::ForgetFailures => failures::forget(&store.state),
@@ -172,7 +177,7 @@ fn mend(app: &App, before: Report) -> Report {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let _installing = args.fix.then(|| install::lock(app)).transpose()?;
+    let _installing = args.fix.then(|| installing::lock(app)).transpose()?;
     let found = examine(app);
     let report = if args.fix { mend(app, found) } else { found };
     let problems = report.problems();

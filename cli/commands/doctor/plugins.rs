@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use syntaur_core::env::Env;
-use syntaur_core::git::Checkout;
-use syntaur_core::process::Program;
-use syntaur_core::{paths, settings};
+use syntaur_core::hosts::settings_file;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::paths;
+use syntaur_core::sys::process::Program;
+use syntaur_install as install;
+use syntaur_install::adapters::registry;
+use syntaur_install::{HOOK, Options, Plugin, VERSION};
 
 use super::{Repair, Report, canary, claude, codex};
 use crate::app::App;
-use crate::install::adapters::registry;
-use crate::install::{self, HOOK, Options, Plugin, VERSION};
+use crate::installing;
 
 pub fn check(app: &App, report: &mut Report) {
     let env = &app.env;
@@ -36,12 +39,13 @@ pub fn check(app: &App, report: &mut Report) {
 }
 
 fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
-    let (env, command, repair) = (&app.env, plugin.install_command(), Repair::Install(plugin));
-    let planned =
-        match install::install(app, plugin, &Options { dry_run: true, ..Options::default() }) {
-            Ok(planned) => planned,
-            Err(error) => return report.error(&error),
-        };
+    let (env, command, repair) = (&app.env, &plugin.install_command(), Repair::Install(plugin));
+    let rehearsal = Options { dry_run: true, ..Options::default() };
+    let planned = installing::setup(app).and_then(|it| install::install(&it, plugin, &rehearsal));
+    let planned = match planned {
+        Ok(planned) => planned,
+        Err(error) => return report.error(&error),
+    };
     let Some(folder) = install::installed_folder(env, plugin).filter(|folder| folder.is_dir())
     else {
         return report.repairable(
@@ -88,7 +92,7 @@ fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
 /// Runs what the installed hooks.json names, as the host does: directly with `args`, else in a shell.
 fn try_hook(plugin: Plugin, folder: &Path) -> Result<(), String> {
     let hooks =
-        settings::read(&folder.join("hooks/hooks.json")).map_err(|error| error.to_string())?;
+        settings_file::read(&folder.join("hooks/hooks.json")).map_err(|error| error.to_string())?;
     let handler = &hooks["hooks"]["PreToolUse"][0]["hooks"][0];
     let line = handler["command"].as_str().ok_or("its hooks.json has no PreToolUse command")?;
     canary::try_hook(plugin.host(), || {
@@ -125,7 +129,7 @@ impl Layers {
         Self(
             files
                 .into_iter()
-                .filter_map(|file| Some((file.clone(), settings::read(&file).ok()?)))
+                .filter_map(|file| Some((file.clone(), settings_file::read(&file).ok()?)))
                 .collect(),
         )
     }

@@ -1,22 +1,19 @@
 //! The store: its files, dependencies, derived files and claims.
 
-use std::collections::{HashMap, HashSet};
-
-use syntaur_core::claims::{Locator, Standing};
-use syntaur_core::derived::{self, Mode};
-use syntaur_core::files::NewFolder;
-use syntaur_core::layout::HANDOFF;
-use syntaur_core::mission::Mission;
-use syntaur_core::names::shell_word;
-use syntaur_core::paths::Resolver;
-use syntaur_core::records::logs;
-use syntaur_core::sessions::Liveness;
-use syntaur_core::sessions::table::Table;
-use syntaur_core::store::Store;
+use syntaur_core::format::names::shell_word;
+use syntaur_core::model::layout::HANDOFF;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::store::claims::{Locator, Standing};
+use syntaur_core::store::derived::{self, Mode};
+use syntaur_core::store::sessions::Liveness;
+use syntaur_core::store::sessions::table::Table;
+use syntaur_core::store::{Store, read_log};
+use syntaur_core::sys::files::NewFolder;
+use syntaur_core::sys::paths::Resolver;
+use syntaur_install as install;
 
 use super::{Repair, Report, count};
 use crate::app::App;
-use crate::install;
 
 pub fn check(app: &App, report: &mut Report) {
     report.begin("Store");
@@ -37,9 +34,9 @@ pub fn check(app: &App, report: &mut Report) {
     let missions = store.or_warn(Mission::load_matching(store, None)).unwrap_or_default();
     let work = || missions.iter().flat_map(|mission| &mission.assignments);
     for assignment in work() {
-        store.or_warn(logs::read(&assignment.dir, HANDOFF));
+        store.or_warn(read_log(&assignment.dir, HANDOFF));
     }
-    store.or_warn(Table::open_existing(&store.state, store.patience));
+    store.or_warn(Table::open_existing(&store.state, store.lock_wait));
     let stale = store.or_warn(derived::rebuild(store, None, Mode::Check)).unwrap_or_default();
     for warning in store.take_warnings() {
         report.error(&warning);
@@ -97,37 +94,17 @@ fn missing_dependencies(mission: &Mission, report: &mut Report) {
     }
 }
 
-/// One walk of the graph. Removing the link named for each cycle leaves none.
 fn cycles(mission: &Mission, report: &mut Report) {
-    let mut seen = HashSet::new();
-    for start in &mission.assignments {
-        if !seen.insert(&start.dir.slug) {
-            continue;
-        }
-        let mut path = vec![(&start.dir.slug, start.depends_on.iter())];
-        let mut depth_of = HashMap::from([(&start.dir.slug, 0)]);
-        while let Some((slug, remaining)) = path.last_mut() {
-            let slug = *slug;
-            let Some(next) = remaining.next() else {
-                depth_of.remove(slug);
-                path.pop();
-                continue;
-            };
-            if let Some(&depth) = depth_of.get(next) {
-                let steps: Vec<_> = path[depth..].iter().map(|step| step.0.as_str()).collect();
-                report.problem(
-                    format!(
-                        "the dependencies in {} form a cycle: {} -> {next}",
-                        mission.dir.slug,
-                        steps.join(" -> ")
-                    ),
-                    format!("drop one link, as with {}", unlink(mission, slug, next)),
-                );
-            } else if let Some(work) = mission.assignment(next).filter(|_| seen.insert(next)) {
-                depth_of.insert(next, path.len());
-                path.push((next, work.depends_on.iter()));
-            }
-        }
+    for cycle in mission.cycles() {
+        let [.., from, to] = cycle[..] else { continue };
+        report.problem(
+            format!(
+                "the dependencies in {} form a cycle: {}",
+                mission.dir.slug,
+                cycle.join(" -> ")
+            ),
+            format!("drop one link, as with {}", unlink(mission, from, to)),
+        );
     }
 }
 

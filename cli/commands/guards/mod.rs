@@ -2,9 +2,11 @@ mod proposal;
 
 use clap::Subcommand;
 use serde_json::json;
-use syntaur_core::git::Checkout;
 use syntaur_core::policy::{self, Guard, Level, Source};
-use syntaur_core::{Error, PROJECT_DIR, Result, claims, files, paths};
+use syntaur_core::store::claims;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::{files, paths};
+use syntaur_core::{Error, PROJECT_DIR, Result};
 
 use crate::app::App;
 use crate::output::{DIM, Output, PLAIN, style_of_verdict};

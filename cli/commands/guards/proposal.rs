@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value;
+use syntaur_core::hosts::settings_file;
 use syntaur_core::policy::{Guard, rules};
-use syntaur_core::settings;
 
 #[derive(Default)]
 struct Proposal {
@@ -86,7 +86,9 @@ impl Proposal {
     fn of(root: &Path) -> Self {
         let mut proposal = Self::default();
         let manifest = |name: &str| {
-            root.join(name).exists().then(|| settings::read(&root.join(name)).unwrap_or_default())
+            root.join(name)
+                .exists()
+                .then(|| settings_file::read(&root.join(name)).unwrap_or_default())
         };
         if let Some(manifest) = manifest("Cargo.toml") {
             proposal.cargo(&manifest);

@@ -7,8 +7,8 @@ use serde::de::{self, SeqAccess};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::scripts;
-use crate::names::shell_word;
-use crate::secrets::{self, REDACTED};
+use crate::format::names::shell_word;
+use crate::format::secrets::{self, REDACTED};
 
 /// A program and its arguments. No shell reads it.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

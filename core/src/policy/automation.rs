@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 pub use super::argv::Argv;
 use super::file::{List, Unit, amount, checked, parsed};
 use super::{Globs, Settings};
-use crate::notify::{Kind, Severity};
+use crate::model::event::{Kind, Severity};
 
 /// Hosts give the hook ten minutes for a tool call.
 pub const MAX_HOOK_TIME: Duration = Duration::from_secs(570);
@@ -149,7 +149,7 @@ impl<'de> Deserialize<'de> for Route {
 impl Route {
     /// Names the route in the queue without giving away its URL.
     pub fn id(&self) -> String {
-        crate::names::fingerprint(format!("{:?}", self.destination).as_bytes())
+        crate::format::names::fingerprint(format!("{:?}", self.destination).as_bytes())
     }
 
     pub fn takes(&self, kind: Kind) -> bool {
@@ -236,7 +236,7 @@ pub(super) fn describe(settings: &Settings) -> Vec<String> {
     let routes = settings.notify.iter().map(|route| match &route.destination {
         Destination::Command(argv) => format!("runs `{argv}` on events"),
         Destination::Webhook(url, _) if url.contains('$') => {
-            let names = url.split('$').skip(1).map(|rest| crate::notify::variable_at(rest).0);
+            let names = url.split('$').skip(1).map(|rest| variable_at(rest).0);
             format!(
                 "sends events to {}, with {} from your environment",
                 route.destination,
@@ -246,4 +246,26 @@ pub(super) fn describe(settings: &Settings) -> Vec<String> {
         destination => format!("sends events to {destination}"),
     });
     on_edit.chain(on_commit).chain(on_complete).chain(routes).collect()
+}
+
+/// Splits what follows a `$` into the variable's name and the text after it.
+pub fn variable_at(text: &str) -> (&str, &str) {
+    let braced = text.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+    braced.unwrap_or_else(|| {
+        text.split_at(
+            text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+                .unwrap_or(text.len()),
+        )
+    })
+}
+
+impl Settings {
+    /// Whether anything here starts a program, as against sending a request or setting a level.
+    pub fn runs_commands(&self) -> bool {
+        let is_command = |route: &Route| matches!(route.destination, Destination::Command(_));
+        !(self.on_edit.is_empty()
+            && self.before_commit.is_empty()
+            && self.before_complete.is_empty())
+            || self.notify.iter().any(is_command)
+    }
 }

@@ -14,9 +14,10 @@ use serde_json::json;
 use super::automation::{Budget, Check, OnEdit, Route};
 use super::rules::Rule;
 use super::{Globs, Guard, Setting};
-use crate::document::nesting;
 use crate::error::{Error, Optional, Result};
-use crate::{files, names, paths};
+use crate::format::document::nesting;
+use crate::format::names;
+use crate::sys::{files, paths};
 
 /// The hook reads it on every call.
 const MAX_BYTES: usize = 256 << 10;

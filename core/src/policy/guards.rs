@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Globs;
 use super::file::{Unit, amount};
-use crate::sessions::journal::Verdict;
+use crate::model::verdict::Verdict;
 
 /// Declared from mildest to strictest.
 #[derive(

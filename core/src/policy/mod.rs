@@ -24,10 +24,11 @@ pub use guards::{Guard, Level, Setting};
 pub use pattern::{Pattern, Searched};
 use serde::Serialize;
 
-use crate::env::Env;
+use crate::PROJECT_DIR;
 use crate::error::{Error, Result};
-use crate::git::{self, Checkout};
-use crate::{PROJECT_DIR, platform};
+use crate::sys::env::Env;
+use crate::sys::git::{self, Checkout};
+use crate::sys::platform;
 
 pub const FILE: &str = "hooks.yaml";
 

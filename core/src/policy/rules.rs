@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::file::{List, checked};
 use super::{Globs, Level, Pattern};
-use crate::names;
+use crate::format::names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::automation::Argv;
 use crate::error::Error;
-use crate::process::Program;
+use crate::sys::process::Program;
 
 /// How many bytes to keep from the start, and from the end, of a command's output.
 const KEPT_BYTES: usize = 64 << 10;

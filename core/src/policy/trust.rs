@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Policy;
-use crate::env::Env;
 use crate::error::{Error, Result};
-use crate::files::{self, Batch};
-use crate::git::Checkout;
-use crate::names::fingerprint;
-use crate::platform::Access;
-use crate::state::FORMAT_VERSION;
+use crate::format::names::fingerprint;
+use crate::sys::env::Env;
+use crate::sys::files::{self, Batch};
+use crate::sys::git::Checkout;
+use crate::sys::platform::Access;
+
+const FORMAT_VERSION: u32 = 1;
 
 /// The text itself is kept, so nothing rests on the strength of a hash.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ fn in_main_checkout(root: &Path) -> PathBuf {
     let is_vouched_for = |checkout: &Checkout| {
         let back = files::read(&checkout.git_dir.join("gitdir")).unwrap_or_default();
         checkout.git_dir.parent() == Some(&checkout.common_dir.join("worktrees"))
-            && crate::paths::resolve(&checkout.git_dir.join(back.trim_end()))
+            && crate::sys::paths::resolve(&checkout.git_dir.join(back.trim_end()))
                 == checkout.top.join(".git")
     };
     let checkout = Checkout::containing(root)

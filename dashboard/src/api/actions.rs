@@ -4,23 +4,16 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use syntaur_core::assignment::AssignmentFile;
-use syntaur_core::claims::{
-    GrabRequest, {self},
-};
-use syntaur_core::layout::{DECISIONS, HANDOFF};
-use syntaur_core::lifecycle::{
-    Transition, Verb, {self},
-};
-use syntaur_core::records::fields::{
-    Edit, {self},
-};
-use syntaur_core::records::logs::{
-    Decision, Handoff, {self},
-};
-use syntaur_core::records::{criteria, questions};
-use syntaur_core::sessions::Caller;
-use syntaur_core::{Error, changes};
+use syntaur_core::model::layout::{DECISIONS, HANDOFF};
+use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::model::records::logs::{Decision, Handoff};
+use syntaur_core::model::records::{criteria, questions};
+use syntaur_core::ops::claims::GrabRequest;
+use syntaur_core::ops::fields::{self, Edit};
+use syntaur_core::ops::lifecycle::{self, Transition};
+use syntaur_core::store::AssignmentFile;
+use syntaur_core::store::sessions::Caller;
+use syntaur_core::{Error, ops};
 use ts_rs::TS;
 
 use super::assignment::detail;
@@ -43,7 +36,7 @@ struct Request {
 pub struct Moved {
     from_status: String,
     to_status: String,
-    /// Such as checks that were skipped.
+    /// What the move passed over, such as uncommitted changes.
     warnings: Vec<String>,
 }
 
@@ -60,18 +53,21 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let dir = call.assignment()?;
     // "Approve" on a page that is out of date must not complete work that has been taken up again.
     if let Some(seen) = &request.from {
-        unchanged("status", Some(seen), Some(AssignmentFile::read(&dir)?.before.status.id()))
-            .map_err(Failure::conflict)?;
+        unchanged("status", Some(seen), Some(AssignmentFile::read(&dir)?.before.status.id()))?;
     }
     let (reason, force) = (request.reason.as_deref(), request.force);
     let transition = Transition { verb, reason, agent: None, force };
-    let lifecycle::Moved { from, to } =
-        lifecycle::transition(call.env(), &call.store, &dir, &transition)
-            .map_err(Failure::conflict)?;
+    let lifecycle::Moved { from, to, remarks } =
+        lifecycle::transition(call.env(), &call.store, &dir, &transition)?;
+    let warnings = call.store.take_warnings();
     let moved = Moved {
         from_status: from.to_string(),
         to_status: to.to_string(),
-        warnings: call.store.take_warnings().iter().map(Error::to_string).collect(),
+        warnings: remarks
+            .iter()
+            .map(ToString::to_string)
+            .chain(warnings.iter().map(ToString::to_string))
+            .collect(),
     };
     ok(&json!({"assignment": detail(call)?, "transition": moved}))
 }
@@ -81,7 +77,7 @@ fn unchanged(what: &str, seen: Option<&String>, now: Option<&str>) -> syntaur_co
     if seen.is_none_or(|seen| now == Some(seen)) {
         return Ok(());
     }
-    Err(Error::refused(format!("the {what} has changed meanwhile"), "look at it again"))
+    Err(Error::Stale { what: format!("the {what}") })
 }
 
 fn with_detail(call: &Call) -> Outcome<Value> {
@@ -101,7 +97,7 @@ pub fn tick(call: &Call) -> Reply {
         let criterion = criteria::set_done(&mut file.document, &number, checked)?;
         unchanged("criterion", text.as_ref(), Some(&criterion.text))
     });
-    ticked.map_err(Failure::conflict)?;
+    ticked?;
     ok(&with_detail(call)?)
 }
 
@@ -116,7 +112,7 @@ pub fn answer(call: &Call) -> Reply {
         let found = questions::answer(&mut file.document, Some(number), &answer)?;
         unchanged("question", question.as_ref(), Some(&found.question))
     });
-    answered.map_err(Failure::conflict)?;
+    answered?;
     ok(&with_detail(call)?)
 }
 
@@ -131,12 +127,12 @@ pub fn add_entry(call: &Call) -> Reply {
     if name == HANDOFF {
         let (from, to) = (call.env().user(), "next agent");
         let handoff = Handoff { from, to, reason: title, summary: &body, ..Handoff::default() };
-        logs::hand_off(&call.store, &dir, &handoff)?;
+        ops::records::hand_off(&call.store, &dir, &handoff)?;
     } else {
         let title = title.or_else(|| body.trim().lines().next()).unwrap_or_default();
         let decision =
             Decision { title, status: "accepted", decision: &body, ..Decision::default() };
-        logs::decide(&call.store, &dir, &decision)?;
+        ops::records::decide(&call.store, &dir, &decision)?;
     }
     created(&with_detail(call)?)
 }
@@ -152,7 +148,7 @@ pub fn set_priority(call: &Call) -> Reply {
 }
 
 pub fn release(call: &Call) -> Reply {
-    claims::release(call.env(), &call.store, &call.assignment()?).map_err(Failure::conflict)?;
+    ops::claims::release(call.env(), &call.store, &call.assignment()?)?;
     ok(&with_detail(call)?)
 }
 
@@ -162,8 +158,8 @@ pub fn restore(call: &Call) -> Reply {
         #[serde(default)]
         dismiss: bool,
     }
-    let settle = if call.body::<Body>()?.dismiss { changes::dismiss } else { changes::restore };
-    settle(&call.store, &call.assignment()?).map_err(Failure::conflict)?;
+    let Body { dismiss } = call.body()?;
+    ops::records::settle_dropped(&call.store, &call.assignment()?, dismiss)?;
     ok(&with_detail(call)?)
 }
 
@@ -190,6 +186,6 @@ pub fn take_over(call: &Call) -> Reply {
         command: &[],
         force,
     };
-    claims::grab(&call.store, &call.assignment()?, &request).map_err(Failure::conflict)?;
+    ops::claims::grab(&call.store, &call.assignment()?, &request)?;
     ok(&with_detail(call)?)
 }

@@ -3,21 +3,22 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use syntaur_core::Error;
-use syntaur_core::assignment::Assignment;
-use syntaur_core::claims::Hold;
-use syntaur_core::document::{Document, value};
 use syntaur_core::error::Optional;
-use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
-use syntaur_core::records::{criteria, logs, plan, progress, questions};
+use syntaur_core::format::document::{Document, value};
+use syntaur_core::model::assignment::Assignment;
+use syntaur_core::model::layout::{
+    ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN, SCRATCHPAD,
+};
+use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
 use syntaur_core::store::Store;
+use syntaur_core::store::claims::Hold;
 use ts_rs::TS;
 
-use super::cards::{Card, Dealer};
+use super::cards::{Card, CardBuilder};
 use super::common::{Problem, Time};
 use super::missions::{entry_in, fresh_snapshot};
 use super::prose;
 use crate::call::{Call, Outcome, Reply, ok};
-use crate::failure::Failure;
 use crate::markdown::render;
 
 #[derive(Serialize, TS)]
@@ -116,14 +117,14 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let entry = entry_in(&snapshot, call)?;
     let file = Document::read(&dir.file(ASSIGNMENT))?;
     let Some(listed) = entry.listed().find(|listed| listed.work.dir.slug == dir.slug) else {
-        let changing = Error::refused("the assignment is being changed", "try again");
-        return Err(Failure::conflict(Assignment::parse(dir, &file).err().unwrap_or(changing)));
+        Assignment::parse(dir.clone(), &file)?;
+        return Err(Error::Stale { what: dir.to_string() }.into());
     };
     let (work, body) = (listed.work, file.body());
-    let mut dealer = Dealer::new(&store.config);
-    let card = dealer.card(listed);
+    let mut builder = CardBuilder::new(&store.config);
+    let card = builder.card(listed);
     let mut cards = |is_wanted: &dyn Fn(&Assignment) -> bool| {
-        entry.listed().filter(|other| is_wanted(other.work)).map(|it| dealer.card(it)).collect()
+        entry.listed().filter(|other| is_wanted(other.work)).map(|it| builder.card(it)).collect()
     };
     let external_ids = store.or_warn(file.frontmatter()?.value("externalIds"));
     let criterion = |found: criteria::Checkbox| Criterion { text: found.text, done: found.done };

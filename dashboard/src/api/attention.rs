@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::attention::{Item, Kind};
-use syntaur_core::document::Document;
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::layout::{ASSIGNMENT, AssignmentDir};
-use syntaur_core::records::{criteria, progress};
+use syntaur_core::format::document::Document;
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir};
+use syntaur_core::model::records::{criteria, progress};
+use syntaur_core::views::attention::{Action, Item, Kind};
 use ts_rs::TS;
 
 use super::common::{Problem, Time, given, href, keep_first};
@@ -31,8 +31,6 @@ pub struct AttentionItem<'a> {
     status: &'a str,
     assignee: Option<&'a str>,
     reason: &'a str,
-    /// The same action, for a terminal.
-    command: &'a str,
     /// The number of the question, if it is one.
     question: Option<usize>,
     /// The folder in which the work was last done.
@@ -123,8 +121,8 @@ pub fn is_stale(item: &Item) -> bool {
 
 fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
     let work = entry.mission.assignment(&item.slug)?;
-    let after_flag = item.command.rsplit_once("--question ").map(|(_, rest)| rest);
-    let question = after_flag.and_then(|rest| rest.split(' ').next()?.parse::<usize>().ok());
+    let question =
+        if let Action::Answer { question } = item.action { Some(question) } else { None };
     let number = question.map(|number| format!(":{number}")).unwrap_or_default();
     Some(AttentionItem {
         id: format!("{}:{}{number}", work.dir, item.kind.name()),
@@ -137,7 +135,6 @@ fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
         status: work.status.id(),
         assignee: work.assignee.as_deref(),
         reason: &item.reason,
-        command: &item.command,
         question,
         workspace: work.workspace.worktree_path.as_deref(),
         updated: item.updated.map(Time),

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize, Serializer};
-use syntaur_core::status::Status;
+use syntaur_core::model::status::Status;
 use ts_rs::TS;
 
-use super::cards::{Card, Dealer, Listed};
+use super::cards::{Card, CardBuilder, Listed};
 use super::common::{Problem, given, keep_first};
 use crate::call::{Call, Reply, ok};
 use crate::index::Entry;
@@ -19,8 +19,8 @@ struct Cards<'a>(&'a Call, Vec<Listed<'a>>);
 
 impl Serialize for Cards<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut dealer = Dealer::new(&self.0.store.config);
-        out.collect_seq(self.1.iter().map(|listed| dealer.card(*listed)))
+        let mut builder = CardBuilder::new(&self.0.store.config);
+        out.collect_seq(self.1.iter().map(|listed| builder.card(*listed)))
     }
 }
 
@@ -79,7 +79,7 @@ pub fn columns(call: &Call) -> Reply {
             groups.entry(&listed.work.status).or_default().push(listed);
         }
     }
-    let mut dealer = Dealer::new(&call.store.config);
+    let mut builder = CardBuilder::new(&call.store.config);
     let mut columns = Vec::new();
     for (status, mut all) in groups {
         let total = all.len();
@@ -92,7 +92,7 @@ pub fn columns(call: &Call) -> Reply {
                 (Reverse((rank, work.updated)), &work.dir.mission.slug, &work.dir.slug)
             },
         );
-        let cards = all.into_iter().map(|listed| dealer.card(listed)).collect();
+        let cards = all.into_iter().map(|listed| builder.card(listed)).collect();
         columns.push(Column { status: status.id().to_owned(), total, cards });
     }
     let problems = entries.iter().flat_map(|entry| &entry.problems).collect();

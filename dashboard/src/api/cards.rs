@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use syntaur_core::assignment::Assignment;
-use syntaur_core::config::Config;
-use syntaur_core::editing::moves::{self, Move};
-use syntaur_core::lifecycle::Verb;
-use syntaur_core::status::Status;
+use syntaur_core::model::assignment::Assignment;
+use syntaur_core::model::lifecycle::{Move, Verb, moves_from};
+use syntaur_core::model::status::Status;
+use syntaur_core::store::config::StoreConfig;
 use ts_rs::TS;
 
 use super::common::{Pulse, Time};
@@ -85,19 +84,20 @@ impl Entry {
 }
 
 /// Makes cards. Their moves are most of their bytes, and few differ, so each list is written once.
-pub struct Dealer<'a> {
-    config: &'a Config,
+pub struct CardBuilder<'a> {
+    config: &'a StoreConfig,
     moves: BTreeMap<(&'a Status, bool), Rc<RawValue>>,
 }
 
-impl<'a> Dealer<'a> {
-    pub fn new(config: &'a Config) -> Self {
+impl<'a> CardBuilder<'a> {
+    pub fn new(config: &'a StoreConfig) -> Self {
         Self { config, moves: BTreeMap::new() }
     }
 
     pub fn card(&mut self, Listed { entry, work, facts }: Listed<'a>) -> Card<'a> {
         let moves = self.moves.entry((&work.status, facts.is_waiting)).or_insert_with(|| {
-            let offers = moves::from(self.config, &work.status, facts.is_waiting);
+            let offers =
+                moves_from(&work.status, &self.config.custom_transitions, facts.is_waiting);
             let all: Vec<_> = offers.iter().map(|it| Transition::new(&work.status, it)).collect();
             to_raw_value(&all).unwrap_or_default().into()
         });

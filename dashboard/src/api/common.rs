@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 use syntaur_core::Error;
-use syntaur_core::document::markdown::link_target;
-use syntaur_core::sessions::Liveness;
-use syntaur_core::status::Priority;
+use syntaur_core::format::document::markdown::link_target;
+use syntaur_core::model::status::Priority;
 use syntaur_core::store::Store;
-use syntaur_core::time::Timestamp;
+use syntaur_core::store::sessions::Liveness;
+use syntaur_core::sys::time::Timestamp;
 use ts_rs::TS;
 
 use crate::call::Outcome;

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use syntaur_core::create::{self, NewAssignment, NewMission};
-use syntaur_core::playbooks::{self, NewPlaybook};
+use syntaur_core::model::templates::{NewAssignment, NewMission, NewPlaybook};
+use syntaur_core::ops;
+use syntaur_core::ops::create;
 
 use super::common::{given, priority};
 use crate::call::{Call, Reply, created};
@@ -58,6 +59,6 @@ pub fn playbook(call: &Call) -> Reply {
         when_to_use: given(form.when_to_use.as_ref()),
         rules: given(form.text.as_ref()),
     };
-    let (slug, path) = playbooks::create(&call.store, &fields)?;
+    let (slug, path) = ops::playbooks::create(&call.store, &fields)?;
     created(&json!({"slug": slug, "path": path.to_string_lossy()}))
 }

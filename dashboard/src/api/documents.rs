@@ -4,10 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use syntaur_core::Error;
-use syntaur_core::document::Document;
-use syntaur_core::editing::{self, Revision, Target};
-use syntaur_core::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
+use syntaur_core::format::document::Document;
+use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
+use syntaur_core::ops::editing::{self, Revision, Target};
 use ts_rs::TS;
 
 use crate::call::{Call, Outcome, Reply, ok};
@@ -41,15 +40,16 @@ struct Draft {
 /// The file that the path's `{record}` names, if it is one of `allowed`.
 pub fn record_name(call: &Call, allowed: &[&'static str]) -> Outcome<&'static str> {
     let wanted = format!("{}.md", call.param("record").unwrap_or_default());
-    allowed.iter().copied().find(|name| *name == wanted).ok_or_else(|| {
-        let hint = format!("this endpoint is for {}", allowed.join(", "));
-        Failure::missing(Error::refused(format!("there is no such endpoint for {wanted}"), hint))
-    })
+    allowed
+        .iter()
+        .copied()
+        .find(|name| *name == wanted)
+        .ok_or_else(|| Failure::missing(format!("there is no such endpoint for {wanted}")))
 }
 
 fn target(call: &Call, records: &[&'static str]) -> Outcome<Target> {
     Ok(if let Some(slug) = call.param("playbook") {
-        Target::playbook(&call.store, slug).map_err(Failure::missing)?
+        Target::playbook(&call.store, slug)?
     } else if call.param("record").is_some() {
         Target::Record(call.assignment()?, record_name(call, records)?)
     } else if call.param("assignment").is_some() {
@@ -86,7 +86,7 @@ pub fn save(call: &Call) -> Reply {
         return Err(Failure::bad_request("`content` is empty"));
     }
     let outcome = target.save(&call.store, &content, &version);
-    let Revision { text, version } = match outcome.map_err(Failure::conflict)? {
+    let Revision { text, version } = match outcome? {
         editing::Outcome::Saved(saved) => saved,
         editing::Outcome::Conflict(current) => return Err(Failure::stale(current)),
     };

@@ -5,18 +5,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use syntaur_core::Error;
-use syntaur_core::document::Document;
-use syntaur_core::layout::MISSION;
-use syntaur_core::mission::Mission;
-use syntaur_core::records::fields;
-use syntaur_core::records::notes::{
-    NoteKind, {self},
-};
-use syntaur_core::status::Status;
+use syntaur_core::format::document::Document;
+use syntaur_core::model::layout::MISSION;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::model::status::Status;
+use syntaur_core::ops::fields;
+use syntaur_core::store::notes::{self, NoteKind};
 use ts_rs::TS;
 
-use super::cards::{Card, Dealer};
+use super::cards::{Card, CardBuilder};
 use super::common::{Problem, Time, given};
 use super::documents::Rendered;
 use super::prose;
@@ -141,7 +138,7 @@ pub fn fresh_snapshot(call: &Call) -> Outcome<Snapshot> {
 
 pub fn entry_in<'a>(snapshot: &'a Snapshot, call: &Call) -> Outcome<&'a Entry> {
     let found = snapshot.get(call.param("mission").unwrap_or_default());
-    found.ok_or_else(|| Failure::missing(Error::refused("the mission was removed", "")))
+    found.ok_or_else(|| Failure::missing("the mission was removed"))
 }
 
 pub fn detail(call: &Call) -> Outcome<Value> {
@@ -154,11 +151,11 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let (resources, memories) = (notes(NoteKind::Resource), notes(NoteKind::Memory));
     let mut listed: Vec<_> = entry.listed().collect();
     listed.sort_by_key(|listed| Reverse(listed.work.updated));
-    let mut dealer = Dealer::new(&call.store.config);
+    let mut builder = CardBuilder::new(&call.store.config);
     Ok(json!(MissionDetail {
         summary: &entry.summary,
         html: markdown::render(&prose::filled_in(body)),
-        assignments: listed.into_iter().map(|listed| dealer.card(listed)).collect(),
+        assignments: listed.into_iter().map(|listed| builder.card(listed)).collect(),
         resources,
         memories,
         problems: [entry.problems.clone(), Problem::take_from(&call.store)].concat(),
@@ -172,8 +169,7 @@ pub fn note(call: &Call) -> Reply {
     let kinds = kinds.filter(|kind| call.param("kind") == Some(kind.folder()));
     let mut all = kinds.flat_map(|kind| notes::list(&call.store, &mission, kind));
     let found = all.find(|note| call.param("note") == Some(&note.slug));
-    let note =
-        found.ok_or_else(|| Failure::missing(Error::refused("there is no such note", "")))?;
+    let note = found.ok_or_else(|| Failure::missing("there is no such note"))?;
     let file = Document::read(&note.path)?;
     let url = file.frontmatter().and_then(|front| front.text("sourceUrl")).ok().flatten();
     let source = url.map(|url| markdown::render(&format!("Source: <{url}>"))).unwrap_or_default();

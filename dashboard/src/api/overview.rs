@@ -3,14 +3,12 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use syntaur_core::assignment::Assignment;
-use syntaur_core::mission::Mission;
-use syntaur_core::status::Status;
+use syntaur_core::model::assignment::Assignment;
+use syntaur_core::model::mission::Mission;
+use syntaur_core::model::status::Status;
 use ts_rs::TS;
 
-use super::attention::{
-    AttentionItem, Filter, {self},
-};
+use super::attention::{self, AttentionItem, Filter};
 use super::common::{Time, href, keep_first};
 use crate::call::{Call, Reply, ok};
 use crate::index::Snapshot;

@@ -3,9 +3,10 @@
 use axum::http::StatusCode;
 use serde::Serialize;
 use serde_json::json;
-use syntaur_core::document::Document;
-use syntaur_core::editing::{self, Target};
-use syntaur_core::{Error, playbooks};
+use syntaur_core::format::document::Document;
+use syntaur_core::ops::editing::Target;
+use syntaur_core::store::playbooks;
+use syntaur_core::{Error, ops};
 use ts_rs::TS;
 
 use super::common::{Problem, Time};
@@ -59,7 +60,7 @@ pub fn list(call: &Call) -> Reply {
 
 pub fn show(call: &Call) -> Reply {
     let slug = call.param("playbook").unwrap_or_default();
-    Target::playbook(&call.store, slug).map_err(Failure::missing)?;
+    Target::playbook(&call.store, slug)?;
     let found = playbooks::list(&call.store)?.into_iter().find(|found| found.slug == slug);
     let unreadable = || Error::refused(format!("the playbook `{slug}` cannot be read"), "edit it");
     ok(&Playbook::from(found.ok_or_else(unreadable)?))
@@ -70,6 +71,6 @@ pub fn remove(call: &Call) -> Reply {
     if slug == "manifest" {
         return Err(Failure::new(StatusCode::FORBIDDEN, "the manifest is not a playbook"));
     }
-    editing::remove_playbook(&call.store, slug).map_err(Failure::missing)?;
+    ops::playbooks::remove(&call.store, slug)?;
     ok(&json!({"deleted": slug}))
 }

@@ -1,8 +1,8 @@
 //! The part of a file that its page shows as prose. The editor's preview shows all of it.
 
-use syntaur_core::document::markdown::{self, Section};
-use syntaur_core::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
-use syntaur_core::records::{criteria, questions};
+use syntaur_core::format::document::markdown::{self, Section};
+use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
+use syntaur_core::model::records::{criteria, questions};
 
 use crate::markdown::without_title;
 

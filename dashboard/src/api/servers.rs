@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use syntaur_core::Error;
-use syntaur_core::servers::{
-    Kind, Tmux, Tracked, {self},
-};
+use syntaur_core::store::servers::{self, Kind, Tmux, Tracked};
+use syntaur_core::{ops, views};
 use ts_rs::TS;
 
 use super::common::{Problem, Time};
@@ -61,10 +59,11 @@ struct PaneLink {
     title: String,
 }
 
-impl From<servers::Server> for Server {
-    fn from(found: servers::Server) -> Self {
-        let link = |servers::Link { mission, slug, title }| PaneLink { mission, slug, title };
-        let pane = |pane: servers::Pane| Pane {
+impl From<views::servers::Server> for Server {
+    fn from(found: views::servers::Server) -> Self {
+        let link =
+            |views::servers::Link { mission, slug, title }| PaneLink { mission, slug, title };
+        let pane = |pane: views::servers::Pane| Pane {
             index: pane.index,
             command: pane.command,
             cwd: pane.cwd.display().to_string(),
@@ -74,7 +73,7 @@ impl From<servers::Server> for Server {
             urls: pane.urls,
             assignment: pane.assignment.map(link),
         };
-        let window = |servers::Window { index, name, panes }| ServerWindow {
+        let window = |views::servers::Window { index, name, panes }| ServerWindow {
             index,
             name,
             panes: panes.into_iter().map(pane).collect(),
@@ -93,14 +92,17 @@ impl From<servers::Server> for Server {
 
 fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {
     let (tmux, snapshot) = (Tmux::read(call.env())?, call.snapshot()?);
-    let linked = |mut server: servers::Server| {
+    let linked = |mut server: views::servers::Server| {
         server.link(call.env(), &snapshot.entries().map(|entry| &entry.mission));
         server.into()
     };
     let is_untracked =
         |name: &&str| !tracked.iter().any(|record| tmux.session_for(&record.session) == Some(name));
     Ok(Servers {
-        sessions: servers::scan(call.env(), &tmux, tracked)?.into_iter().map(linked).collect(),
+        sessions: views::servers::scan(call.env(), &tmux, tracked)?
+            .into_iter()
+            .map(linked)
+            .collect(),
         tmux_available: tmux.is_installed,
         untracked: tmux.sessions().into_iter().filter(is_untracked).map(str::to_owned).collect(),
         problems: Problem::take_from(&call.store),
@@ -108,7 +110,7 @@ fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {
 }
 
 fn named(call: &Call) -> Outcome<Tracked> {
-    servers::find(&call.store, call.param("name").unwrap_or_default()).map_err(Failure::missing)
+    Ok(servers::find(&call.store, call.param("name").unwrap_or_default())?)
 }
 
 pub fn list(call: &Call) -> Reply {
@@ -122,13 +124,13 @@ pub fn show(call: &Call) -> Reply {
 /// `/servers/refresh` shares its route with the sessions, one of which may have that name.
 pub fn refresh_all(call: &Call) -> Reply {
     if call.param("name") != Some("refresh") {
-        return Err(Failure::missing(Error::refused("there is no such endpoint", "")));
+        return Err(Failure::missing("there is no such endpoint"));
     }
-    ok(&scan(call, &servers::refresh(&call.store, &servers::list(&call.store)?)?)?)
+    ok(&scan(call, &ops::servers::refresh(&call.store, &servers::list(&call.store)?)?)?)
 }
 
 pub fn refresh(call: &Call) -> Reply {
-    ok(&scan(call, &servers::refresh(&call.store, &[named(call)?])?)?.sessions.first())
+    ok(&scan(call, &ops::servers::refresh(&call.store, &[named(call)?])?)?.sessions.first())
 }
 
 pub fn track(call: &Call) -> Reply {
@@ -137,13 +139,13 @@ pub fn track(call: &Call) -> Reply {
         name: String,
     }
     let Body { name } = call.body()?;
-    let record = servers::track(&call.store, &Tmux::read(call.env())?, &name)?;
+    let record = ops::servers::track(&call.store, &Tmux::read(call.env())?, &name)?;
     created(&json!({"name": record.session}))
 }
 
 pub fn remove(call: &Call) -> Reply {
     let record = named(call)?;
-    servers::remove(&record)?;
+    ops::servers::remove(&record)?;
     ok(&json!({"removed": record.session}))
 }
 
@@ -155,8 +157,8 @@ pub fn link(call: &Call) -> Reply {
     }
     let body: Option<Body> = call.body()?;
     let find = |body: Body| Some(call.store.assignment(&body.assignment?, body.mission.as_deref()));
-    let work = body.and_then(find).transpose().map_err(Failure::missing)?;
+    let work = body.and_then(find).transpose()?;
     let pane = (call.number("window")?, call.number("pane")?);
-    servers::set_link(&call.store, &named(call)?, pane, work.as_ref())?;
+    ops::servers::set_link(&call.store, &named(call)?, pane, work.as_ref())?;
     ok(&json!({"updated": true}))
 }

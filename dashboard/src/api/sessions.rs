@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::sessions::table::{Row, Table};
-use syntaur_core::sessions::{
-    Liveness, Presence, journal, {self},
-};
-use syntaur_core::time;
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::store::sessions::table::{Row, Table};
+use syntaur_core::store::sessions::{self, Liveness, Presence, journal};
+use syntaur_core::sys::time;
 use ts_rs::TS;
 
 use super::common::{Pulse, Time};
@@ -64,7 +63,7 @@ struct Filter {
 pub fn list(call: &Call) -> Reply {
     let (filter, store, snapshot): (Filter, _, _) = (call.query()?, &call.store, call.snapshot()?);
     let mut rows = Vec::new();
-    if let Some(table) = Table::open_existing(&store.state, store.patience)? {
+    if let Some(table) = Table::open_existing(&store.state, store.lock_wait)? {
         store.or_warn(table.stop_abandoned());
         rows = if filter.live.is_some() { table.active()? } else { table.all()? };
     }
@@ -138,6 +137,6 @@ fn last_call(session: &sessions::Session) -> Option<LastCall> {
     Some(LastCall {
         tool: entry.tool?,
         subject: entry.paths.into_iter().chain(entry.programs).next(),
-        denied: entry.verdict == Some(journal::Verdict::Deny),
+        denied: entry.verdict == Some(Verdict::Deny),
     })
 }

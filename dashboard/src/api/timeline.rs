@@ -1,11 +1,11 @@
 //! What each session did for an assignment, and what it cost.
 
 use serde::Serialize;
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::sessions::activity;
-use syntaur_core::sessions::journal::Entry;
-use syntaur_core::state::State;
-use syntaur_core::usage;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::store::sessions::journal::Entry;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::store::usage;
+use syntaur_core::views::activity;
 use ts_rs::TS;
 
 use super::common::{Pulse, Time};
@@ -56,7 +56,7 @@ pub fn show(call: &Call) -> Reply {
     ok(&Timeline { stints: stints.map(|stint| describe(state, &dir, stint)).collect() })
 }
 
-fn describe(state: &State, dir: &AssignmentDir, stint: activity::Stint) -> Stint {
+fn describe(state: &StateDir, dir: &AssignmentDir, stint: activity::Stint) -> Stint {
     let spent = usage::of_session(&state.session(&stint.session_id)).assignments;
     let usage::Tokens { input, output, cache_read, cache_write } =
         spent.get(&dir.to_string()).copied().unwrap_or_default();
@@ -69,7 +69,7 @@ fn describe(state: &State, dir: &AssignmentDir, stint: activity::Stint) -> Stint
     };
     Stint {
         session_id: stint.session_id,
-        host: stint.host.map(syntaur_core::env::Host::title),
+        host: stint.host.map(syntaur_core::hosts::Host::title),
         liveness: stint.liveness.into(),
         first_call: stint.first_call.map(Time),
         last_call: stint.last_call.map(Time),

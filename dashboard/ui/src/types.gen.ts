@@ -20,10 +20,6 @@ counts: { [key in string]: number }, problems: Array<Problem>, };
 
 export type AttentionItem = { id: string, kind: string, severity: string, missionSlug: string, missionTitle: string, assignmentSlug: string, assignmentTitle: string, status: string, assignee: string | null, reason: string,
 /**
- * The same action, for a terminal.
- */
-command: string,
-/**
  * The number of the question, if it is one.
  */
 question: number | null,
@@ -64,7 +60,11 @@ export type Evidence = { criteria: number, criteriaMet: number, lastNote: string
 
 export type ExternalId = { system: string | null, id: string | null, url: string | null, };
 
-export type Failure = { error: string, hint: string | null,
+export type Failure = {
+/**
+ * What a page may act on, as it must not read `error`.
+ */
+kind?: string, error: string, hint: string | null,
 /**
  * After a conflict, what the file holds now.
  */
@@ -94,7 +94,7 @@ progress: { [key in string]: number }, needsAttention: NeedsAttention, ready: nu
 
 export type Moved = { fromStatus: string, toStatus: string,
 /**
- * Such as checks that were skipped.
+ * What the move passed over, such as uncommitted changes.
  */
 warnings: Array<string>, };
 

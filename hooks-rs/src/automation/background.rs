@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::env::Env;
 use syntaur_core::error::IoContext;
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::process::Program;
-use syntaur_core::records::progress;
-use syntaur_core::state::State;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::ops;
 use syntaur_core::store::Store;
-use syntaur_core::{claims, files};
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files;
+use syntaur_core::sys::process::Program;
 
 use super::edits::Job;
 use crate::isolate;
@@ -38,12 +38,12 @@ pub enum RecordChange {
 impl RecordChange {
     fn apply(&self, store: &Store, dir: &AssignmentDir) -> syntaur_core::Result<()> {
         match self {
-            Self::Progress(text) => progress::add_from_hook(store, dir, text),
-            Self::NameAssignee => claims::name_assignee(store, dir),
+            Self::Progress(text) => ops::records::add_progress_from_hook(store, dir, text),
+            Self::NameAssignee => ops::claims::name_assignee(store, dir),
         }
     }
 
-    /// Makes the change now, or in the background if the store's patience runs out.
+    /// Makes the change now, or in the background if the store stays locked for too long.
     pub fn make(self, store: &Store, dir: &AssignmentDir) -> syntaur_core::Result<()> {
         match self.apply(store, dir) {
             Err(error) if error.is_busy() => start(&Order::Record(dir.clone(), self)),
@@ -58,7 +58,7 @@ pub fn start(order: &Order) -> syntaur_core::Result<()> {
 }
 
 pub fn work(env: &Env, order: &[u8]) -> Result<(), String> {
-    let state = State::new(env);
+    let state = StateDir::new(env);
     match serde_json::from_slice(order).map_err(|_| "this is the hook's own argument")? {
         Order::OnEdit { session_id, job } => watch(&state, session_id, &job),
         Order::Record(dir, change) => isolate::attempt(&state, "records", || {
@@ -67,7 +67,7 @@ pub fn work(env: &Env, order: &[u8]) -> Result<(), String> {
     }
 }
 
-fn watch(state: &State, session_id: Option<String>, job: &Job) -> Result<(), String> {
+fn watch(state: &StateDir, session_id: Option<String>, job: &Job) -> Result<(), String> {
     let session = session_id.map(|id| state.session(&id)).filter(|_| state.root().is_dir());
     let name = format!("{}\0{}", job.dir.display(), job.argv.join("\0"));
     // A burst of edits makes one run that is under way, and one more.

@@ -1,19 +1,19 @@
 //! `budget`, and the counting of tokens that `syntaur usage` reports.
 
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::notify::{Event, Kind};
+use syntaur_core::model::event::{Event, Kind};
+use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::policy::automation::Budget;
-use syntaur_core::usage;
+use syntaur_core::store::usage;
 
+use crate::context::CallContext;
 use crate::hosts::Reply;
 use crate::isolate;
-use crate::scene::Scene;
 
 const DEFAULT_WARN_PERCENT: u64 = 80;
 
 /// With no limit set, the transcript is read only when the agent stops.
-pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
-    let policy = scene.policy();
+pub fn check(context: &CallContext, has_stopped: bool, reply: &mut Reply) {
+    let policy = context.policy();
     let least = |get: fn(&Budget) -> Option<u64>| {
         [&*policy.user, &policy.project]
             .into_iter()
@@ -22,17 +22,18 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
     };
     let (per_session, per_assignment) =
         (least(|budget| Some(budget.session?.0)), least(|budget| Some(budget.assignment?.0)));
-    let Some(session) = &scene.session else { return };
+    let Some(session) = &context.session else { return };
     // Only a Codex subagent's own events name its transcript, and it may be closed without a stop.
     let is_new_subagent = || {
-        let transcript = scene.origin.transcript.as_ref().filter(|_| scene.origin.is_subagent);
+        let transcript = context.origin.transcript.as_ref().filter(|_| context.origin.is_subagent);
         transcript.is_some_and(|path| session.is_first_time(&["usage", &path.to_string_lossy()]))
     };
     if !(has_stopped || per_session.or(per_assignment).is_some() || is_new_subagent()) {
         return;
     }
-    let update = || usage::update(session, scene.origin.host, scene.origin.transcript.as_deref());
-    let Ok(used) = isolate::attempt(scene.state, "usage", update) else { return };
+    let update =
+        || usage::update(session, context.origin.host, context.origin.transcript.as_deref());
+    let Ok(used) = isolate::attempt(context.state, "usage", update) else { return };
 
     let percent = least(|budget| Some(budget.warn_at?.0)).unwrap_or(DEFAULT_WARN_PERCENT);
     let mut compare = |subject: &str, dir: Option<&AssignmentDir>, used: u64, limit: u64| {
@@ -49,13 +50,14 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
             reply.tell_user(&format!("Syntaur: {fact}."));
             if stage == "over" {
                 super::announce(
-                    scene,
+                    context,
                     Event::new(Kind::Budget, &format!("{subject} is over its budget"), &fact, dir),
                 );
             }
         }
         // Context at the end of a turn would cost another turn.
-        if !has_stopped && is_first_for(if scene.origin.is_subagent { "subagent" } else { "model" })
+        if !has_stopped
+            && is_first_for(if context.origin.is_subagent { "subagent" } else { "model" })
         {
             let advice = if stage == "over" {
                 "Record where you are, and ask the user whether to go on."
@@ -68,19 +70,19 @@ pub fn check(scene: &Scene, has_stopped: bool, reply: &mut Reply) {
     if let Some(limit) = per_session {
         compare(
             "this session",
-            scene.own_work().next().map(|(dir, _)| dir),
+            context.own_work().next().map(|(dir, _)| dir),
             used.tokens.total(),
             limit,
         );
     }
-    for ((dir, binding), limit) in scene.own_work().zip(per_assignment.into_iter().cycle()) {
+    for ((dir, binding), limit) in context.own_work().zip(per_assignment.into_iter().cycle()) {
         let name = dir.to_string();
         let earlier = binding
             .record
             .iter()
-            .flat_map(syntaur_core::claims::Claim::sessions)
+            .flat_map(syntaur_core::store::claims::Claim::sessions)
             .filter(|id| *id != session.id());
-        let earlier = earlier.map(|id| usage::spent_on(&scene.state.session(id), &name));
+        let earlier = earlier.map(|id| usage::spent_on(&context.state.session(id), &name));
         let total = earlier
             .chain(used.assignments.get(&name).copied())
             .map(usage::Tokens::total)

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::automation::MAX_HOOK_TIME;
-use syntaur_core::sessions::journal::Verdict;
 
+use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Operation, holes};
 use crate::guards::Finding;
-use crate::scene::Scene;
 
-pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
+pub fn check(context: &CallContext, effects: &Effects) -> Option<Finding> {
     let (started, mut checked) = (Instant::now(), BTreeSet::new());
     let denial = |rule, problem, advice| Finding {
         guard: "before-commit",
@@ -18,8 +18,8 @@ pub fn check(scene: &Scene, effects: &Effects) -> Option<Finding> {
     };
     // The last commit in each project has the most before it.
     effects.commits.iter().rev().find_map(|commit| {
-        let dir = commit.dir.clone().unwrap_or_else(|| scene.resolve(&scene.origin.cwd));
-        let policy = scene.policy_for(&dir);
+        let dir = commit.dir.clone().unwrap_or_else(|| context.resolve(&context.origin.cwd));
+        let policy = context.policy_for(&dir);
         let root = policy.root.clone().filter(|root| dir.starts_with(root) && checked.insert(root.clone()))?;
         if let Some(cause) = policy.obstacle_to_commit_checks() {
             let problem = format!("nothing was committed, because its checks cannot run: {cause}");

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::env::Env;
-use syntaur_core::files;
-use syntaur_core::git::{Checkout, Ignores};
 use syntaur_core::policy::Policy;
 use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
-use syntaur_core::time::{self, SignedDuration, Timestamp};
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files;
+use syntaur_core::sys::git::{Checkout, Ignores};
+use syntaur_core::sys::time::{self, SignedDuration, Timestamp};
 use walkdir::{DirEntry, WalkDir};
 
 use super::background;
+use crate::context::CallContext;
 use crate::hosts::Reply;
-use crate::scene::Scene;
 
 const MAX_JOBS: usize = 100;
 const MAX_FAILURES_SHOWN: usize = 3;
@@ -56,15 +56,15 @@ impl Job {
 }
 
 /// `since` is when the call began, if it was a command.
-pub fn run(scene: &Scene, changed: &[&Path], since: Option<Timestamp>, reply: &mut Reply) {
-    let jobs = jobs(scene, changed, since);
+pub fn run(context: &CallContext, changed: &[&Path], since: Option<Timestamp>, reply: &mut Reply) {
+    let jobs = jobs(context, changed, since);
     let (started, mut failures) = (Instant::now(), 0);
     for (job, is_background) in jobs.iter().take(MAX_JOBS) {
         let time_left = MAX_HOOK_TIME.saturating_sub(started.elapsed());
         if *is_background {
-            let session_id = scene.origin.session_id.clone();
+            let session_id = context.origin.session_id.clone();
             let order = background::Order::OnEdit { session_id, job: job.clone() };
-            let _ = crate::isolate::attempt(scene.state, "on-edit", || background::start(&order));
+            let _ = crate::isolate::attempt(context.state, "on-edit", || background::start(&order));
         } else if failures < MAX_FAILURES_SHOWN && !time_left.is_zero() {
             let (failure, rewrite) = job.run(time_left);
             failures += usize::from(failure.is_some());
@@ -83,17 +83,17 @@ pub fn run(scene: &Scene, changed: &[&Path], since: Option<Timestamp>, reply: &m
 }
 
 /// In the order of hooks.yaml, so that a formatter can come before a linter.
-fn jobs(scene: &Scene, changed: &[&Path], since: Option<Timestamp>) -> Vec<(Job, bool)> {
+fn jobs(context: &CallContext, changed: &[&Path], since: Option<Timestamp>) -> Vec<(Job, bool)> {
     let mut jobs: Vec<(usize, Job, bool)> = Vec::new();
     for path in changed {
-        let policy = scene.policy_for(if path.extension().is_none() && path.is_dir() {
+        let policy = context.policy_for(if path.extension().is_none() && path.is_dir() {
             path
         } else {
             path.parent().unwrap_or(path)
         });
         let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
         let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
-        for file in files_at(scene.env, path, since) {
+        for file in files_at(context.env, path, since) {
             for (order, entry) in entries
                 .iter()
                 .enumerate()

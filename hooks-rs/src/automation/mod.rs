@@ -5,46 +5,47 @@ pub mod budget;
 pub mod commits;
 pub mod edits;
 
-use syntaur_core::notify::{Event, Kind, Outbox};
+use syntaur_core::model::event::{Event, Kind};
+use syntaur_core::store::outbox::Outbox;
 
+use crate::context::CallContext;
 use crate::hosts::Reply;
 use crate::isolate;
-use crate::scene::Scene;
 
 /// Tells the user, once, of settings that are not in force.
-pub fn report_settings(scene: &Scene, reply: &mut Reply) {
-    for policy in scene.policies() {
+pub fn report_settings(context: &CallContext, reply: &mut Reply) {
+    for policy in context.policies() {
         for error in policy
             .errors()
             .map(ToString::to_string)
-            .filter(|error| scene.is_first_time(&["settings", error]))
+            .filter(|error| context.is_first_time(&["settings", error]))
         {
             reply.tell_user(&format!(
                 "Syntaur: {error}. Until that is corrected, the file runs no command and loosens nothing."
             ));
         }
-        if policy.is_withheld() && scene.is_first_time(&["distrust", &policy.project.text]) {
+        if policy.is_withheld() && context.is_first_time(&["distrust", &policy.project.text]) {
             reply.tell_user(&format!("Syntaur: {}", policy.distrust_notice()));
         }
     }
 }
 
-pub fn announce_waiting(scene: &Scene, why: &str) {
-    let dir = scene.own_work().next().map(|(dir, _)| dir);
-    let place = dir.map_or_else(|| scene.start_dir().display().to_string(), ToString::to_string);
+pub fn announce_waiting(context: &CallContext, why: &str) {
+    let dir = context.own_work().next().map(|(dir, _)| dir);
+    let place = dir.map_or_else(|| context.start_dir().display().to_string(), ToString::to_string);
     announce(
-        scene,
+        context,
         Event::new(
             Kind::Attention,
-            &format!("{} is waiting for you in {place}", scene.origin.host.title()),
+            &format!("{} is waiting for you in {place}", context.origin.host.title()),
             why,
             dir,
         ),
     );
 }
 
-fn announce(scene: &Scene, event: Event) {
-    let _ = isolate::attempt(scene.state, "notify", || {
-        Outbox::new(scene.state).add(scene.policy(), event)
+fn announce(context: &CallContext, event: Event) {
+    let _ = isolate::attempt(context.state, "notify", || {
+        Outbox::new(context.state).add(context.policy(), event)
     });
 }

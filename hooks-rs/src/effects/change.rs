@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use syntaur_core::files;
+use syntaur_core::sys::files;
 
 use super::{Effect, Extent, Operation, holes, patch, sed};
 

@@ -11,9 +11,9 @@ use std::rc::Rc;
 
 pub use change::{Change, Replacement, Texts, unix};
 use serde::{Deserialize, Serialize};
-use syntaur_core::paths::Resolver;
+use syntaur_core::sys::paths::Resolver;
 
-use crate::scene::Scene;
+use crate::context::CallContext;
 use crate::shell;
 
 /// Longer than any path that a system accepts.
@@ -181,25 +181,25 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub fn of(scene: &Scene, action: &Action) -> Self {
-        let (mut effects, cwd) = (Self::default(), &scene.origin.cwd);
+    pub fn of(context: &CallContext, action: &Action) -> Self {
+        let (mut effects, cwd) = (Self::default(), &context.origin.cwd);
         match action {
             Action::File { readings, operation } => {
                 for path in readings {
-                    effects.add(scene.resolver, operation.clone(), path);
+                    effects.add(context.resolver, operation.clone(), path);
                 }
                 effects.files.dedup_by(|next, first| next.path == first.path);
             }
             Action::Patch(text, dialect) => {
                 for (operation, path) in patch::operations(cwd, text, *dialect) {
-                    effects.add(scene.resolver, operation, &path);
+                    effects.add(context.resolver, operation, &path);
                 }
             }
             Action::Shell(command) => {
-                return shell::effects(scene.env, scene.resolver, cwd, command);
+                return shell::effects(context.env, context.resolver, cwd, command);
             }
             Action::PowerShell(command) => {
-                return shell::powershell::effects(scene.env, cwd, command);
+                return shell::powershell::effects(context.env, cwd, command);
             }
             Action::Ask(questions) => effects.questions.clone_from(questions),
             Action::Opaque => effects.unchecked = true,

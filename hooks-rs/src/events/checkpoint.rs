@@ -1,30 +1,33 @@
 //! Guard `checkpoint`: a reminder to write things down before the context is lost.
 
-use syntaur_core::claims::Standing;
-use syntaur_core::layout::{ASSIGNMENT, DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
+use syntaur_core::format::names;
+use syntaur_core::model::layout::{ASSIGNMENT, DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
 use syntaur_core::policy::{Guard, Level};
-use syntaur_core::{files, names};
+use syntaur_core::store::claims::Standing;
+use syntaur_core::sys::files;
 
+use crate::context::CallContext;
 use crate::hosts::Reply;
-use crate::scene::Scene;
 
 const DEFAULT_CALLS: u64 = 50;
 const DEFAULT_BYTES: u64 = 200_000;
 
-pub fn count(scene: &Scene, output_bytes: usize, reply: &mut Reply) {
-    let working = scene.own_work().filter(|(_, binding)| binding.standing == Standing::Working);
+pub fn count(context: &CallContext, output_bytes: usize, reply: &mut Reply) {
+    let working = context.own_work().filter(|(_, binding)| binding.standing == Standing::Working);
     let stamps_of = |folder: std::path::PathBuf| {
         [ASSIGNMENT, PLAN, SCRATCHPAD, HANDOFF, DECISIONS]
             .map(|name| files::stamp(&folder.join(name)))
     };
     let stamps: String = working.flat_map(|(dir, _)| stamps_of(dir.path())).flatten().collect();
-    let session = scene
+    let session = context
         .session
         .as_ref()
-        .filter(|_| !stamps.is_empty() && scene.policy().level(Guard::Checkpoint) != Level::Off);
+        .filter(|_| !stamps.is_empty() && context.policy().level(Guard::Checkpoint) != Level::Off);
     let Some(session) = session else { return };
-    let max_calls = scene.policy().limit(Guard::Checkpoint, DEFAULT_CALLS, |setting| setting.calls);
-    let max_bytes = scene.policy().limit(Guard::Checkpoint, DEFAULT_BYTES, |setting| setting.bytes);
+    let max_calls =
+        context.policy().limit(Guard::Checkpoint, DEFAULT_CALLS, |setting| setting.calls);
+    let max_bytes =
+        context.policy().limit(Guard::Checkpoint, DEFAULT_BYTES, |setting| setting.bytes);
     let records = names::fingerprint(stamps.as_bytes());
     let mut due = None;
     let counted = session.update_note("checkpoint", |note| {

@@ -3,32 +3,31 @@
 
 use std::time::Duration;
 
-use syntaur_core::Result;
-use syntaur_core::brief::{self, Brief, news};
-use syntaur_core::claims::{Binding, Standing};
-use syntaur_core::files::Patience;
-use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, PLAN};
-use syntaur_core::records::plan;
-use syntaur_core::sessions::Session;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir, PLAN};
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::store::Store;
+use syntaur_core::store::claims::{Binding, Standing};
+use syntaur_core::store::sessions::Session;
+use syntaur_core::sys::files::LockWait;
+use syntaur_core::views::brief::{self, Brief, news};
+use syntaur_core::{Result, ops};
 
 use crate::automation::background::RecordChange;
+use crate::context::CallContext;
 use crate::effects::Message;
 use crate::guards::{Judgement, content};
 use crate::hosts::Reply;
 use crate::isolate;
-use crate::scene::Scene;
 
 /// Hosts give SessionEnd little more than a second.
-const PATIENCE: Patience = Patience::UpTo(Duration::from_millis(400));
+const LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_millis(400));
 /// Claude Code puts a preview in place of 10 KB.
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_BRIEFS: usize = 3;
 
-pub fn store_of(scene: &Scene, dir: &AssignmentDir) -> Result<Store> {
-    let mut store = Store::open(scene.env, Some(&dir.mission.parent))?;
-    store.patience = PATIENCE;
+pub fn store_of(context: &CallContext, dir: &AssignmentDir) -> Result<Store> {
+    let mut store = Store::open(context.env, Some(&dir.mission.parent))?;
+    store.lock_wait = LOCK_WAIT;
     Ok(store)
 }
 
@@ -40,21 +39,21 @@ fn boundary_of(binding: &Binding) -> String {
     format!("Syntaur: {}", binding.advice().or(of_claim.ok()).unwrap_or_default())
 }
 
-pub fn boundaries(scene: &Scene) -> String {
-    scene.bindings().iter().take(10).map(boundary_of).collect::<Vec<_>>().join("\n")
+pub fn boundaries(context: &CallContext) -> String {
+    context.bindings().iter().take(10).map(boundary_of).collect::<Vec<_>>().join("\n")
 }
 
 /// An orchestrator's several briefs share the room of one.
-pub fn briefs(scene: &Scene) -> String {
-    let own: Vec<_> = scene.own_work().collect();
+pub fn briefs(context: &CallContext) -> String {
+    let own: Vec<_> = context.own_work().collect();
     if own.is_empty() || own.len() > MAX_BRIEFS {
         let hint =
             if own.is_empty() { "" } else { "\n`syntaur brief SLUG` says where each stands." };
-        return boundaries(scene) + hint;
+        return boundaries(context) + hint;
     }
     let brief = |(dir, binding): &(&AssignmentDir, &Binding)| {
-        let read = || Brief::of(&store_of(scene, dir)?, dir, Some(scene.origin.host));
-        scene.session.as_ref().map(|session| news::unheard(session, dir));
+        let read = || Brief::of(&store_of(context, dir)?, dir, Some(context.origin.host));
+        context.session.as_ref().map(|session| news::unheard(session, dir));
         match read() {
             Ok(brief) => {
                 let boundary = binding.advice().unwrap_or_else(|| {
@@ -69,14 +68,14 @@ pub fn briefs(scene: &Scene) -> String {
 }
 
 /// A subagent shares its parent's session, and must not take what is meant for the parent.
-pub fn pass_on_news(scene: &Scene, reply: &mut Reply) {
-    let Some(session) = scene.session.as_ref().filter(|_| !scene.origin.is_subagent) else {
+pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
+    let Some(session) = context.session.as_ref().filter(|_| !context.origin.is_subagent) else {
         return;
     };
     let fits = |reply: &Reply, item: &str| {
         reply.text.is_empty() || reply.text.len() + item.len() <= MAX_REPLY_BYTES
     };
-    for (dir, _) in scene.own_work() {
+    for (dir, _) in context.own_work() {
         let mut items = news::unheard(session, dir).into_iter().peekable();
         while let Some(item) = items.next_if(|item| fits(reply, item)) {
             reply.tell_model(&format!("Syntaur: {item}"));
@@ -96,8 +95,8 @@ pub fn pass_on_news(scene: &Scene, reply: &mut Reply) {
     }
 }
 
-pub fn what_to_keep(scene: &Scene) -> String {
-    let names: Vec<_> = scene.own_work().map(|(dir, _)| dir.to_string()).collect();
+pub fn what_to_keep(context: &CallContext) -> String {
+    let names: Vec<_> = context.own_work().map(|(dir, _)| dir.to_string()).collect();
     if names.is_empty() {
         return String::new();
     }
@@ -110,9 +109,9 @@ pub fn what_to_keep(scene: &Scene) -> String {
     )
 }
 
-pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
-    let own: Vec<_> = scene.own_work().collect();
-    let cwd = scene.resolve(&scene.origin.cwd);
+pub fn save_plan(context: &CallContext, text: &str, reply: &mut Reply) {
+    let own: Vec<_> = context.own_work().collect();
+    let cwd = context.resolve(&context.origin.cwd);
     let here: Vec<_> =
         own.iter().filter(|(_, binding)| cwd.starts_with(&binding.workspace)).collect();
     // A worktree lies inside the main checkout.
@@ -126,15 +125,15 @@ pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
     };
     let message = Message { kind: Message::RECORD, text: text.to_owned(), dir: None };
     let judgement =
-        Judgement { findings: content::check_message(scene.state, scene.policy(), &message) };
+        Judgement { findings: content::check_message(context.state, context.policy(), &message) };
     if judgement.verdict() > Verdict::Warn {
         return reply.tell_model(&format!(
             "{}\nThe plan was not saved. Pipe it to `syntaur plan - --status approved` without that.",
             judgement.message()
         ));
     }
-    reply.tell_model(&match isolate::attempt(scene.state, "plan", || {
-        plan::save_approved(&store_of(scene, dir)?, dir, text)
+    reply.tell_model(&match isolate::attempt(context.state, "plan", || {
+        ops::records::save_approved_plan(&store_of(context, dir)?, dir, text)
     }) {
         Ok(()) => format!("Syntaur: the approved plan is saved in {}.", dir.file(PLAN).display()),
         Err(cause) => format!(
@@ -144,14 +143,14 @@ pub fn save_plan(scene: &Scene, text: &str, reply: &mut Reply) {
 }
 
 /// A session that made no call under a claim leaves no entry.
-pub fn note_departure(scene: &Scene, session: &Session) -> Result<()> {
+pub fn note_departure(context: &CallContext, session: &Session) -> Result<()> {
     for (claim, _) in
         session.claims().into_iter().filter(|(_, standing)| *standing == Standing::Working)
     {
-        let host = scene.origin.host.title();
+        let host = context.origin.host.title();
         let Some(text) = brief::departure::note(session, host, &claim) else { continue };
         let dir = &claim.assignment;
-        RecordChange::Progress(text).make(&store_of(scene, dir)?, dir)?;
+        RecordChange::Progress(text).make(&store_of(context, dir)?, dir)?;
     }
     Ok(())
 }

@@ -5,44 +5,44 @@ mod continuity;
 mod session;
 mod tool;
 
-use syntaur_core::notify::Outbox;
-use syntaur_core::sessions::journal::Entry;
+use syntaur_core::store::outbox::Outbox;
+use syntaur_core::store::sessions::journal::Entry;
 
+use crate::context::CallContext;
 use crate::hosts::{Call, Event, Reply};
-use crate::scene::Scene;
 use crate::{automation, isolate};
 
-pub fn handle(scene: &Scene, call: &Call, send: &mut dyn FnMut(&Reply)) {
+pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) {
     let mut entry = Entry::new(&call.name);
     let mut reply = Reply::default();
     match &call.event {
-        Event::BeforeTool(tool) => reply = tool::before(scene, tool, &mut entry),
-        Event::AfterTool(tool) => reply = tool::after(scene, tool, &mut entry),
-        Event::SessionStart(start) => reply = session::start(scene, *start),
-        Event::SessionEnd { cleared } => reply = session::end(scene, *cleared),
-        Event::SubagentStart => reply.tell_model(&continuity::boundaries(scene)),
-        Event::BeforeCompaction => reply.tell_model(&continuity::what_to_keep(scene)),
-        Event::Waiting(why) => automation::announce_waiting(scene, why),
-        Event::TurnEnd => automation::budget::check(scene, true, &mut reply),
+        Event::BeforeTool(tool) => reply = tool::before(context, tool, &mut entry),
+        Event::AfterTool(tool) => reply = tool::after(context, tool, &mut entry),
+        Event::SessionStart(start) => reply = session::start(context, *start),
+        Event::SessionEnd { cleared } => reply = session::end(context, *cleared),
+        Event::SubagentStart => reply.tell_model(&continuity::boundaries(context)),
+        Event::BeforeCompaction => reply.tell_model(&continuity::what_to_keep(context)),
+        Event::Waiting(why) => automation::announce_waiting(context, why),
+        Event::TurnEnd => automation::budget::check(context, true, &mut reply),
         Event::Other => {}
     }
     if matches!(call.event, Event::BeforeTool(_) | Event::AfterTool(_) | Event::SessionStart(_)) {
-        isolate::survive(scene.state, "settings", || {
-            automation::report_settings(scene, &mut reply);
+        isolate::survive(context.state, "settings", || {
+            automation::report_settings(context, &mut reply);
         });
     }
     send(&reply);
     if !matches!(call.event, Event::BeforeTool(_))
-        && let Err(error) = Outbox::new(scene.state).start_delivery(scene.env)
-        && scene.is_first_time(&["delivery"])
+        && let Err(error) = Outbox::new(context.state).start_delivery(context.env)
+        && context.is_first_time(&["delivery"])
     {
-        scene.state.record_failure("notify", &error.to_string());
+        context.state.record_failure("notify", &error.to_string());
     }
-    let Some(session) = &scene.session else { return };
-    let _ = isolate::attempt(scene.state, "journal", || {
+    let Some(session) = &context.session else { return };
+    let _ = isolate::attempt(context.state, "journal", || {
         // A session that was running before the plugin was loaded has had no SessionStart.
         if session.journal(&entry)? && session.presence().is_none() {
-            session.record(&session::presence(scene, session))?;
+            session.record(&session::presence(context, session))?;
         }
         Ok::<_, syntaur_core::Error>(())
     });

@@ -1,36 +1,37 @@
 //! The start and the end of a session.
 
-use syntaur_core::claims::{self, Arrival, Start};
-use syntaur_core::document::markdown::flattened;
-use syntaur_core::sessions::{self, Presence, Session};
+use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::ops;
+use syntaur_core::ops::claims::{Arrival, Start};
+use syntaur_core::store::sessions::{Presence, Session};
 
 use super::continuity;
 use crate::automation::background::RecordChange;
+use crate::context::CallContext;
 use crate::hosts::Reply;
-use crate::scene::Scene;
 use crate::{automation, isolate};
 
-pub fn presence(scene: &Scene, session: &Session) -> Presence {
-    let origin = scene.origin;
+pub fn presence(context: &CallContext, session: &Session) -> Presence {
+    let origin = context.origin;
     let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
-    let process = sessions::host_process(origin.host, scene.env);
+    let process = origin.host.process(context.env);
     let transcript = origin.transcript.clone().filter(|_| !origin.is_subagent);
     Presence { transcript, ..Presence::new(session.id(), Some(origin.host), start_dir, process) }
 }
 
-pub fn start(scene: &Scene, start: Start) -> Reply {
-    let Some(session) = &scene.session else { return Reply::default() };
-    let presence = presence(scene, session);
-    let dirs = [presence.start_dir.as_path(), &scene.origin.cwd];
-    let arrive = || claims::arrive(scene.locator(), session, &presence, start, &dirs);
+pub fn start(context: &CallContext, start: Start) -> Reply {
+    let Some(session) = &context.session else { return Reply::default() };
+    let presence = presence(context, session);
+    let dirs = [presence.start_dir.as_path(), &context.origin.cwd];
+    let arrive = || ops::claims::arrive(context.locator(), session, &presence, start, &dirs);
     let Arrival { adopted, lost, undecided, failures } =
-        isolate::attempt(scene.state, "session start", arrive).unwrap_or_default();
+        isolate::attempt(context.state, "session start", arrive).unwrap_or_default();
     for failure in failures {
-        scene.state.record_failure("session start", &failure.to_string());
+        context.state.record_failure("session start", &failure.to_string());
     }
     if let Some(dir) = adopted.as_ref().filter(|it| it.has_default_name).map(|it| &it.assignment) {
-        let _ = isolate::attempt(scene.state, "session start", || {
-            RecordChange::NameAssignee.make(&continuity::store_of(scene, dir)?, dir)
+        let _ = isolate::attempt(context.state, "session start", || {
+            RecordChange::NameAssignee.make(&continuity::store_of(context, dir)?, dir)
         });
     }
 
@@ -57,13 +58,13 @@ pub fn start(scene: &Scene, start: Start) -> Reply {
         .chain(doubts)
         .for_each(|line| reply.tell_user(&flattened(&line)));
     losses.for_each(|line| reply.tell_model(&line));
-    reply.tell_model(&continuity::briefs(scene));
+    reply.tell_model(&continuity::briefs(context));
     reply
 }
 
-pub fn end(scene: &Scene, cleared: bool) -> Reply {
-    if let Some(session) = &scene.session {
-        let now = presence(scene, session);
+pub fn end(context: &CallContext, cleared: bool) -> Reply {
+    if let Some(session) = &context.session {
+        let now = presence(context, session);
         // Codex reports an end a minute late, when another process may have resumed the session.
         let has_moved_on = |known: &Presence| {
             now.process.is_some()
@@ -73,13 +74,13 @@ pub fn end(scene: &Scene, cleared: bool) -> Reply {
         let known = session.presence();
         if !known.as_ref().is_some_and(has_moved_on) {
             let last = Presence { process: now.process.clone(), ..known.unwrap_or(now) };
-            let _ = isolate::attempt(scene.state, "session end", || {
-                claims::depart(session, last, cleared)
+            let _ = isolate::attempt(context.state, "session end", || {
+                ops::claims::depart(session, last, cleared)
             });
-            let _ = isolate::attempt(scene.state, "progress", || {
-                continuity::note_departure(scene, session)
+            let _ = isolate::attempt(context.state, "progress", || {
+                continuity::note_departure(context, session)
             });
-            automation::budget::check(scene, true, &mut Reply::default());
+            automation::budget::check(context, true, &mut Reply::default());
         }
     }
     Reply::default()

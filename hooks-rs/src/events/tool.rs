@@ -3,37 +3,39 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use syntaur_core::derived;
-use syntaur_core::env::Host;
-use syntaur_core::files::Patience;
-use syntaur_core::names::shell_path;
+use syntaur_core::format::names;
+use syntaur_core::format::names::shell_path;
+use syntaur_core::format::secrets::redacted;
+use syntaur_core::hosts::Host;
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::ops;
 use syntaur_core::policy::Guard;
-use syntaur_core::secrets::redacted;
-use syntaur_core::sessions::journal::{self, Entry, Verdict};
 use syntaur_core::store::Store;
-use syntaur_core::time::Timestamp;
+use syntaur_core::store::sessions::journal::{self, Entry};
+use syntaur_core::sys::files::LockWait;
+use syntaur_core::sys::time::Timestamp;
 
 use super::{checkpoint, continuity};
+use crate::context::CallContext;
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::guards::boundaries::approvals;
 use crate::hosts::{self, Reply, Tool};
-use crate::scene::Scene;
 use crate::{automation, isolate};
 
 const MAX_REPEATED_BYTES: usize = 4000;
-const REBUILD_PATIENCE: Patience = Patience::UpTo(Duration::from_secs(2));
+const REBUILD_LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_secs(2));
 
-pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
-    let effects = effects_of(scene, tool);
-    describe(scene, tool, &paths_of(&effects), entry);
-    entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(journal::clip);
+pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
+    let effects = effects_of(context, tool);
+    describe(context, tool, &paths_of(&effects), entry);
+    entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(names::clip);
     entry.programs = journal::bounded(effects.runs.iter().map(|run| redacted(&run.program)));
     entry.unchecked = effects.unchecked;
-    let mut judgement = Judgement::of(scene, &effects);
+    let mut judgement = Judgement::of(context, &effects);
     if judgement.verdict() != Verdict::Deny && !effects.commits.is_empty() {
-        let checked = isolate::survive(scene.state, "before-commit", || {
-            automation::commits::check(scene, &effects)
+        let checked = isolate::survive(context.state, "before-commit", || {
+            automation::commits::check(context, &effects)
         });
         judgement.findings.extend(checked.flatten());
     }
@@ -41,9 +43,9 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
     if judgement.verdict() == Verdict::Warn {
         judgement
             .findings
-            .retain(|found| scene.is_first_time(&[found.guard, &found.rule, &found.identity]));
+            .retain(|found| context.is_first_time(&[found.guard, &found.rule, &found.identity]));
     }
-    let cannot_ask = judgement.verdict() == Verdict::Ask && !hosts::can_ask(scene.origin.host);
+    let cannot_ask = judgement.verdict() == Verdict::Ask && !hosts::can_ask(context.origin.host);
     entry.verdict = Some(if cannot_ask { Verdict::Deny } else { judgement.verdict() });
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
@@ -51,16 +53,16 @@ pub fn before(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
     let mut reply =
         Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() };
     if cannot_ask && !reply.text.contains(approvals::TERMINAL) {
-        reply.tell_model(&in_place_of_asking(scene, tool, &judgement));
+        reply.tell_model(&in_place_of_asking(context, tool, &judgement));
     }
     // The reason for a question goes to the user, and Cursor may drop context at this point.
-    if reply.verdict != Verdict::Ask && scene.origin.host != Host::Cursor {
-        isolate::survive(scene.state, "news", || continuity::pass_on_news(scene, &mut reply));
+    if reply.verdict != Verdict::Ask && context.origin.host != Host::Cursor {
+        isolate::survive(context.state, "news", || continuity::pass_on_news(context, &mut reply));
     }
     reply
 }
 
-fn in_place_of_asking(scene: &Scene, tool: &Tool, judgement: &Judgement) -> String {
+fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement) -> String {
     let lead = "This is the user's to decide, and this host cannot ask them.";
     let holds_secret = judgement.findings.iter().any(|found| found.guard == Guard::Secrets.id());
     match &tool.action {
@@ -68,54 +70,56 @@ fn in_place_of_asking(scene: &Scene, tool: &Tool, judgement: &Judgement) -> Stri
             format!(
                 "{lead} {}: cd {} && {command}",
                 approvals::TERMINAL,
-                shell_path(&scene.origin.cwd)
+                shell_path(&context.origin.cwd)
             )
         }
         _ => format!("{lead} Tell them what you meant to do."),
     }
 }
 
-pub fn after(scene: &Scene, tool: &Tool, entry: &mut Entry) -> Reply {
-    let (changed, since) = changed_paths(scene, tool, entry);
+pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
+    let (changed, since) = changed_paths(context, tool, entry);
     let edited: Vec<&Path> = changed.iter().map(PathBuf::as_path).collect();
     let mut reply = Reply::default();
-    let problems = isolate::attempt(scene.state, "derived files", || follow_edits(scene, &edited));
+    let problems =
+        isolate::attempt(context.state, "derived files", || follow_edits(context, &edited));
     reply.tell_model(&problems.unwrap_or_default().join("\n"));
-    let mut step =
-        |name, step: &dyn Fn(&mut Reply)| isolate::survive(scene.state, name, || step(&mut reply));
+    let mut step = |name, step: &dyn Fn(&mut Reply)| {
+        isolate::survive(context.state, name, || step(&mut reply))
+    };
     // A subagent has a plan and a context of its own, though it shares the session.
-    let is_main_agent = !scene.origin.is_subagent;
+    let is_main_agent = !context.origin.is_subagent;
     if let Action::Plan(plan) = &tool.action
         && is_main_agent
         && !tool.has_failed
     {
-        step("plan", &|reply| continuity::save_plan(scene, plan, reply));
+        step("plan", &|reply| continuity::save_plan(context, plan, reply));
     }
-    step("on-edit", &|reply| automation::edits::run(scene, &edited, since, reply));
-    step("news", &|reply| continuity::pass_on_news(scene, reply));
+    step("on-edit", &|reply| automation::edits::run(context, &edited, since, reply));
+    step("news", &|reply| continuity::pass_on_news(context, reply));
     if is_main_agent {
-        step("checkpoint", &|reply| checkpoint::count(scene, tool.output_bytes, reply));
+        step("checkpoint", &|reply| checkpoint::count(context, tool.output_bytes, reply));
     }
-    step("budget", &|reply| automation::budget::check(scene, false, reply));
+    step("budget", &|reply| automation::budget::check(context, false, reply));
     reply
 }
 
 /// A command is not read again: it has changed the disk and the directory that it was read against.
 /// Also returns when it started.
 fn changed_paths(
-    scene: &Scene,
+    context: &CallContext,
     tool: &Tool,
     entry: &mut Entry,
 ) -> (Vec<PathBuf>, Option<Timestamp>) {
-    let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(scene.session.as_ref());
+    let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(context.session.as_ref());
     let before = call.and_then(|(id, session)| session.recent_entry(id));
     let mut paths: Vec<PathBuf> =
         before.iter().flat_map(|before| &before.paths).map(Into::into).collect();
     let is_complete = before.is_some() && paths.len() < journal::MAX_NAMES;
     if !is_complete && (is_command(tool) || !tool.has_failed) {
-        paths.extend(paths_of(&effects_of(scene, tool)));
+        paths.extend(paths_of(&effects_of(context, tool)));
     }
-    describe(scene, tool, &paths, entry);
+    describe(context, tool, &paths, entry);
     (paths, before.map(|before| before.at))
 }
 
@@ -123,8 +127,8 @@ fn is_command(tool: &Tool) -> bool {
     matches!(tool.action, Action::Shell(_) | Action::PowerShell(_))
 }
 
-fn effects_of(scene: &Scene, tool: &Tool) -> Effects {
-    let effects = isolate::survive(scene.state, "effects", || Effects::of(scene, &tool.action));
+fn effects_of(context: &CallContext, tool: &Tool) -> Effects {
+    let effects = isolate::survive(context.state, "effects", || Effects::of(context, &tool.action));
     effects.unwrap_or_else(|| Effects { unchecked: true, ..Effects::default() })
 }
 
@@ -132,25 +136,25 @@ fn paths_of(effects: &Effects) -> Vec<PathBuf> {
     effects.files.iter().map(|effect| effect.path.clone()).collect()
 }
 
-fn describe(scene: &Scene, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
-    entry.tool = Some(journal::clip(&tool.name));
+fn describe(context: &CallContext, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
+    entry.tool = Some(names::clip(&tool.name));
     entry.paths = journal::bounded(paths.iter().map(|path| redacted(&path.to_string_lossy())));
-    entry.claims = journal::bounded(scene.assignments().map(ToString::to_string));
+    entry.claims = journal::bounded(context.assignments().map(ToString::to_string));
 }
 
 /// Keeps the derived files true after a direct edit. Returns what the edit left unreadable.
-fn follow_edits(scene: &Scene, edited: &[&Path]) -> syntaur_core::Result<Vec<String>> {
+fn follow_edits(context: &CallContext, edited: &[&Path]) -> syntaur_core::Result<Vec<String>> {
     // Only markdown and folders matter, which spares most calls the reading of config.md.
     let may_matter =
         |path: &&Path| path.extension().is_none_or(|kind| kind.eq_ignore_ascii_case("md"));
     if !edited.iter().any(may_matter) {
         return Ok(Vec::new());
     }
-    let mut folders = scene.assignments().map(|dir| dir.mission.parent.as_path());
+    let mut folders = context.assignments().map(|dir| dir.mission.parent.as_path());
     let folder = folders.find(|folder| edited.iter().any(|path| path.starts_with(folder)));
-    let mut store = Store::open(scene.env, folder)?;
-    store.patience = REBUILD_PATIENCE;
-    derived::follow_edits(&store, edited)?;
+    let mut store = Store::open(context.env, folder)?;
+    store.lock_wait = REBUILD_LOCK_WAIT;
+    ops::hand_edits::follow(&store, edited)?;
 
     let mut problems = Vec::new();
     for warning in store.take_warnings() {
@@ -161,7 +165,7 @@ fn follow_edits(scene: &Scene, edited: &[&Path]) -> syntaur_core::Result<Vec<Str
                 ));
             }
             syntaur_core::Error::Io { .. } => {
-                scene.state.record_failure("derived files", &warning.to_string());
+                context.state.record_failure("derived files", &warning.to_string());
             }
             _ => {}
         }

@@ -3,23 +3,23 @@
 use std::path::Path;
 
 use syntaur_core::PROJECT_DIR;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::model::verdict::Verdict;
 
 use super::{Finding, shown};
+use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Extent, Hazard, Operation};
-use crate::scene::Scene;
 
 const DISKS: [&str; 11] =
     ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "mapper", "disk", "rdisk"];
 
-pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let of_hazard = |hazard: &Hazard| match hazard {
         Hazard::ForkBomb => {
             Some(("fork-bomb", "this function starts copies of itself without end".to_owned()))
         }
         Hazard::Format => Some(("format", "this formats a disk".to_owned())),
-        Hazard::Empties(dir) => precious_in(scene, dir),
-        Hazard::CleansNested(dir) => claimed_in(scene, dir),
+        Hazard::Empties(dir) => precious_in(context, dir),
+        Hazard::CleansNested(dir) => claimed_in(context, dir),
     };
     let of_effect = |effect: &Effect| match (&effect.operation, effect.extent) {
         (Operation::Remove, Extent::Tree)
@@ -29,7 +29,7 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
                 .map_or(effect.path.ends_with(PROJECT_DIR), |found| found.is_dir()) =>
         {
             let precious =
-                precious_in(scene, &effect.path).or_else(|| claimed_in(scene, &effect.path));
+                precious_in(context, &effect.path).or_else(|| claimed_in(context, &effect.path));
             precious.filter(|_| !is_moved(effects, &effect.path))
         }
         (Operation::Write(change), _) if *change != Change::Metadata && is_disk(&effect.path) => {
@@ -59,13 +59,13 @@ fn is_moved(effects: &Effects, path: &Path) -> bool {
     effects.files.iter().any(moves_it)
 }
 
-fn precious_in(scene: &Scene, dir: &Path) -> Option<(&'static str, String)> {
-    let holds = |path: &Path| scene.resolve(path).starts_with(dir);
+fn precious_in(context: &CallContext, dir: &Path) -> Option<(&'static str, String)> {
+    let holds = |path: &Path| context.resolve(path).starts_with(dir);
     let (rule, what) = if dir.parent().is_none() {
         ("root", "the whole file system")
-    } else if holds(&scene.env.home) {
+    } else if holds(&context.env.home) {
         ("home", "the home folder")
-    } else if holds(scene.state.root()) || holds(scene.missions_dir()) {
+    } else if holds(context.state.root()) || holds(context.missions_dir()) {
         ("store", "Syntaur's store")
     } else {
         return None;
@@ -73,8 +73,8 @@ fn precious_in(scene: &Scene, dir: &Path) -> Option<(&'static str, String)> {
     Some((rule, format!("clearing {} would destroy {what}", shown(dir))))
 }
 
-fn claimed_in(scene: &Scene, dir: &Path) -> Option<(&'static str, String)> {
-    let claim = scene
+fn claimed_in(context: &CallContext, dir: &Path) -> Option<(&'static str, String)> {
+    let claim = context
         .other_claims()
         .iter()
         .find(|claim| claim.workspace.starts_with(dir) && claim.workspace.exists())?;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use syntaur_core::files;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::model::verdict::Verdict;
+use syntaur_core::sys::files;
 
 use crate::effects::Message;
 

@@ -12,21 +12,22 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub use finding::Finding;
+use syntaur_core::format::names::clip;
+use syntaur_core::format::secrets;
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::secrets;
-use syntaur_core::sessions::journal::{Verdict, clip};
-use syntaur_core::state::State;
+use syntaur_core::store::state::StateDir;
 
+use crate::context::CallContext;
 use crate::effects::Effects;
 use crate::isolate;
-use crate::scene::Scene;
 
 /// A model acts on a few lines, and hosts cut off many.
 const MAX_FINDINGS_SHOWN: usize = 5;
 /// Of one guard, on one call.
 const MAX_FINDINGS: usize = 100;
 
-type Check = fn(&Scene, &Effects) -> Vec<Finding>;
+type Check = fn(&CallContext, &Effects) -> Vec<Finding>;
 
 /// Those that judge a call as a whole. The rest are in `content`.
 const ON_CALLS: [(Guard, Check); 5] = [
@@ -39,7 +40,7 @@ const ON_CALLS: [(Guard, Check); 5] = [
 
 /// Runs one guard unless it is off, and gives its findings the level that the policy sets.
 pub fn graded(
-    state: &State,
+    state: &StateDir,
     policy: &Policy,
     guard: Guard,
     check: impl FnOnce() -> Vec<Finding>,
@@ -63,7 +64,8 @@ pub fn graded(
 
 /// A path, fit for a message.
 fn shown(path: &Path) -> String {
-    clip(&syntaur_core::names::visible(&path.to_string_lossy())).replace(char::is_control, "?")
+    clip(&syntaur_core::format::names::visible(&path.to_string_lossy()))
+        .replace(char::is_control, "?")
 }
 
 #[derive(Debug, Default)]
@@ -72,17 +74,18 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    pub fn of(scene: &Scene, effects: &Effects) -> Self {
+    pub fn of(context: &CallContext, effects: &Effects) -> Self {
         let run = |(guard, check): (Guard, Check)| {
-            graded(scene.state, scene.policy(), guard, || check(scene, effects))
+            graded(context.state, context.policy(), guard, || check(context, effects))
         };
         let mut findings: Vec<_> = ON_CALLS.into_iter().flat_map(run).collect();
         // Reading a huge text may exhaust the memory, which must not cost a denial.
         if findings.iter().all(|found| found.verdict != Verdict::Deny) {
-            let check = || content::check_call(scene, effects);
-            findings.extend(isolate::survive(scene.state, "content", check).into_iter().flatten());
+            let check = || content::check_call(context, effects);
+            findings
+                .extend(isolate::survive(context.state, "content", check).into_iter().flatten());
         }
-        findings.extend(boundaries::approvals::check_always(scene, &effects.runs));
+        findings.extend(boundaries::approvals::check_always(context, &effects.runs));
         Self { findings }
     }
 
@@ -120,8 +123,8 @@ impl Judgement {
 
 #[cfg(test)]
 mod tests {
-    use syntaur_core::env::Env;
-    use syntaur_core::sessions::journal::{Failure, read_lines};
+    use syntaur_core::store::sessions::journal::{Failure, read_lines};
+    use syntaur_core::sys::env::Env;
 
     use super::*;
 
@@ -130,7 +133,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         std::fs::create_dir(home.path().join(".syntaur")).unwrap();
         let env = Env::new(home.path().into(), home.path().into(), Vec::new());
-        let (state, policy) = (State::new(&env), Policy::at(&env, home.path()));
+        let (state, policy) = (StateDir::new(&env), Policy::at(&env, home.path()));
 
         let mut findings = graded(&state, &policy, Guard::Secrets, || panic!("secret text"));
         findings.extend(graded(&state, &policy, Guard::Boundaries, || {

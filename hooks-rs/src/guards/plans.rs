@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
-use syntaur_core::document::Document;
+use syntaur_core::format::document::Document;
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::sessions::journal::Verdict;
 
 use super::{Finding, MAX_FINDINGS, shown};
+use crate::context::CallContext;
 use crate::effects::{Effect, Effects, Extent, Operation};
 use crate::hosts;
-use crate::scene::Scene;
 
 const DEFAULT_FOLDER: &str = ".plans";
 
-pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
-    let policy = scene.policy();
-    let root = policy.root.clone().unwrap_or_else(|| scene.resolve(scene.start_dir()));
+pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
+    let policy = context.policy();
+    let root = policy.root.clone().unwrap_or_else(|| context.resolve(context.start_dir()));
     let is_file_write =
         |effect: &&Effect| effect.operation != Operation::Remove && effect.extent == Extent::Entry;
     let finding = |effect: &Effect| {
         let finding = misplaced(policy, &root, &effect.path, || {
             effect.partial_texts().map(|texts| texts.after.into_owned())
         })?;
-        let is_at_home = effect.path.starts_with(scene.resolve(scene.missions_dir()))
-            || hosts::is_own_file(scene, &effect.path);
-        let advice = scene.assignments().next().map(|_| {
+        let is_at_home = effect.path.starts_with(context.resolve(context.missions_dir()))
+            || hosts::is_own_file(context, &effect.path);
+        let advice = context.assignments().next().map(|_| {
             format!(
                 "{} The assignment's own plan goes in through `syntaur plan -`.",
                 finding.advice
@@ -92,7 +92,9 @@ fn looks_like_plan(path: &Path, text: impl FnOnce() -> Option<String>) -> bool {
         let fields = document.frontmatter().ok()?;
         // `name` alone also opens every skill and agent, which have a `description` too.
         let has = |key| {
-            fields.value(key).is_ok_and(|value| value != syntaur_core::document::value::Value::Null)
+            fields
+                .value(key)
+                .is_ok_and(|value| value != syntaur_core::format::document::value::Value::Null)
         };
         Some(
             ["phases", "master-plan", "phase-id"].into_iter().any(has)

@@ -1,10 +1,11 @@
 //! Guard `question-options`: the "(Recommended)" mark in a question to the user.
 
-use syntaur_core::sessions::journal::{Verdict, clip};
+use syntaur_core::format::names::clip;
+use syntaur_core::model::verdict::Verdict;
 
 use super::Finding;
+use crate::context::CallContext;
 use crate::effects::{Effects, Question};
-use crate::scene::Scene;
 
 const MARK: &str = " (Recommended)";
 const DESTRUCTIVE: [&str; 14] = [
@@ -24,7 +25,7 @@ const DESTRUCTIVE: [&str; 14] = [
     "rm",
 ];
 
-pub fn check(_: &Scene, effects: &Effects) -> Vec<Finding> {
+pub fn check(_: &CallContext, effects: &Effects) -> Vec<Finding> {
     effects.questions.iter().take(16).flat_map(check_question).collect()
 }
 

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use syntaur_core::document::{Document, markdown};
-use syntaur_core::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, RESOURCES};
-use syntaur_core::names::same_word;
-use syntaur_core::sessions::journal::{Verdict, clip};
+use syntaur_core::format::document::{Document, markdown};
+use syntaur_core::format::names::{clip, same_word};
+use syntaur_core::model::layout::{
+    ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, RESOURCES,
+};
+use syntaur_core::model::verdict::Verdict;
 
 use super::{Finding, MAX_FINDINGS, shown};
+use crate::context::CallContext;
 use crate::effects::{Effect, Effects, Extent, Texts};
-use crate::scene::Scene;
 
 const LOGS: [(&str, &str); 2] = [
     (HANDOFF, "syntaur handoff --summary TEXT"),
@@ -23,22 +25,23 @@ const KEPT_BY_THE_CLI: [(&str, &str); 2] = [
     ("assignee", "`syntaur assign --agent NAME` or `syntaur release`"),
 ];
 
-pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let is_markdown = |effect: &Effect| {
         effect.path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md"))
     };
     let candidates =
         effects.files.iter().filter(|effect| effect.extent == Extent::Tree || is_markdown(effect));
     let in_claims =
-        |effect| scene.assignments().flat_map(move |dir| check_effect(scene, dir, effect));
+        |effect| context.assignments().flat_map(move |dir| check_effect(context, dir, effect));
     candidates.flat_map(in_claims).take(MAX_FINDINGS).collect()
 }
 
-fn check_effect(scene: &Scene, dir: &AssignmentDir, effect: &Effect) -> Vec<Finding> {
-    let own = scene.resolve(&dir.path());
+fn check_effect(context: &CallContext, dir: &AssignmentDir, effect: &Effect) -> Vec<Finding> {
+    let own = context.resolve(&dir.path());
     let is_in = |folder: &Path| effect.path.parent() == Some(folder);
-    let is_note =
-        || [RESOURCES, MEMORIES].iter().any(|name| is_in(&scene.resolve(&dir.mission.file(name))));
+    let is_note = || {
+        [RESOURCES, MEMORIES].iter().any(|name| is_in(&context.resolve(&dir.mission.file(name))))
+    };
     let reached = match effect.extent {
         Extent::Tree => [ASSIGNMENT, HANDOFF, DECISIONS]
             .iter()

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use syntaur_core::env::Env;
-use syntaur_core::git::Checkout;
-use syntaur_core::{paths, settings};
+use syntaur_core::hosts::settings_file;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::paths;
 
 use super::inputs::{FileInput, ShellInput};
 use super::is_in_narrow_folder;
 use super::payload::{Payload, Text};
+use crate::context::CallContext;
 use crate::effects::{Action, Change, Operation, Question};
-use crate::scene::Scene;
 
 #[derive(serde::Deserialize)]
 struct Questions {
@@ -66,34 +67,35 @@ fn new_worktree(cwd: &Path, payload: &Payload) -> Action {
     Action::File { readings: vec![folder], operation: Operation::Write(Change::Metadata) }
 }
 
-pub fn is_own_file(scene: &Scene, config: &Path, path: &Path) -> bool {
-    let is_in = |dir: PathBuf| is_in_narrow_folder(scene, path, &dir);
+pub fn is_own_file(context: &CallContext, config: &Path, path: &Path) -> bool {
+    let is_in = |dir: PathBuf| is_in_narrow_folder(context, path, &dir);
     // In a worktree the project's name is the main checkout's, so any project's memory passes.
     let is_memory = || {
-        let inside = path.strip_prefix(scene.resolve(&config.join("projects")));
+        let inside = path.strip_prefix(context.resolve(&config.join("projects")));
         inside.is_ok_and(|inside| inside.iter().nth(1).is_some_and(|name| name == "memory"))
     };
     ["plans", "agent-memory"].map(|name| config.join(name)).into_iter().any(is_in)
         || is_memory()
-        || scene.env.path("CLAUDE_CODE_TMPDIR").is_some_and(is_in)
-        || configured_folders(scene, config).any(is_in)
+        || context.env.path("CLAUDE_CODE_TMPDIR").is_some_and(is_in)
+        || configured_folders(context, config).any(is_in)
 }
 
-fn configured_folders(scene: &Scene, config: &Path) -> impl Iterator<Item = PathBuf> {
-    let project = scene.start_dir();
+fn configured_folders(context: &CallContext, config: &Path) -> impl Iterator<Item = PathBuf> {
+    let project = context.start_dir();
     let files = [
         config.join("settings.json"),
         project.join(".claude/settings.json"),
         project.join(".claude/settings.local.json"),
     ];
-    let all = files.into_iter().filter_map(|file| settings::read(&file).ok());
+    let all = files.into_iter().filter_map(|file| settings_file::read(&file).ok());
     all.flat_map(move |settings| {
-        let folder = move |key| {
-            Some(
-                project
-                    .join(paths::expand_home(Path::new(settings[key].as_str()?), &scene.env.home)),
-            )
-        };
+        let folder =
+            move |key| {
+                Some(project.join(paths::expand_home(
+                    Path::new(settings[key].as_str()?),
+                    &context.env.home,
+                )))
+            };
         ["plansDirectory", "autoMemoryDirectory"].into_iter().filter_map(folder)
     })
 }

@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use syntaur_core::env::Env;
-use syntaur_core::paths;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::paths;
 
 use super::inputs::{FileInput, ShellInput};
 use super::payload::Payload;

@@ -13,12 +13,13 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 pub use claude::WORKTREES as CLAUDE_WORKTREES;
 pub use reply::{Reply, can_ask, render, render_denial};
-use syntaur_core::claims::Start;
-use syntaur_core::env::{Env, Host};
+use syntaur_core::hosts::Host;
+use syntaur_core::ops::claims::Start;
+use syntaur_core::sys::env::Env;
 
 use self::payload::{Payload, Text};
+use crate::context::{CallContext, Origin};
 use crate::effects::Action;
-use crate::scene::{Origin, Scene};
 
 /// One payload, with nothing of its host's format left in it.
 #[derive(Debug)]
@@ -145,23 +146,23 @@ fn tool(
 }
 
 /// Whether `path` is one of the plan, memory or scratch files that the host has its agent write.
-pub fn is_own_file(scene: &Scene, path: &Path) -> bool {
-    let origin = scene.origin;
-    let config = origin.host.config_dir(scene.env);
-    let is_in = |dir: &Path| is_in_narrow_folder(scene, path, dir);
+pub fn is_own_file(context: &CallContext, path: &Path) -> bool {
+    let origin = context.origin;
+    let config = origin.host.config_dir(context.env);
+    let is_in = |dir: &Path| is_in_narrow_folder(context, path, dir);
     origin.scratch_dir.as_deref().is_some_and(is_in)
         || match origin.host {
-            Host::Claude => claude::is_own_file(scene, &config, path),
+            Host::Claude => claude::is_own_file(context, &config, path),
             Host::Codex => is_in(&config.join("memories")),
             Host::Cursor => is_in(&config.join("plans")),
-            Host::OpenCode => is_in(&scene.env.home.join(".local/share/opencode/plans")),
+            Host::OpenCode => is_in(&context.env.home.join(".local/share/opencode/plans")),
         }
 }
 
 /// For folders that come from settings or variables: one that holds the home would open everything.
-pub fn is_in_narrow_folder(scene: &Scene, path: &Path, dir: &Path) -> bool {
-    let resolved = dir.is_absolute().then(|| scene.resolve(dir));
+pub fn is_in_narrow_folder(context: &CallContext, path: &Path, dir: &Path) -> bool {
+    let resolved = dir.is_absolute().then(|| context.resolve(dir));
     resolved.is_some_and(|dir| {
-        path.starts_with(&dir) && !scene.resolve(&scene.env.home).starts_with(&dir)
+        path.starts_with(&dir) && !context.resolve(&context.env.home).starts_with(&dir)
     })
 }

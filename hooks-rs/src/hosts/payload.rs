@@ -41,7 +41,7 @@ pub struct Payload<'a> {
 
 impl<'a> Payload<'a> {
     pub fn parse(text: &'a str) -> Result<Self, String> {
-        let text = text.trim_start_matches(syntaur_core::files::BOM);
+        let text = text.trim_start_matches(syntaur_core::sys::files::BOM);
         serde_json::from_str(text).map_err(|error| describe("the payload", &error))
     }
 

@@ -2,8 +2,8 @@
 //! key, and an `allow` would skip the user's own permission prompt.
 
 use serde_json::{Map, Value, json};
-use syntaur_core::env::Host;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::hosts::Host;
+use syntaur_core::model::verdict::Verdict;
 
 use super::{Call, Event};
 
@@ -23,7 +23,7 @@ impl Reply {
     }
 
     pub fn tell_user(&mut self, text: &str) {
-        add_line(&mut self.notice, &syntaur_core::names::visible(text));
+        add_line(&mut self.notice, &syntaur_core::format::names::visible(text));
     }
 }
 

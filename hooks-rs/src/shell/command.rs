@@ -214,7 +214,7 @@ impl Shell<'_> {
 
     /// Sends `text` to a file, as a redirect or `tee` does.
     pub(super) fn pour(&mut self, path: &str, text: &Stream, appends: bool) {
-        if syntaur_core::paths::is_stream(path.as_ref()) {
+        if syntaur_core::sys::paths::is_stream(path.as_ref()) {
             return;
         }
         let mut whole =

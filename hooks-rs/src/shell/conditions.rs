@@ -108,7 +108,7 @@ impl Shell<'_> {
                 let holds = if op == "-s" {
                     found.len() > 0
                 } else {
-                    syntaur_core::platform::is_executable(&found)
+                    syntaur_core::sys::platform::is_executable(&found)
                 };
                 Some(holds).filter(|holds| {
                     *holds || self.effects.files.is_empty() && !self.disk.is_disturbed

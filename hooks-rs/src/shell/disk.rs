@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use syntaur_core::files;
-use syntaur_core::paths::Resolver;
+use syntaur_core::sys::files;
+use syntaur_core::sys::paths::Resolver;
 
 use super::budget::{Budget, MAX_EXPANSION, PER_SYSTEM_CALL};
 use super::stream::Stream;

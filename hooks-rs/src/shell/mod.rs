@@ -25,8 +25,8 @@ mod words;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use syntaur_core::env::Env;
-use syntaur_core::paths::Resolver;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::paths::Resolver;
 
 use self::disk::Disk;
 use self::flow::{Jump, Status};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use syntaur_core::env::Env;
+use syntaur_core::sys::env::Env;
 
 use super::Shell;
 use super::budget::{MAX_SOURCE_BYTES, PER_COMMAND};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use syntaur_core::{PROJECT_DIR, paths};
+use syntaur_core::PROJECT_DIR;
+use syntaur_core::sys::paths;
 
 use super::Shell;
 use super::disk::{Entry, Kind};

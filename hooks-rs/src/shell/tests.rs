@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use syntaur_core::env::Env;
+use syntaur_core::sys::env::Env;
 
 use super::{powershell, programs};
 use crate::effects::{Effect, Effects, Extent, Hazard, Operation};
@@ -36,7 +36,12 @@ impl Tree {
     }
 
     fn read(&self, command: &str) -> Effects {
-        super::effects(&self.env, &syntaur_core::paths::Resolver::default(), &self.env.cwd, command)
+        super::effects(
+            &self.env,
+            &syntaur_core::sys::paths::Resolver::default(),
+            &self.env.cwd,
+            command,
+        )
     }
 
     /// `x/**` is a whole tree, `x/?` some files in it, and `x…` a path that starts so.

@@ -3,8 +3,8 @@
 use std::fs::File;
 
 use serde_json::{Value, json};
-use syntaur_core::lifecycle::Verb;
-use syntaur_core::status::Status;
+use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::model::status::Status;
 
 use super::client::{Dashboard, Response, SCHEMA};
 use crate::servers::fake_tmux;

@@ -10,7 +10,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const MANUAL: [&str; 3] = ["README.md", "CHANGELOG.md", "docs"];
 /// What agents read.
 pub const AGENT_TEXTS: [&str; 6] =
-    ["skills", "references", "plugin-claude", "plugin-codex", "cli/install", "core/templates"];
+    ["skills", "references", "plugin-claude", "plugin-codex", "install/src", "core/templates"];
 
 pub struct Page {
     /// From the top of the repository.

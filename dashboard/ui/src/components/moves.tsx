@@ -37,7 +37,7 @@ function askWhy(work: Work, command: string, action: string, question: string): 
 
 function offerToForce(work: Work, error: unknown): void {
   const failure = failureOf(error);
-  if (!failure.error.includes("unticked")) {
+  if (failure.kind !== "unticked") {
     refuse(failure);
     return;
   }

@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use syntaur_core::claims::Binding;
-use syntaur_core::git::Checkout;
-use syntaur_core::layout::AssignmentDir;
-use syntaur_core::names::shell_word;
-use syntaur_core::sessions::journal::clip;
+use syntaur_core::format::names::{clip, shell_word};
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::store::claims::Binding;
+use syntaur_core::sys::git::Checkout;
 
 use super::Rule;
+use crate::context::CallContext;
 use crate::effects::{Change, Effect, Extent, Operation};
 use crate::guards::shown;
 use crate::hosts;
-use crate::scene::Scene;
 
-pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) {
+pub fn explain(context: &CallContext, effect: &Effect, rule: &Rule) -> (String, String) {
     let (path, named) = (shown(&effect.path), shown(&effect.named));
     let is_plain = effect.path == path_clean::clean(&effect.named);
     let via = if is_plain { String::new() } else { format!(" (named as {named})") };
@@ -24,8 +23,8 @@ pub fn explain(scene: &Scene, effect: &Effect, rule: &Rule) -> (String, String) 
         (operation, Extent::Prefix) => format!("{} a path that starts with", operation.verb()),
         (operation, _) => operation.verb().to_owned(),
     };
-    let (why, instead) = reason(scene, &effect.path, rule);
-    let damaged = scene.bindings().iter().find_map(|binding| {
+    let (why, instead) = reason(context, &effect.path, rule);
+    let damaged = context.bindings().iter().find_map(|binding| {
         binding.advice().map(|advice| clip(&advice)).filter(|_| is_about_place(rule))
     });
     (format!("you may not {verb} {path}{via}: {why}."), damaged.unwrap_or(instead))
@@ -35,11 +34,11 @@ fn is_about_place(rule: &Rule) -> bool {
     !matches!(rule, Rule::AdapterFile | Rule::HostSettings | Rule::OtherWorktree(_))
 }
 
-fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
+fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
     let fixed = |why: &str, instead: &str| (why.to_owned(), instead.to_owned());
     let held = |what: &str, other: &AssignmentDir| {
         let instead = "To tell its agent something, use `syntaur memory NAME TEXT`.";
-        (format!("it is in the {what} of {other}"), format!("{} {instead}", open_places(scene)))
+        (format!("it is in the {what} of {other}"), format!("{} {instead}", open_places(context)))
     };
     match rule {
         Rule::MissionFile => fixed(
@@ -56,7 +55,7 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
             "it is part of Syntaur's store".to_owned(),
             format!(
                 "{} The rest of the store changes through `syntaur` commands.",
-                open_places(scene)
+                open_places(context)
             ),
         ),
         Rule::ProjectState => fixed(
@@ -75,11 +74,11 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
             "it is a worktree outside your workspace".to_owned(),
             format!(
                 "{} Work there, not in a worktree of Claude Code's; ExitWorktree leaves one.",
-                open_places(scene)
+                open_places(context)
             ),
         ),
         _ => {
-            let twin = twin_in_worktree(scene, path);
+            let twin = twin_in_worktree(context, path);
             let twin = twin
                 .map(|twin| format!("That is the main checkout; your copy is {}.", shown(&twin)));
             // `allow` takes no pattern, so a name that is not known yet needs its folder.
@@ -88,29 +87,29 @@ fn reason(scene: &Scene, path: &Path, rule: &Rule) -> (String, String) {
                 "If the task needs it, `syntaur allow {}` puts that to the user; do not write it another way.",
                 shell_word(&shown(known.unwrap_or(path)))
             );
-            let has_record = scene.bindings().iter().any(|binding| binding.record.is_some());
+            let has_record = context.bindings().iter().any(|binding| binding.record.is_some());
             let ask = if has_record {
                 &ask
             } else {
                 "If the task needs it, ask the user; do not write it another way."
             };
-            let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(scene)));
+            let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(context)));
             ("it is outside your workspace".to_owned(), instead)
         }
     }
 }
 
-fn open_places(scene: &Scene) -> String {
+fn open_places(context: &CallContext) -> String {
     let place = |binding: &Binding| {
         let (dir, workspace) = (binding.assignment.as_ref().ok()?, shown(&binding.workspace));
         Some(format!("For {dir} you may write in {workspace} and {}.", shown(&dir.path())))
     };
-    scene.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
+    context.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
 }
 
 /// The same file in the agent's own worktree, if `path` is in the main checkout.
-pub fn twin_in_worktree(scene: &Scene, path: &Path) -> Option<PathBuf> {
-    scene.checkouts().iter().filter(|own| own.is_linked_worktree()).find_map(|checkout| {
+pub fn twin_in_worktree(context: &CallContext, path: &Path) -> Option<PathBuf> {
+    context.checkouts().iter().filter(|own| own.is_linked_worktree()).find_map(|checkout| {
         let inside = path.strip_prefix(checkout.repository()).ok()?;
         let is_main = Checkout::containing(path).is_some_and(|found| !found.is_linked_worktree());
         let is_project_file =

@@ -9,26 +9,27 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use syntaur_core::PROJECT_DIR;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::model::layout::is_derived_note;
+use syntaur_core::model::verdict::Verdict;
 pub use zones::Rule;
 
 use super::{Finding, MAX_FINDINGS, shown};
+use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Extent, Operation, Run};
-use crate::scene::Scene;
 
 /// Of a folder of notes that is removed or copied whole.
 const MAX_NOTES_SEEN: usize = 2000;
 
-pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
-    let mut findings = approvals::check(scene, &effects.runs);
-    findings.extend(effects.runs.iter().find_map(|run| in_main_checkout(scene, run)));
+pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
+    let mut findings = approvals::check(context, &effects.runs);
+    findings.extend(effects.runs.iter().find_map(|run| in_main_checkout(context, run)));
     if effects.files.is_empty() {
         return findings;
     }
-    let boundary = Boundary::new(scene);
+    let boundary = Boundary::new(context);
     let denial = |effect| {
         let (rule, reached) = Some(boundary.judge(effect)).filter(|(rule, _)| !rule.allows())?;
-        let (problem, advice) = advice::explain(scene, reached.as_ref().unwrap_or(effect), &rule);
+        let (problem, advice) = advice::explain(context, reached.as_ref().unwrap_or(effect), &rule);
         Some(Finding::new(rule.id(), Verdict::Deny, problem, advice).at(&effect.path))
     };
     findings.extend(effects.files.iter().filter_map(denial).take(MAX_FINDINGS));
@@ -36,11 +37,12 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
 }
 
 /// Builds and tests that run there say nothing of the agent's own changes.
-fn in_main_checkout(scene: &Scene, run: &Run) -> Option<Finding> {
-    let is_inside = |dir: &Path| scene.bindings().iter().any(|own| dir.starts_with(&own.workspace));
+fn in_main_checkout(context: &CallContext, run: &Run) -> Option<Finding> {
+    let is_inside =
+        |dir: &Path| context.bindings().iter().any(|own| dir.starts_with(&own.workspace));
     let dir = run.dir.as_deref().filter(|dir| run.program != "syntaur" && !is_inside(dir))?;
-    let dir = Some(scene.resolve(dir)).filter(|dir| !is_inside(dir))?;
-    let twin = advice::twin_in_worktree(scene, &dir)?;
+    let dir = Some(context.resolve(dir)).filter(|dir| !is_inside(dir))?;
+    let twin = advice::twin_in_worktree(context, &dir)?;
     let problem = format!(
         "this command runs in the main checkout, {}, which has none of your changes.",
         shown(&dir)
@@ -53,13 +55,13 @@ fn in_main_checkout(scene: &Scene, run: &Run) -> Option<Finding> {
 }
 
 pub struct Boundary<'a> {
-    scene: &'a Scene<'a>,
+    context: &'a CallContext<'a>,
     zones: zones::Zones<'a>,
 }
 
 impl<'a> Boundary<'a> {
-    pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, zones: zones::Zones::new(scene) }
+    pub fn new(context: &'a CallContext<'a>) -> Self {
+        Self { context, zones: zones::Zones::new(context) }
     }
 
     /// The rule that decides on `effect`, and the part of a tree that it is about.
@@ -75,12 +77,12 @@ impl<'a> Boundary<'a> {
 
     fn rule_for(&self, effect: &Effect) -> Rule {
         let path = &effect.path;
-        if self.scene.bindings().is_empty() {
+        if self.context.bindings().is_empty() {
             return Rule::NoClaim;
         }
         match (effect.extent, self.zones.rule_at(path)) {
             (Extent::Entry, rule) if rule.allows() => {
-                protected::check(self.scene, effect).unwrap_or(rule)
+                protected::check(self.context, effect).unwrap_or(rule)
             }
             (Extent::Prefix, _) => {
                 let mut example = path.clone().into_os_string();
@@ -99,7 +101,7 @@ impl<'a> Boundary<'a> {
 
     /// A workspace may be one folder of a larger repository.
     fn is_own_repository(&self, effect: &Effect) -> bool {
-        let mut own = self.scene.checkouts().iter();
+        let mut own = self.context.checkouts().iter();
         effect.operation == Operation::Write(Change::Git)
             && own.any(|git| git.top == effect.path || git.git_dir == effect.path)
     }
@@ -117,7 +119,8 @@ impl<'a> Boundary<'a> {
                 Vec::new()
             };
         }
-        let workspaces = self.scene.bindings().iter().map(|own| self.scene.resolve(&own.workspace));
+        let workspaces =
+            self.context.bindings().iter().map(|own| self.context.resolve(&own.workspace));
         let in_project = |dir: PathBuf| {
             [PROJECT_DIR]
                 .into_iter()
@@ -126,7 +129,7 @@ impl<'a> Boundary<'a> {
         };
         let mut paths: Vec<_> =
             workspaces.flat_map(in_project).chain(self.zones.roots().cloned()).collect();
-        paths.extend(self.scene.other_claims().iter().map(|claim| claim.workspace.clone()));
+        paths.extend(self.context.other_claims().iter().map(|claim| claim.workspace.clone()));
         let mut dirs: Vec<_> =
             (*rule == Rule::SharedNotes).then(PathBuf::new).into_iter().collect();
         let mut seen = 0;
@@ -139,9 +142,8 @@ impl<'a> Boundary<'a> {
             {
                 seen += 1;
                 let inside = dir.join(entry.file_name());
-                paths.extend(
-                    zones::is_derived(&entry.file_name()).then(|| effect.path.join(&inside)),
-                );
+                paths
+                    .extend(is_derived_note(&entry.file_name()).then(|| effect.path.join(&inside)));
                 dirs.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then_some(inside));
             }
         }

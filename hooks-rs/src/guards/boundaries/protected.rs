@@ -4,46 +4,45 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
-use syntaur_core::env::Host;
-use syntaur_core::{adapters, settings};
+use syntaur_core::hosts::{Host, adapter_files, settings_file};
 
 use super::Rule;
+use crate::context::CallContext;
 use crate::effects::Effect;
-use crate::scene::Scene;
-
-const PROJECT_SETTINGS: [&str; 5] = [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".cursor/hooks.json",
-];
-const USER_SETTINGS: [(Host, &str); 2] =
-    [(Host::Claude, "settings.json"), (Host::Codex, "config.toml")];
 
 /// The files that [`check`] looks after, relative to a project.
 pub fn project_files() -> impl Iterator<Item = &'static str> {
-    adapters::OWNED_FILES.into_iter().chain([adapters::AGENTS_FILE]).chain(PROJECT_SETTINGS)
+    adapter_files::OWNED_FILES
+        .into_iter()
+        .chain([adapter_files::AGENTS_FILE])
+        .chain(project_settings())
 }
 
-pub fn check(scene: &Scene, effect: &Effect) -> Option<Rule> {
-    let is = |file: &str| is_project_file(scene, effect, file);
-    let is_user_settings = |(host, name): (Host, &str)| {
-        effect.path.ends_with(name)
-            && effect.path == scene.resolve(&host.config_dir(scene.env).join(name))
+fn project_settings() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(|host| host.profile().project_settings).copied()
+}
+
+pub fn check(context: &CallContext, effect: &Effect) -> Option<Rule> {
+    let is = |file: &str| is_project_file(context, effect, file);
+    let is_user_settings = |host: Host| {
+        host.profile().user_settings.is_some_and(|name| {
+            effect.path.ends_with(name)
+                && effect.path == context.resolve(&host.config_dir(context.env).join(name))
+        })
     };
-    if adapters::OWNED_FILES.into_iter().any(is) {
+    if adapter_files::OWNED_FILES.into_iter().any(is) {
         return Some(Rule::AdapterFile);
     }
-    if is(adapters::AGENTS_FILE) {
+    if is(adapter_files::AGENTS_FILE) {
         let texts = effect.texts()?;
-        let block = adapters::block_in(&texts.before)?;
+        let block = adapter_files::block_in(&texts.before)?;
         return (!texts.after.contains(&texts.before[block])).then_some(Rule::AdapterFile);
     }
-    if PROJECT_SETTINGS.into_iter().any(is) || USER_SETTINGS.into_iter().any(is_user_settings) {
+    if project_settings().any(is) || Host::ALL.into_iter().any(is_user_settings) {
         let texts = effect.texts()?;
-        let [before, after] = [&*texts.before, &texts.after]
-            .map(|text| Switches::of(&settings::parse(&effect.named, text).unwrap_or_default()));
+        let [before, after] = [&*texts.before, &texts.after].map(|text| {
+            Switches::of(&settings_file::parse(&effect.named, text).unwrap_or_default())
+        });
         let is_weaker = !after.off.is_subset(&before.off) || !before.on.is_subset(&after.on);
         return is_weaker.then_some(Rule::HostSettings);
     }
@@ -52,7 +51,7 @@ pub fn check(scene: &Scene, effect: &Effect) -> Option<Rule> {
 
 /// Whether the effect is on `file` in a folder whose settings this session reads. The same name
 /// deeper in the tree is somebody's test fixture.
-fn is_project_file(scene: &Scene, effect: &Effect, file: &str) -> bool {
+fn is_project_file(context: &CallContext, effect: &Effect, file: &str) -> bool {
     let file = Path::new(file);
     let project_of = |path: &Path| {
         let mut names = path.iter().rev();
@@ -61,12 +60,14 @@ fn is_project_file(scene: &Scene, effect: &Effect, file: &str) -> bool {
             .rev()
             .all(|wanted| names.next().is_some_and(|name| name.eq_ignore_ascii_case(wanted)));
         matches
-            .then(|| path.ancestors().nth(file.iter().count()).map(|dir| scene.resolve(dir)))
+            .then(|| path.ancestors().nth(file.iter().count()).map(|dir| context.resolve(dir)))
             .flatten()
     };
     [&effect.path, &effect.named].into_iter().filter_map(|path| project_of(path)).any(|project| {
-        let workspaces = scene.bindings().iter().map(|binding| binding.workspace.as_path());
-        workspaces.chain([scene.start_dir()]).any(|dir| scene.resolve(dir).starts_with(&project))
+        let workspaces = context.bindings().iter().map(|binding| binding.workspace.as_path());
+        workspaces
+            .chain([context.start_dir()])
+            .any(|dir| context.resolve(dir).starts_with(&project))
     })
 }
 

@@ -4,13 +4,16 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use syntaur_core::PROJECT_DIR;
-use syntaur_core::claims::Binding;
-use syntaur_core::git::{self, Checkout};
-use syntaur_core::layout::{AssignmentDir, MEMORIES, MissionDir, RESOURCES};
-use syntaur_core::{paths, worktrees};
+use syntaur_core::model::layout::{
+    AssignmentDir, MEMORIES, MissionDir, RESOURCES, is_derived_in_mission, is_derived_note,
+    worktrees_folder,
+};
+use syntaur_core::store::claims::Binding;
+use syntaur_core::sys::git::{self, Checkout};
+use syntaur_core::sys::paths;
 
+use crate::context::CallContext;
 use crate::hosts;
-use crate::scene::Scene;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -82,17 +85,17 @@ enum Zone<'a> {
 }
 
 pub struct Zones<'a> {
-    scene: &'a Scene<'a>,
+    context: &'a CallContext<'a>,
     /// For each claim. Of two zones with one root, the later counts.
     claims: Vec<Vec<(PathBuf, Zone<'a>)>>,
 }
 
 impl<'a> Zones<'a> {
-    pub fn new(scene: &'a Scene<'a>) -> Self {
+    pub fn new(context: &'a CallContext<'a>) -> Self {
         let of_claim = |binding: &'a Binding| {
             let mut zones = vec![
                 (binding.workspace.clone(), Zone::Workspace),
-                (scene.state.root().to_owned(), Zone::Store),
+                (context.state.root().to_owned(), Zone::Store),
             ];
             if let Ok(dir) = &binding.assignment {
                 let mission = &dir.mission;
@@ -104,14 +107,14 @@ impl<'a> Zones<'a> {
                     (dir.path(), Zone::Assignment),
                 ]);
             } else {
-                zones.push((scene.missions_dir().to_owned(), Zone::Missions));
+                zones.push((context.missions_dir().to_owned(), Zone::Missions));
             }
             // These were resolved when the user allowed them; a link put there since leads nowhere.
             let allowed = binding.record.iter().flat_map(|claim| &claim.allowed);
-            let resolved = zones.into_iter().map(|(root, zone)| (scene.resolve(&root), zone));
+            let resolved = zones.into_iter().map(|(root, zone)| (context.resolve(&root), zone));
             resolved.chain(allowed.map(|path| (path.clone(), Zone::Allowed))).collect()
         };
-        Self { scene, claims: scene.bindings().iter().map(of_claim).collect() }
+        Self { context, claims: context.bindings().iter().map(of_claim).collect() }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &PathBuf> {
@@ -120,12 +123,14 @@ impl<'a> Zones<'a> {
 
     /// Whether a path that starts with the text of `prefix` could be in an open zone.
     pub fn may_lead_somewhere_open(&self, prefix: &Path) -> bool {
-        let scene = self.scene;
-        let config = scene.origin.host.config_dir(scene.env);
+        let context = self.context;
+        let config = context.origin.host.config_dir(context.env);
         let elsewhere =
             ["/tmp".into(), config.join("plans"), config.join("projects"), config.join("memories")];
-        let elsewhere =
-            elsewhere.into_iter().chain(scene.env.path("TMPDIR")).map(|dir| scene.resolve(&dir));
+        let elsewhere = elsewhere
+            .into_iter()
+            .chain(context.env.path("TMPDIR"))
+            .map(|dir| context.resolve(&dir));
         let open = self.roots().filter(|root| self.rule_at(root).allows()).cloned();
         open.chain(elsewhere)
             .chain(["/dev/fd".into(), "/dev/null".into()])
@@ -147,7 +152,7 @@ impl<'a> Zones<'a> {
         let inside = path.strip_prefix(root).unwrap_or(path);
         match zone {
             Zone::Assignment => Rule::OwnAssignment,
-            Zone::Notes if inside.iter().any(is_derived) => Rule::Derived,
+            Zone::Notes if inside.iter().any(is_derived_note) => Rule::Derived,
             Zone::Notes => Rule::SharedNotes,
             Zone::Missions => in_missions(root, inside),
             Zone::Mission(dir) => in_missions(&dir.parent, &Path::new(&dir.slug).join(inside)),
@@ -163,22 +168,22 @@ impl<'a> Zones<'a> {
     }
 
     fn rule_elsewhere(&self, path: &Path) -> Rule {
-        let scene = self.scene;
-        let tmp = scene.resolve(Path::new("/tmp"));
-        let tmpdir = scene.env.var_os("TMPDIR").map(Path::new);
+        let context = self.context;
+        let tmp = context.resolve(Path::new("/tmp"));
+        let tmpdir = context.env.var_os("TMPDIR").map(Path::new);
         if paths::is_stream(path) {
             Rule::Temporary
         } else if path.starts_with(&tmp)
-            || tmpdir.is_some_and(|dir| hosts::is_in_narrow_folder(scene, path, dir))
+            || tmpdir.is_some_and(|dir| hosts::is_in_narrow_folder(context, path, dir))
         {
             self.anothers_worktree(&tmp, path).unwrap_or(Rule::Temporary)
-        } else if scene.checkouts().iter().any(|own| is_git_bookkeeping(own, path)) {
+        } else if context.checkouts().iter().any(|own| is_git_bookkeeping(own, path)) {
             Rule::GitBookkeeping
-        } else if hosts::is_own_file(scene, path) {
+        } else if hosts::is_own_file(context, path) {
             Rule::HostFiles
         } else {
             let siblings =
-                path.ancestors().find(|dir| dir.ends_with(worktrees::folder("".as_ref())));
+                path.ancestors().find(|dir| dir.ends_with(worktrees_folder("".as_ref())));
             siblings.and_then(|root| self.anothers_worktree(root, path)).unwrap_or(Rule::Outside)
         }
     }
@@ -188,12 +193,12 @@ impl<'a> Zones<'a> {
         let nested =
             path.ancestors().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
         let recorded =
-            |dir: &Path| self.scene.other_claims().iter().find(|claim| claim.workspace == dir);
+            |dir: &Path| self.context.other_claims().iter().find(|claim| claim.workspace == dir);
         let claimed = nested.filter_map(|dir| match recorded(dir) {
             Some(claim) => Some(claim.assignment.clone()),
-            None => self.scene.locator().in_folder(dir, None)?.assignment.ok(),
+            None => self.context.locator().in_folder(dir, None)?.assignment.ok(),
         });
-        let is_ours = |dir: &AssignmentDir| self.scene.assignments().any(|own| own == dir);
+        let is_ours = |dir: &AssignmentDir| self.context.assignments().any(|own| own == dir);
         claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
     }
 }
@@ -213,10 +218,6 @@ fn is_project_state(inside: &Path, path: &Path) -> bool {
             })
 }
 
-pub fn is_derived(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b"_")
-}
-
 /// Why a path among the missions is closed.
 fn in_missions(root: &Path, inside: &Path) -> Rule {
     let names: Vec<&OsStr> = inside.iter().collect();
@@ -224,7 +225,7 @@ fn in_missions(root: &Path, inside: &Path) -> Rule {
         .then(|| AssignmentDir::from_path(&root.join(names[..3].iter().collect::<PathBuf>())));
     match (names.as_slice(), assignment.flatten()) {
         (_, Some(other)) => Rule::OtherAssignment(other),
-        ([_, name], _) if is_derived(name) || *name == "manifest.md" => Rule::Derived,
+        ([_, name], _) if is_derived_in_mission(name) => Rule::Derived,
         ([_, name], _)
             if ["mission.md", "agent.md", "claude.md"]
                 .iter()

@@ -1,7 +1,7 @@
 //! Guard `unpinned-actions`: a tag can be moved to other code, and a commit cannot.
 
+use syntaur_core::format::names::clip;
 use syntaur_core::policy::Guard;
-use syntaur_core::sessions::journal::clip;
 
 use super::written::{Hit, Written, lines_of};
 use crate::guards::Finding;

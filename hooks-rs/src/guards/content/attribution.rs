@@ -1,7 +1,7 @@
 //! Guard `attribution`: history that credits an agent. To name a product is not to credit it.
 
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::sessions::journal::Verdict;
 
 use super::written::{is_allowed, lines_of};
 use crate::effects::Message;

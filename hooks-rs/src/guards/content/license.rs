@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
+use syntaur_core::hosts::settings_file;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::{files, settings};
+use syntaur_core::sys::files;
 
 use super::written::{Hit, Written, lines_of};
 use crate::effects::holes;
@@ -70,7 +71,7 @@ impl Header {
     /// With the configured identifier, or else the one in the project's manifest.
     fn line(&self, policy: &Policy) -> Option<String> {
         let declared = |(name, pointers): (&str, &[&str])| {
-            let manifest = settings::read(&policy.root.as_ref()?.join(name)).ok()?;
+            let manifest = settings_file::read(&policy.root.as_ref()?.join(name)).ok()?;
             pointers
                 .iter()
                 .find_map(|pointer| Some(manifest.pointer(pointer)?.as_str()?.to_owned()))

@@ -15,12 +15,12 @@ mod written;
 
 pub use secrets::is_test_data;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::state::State;
+use syntaur_core::store::state::StateDir;
 pub use written::{Draft, Written};
 
 use super::{Finding, graded};
+use crate::context::CallContext;
 use crate::effects::{Change, Effects, Message, Operation};
-use crate::scene::Scene;
 
 /// Of the files that one command copies or edits in place, whose text has to be read from disk.
 const MAX_FILES_READ: usize = 16;
@@ -48,7 +48,7 @@ const ON_MESSAGES: [(Guard, MessageCheck); 3] = [
     (Guard::Rules, rules::check_message),
 ];
 
-pub fn check_file(state: &State, file: &Written) -> Vec<Finding> {
+pub fn check_file(state: &StateDir, file: &Written) -> Vec<Finding> {
     let run = |(guard, check): (Guard, TextCheck)| {
         graded(state, file.policy, guard, || {
             if file.policy.excludes(guard, file.path) { Vec::new() } else { check(file) }
@@ -60,7 +60,7 @@ pub fn check_file(state: &State, file: &Written) -> Vec<Finding> {
 /// Finds the secrets that a commit added and that `present_text` no longer holds. What the other
 /// guards object to does no harm once it is gone from the file.
 pub fn check_past(
-    state: &State,
+    state: &StateDir,
     file: &Written,
     present_text: impl FnOnce() -> String,
 ) -> Vec<Finding> {
@@ -70,14 +70,14 @@ pub fn check_past(
     graded(state, file.policy, Guard::Secrets, || secrets::check_past(file, present_text))
 }
 
-pub fn check_message(state: &State, policy: &Policy, message: &Message) -> Vec<Finding> {
+pub fn check_message(state: &StateDir, policy: &Policy, message: &Message) -> Vec<Finding> {
     ON_MESSAGES
         .into_iter()
         .flat_map(|(guard, check)| graded(state, policy, guard, || check(policy, message)))
         .collect()
 }
 
-pub(super) fn check_call(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+pub(super) fn check_call(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut files_read = 0;
     for effect in &effects.files {
@@ -86,25 +86,25 @@ pub(super) fn check_call(scene: &Scene, effects: &Effects) -> Vec<Finding> {
             Operation::Write(Change::Copy { .. } | Change::Sed { .. })
         ));
         let Some(draft) = Draft::of(effect, files_read <= MAX_FILES_READ) else { continue };
-        let policy = scene.policy_for(effect.path.parent().unwrap_or(&effect.path));
+        let policy = context.policy_for(effect.path.parent().unwrap_or(&effect.path));
         let file = Written {
             siblings: &effects.files,
-            ..Written::new(scene.env, &policy, &effect.path, &draft)
+            ..Written::new(context.env, &policy, &effect.path, &draft)
         };
-        findings.extend(check_file(scene.state, &file));
+        findings.extend(check_file(context.state, &file));
     }
     for message in &effects.messages {
         let policy = message
             .dir
             .as_deref()
-            .map_or_else(|| scene.policy().clone(), |dir| scene.policy_for(dir));
-        findings.extend(check_message(scene.state, &policy, message));
+            .map_or_else(|| context.policy().clone(), |dir| context.policy_for(dir));
+        findings.extend(check_message(context.state, &policy, message));
     }
-    findings.extend(graded(scene.state, scene.policy(), Guard::Secrets, || {
-        secrets::commits::check(scene, effects)
+    findings.extend(graded(context.state, context.policy(), Guard::Secrets, || {
+        secrets::commits::check(context, effects)
     }));
-    findings.extend(graded(scene.state, scene.policy(), Guard::Rules, || {
-        rules::check_commands(scene.policy(), &effects.runs)
+    findings.extend(graded(context.state, context.policy(), Guard::Rules, || {
+        rules::check_commands(context.policy(), &effects.runs)
     }));
     findings
 }

@@ -1,8 +1,8 @@
 //! Guard `rule-budget`: a rule that is always loaded is paid for in every session.
 
-use syntaur_core::instructions::Instructions;
+use syntaur_core::format::token_estimate;
+use syntaur_core::hosts::instructions::Instructions;
 use syntaur_core::policy::Guard;
-use syntaur_core::tokens;
 
 use super::written::{Hit, Written};
 use crate::guards::Finding;
@@ -22,12 +22,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
     let Some(folder) = folder else { return Vec::new() };
     let cost = |text: &str| {
         let rule = Instructions::parse(file.path, text);
-        let is_always = if folder.ends_with(".claude/rules") {
-            rule.claude_scope().is_none()
-        } else {
-            rule.always_applies() && rule.globs("pathFilter").is_none_or(|globs| globs.is_empty())
-        };
-        is_always.then(|| tokens::estimate(rule.body()) as u64)
+        rule.is_always_loaded_from(folder).then(|| token_estimate::estimate(rule.body()) as u64)
     };
     let limit = file.policy.limit(Guard::RuleBudget, DEFAULT_TOKENS, |setting| setting.tokens);
     let cost = cost(file.text())

@@ -4,21 +4,22 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use syntaur_core::env::{Env, Host};
-use syntaur_core::git::Git;
-use syntaur_core::paths::Resolver;
+use syntaur_core::hosts::Host;
 use syntaur_core::policy::rules::{READY_MADE, Target};
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::state::State;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::Git;
+use syntaur_core::sys::paths::Resolver;
 
 use super::{
     Draft, Example, Written, actions, attribution, dependencies, eval, license, rule_budget,
     secrets,
 };
+use crate::context::CallContext;
 use crate::effects::Effects;
 use crate::guards::{Finding, Judgement, plans, questions};
 use crate::hosts::{self, Event};
-use crate::scene::Scene;
 
 const SETTINGS: &str = "guards:
   license-header: {identifier: MIT, exclude: [vendor]}
@@ -63,9 +64,9 @@ impl Project {
         let payload = json!({"hook_event_name": "PreToolUse", "cwd": self.env.cwd, "tool_name": tool, "tool_input": input});
         let call = hosts::read(host, &self.env, payload.to_string().as_bytes()).unwrap();
         let Event::BeforeTool(tool) = &call.event else { unreachable!() };
-        let (state, resolver) = (State::new(&self.env), Resolver::default());
-        let scene = Scene::new(&self.env, &state, &resolver, &call.origin);
-        Judgement::of(&scene, &Effects::of(&scene, &tool.action)).findings
+        let (state, resolver) = (StateDir::new(&self.env), Resolver::default());
+        let context = CallContext::new(&self.env, &state, &resolver, &call.origin);
+        Judgement::of(&context, &Effects::of(&context, &tool.action)).findings
     }
 
     fn run(&self, command: &str) -> Vec<Finding> {
@@ -90,7 +91,7 @@ impl Project {
             ("dd", self.run(&format!("dd of='{name}' <<'END'\n{text}END"))),
             ("install", self.run(&format!("install -m 600 /dev/stdin '{name}' <<'END'\n{text}END"))),
             ("shell patch", self.run(&format!("apply_patch <<'END'\n{envelope}\nEND"))),
-            ("check", super::check_file(&State::new(&self.env), &Written::new(&self.env, &policy, &path, &draft))),
+            ("check", super::check_file(&StateDir::new(&self.env), &Written::new(&self.env, &policy, &path, &draft))),
         ]
     }
 }
@@ -307,7 +308,7 @@ fn an_edit_is_judged_in_the_file_around_it() {
 #[test]
 fn a_finding_survives_a_long_run_of_anything() {
     let project = Project::new();
-    let (policy, state) = (Policy::at(&project.env, &project.env.cwd), State::new(&project.env));
+    let (policy, state) = (Policy::at(&project.env, &project.env.cwd), StateDir::new(&project.env));
     let runs = ["<<", "<<AA ", "/", "=/[\\\n", "\"", "\"#{", "%w(", "eval(x)\n", "://a:", "é\\é"];
     for (name, run) in ["a.rb", "a.js"].into_iter().flat_map(|name| runs.map(|run| (name, run))) {
         let text = format!("eval(x)\n{}", run.repeat(200_000 / run.len()));

@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use syntaur_core::env::Env;
-use syntaur_core::files::BOM;
-use syntaur_core::git::FileVersion;
+use syntaur_core::model::verdict::Verdict;
 pub(super) use syntaur_core::policy::exemptions::{is_allowed, line_around};
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::files::BOM;
+use syntaur_core::sys::git::FileVersion;
 
 use crate::effects::{Change, Effect, Extent, Operation, Texts, notebook, unix};
 use crate::guards::{Finding, MAX_FINDINGS, shown};
@@ -81,11 +81,12 @@ impl<'a> Draft<'a> {
                 (before, copied_from) = (after.to_string(), Some(from.clone()));
             }
             Change::Hunks { moved_from: Some(from), .. } if !is_fragment => {
-                before = unix(syntaur_core::files::read(from).unwrap_or_default()).into_owned();
+                before =
+                    unix(syntaur_core::sys::files::read(from).unwrap_or_default()).into_owned();
             }
             Change::Cell { is_code, replaces, .. } => {
                 let old = replaces.as_ref().and_then(|id| {
-                    notebook::find_cell(&syntaur_core::files::read(&effect.path).ok()?, id)
+                    notebook::find_cell(&syntaur_core::sys::files::read(&effect.path).ok()?, id)
                 });
                 is_prose = is_code.or(old.as_ref().map(|cell| cell.is_code)) == Some(false);
                 let old = old.filter(|cell| cell.is_code != is_prose);

@@ -69,9 +69,7 @@ export function AssignmentPage({
   );
   return (
     <div class="page">
-      <LoadFailure loaded={loaded}>
-        {loaded.failure?.error.includes("assignment.md:") && edit}
-      </LoadFailure>
+      <LoadFailure loaded={loaded}>{loaded.failure?.kind === "malformed" && edit}</LoadFailure>
       {work && (
         <>
           <PageHeader

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use serde_json::Value;
-use syntaur_core::settings;
+use syntaur_core::hosts::settings_file;
 
 use super::{Entry, Kind, host_of};
 
 /// `None` if it is no manifest.
 pub fn read(path: &Path, name: &str, text: &str) -> Option<Vec<Entry>> {
-    let parsed = || settings::parse(path, text).unwrap_or_default();
+    let parsed = || settings_file::parse(path, text).unwrap_or_default();
     let lines = || {
         text.lines()
             .filter_map(|line| line.split(" #").next())

@@ -5,8 +5,8 @@ mod manifests;
 
 use std::collections::HashSet;
 
+use syntaur_core::format::names::clip;
 use syntaur_core::policy::Guard;
-use syntaur_core::sessions::journal::clip;
 
 use super::written::{Hit, Written};
 use crate::guards::{Finding, MAX_FINDINGS};

@@ -4,20 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use syntaur_core::Result;
-use syntaur_core::git::{Changes, Checkout, FileVersion};
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
-use syntaur_core::sessions::journal::Verdict;
+use syntaur_core::sys::git::{Changes, Checkout, FileVersion};
 
 use super::{added, findings_in_history};
+use crate::context::CallContext;
 use crate::effects::{Effects, Staged};
 use crate::guards::content::{Draft, Written};
 use crate::guards::{Finding, MAX_FINDINGS};
-use crate::scene::Scene;
 
 const ADVICE: &str = "Nothing was committed. Take it out of the file and stage that again, or unstage the file in \
                       a call of its own. If it is no secret, end the line with the comment `syntaur:allow secrets`.";
 
-pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
+pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let dirs: BTreeSet<_> = effects.commits.iter().filter_map(|it| it.dir.as_deref()).collect();
     // What a merge brings in is in the history already.
     let is_own_work = |checkout: &Checkout| !checkout.git_dir.join("MERGE_HEAD").exists();
@@ -25,11 +25,11 @@ pub fn check(scene: &Scene, effects: &Effects) -> Vec<Finding> {
     // If git cannot list the changes, it will not commit them either.
     let versions = checkouts.flat_map(|checkout| committed(&checkout, effects).unwrap_or_default());
     let judge = |version: FileVersion| {
-        let policy = scene.policy_for(version.path.parent().unwrap_or(&version.path));
+        let policy = context.policy_for(version.path.parent().unwrap_or(&version.path));
         let text = version.text().ok().flatten();
         let text = text.filter(|_| !policy.excludes(Guard::Secrets, &version.path))?;
         let draft = Draft::of_version(&version, &policy, &text);
-        let file = Written::new(scene.env, &policy, &version.path, &draft);
+        let file = Written::new(context.env, &policy, &version.path, &draft);
         Some(findings_in_history(&file, added(&file), ADVICE))
     };
     let findings = versions.filter_map(judge).flatten();

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use syntaur_core::git::{Checkout, Ignores};
-use syntaur_core::paths;
 use syntaur_core::store::Store;
+use syntaur_core::sys::git::{Checkout, Ignores};
+use syntaur_core::sys::paths;
 
 use crate::guards::content::Written;
 

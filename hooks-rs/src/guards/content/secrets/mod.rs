@@ -5,9 +5,9 @@ mod exposure;
 
 use std::collections::HashSet;
 
+use syntaur_core::format::secrets::{Secret, find, find_all};
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::{Guard, Policy};
-use syntaur_core::secrets::{Secret, find, find_all};
-use syntaur_core::sessions::journal::Verdict;
 
 use self::exposure::Exposure;
 pub use self::exposure::is_test_data;

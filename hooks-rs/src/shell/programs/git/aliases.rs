@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use syntaur_core::git;
+use syntaur_core::sys::git;
 
 use super::Git;
 use crate::effects::holes;

@@ -8,7 +8,7 @@ mod verbs;
 
 use std::path::PathBuf;
 
-use syntaur_core::git::Checkout;
+use syntaur_core::sys::git::Checkout;
 
 use self::verbs::Reach;
 use super::Writes::By;

@@ -1,0 +1,57 @@
+//! What the terminal says to do about an error.
+
+use syntaur_core::error::{Error, Thing, WorkName};
+use syntaur_core::format::names;
+
+pub fn for_error(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::NotFound { kind, similar, .. } => {
+            names::suggestion(similar).unwrap_or_else(|| how_to_find(*kind).to_owned())
+        }
+        Error::AlreadyExists { .. } => {
+            "choose another name, or give this one its own --slug".to_owned()
+        }
+        Error::Ambiguous { .. } => "choose one with --mission".to_owned(),
+        Error::Held { work, .. } => {
+            format!(
+                "if that agent is gone, run `syntaur release {}` first, or add --force",
+                work.as_args()
+            )
+        }
+        Error::WrongState { action, work, ways_out, .. } => out_of_state(action, work, ways_out),
+        Error::Unticked { work, criteria } => format!(
+            "tick each that holds, as in `syntaur criteria tick {} {}`, or let a person judge: `syntaur review {}`",
+            criteria.first()?.0,
+            work.as_flags(),
+            work.as_args()
+        ),
+        Error::Stale { .. } => "that version was kept; run the command again".to_owned(),
+        Error::NeedsUser { .. } => "ask the user to run this in their own terminal".to_owned(),
+        Error::Io { .. }
+        | Error::Malformed { .. }
+        | Error::Database { .. }
+        | Error::Invalid { .. }
+        | Error::Refused { .. } => error.advice()?.text,
+    })
+}
+
+fn how_to_find(kind: Thing) -> &'static str {
+    match kind {
+        Thing::Mission => "create it with `syntaur create-mission TITLE`",
+        Thing::Assignment => "`syntaur list` shows those that exist",
+        Thing::Playbook => "`syntaur list-playbooks` shows those that exist",
+        Thing::Resource | Thing::Memory => "`syntaur search` looks through the notes",
+        Thing::TrackedSession => "`syntaur track-server --list` shows those that are tracked",
+    }
+}
+
+fn out_of_state(action: &str, work: &WorkName, ways_out: &[&str]) -> String {
+    match ways_out {
+        [] if action == "grab" => format!("first run `syntaur start {} --force`", work.as_args()),
+        [] => "config.md has no transition out of that status; --force moves it anyway".to_owned(),
+        [first, ..] if action == "grab" => {
+            format!("first run `syntaur {first} {}`", work.as_args())
+        }
+        _ => format!("from that status, the commands are `{}`", ways_out.join("`, `")),
+    }
+}

@@ -1,0 +1,19 @@
+//! Cursor.
+
+use super::Profile;
+
+pub const PROFILE: Profile = Profile {
+    id: "cursor",
+    title: "Cursor",
+    config_dir: |env| env.home.join(".cursor"),
+    process: |_| None,
+    session_variable: None,
+    shell_signs: &["CURSOR_AGENT"],
+    can_ask: false,
+    announces_clearing: true,
+    mission_instructions: None,
+    project_settings: &[".cursor/hooks.json"],
+    user_settings: None,
+    setup_command: "setup-adapter cursor",
+    after_setup: "and restart Cursor",
+};

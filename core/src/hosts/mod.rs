@@ -1,0 +1,105 @@
+//! The programs that run coding agents. All that this crate knows of one is in its own file.
+
+pub mod adapter_files;
+mod claude;
+mod codex;
+mod cursor;
+pub mod instructions;
+mod opencode;
+pub mod settings_file;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sys::env::Env;
+use crate::sys::platform::Process;
+
+/// Names the session of an agent whose host has no variable of its own for that.
+pub const SESSION_VARIABLE: &str = "SYNTAUR_SESSION_ID";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Host {
+    Claude,
+    Codex,
+    Cursor,
+    OpenCode,
+}
+
+/// The facts about one host.
+pub struct Profile {
+    /// The name of its executable, which is also the default name of its agents.
+    id: &'static str,
+    title: &'static str,
+    config_dir: fn(&Env) -> PathBuf,
+    /// Finds the process whose end is the end of a session, from that session's hook or shell.
+    process: fn(&Env) -> Option<Process>,
+    /// The variable in which an agent's shell has the id of its session.
+    pub session_variable: Option<&'static str>,
+    /// Further variables that are set only in an agent's shell.
+    shell_signs: &'static [&'static str],
+    /// Whether a hook can have the host put a question to the user.
+    pub can_ask: bool,
+    /// Whether, on `/clear`, the old session is ended before the new one starts.
+    pub announces_clearing: bool,
+    /// The file in a mission that has instructions for this host alone.
+    pub mission_instructions: Option<&'static str>,
+    /// The files in a project that can turn its hooks off.
+    pub project_settings: &'static [&'static str],
+    /// The file in its configuration folder that can turn its hooks off.
+    pub user_settings: Option<&'static str>,
+    /// The `syntaur` command that brings the hook to this host.
+    pub setup_command: &'static str,
+    /// What the user has to do after that command, before the hook runs.
+    pub after_setup: &'static str,
+}
+
+impl Host {
+    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Cursor, Self::OpenCode];
+
+    pub fn profile(self) -> &'static Profile {
+        match self {
+            Self::Claude => &claude::PROFILE,
+            Self::Codex => &codex::PROFILE,
+            Self::Cursor => &cursor::PROFILE,
+            Self::OpenCode => &opencode::PROFILE,
+        }
+    }
+
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|host| host.id() == id)
+    }
+
+    pub fn id(self) -> &'static str {
+        self.profile().id
+    }
+
+    pub fn title(self) -> &'static str {
+        self.profile().title
+    }
+
+    pub fn config_dir(self, env: &Env) -> PathBuf {
+        (self.profile().config_dir)(env)
+    }
+
+    pub fn process(self, env: &Env) -> Option<Process> {
+        (self.profile().process)(env)
+    }
+}
+
+/// Lists the variables that name a session, each with the host that sets it.
+pub fn session_variables() -> impl Iterator<Item = (&'static str, Option<Host>)> {
+    let own = |host: Host| Some((host.profile().session_variable?, Some(host)));
+    Host::ALL.into_iter().filter_map(own).chain([(SESSION_VARIABLE, None)])
+}
+
+/// Whether an agent is running this process, in a host that names its session or not.
+pub fn is_agents_shell(env: &Env) -> bool {
+    let signs = Host::ALL.into_iter().flat_map(|host| host.profile().shell_signs).copied();
+    session_variables().map(|(name, _)| name).chain(signs).any(|name| env.var(name).is_some())
+}
+
+fn process_in(env: &Env, variable: &str) -> Option<Process> {
+    env.var(variable)?.parse().ok().map(Process::with_pid)
+}

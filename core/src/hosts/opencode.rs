@@ -1,0 +1,20 @@
+//! OpenCode.
+
+use super::Profile;
+
+pub const PROFILE: Profile = Profile {
+    id: "opencode",
+    title: "OpenCode",
+    config_dir: |env| env.config_home().join("opencode"),
+    process: |env| super::process_in(env, "OPENCODE_PID"),
+    // Our plugin there sets the variable that any host may use.
+    session_variable: None,
+    shell_signs: &[],
+    can_ask: false,
+    announces_clearing: true,
+    mission_instructions: None,
+    project_settings: &[],
+    user_settings: None,
+    setup_command: "setup-adapter opencode",
+    after_setup: "and restart OpenCode",
+};

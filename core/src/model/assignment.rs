@@ -1,0 +1,85 @@
+//! assignment.md: the only truth about a piece of work.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::format::document::{Document, Frontmatter, markdown};
+use crate::model::layout::AssignmentDir;
+use crate::model::status::{Priority, Status};
+use crate::sys::time::Timestamp;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Workspace {
+    /// A path or a URL.
+    pub repository: Option<String>,
+    pub worktree_path: Option<String>,
+    pub branch: Option<String>,
+    pub parent_branch: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub dir: AssignmentDir,
+    pub id: Option<String>,
+    pub title: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub created: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
+    pub assignee: Option<String>,
+    pub depends_on: Vec<String>,
+    /// Only while it is blocked: 0.1.0 left old reasons in place.
+    pub blocked_reason: Option<String>,
+    pub workspace: Workspace,
+    pub tags: Vec<String>,
+    pub unanswered: usize,
+}
+
+impl Assignment {
+    pub fn parse(dir: AssignmentDir, document: &Document) -> Result<Self> {
+        let front = document.required_frontmatter()?;
+        let status = status_in(&front)?;
+        Ok(Self {
+            id: front.text("id")?,
+            title: front.text("title")?.unwrap_or_else(|| first_heading(document, &dir.slug)),
+            priority: front
+                .parsed("priority", Priority::CHOICES, Priority::parse)?
+                .unwrap_or_default(),
+            created: front.timestamp("created")?,
+            updated: front.timestamp("updated")?,
+            assignee: front.text("assignee")?,
+            depends_on: front.list("dependsOn")?,
+            blocked_reason: front.text("blockedReason")?.filter(|_| status == Status::Blocked),
+            workspace: workspace_in(&front)?,
+            tags: front.list("tags")?,
+            unanswered: crate::model::records::questions::count_unanswered(document.body()),
+            status,
+            dir,
+        })
+    }
+}
+
+pub fn status_in(front: &Frontmatter) -> Result<Status> {
+    Ok(front.text("status")?.map_or(Status::Pending, |text| Status::parse(&text)))
+}
+
+fn workspace_in(front: &Frontmatter) -> Result<Workspace> {
+    let workspace = front.value("workspace")?;
+    if workspace.as_text().is_some() || !workspace.items().is_empty() {
+        return Err(front.invalid("workspace", "must hold keys such as `repository` and `branch`"));
+    }
+    let field = |key| workspace.get(key).as_text().map(str::to_owned);
+    Ok(Workspace {
+        repository: field("repository"),
+        worktree_path: field("worktreePath"),
+        branch: field("branch"),
+        parent_branch: field("parentBranch"),
+    })
+}
+
+/// What a file without a title is called.
+pub(crate) fn first_heading(document: &Document, otherwise: &str) -> String {
+    let headings = markdown::sections(document.body(), 1);
+    headings.first().map_or(otherwise, |heading| heading.title).to_owned()
+}

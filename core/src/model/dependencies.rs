@@ -1,0 +1,70 @@
+//! The graph of `dependsOn`: what an assignment waits for, and the cycles that would never start.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::error::{Error, Result};
+use crate::model::assignment::Assignment;
+use crate::model::mission::Mission;
+use crate::model::status::Status;
+
+/// The dependencies that are not completed, each with its status if it has a readable one.
+pub fn unmet(
+    assignment: &Assignment,
+    status_of: impl Fn(&str) -> Option<Status>,
+) -> impl Iterator<Item = (&str, Option<Status>)> {
+    let all = assignment.depends_on.iter().map(move |slug| (slug.as_str(), status_of(slug)));
+    all.filter(|(_, status)| *status != Some(Status::Completed))
+}
+
+/// Finds the cycles that `start` leads into. Each is a list of slugs that ends with its first one,
+/// and taking out the last link of each leaves none. What is in `explored` is passed over.
+fn cycles_from<'a>(
+    start: &'a str,
+    links_of: &impl Fn(&str) -> &'a [String],
+    explored: &mut HashSet<&'a str>,
+) -> Vec<Vec<&'a str>> {
+    let mut cycles = Vec::new();
+    if !explored.insert(start) {
+        return cycles;
+    }
+    let (mut path, mut depth_of) =
+        (vec![(start, links_of(start).iter())], HashMap::from([(start, 0)]));
+    while let Some((slug, remaining)) = path.last_mut() {
+        let Some(next) = remaining.next().map(String::as_str) else {
+            depth_of.remove(*slug);
+            path.pop();
+            continue;
+        };
+        if let Some(&depth) = depth_of.get(next) {
+            cycles.push(path[depth..].iter().map(|(slug, _)| *slug).chain([next]).collect());
+        } else if explored.insert(next) {
+            depth_of.insert(next, path.len());
+            path.push((next, links_of(next).iter()));
+        }
+    }
+    cycles
+}
+
+impl Mission {
+    fn links_of(&self, slug: &str) -> &[String] {
+        self.assignment(slug).map_or(&[], |work| &work.depends_on)
+    }
+
+    /// Lists every cycle in the mission.
+    pub fn cycles(&self) -> Vec<Vec<&str>> {
+        let (links_of, mut explored) = (|slug: &str| self.links_of(slug), HashSet::new());
+        let slugs = self.assignments.iter().map(|work| work.dir.slug.as_str());
+        slugs.flat_map(|slug| cycles_from(slug, &links_of, &mut explored)).collect()
+    }
+
+    /// Refuses a list of dependencies for `slug` from which it can be reached again.
+    pub fn require_acyclic(&self, slug: &str, depends_on: &[String]) -> Result<()> {
+        let links_of = |other: &str| if other == slug { depends_on } else { self.links_of(other) };
+        let cycles = cycles_from(slug, &links_of, &mut HashSet::new());
+        let Some(cycle) = cycles.iter().find(|cycle| cycle[0] == slug) else { return Ok(()) };
+        Err(Error::refused(
+            format!("the dependencies form a cycle: {}", cycle.join(" -> ")),
+            "leave out one of these links, since none of them could ever start",
+        ))
+    }
+}

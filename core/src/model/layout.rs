@@ -1,0 +1,139 @@
+//! Where missions and assignments keep their files.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::PROJECT_DIR;
+use crate::error::WorkName;
+use crate::format::names;
+
+pub const ASSIGNMENT: &str = "assignment.md";
+pub const PLAN: &str = "plan.md";
+pub const SCRATCHPAD: &str = "scratchpad.md";
+pub const HANDOFF: &str = "handoff.md";
+pub const DECISIONS: &str = "decision-record.md";
+pub const MISSION: &str = "mission.md";
+/// The derived list of what is in a mission, or in the folder of playbooks.
+pub const MANIFEST: &str = "manifest.md";
+pub const RESOURCES: &str = "resources";
+pub const MEMORIES: &str = "memories";
+const ASSIGNMENTS: &str = "assignments";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MissionDir {
+    /// The folder of all missions, with its links resolved.
+    #[serde(rename = "missionsDir")]
+    pub parent: PathBuf,
+    #[serde(rename = "missionSlug")]
+    pub slug: String,
+}
+
+impl MissionDir {
+    pub fn path(&self) -> PathBuf {
+        self.parent.join(&self.slug)
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path().join(name)
+    }
+
+    pub fn assignment(&self, slug: &str) -> AssignmentDir {
+        AssignmentDir { mission: self.clone(), slug: slug.to_owned() }
+    }
+
+    pub fn assignments_path(&self) -> PathBuf {
+        self.file(ASSIGNMENTS)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct AssignmentDir {
+    #[serde(flatten)]
+    pub mission: MissionDir,
+    #[serde(rename = "assignmentSlug")]
+    pub slug: String,
+}
+
+impl AssignmentDir {
+    /// Reads `<missions>/<mission>/assignments/<slug>`.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let name = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());
+        let mission = path.parent().filter(|parent| parent.ends_with(ASSIGNMENTS))?.parent()?;
+        let mission = MissionDir { parent: mission.parent()?.to_owned(), slug: name(mission)? };
+        Some(Self { mission, slug: name(path)? })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        let mut path = self.mission.path();
+        path.extend([ASSIGNMENTS, &self.slug]);
+        path
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path().join(name)
+    }
+
+    /// The file name of its records under `state/`. The hash tells apart missions, and folders of
+    /// missions.
+    pub(crate) fn record_name(&self) -> String {
+        let slug = &self.slug[..self.slug.floor_char_boundary(60)];
+        format!("{slug}-{}.json", names::fingerprint(self.path().as_os_str().as_encoded_bytes()))
+    }
+
+    pub fn name(&self) -> WorkName {
+        WorkName { mission: self.mission.slug.as_str().into(), slug: self.slug.as_str().into() }
+    }
+
+    /// See [`WorkName::as_args`].
+    pub fn as_args(&self) -> String {
+        self.name().as_args()
+    }
+
+    /// See [`WorkName::as_flags`].
+    pub fn as_flags(&self) -> String {
+        self.name().as_flags()
+    }
+}
+
+impl WorkName {
+    /// The arguments that name it in a lifecycle command.
+    pub fn as_args(&self) -> String {
+        format!("{} --mission {}", names::shell_word(&self.slug), names::shell_word(&self.mission))
+    }
+
+    /// The arguments that name it in a command that writes a record.
+    pub fn as_flags(&self) -> String {
+        format!("--assignment {}", self.as_args())
+    }
+}
+
+impl fmt::Display for AssignmentDir {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.mission.slug, self.slug)
+    }
+}
+
+/// The folder in which Syntaur makes the worktrees of a repository.
+pub fn worktrees_folder(repository: &Path) -> PathBuf {
+    repository.join(PROJECT_DIR).join("worktrees")
+}
+
+/// The repository in whose folder of worktrees `path` lies, if it does.
+pub fn repository_of_worktree(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .nth(3)
+        .filter(|repository| path.parent() == Some(&worktrees_folder(repository)))
+}
+
+/// Whether Syntaur generates the file of this name in a mission's own folder.
+pub fn is_derived_in_mission(name: &OsStr) -> bool {
+    is_derived_note(name) || name == MANIFEST
+}
+
+/// Whether Syntaur generates the file of this name among a mission's notes.
+pub fn is_derived_note(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b"_")
+}

@@ -1,0 +1,118 @@
+//! A mission with all its assignments, and what follows from them.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::error::Result;
+use crate::format::document::Document;
+use crate::model::assignment::{Assignment, first_heading};
+use crate::model::layout::MissionDir;
+use crate::model::status::Status;
+use crate::sys::time::Timestamp;
+
+/// What mission.md says.
+#[derive(Clone, Debug, Default)]
+pub struct MissionHead {
+    pub title: String,
+    pub archived: bool,
+    pub status_override: Option<String>,
+    pub updated: Option<Timestamp>,
+}
+
+impl MissionHead {
+    pub fn parse(dir: &MissionDir, document: &Document) -> Result<Self> {
+        let front = document.required_frontmatter()?;
+        Ok(Self {
+            title: front.text("title")?.unwrap_or_else(|| first_heading(document, &dir.slug)),
+            archived: front.flag("archived")?,
+            status_override: front.text("statusOverride")?,
+            updated: front.timestamp("updated")?,
+        })
+    }
+
+    /// 0.1.0's dashboard archived a mission through `statusOverride`.
+    pub fn is_archived(&self) -> bool {
+        self.archived || self.status_override.as_deref() == Some("archived")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Mission {
+    pub dir: MissionDir,
+    pub head: MissionHead,
+    /// In slug order.
+    pub assignments: Vec<Assignment>,
+    /// The slugs of those that could not be read. They count as work that is not done.
+    pub unreadable: Vec<String>,
+}
+
+impl Mission {
+    pub fn assignment(&self, slug: &str) -> Option<&Assignment> {
+        let found = self.assignments.binary_search_by(|other| other.dir.slug.as_str().cmp(slug));
+        found.ok().map(|index| &self.assignments[index])
+    }
+
+    /// The dependencies of `assignment` that are not completed.
+    pub fn waiting_on<'a>(&self, assignment: &'a Assignment) -> Vec<&'a str> {
+        let status = |slug: &str| self.assignment(slug).map(|found| found.status.clone());
+        crate::model::dependencies::unmet(assignment, status).map(|(slug, _)| slug).collect()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let mut counts: Vec<_> = Status::BUILT_IN.into_iter().map(|status| (status, 0)).collect();
+        for assignment in &self.assignments {
+            match counts.iter_mut().find(|(status, _)| *status == assignment.status) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((assignment.status.clone(), 1)),
+            }
+        }
+        Progress { total: self.assignments.len() + self.unreadable.len(), counts }
+    }
+
+    pub fn unanswered(&self) -> usize {
+        self.assignments.iter().map(|assignment| assignment.unanswered).sum()
+    }
+
+    /// The rollup: the first rule that matches.
+    pub fn status(&self) -> &str {
+        let progress = self.progress();
+        let any = |status| progress.count(status) > 0;
+        let all = |status| progress.count(status) == progress.total;
+        match &self.head.status_override {
+            Some(status) => status,
+            None if self.head.archived => "archived",
+            None if any(&Status::Completed) && all(&Status::Completed) => "completed",
+            None if any(&Status::InProgress) || any(&Status::Review) => "active",
+            None if any(&Status::Failed) => "failed",
+            None if any(&Status::Blocked) => "blocked",
+            None if all(&Status::Pending) => "pending",
+            None => "active",
+        }
+    }
+
+    /// The latest change to the mission or any of its assignments.
+    pub fn updated(&self) -> Option<Timestamp> {
+        self.assignments.iter().map(|work| work.updated).chain([self.head.updated]).max()?
+    }
+}
+
+/// How many assignments are in each state: the six built-in ones, then any others in use.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub total: usize,
+    pub counts: Vec<(Status, usize)>,
+}
+
+impl Progress {
+    pub fn count(&self, wanted: &Status) -> usize {
+        self.counts.iter().find(|(status, _)| status == wanted).map_or(0, |(_, count)| *count)
+    }
+}
+
+impl Serialize for Progress {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(None)?;
+        map.serialize_entry("total", &self.total)?;
+        self.counts.iter().try_for_each(|(status, count)| map.serialize_entry(status, count))?;
+        map.end()
+    }
+}

@@ -1,0 +1,107 @@
+//! The states and priorities of an assignment.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::format::names::same_word;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Pending,
+    InProgress,
+    Blocked,
+    Review,
+    Completed,
+    Failed,
+    /// A state from `statuses` in config.md, as it is written in the file.
+    Custom(String),
+}
+
+impl Status {
+    pub const BUILT_IN: [Self; 6] = [
+        Self::Pending,
+        Self::InProgress,
+        Self::Blocked,
+        Self::Review,
+        Self::Completed,
+        Self::Failed,
+    ];
+
+    /// `In Progress`, `in-progress` and `in_progress` are the same state.
+    pub fn parse(text: &str) -> Self {
+        let known = Self::BUILT_IN.into_iter().find(|status| same_word(text, status.id()));
+        known.unwrap_or_else(|| Self::Custom(text.trim().to_owned()))
+    }
+
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Pending => "pending",
+            Self::InProgress => "in_progress",
+            Self::Blocked => "blocked",
+            Self::Review => "review",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Custom(id) => id,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        match self {
+            Self::Completed | Self::Failed => true,
+            Self::Pending | Self::InProgress | Self::Blocked | Self::Review | Self::Custom(_) => {
+                false
+            }
+        }
+    }
+
+    pub fn can_be_grabbed(&self) -> bool {
+        match self {
+            Self::Pending | Self::InProgress => true,
+            Self::Blocked | Self::Review | Self::Completed | Self::Failed | Self::Custom(_) => {
+                false
+            }
+        }
+    }
+}
+
+/// Declared from lowest to highest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Priority {
+    Low,
+    #[default]
+    Medium,
+    High,
+    Critical,
+}
+
+impl Priority {
+    pub const CHOICES: &str = "low, medium, high or critical";
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let all = [Self::Low, Self::Medium, Self::High, Self::Critical];
+        all.into_iter().find(|priority| same_word(text, priority.id()))
+    }
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(self.id())
+    }
+}
+
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.id())
+    }
+}

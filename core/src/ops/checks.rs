@@ -1,0 +1,168 @@
+//! `before-complete`: the commands that work must pass before it is handed in, so that "done"
+//! comes with evidence in the handoff log. A check that cannot run stops the work as a failure does.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Advice, Error, Result};
+use crate::format::names::shell_path;
+use crate::format::secrets;
+use crate::model::layout::{AssignmentDir, repository_of_worktree};
+use crate::model::records::logs::{self, Handoff};
+use crate::ops;
+use crate::ops::lifecycle::Transition;
+use crate::policy::automation::Check;
+use crate::policy::{Policy, Settings};
+use crate::store::claims::{self, Locator};
+use crate::store::{AssignmentFile, Store, recorded_path};
+use crate::sys::git::Checkout;
+use crate::sys::paths::{self, Resolver};
+
+/// Finds the folder in which to run the checks. A live claim knows best; the recorded path may be
+/// stale, and the folder may be gone.
+fn workspace_of(store: &Store, dir: &AssignmentDir) -> Option<PathBuf> {
+    let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
+    let mirrored = || {
+        locator
+            .search_path(&[&store.env.cwd])
+            .find(|folder| claims::context::names(&store.env, folder, dir))
+    };
+    let claimed = store.state.claim(dir).ok().flatten().map(|claim| claim.workspace);
+    claimed.or_else(mirrored).or_else(|| {
+        let recorded = AssignmentFile::read(dir).ok()?.before.workspace;
+        let path = recorded.worktree_path.or(recorded.repository);
+        recorded_path(&store.env, path.as_deref())
+    })
+}
+
+/// Reads the settings that apply to the work. Without a workspace, those of the current directory do.
+pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
+    let workspace = workspace_of(store, dir);
+    Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
+}
+
+fn list(settings: &Settings) -> &[Check] {
+    &settings.before_complete
+}
+
+/// Reads the settings whose checks the workspace has to pass. A branch cannot escape the main
+/// checkout's checks by having a hooks.yaml without them.
+fn policy_for_checks(store: &Store, workspace: &Path) -> Policy {
+    let own = Policy::at(&store.env, workspace);
+    let has_a_say = own.project.error.is_some() || !list(&own.project.settings).is_empty();
+    match Checkout::containing(workspace).filter(Checkout::is_linked_worktree) {
+        Some(checkout) if !has_a_say => Policy::at(&store.env, checkout.repository()),
+        _ => own,
+    }
+}
+
+/// Says why the checks cannot run, unless they can, or there are certainly none.
+fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Error> {
+    if let Some(error) = policy.errors().next() {
+        return Some(Error::refused(error.to_string(), "correct that line"));
+    }
+    if policy.withholds(list) {
+        let file = &policy.project.path;
+        let project = shell_path(file.ancestors().nth(2).unwrap_or(file));
+        return Some(Error::refused(
+            format!("{} is not trusted as it stands", file.display()),
+            Advice::terminal(format!(
+                "have the user review it with `cd {project} && syntaur trust`"
+            )),
+        ));
+    }
+    let repository = repository_of_worktree(workspace).unwrap_or(workspace);
+    if !repository.is_dir() {
+        return Some(Error::refused(
+            format!("{} no longer exists", repository.display()),
+            Advice::terminal(format!(
+                "if it was moved, run `syntaur relocate {}` in its new place",
+                shell_path(repository)
+            )),
+        ));
+    }
+    (!workspace.is_dir() && policy.trusted(list).next().is_some()).then(|| {
+        Error::refused(
+            format!("its worktree, {}, no longer exists", workspace.display()),
+            Advice::terminal(format!(
+                "make it again with `syntaur grab {} --worktree`",
+                dir.as_args()
+            )),
+        )
+    })
+}
+
+/// `is_allowed` is asked first, so that nothing runs for a transition that will be refused.
+pub(crate) fn run(
+    store: &Store,
+    dir: &AssignmentDir,
+    request: &Transition,
+    is_allowed: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    // Work that never had a workspace has no code to check.
+    let Some(workspace) = workspace_of(store, dir) else { return Ok(()) };
+    let policy = policy_for_checks(store, &workspace);
+    let (checks, obstacle) = (policy.trusted(list), obstacle(&policy, dir, &workspace));
+    let checks: Vec<_> = checks.collect();
+    if checks.is_empty() && obstacle.is_none() {
+        return Ok(());
+    }
+    is_allowed()?;
+
+    let verb = request.verb.name();
+    let (lines, complaint) = match obstacle {
+        Some(obstacle) if !request.force => {
+            return Err(Error::refused(
+                format!("cannot {verb} `{}`, because its checks cannot run: {obstacle}", dir.slug),
+                Advice::terminal(format!(
+                    "{}; --force goes on without them",
+                    obstacle.advice().map(|it| it.text).unwrap_or_default()
+                )),
+            ));
+        }
+        Some(obstacle) => {
+            (vec![format!("- Skipped by --force, and could not run: {obstacle}")], None)
+        }
+        None if request.force => {
+            let skipped =
+                |check: &&Check| format!("- Skipped: `{}`, by --force", check.run.redacted());
+            (checks.iter().map(skipped).collect(), None)
+        }
+        None => run_in_turn(&checks, &workspace),
+    };
+    let (reason, summary) =
+        (format!("Checks before `{verb}`"), secrets::redacted(&lines.join("\n")));
+    let handoff = Handoff {
+        from: logs::FROM_CHECKS,
+        to: "reviewer",
+        reason: Some(&reason),
+        summary: &summary,
+        ..Handoff::default()
+    };
+    ops::records::hand_off(store, dir, &handoff)?;
+    complaint.map_or(Ok(()), |complaint| {
+        Err(Error::refused(
+            format!("cannot {verb} `{}`: {complaint}", dir.slug),
+            "fix that, then try again",
+        ))
+    })
+}
+
+/// Returns a line for each check, and the first failure with its output.
+fn run_in_turn(checks: &[&Check], workspace: &Path) -> (Vec<String>, Option<String>) {
+    let (mut lines, mut complaint) = (Vec::new(), None);
+    for check in checks {
+        let command = check.run.redacted();
+        if complaint.is_some() {
+            lines.push(format!("- Skipped: `{command}`, after the failure above"));
+            continue;
+        }
+        let outcome = check.run.run(workspace, "", check.timeout());
+        complaint = outcome.complaint(&check.run);
+        // The output stays out of the store, since it may hold anything.
+        lines.push(match outcome.failure {
+            Some(failure) => format!("- Failed: `{command}` {failure}"),
+            None => format!("- Passed: `{command}`, in {:.1} s", outcome.took.as_secs_f32()),
+        });
+    }
+    (lines, complaint)
+}

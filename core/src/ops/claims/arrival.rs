@@ -1,0 +1,202 @@
+//! What a session's start and end do to claims and to its row.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::model::layout::{ASSIGNMENT, AssignmentDir};
+use crate::store::claims::{Claim, Locator, Standing, context};
+use crate::store::sessions::table::{Agent, Closing, Table};
+use crate::store::sessions::{Liveness, Presence, Session};
+use crate::store::state::StateDir;
+use crate::store::{AssignmentFile, Store};
+use crate::sys::files::{Batch, LockWait};
+use crate::sys::time::Timestamp;
+
+/// Set by `grab -- COMMAND`, so that of several reservations the agent gets its own.
+pub const RESERVATION: &str = "SYNTAUR_RESERVATION";
+
+/// Codex gives SessionEnd a second by default, and Claude Code one and a half.
+const END_LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_millis(400));
+const START_LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_secs(1));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Fresh,
+    Resume,
+    /// The same host process goes on under a new id.
+    Clear,
+    /// The middle of a session, after its context was summarised.
+    Compact,
+}
+
+#[derive(Debug, Default)]
+pub struct Arrival {
+    /// The claim of its directory that it was given.
+    pub adopted: Option<Claim>,
+    /// Claims that it once held, as they are now that someone else took them.
+    pub lost: Vec<Claim>,
+    /// After a `/clear`, the claims of sessions of which any may be the one that was cleared.
+    pub undecided: Vec<Claim>,
+    /// Bookkeeping that failed. The claims above stand regardless.
+    pub failures: Vec<crate::Error>,
+}
+
+/// Records a session's start. `dirs` are where it started, then where it is now.
+pub fn arrive(
+    locator: Locator,
+    session: &Session,
+    presence: &Presence,
+    start: Start,
+    dirs: &[&Path],
+) -> Result<Arrival> {
+    let state = locator.state;
+    let mut arrival = Arrival::default();
+    if start == Start::Compact || !state.root().is_dir() {
+        return Ok(arrival);
+    }
+    // From here on it counts as live, so nobody takes what it still holds.
+    session.record(presence)?;
+    let lock = state.lock_claims(START_LOCK_WAIT)?;
+    arrival.lost = session.forget_losses()?;
+    if start == Start::Clear {
+        arrival.undecided = mark_unannounced_clearing(state, presence)?;
+        for claim in left_by_clear(locator, presence) {
+            pass_to(locator, claim, session, presence)?;
+        }
+    }
+    if let Some(claim) = adoptable(locator, session, start, dirs, &arrival.lost) {
+        arrival.adopted = Some(pass_to(locator, claim, session, presence)?);
+    }
+    drop(lock);
+
+    let rows = open_row(session, presence, arrival.lost.is_empty());
+    arrival.failures.extend([rows, state.sweep_sessions()].into_iter().filter_map(Result::err));
+    Ok(arrival)
+}
+
+/// Records a session's end. Its claims stay, for whoever comes next.
+pub fn depart(session: &Session, presence: Presence, cleared: bool) -> Result<()> {
+    if !session.state.root().is_dir() {
+        return Ok(());
+    }
+    let recorded = session.record(&Presence { ended: Some(Timestamp::now()), cleared, ..presence });
+    if let Some(table) = Table::open_existing(&session.state, END_LOCK_WAIT)? {
+        table.close(session.id(), Closing::Stopped)?;
+    }
+    recorded
+}
+
+/// Codex ends the old session only later, and its terminals share one process. So the old session
+/// is known only if no other is open in that folder; otherwise their claims are returned.
+fn mark_unannounced_clearing(state: &StateDir, new: &Presence) -> Result<Vec<Claim>> {
+    if new.host.is_none_or(|host| host.profile().announces_clearing) || new.process.is_none() {
+        return Ok(Vec::new());
+    }
+    let mut open = state.presences()?;
+    open.retain(|old| {
+        (old.host, &old.process, &old.start_dir) == (new.host, &new.process, &new.start_dir)
+            && old.id != new.id
+            && old.ended.is_none()
+            && !old.cleared
+    });
+    if let [only] = &open[..] {
+        state.session(&only.id).record(&Presence { cleared: true, ..only.clone() })?;
+        return Ok(Vec::new());
+    }
+    Ok(open
+        .iter()
+        .flat_map(|old| state.session(&old.id).claims())
+        .map(|(claim, _)| claim)
+        .collect())
+}
+
+fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
+    let was_ours = |claim: &Claim| {
+        let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
+        former.is_some_and(|former| {
+            former.cleared && former.process.is_some() && former.process == presence.process
+        })
+    };
+    locator.state.claims().into_iter().filter(was_ours).collect()
+}
+
+/// A reservation comes before work whose holder has ended, and the context's claim before others.
+fn adoptable(
+    locator: Locator,
+    session: &Session,
+    start: Start,
+    dirs: &[&Path],
+    lost: &[Claim],
+) -> Option<Claim> {
+    let is_idle = session.claims().is_empty();
+    let mut claims = locator.state.claims();
+    claims.retain(|claim| match claim.session_id {
+        None => is_idle || start != Start::Clear,
+        Some(_) => is_idle && !lost.contains(claim),
+    });
+    locator.search_path(dirs).find_map(|folder| {
+        let is_open = |claim: &&Claim| {
+            claim.workspace == folder
+                && !claim.provisional
+                && claim.standing() == Standing::Working
+                && (claim.session_id.is_none() || claim.liveness(locator.state) == Liveness::Ended)
+        };
+        claims.iter().filter(is_open).cloned().min_by_key(|claim| {
+            let is_mirrored = context::names(locator.env, &folder, &claim.assignment);
+            let is_meant = locator.env.var(RESERVATION) == Some(&claim.assignment.to_string());
+            (claim.session_id.is_some(), Reverse(is_meant), Reverse(is_mirrored))
+        })
+    })
+}
+
+fn pass_to(locator: Locator, old: Claim, session: &Session, presence: &Presence) -> Result<Claim> {
+    let earlier_sessions = old.history_for(Some(session.id()));
+    let session_id = Some(session.id().to_owned());
+    let host = presence.host.filter(|_| old.has_default_name);
+    let agent = host.map_or(old.agent.clone(), |host| host.id().to_owned());
+    let claim =
+        Claim { agent, session_id, earlier_sessions, launched: false, launcher: None, ..old };
+    let mut batch = Batch::default();
+    claim.stage(locator.state, &mut batch)?;
+    // A record in the store must not lead the hook to write anywhere new.
+    if context::names(locator.env, &claim.workspace, &claim.assignment) {
+        context::stage(locator.env, locator.state, &claim, &mut batch)?;
+    }
+    batch.commit()?;
+    Ok(claim)
+}
+
+/// Makes the assignee agree with the claim, whose name may have changed when it was adopted.
+pub fn name_assignee(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    dir.require_own(ASSIGNMENT)?;
+    let holder = || Ok::<_, crate::Error>(store.state.claim(dir)?.map(|claim| claim.agent));
+    if AssignmentFile::read(dir)?.before.assignee == holder()? {
+        return Ok(());
+    }
+    store.edit_assignment(dir, |file| {
+        // The wait for the lock may have been long.
+        dir.require_own(ASSIGNMENT)?;
+        holder()?.map_or(Ok(()), |name| file.document.set_text("assignee", Some(&name)))
+    })
+}
+
+fn open_row(session: &Session, presence: &Presence, may_revive: bool) -> Result<()> {
+    let state = &session.state;
+    let latest = session.claims().into_iter().max_by_key(|(claim, _)| claim.grabbed_at);
+    let table = match latest {
+        Some(_) => Some(Table::open(state, START_LOCK_WAIT)?),
+        None => Table::open_existing(state, START_LOCK_WAIT)?,
+    };
+    let Some(table) = table else { return Ok(()) };
+    match latest {
+        Some((claim, _)) => {
+            let host = presence.host.map_or(claim.agent.as_str(), |host| host.id());
+            table.register(&claim.registration(session.id(), Agent::IfNew(host)))?;
+        }
+        None if may_revive => table.revive(session.id())?,
+        None => {}
+    }
+    table.stop_abandoned()
+}

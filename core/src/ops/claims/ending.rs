@@ -1,0 +1,166 @@
+//! The end of a claim, by `release` or because the work is finished.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Optional, Result};
+use crate::model::assignment::Workspace;
+use crate::model::layout::AssignmentDir;
+use crate::model::mission::Mission;
+use crate::model::status::Status;
+use crate::store::claims::{Claim, Locator, Standing, context};
+use crate::store::sessions::table::{Agent, Closing, Table};
+use crate::store::{AssignmentFile, Store, recorded_path};
+use crate::sys::env::Env;
+use crate::sys::files::{self, Batch};
+use crate::sys::paths::Resolver;
+
+/// Drops the claim and clears the assignee. The status stays as it is.
+pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
+    if Standing::of(dir) == Standing::Gone {
+        let claim = store.state.claim(dir).ok().flatten();
+        end(env, store, dir, &Workspace::default(), Closing::Stopped, Batch::default())?;
+        let renamed = claim.and_then(|claim| renamed(store, &claim));
+        return renamed.map_or(Ok(()), |dir| release(env, store, &dir));
+    }
+    store.change(&dir.mission, || {
+        let mut file = AssignmentFile::read(dir)?;
+        let has_record = !matches!(store.state.claim(dir), Ok(None));
+        let is_mirrored =
+            || search_path(env, store).iter().any(|folder| context::names(env, folder, dir));
+        if !has_record && file.before.assignee.is_none() && !is_mirrored() {
+            let message = format!("nobody holds `{}`", dir.slug);
+            return Err(Error::refused(message, "there is nothing to release"));
+        }
+        file.document.set_text("assignee", None)?;
+        let mut batch = Batch::default();
+        file.stage(store, &mut batch)?;
+        end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
+    })
+}
+
+/// Where a claim's assignment is now, if its folder was renamed and it still looks held.
+fn renamed(store: &Store, claim: &Claim) -> Option<AssignmentDir> {
+    let missions = Mission::load_matching(store, None).ok()?;
+    let found = missions.iter().flat_map(|mission| &mission.assignments).find(|work| {
+        work.id.is_some()
+            && work.id == claim.assignment_id
+            && work.assignee.as_ref() == Some(&claim.agent)
+            && matches!(store.state.claim(&work.dir), Ok(None))
+    });
+    found.map(|work| work.dir.clone())
+}
+
+/// Ends the claim on work that a direct edit has finished. The caller holds the mission's lock.
+pub(crate) fn end_if_finished(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    let Some(work) = AssignmentFile::read(dir).ok().map(|file| file.before) else { return Ok(()) };
+    let closing = match work.status {
+        Status::Completed => Closing::Completed,
+        Status::Failed => Closing::Stopped,
+        _ => return Ok(()),
+    };
+    end(&store.env, store, dir, &work.workspace, closing, Batch::default())
+}
+
+/// Commits `change`, and with it ends any claim on the assignment: its record, its context and
+/// its holder's row. The caller holds the mission's lock.
+pub(crate) fn end(
+    env: &Env,
+    store: &Store,
+    dir: &AssignmentDir,
+    recorded: &Workspace,
+    closing: Closing,
+    change: Batch,
+) -> Result<()> {
+    let state = &store.state;
+    if !state.root().is_dir() {
+        return change.commit();
+    }
+    let lock = state.lock_claims(store.lock_wait)?;
+    let claim = state.claim(dir).ok().flatten();
+    let key = state.key_of(dir);
+    let (live, ended) = (state.claim_path(&key), state.ended_claim_path(&dir.record_name()));
+    state.ensure(ended.parent().unwrap_or(&ended))?;
+    change.commit()?;
+    fs::rename(&live, &ended).cannot("remove", &live).optional()?;
+
+    // A context that has no record is wherever its agent happened to be.
+    let likely = [&recorded.worktree_path, &recorded.repository].into_iter();
+    let likely = likely.filter_map(|path| recorded_path(env, path.as_deref()));
+    let own = claim.iter().map(|claim| claim.workspace.clone());
+    for folder in own.chain(likely).chain(search_path(env, store)) {
+        store.or_warn(context::withdraw(env, state, &folder, dir));
+    }
+    let holder = claim.and_then(|claim| claim.session_id);
+    if let Some(id) = &holder {
+        store.or_warn(files::remove(&state.session(id).index().join(&key)));
+    }
+    drop(lock);
+    store.or_warn(close_rows(store, dir, holder.as_deref(), closing));
+    Ok(())
+}
+
+fn search_path(env: &Env, store: &Store) -> Vec<PathBuf> {
+    let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
+    locator.search_path(&[&env.cwd]).collect()
+}
+
+/// Settles the holder's row, and those that were only tracked for this assignment.
+fn close_rows(
+    store: &Store,
+    dir: &AssignmentDir,
+    holder: Option<&str>,
+    closing: Closing,
+) -> Result<()> {
+    let Some(table) = Table::open_existing(&store.state, store.lock_wait)? else { return Ok(()) };
+    table.stop_abandoned()?;
+    for row in table.active()? {
+        let is_about_it = row.assignment_slug.as_ref() == Some(&dir.slug)
+            && row.mission_slug.as_ref() == Some(&dir.mission.slug);
+        if is_about_it || holder == Some(&row.session_id) {
+            settle(store, &table, &row.session_id, closing)?;
+        }
+    }
+    Ok(())
+}
+
+/// Closes the row of a session that lost a claim, or points it at one that it still holds.
+pub(super) fn settle_row(store: &Store, session_id: &str, closing: Closing) -> Result<()> {
+    let table = Table::open(&store.state, store.lock_wait)?;
+    settle(store, &table, session_id, closing)?;
+    table.stop_abandoned()
+}
+
+fn settle(store: &Store, table: &Table, session_id: &str, closing: Closing) -> Result<()> {
+    let remaining = store.state.session(session_id).claims().into_iter().map(|(claim, _)| claim);
+    match remaining.max_by_key(|claim: &Claim| claim.grabbed_at) {
+        Some(claim) => table.register(&claim.registration(session_id, Agent::IfNew(&claim.agent))),
+        None => table.close(session_id, closing),
+    }
+}
+
+/// Removes the current directory's context if it cannot be read, or leads to no claim of this
+/// folder. Returns its path.
+pub fn remove_damaged_context(env: &Env, store: &Store) -> Result<Option<PathBuf>> {
+    let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
+    let nearest = |folder: PathBuf| Some((locator.in_folder(&folder, None)?, folder));
+    let Some((binding, folder)) = locator.search_path(&[&env.cwd]).find_map(nearest) else {
+        return Ok(None);
+    };
+    if binding.assignment.is_ok() || binding.record.is_some() {
+        return Ok(None);
+    }
+    // A claim whose workspace is gone was this folder's, before it was renamed.
+    let mirror = context::read(env, locator.resolver, &folder).ok().flatten();
+    let claim = mirror.and_then(|mirror| store.state.claim(&mirror.assignment).ok().flatten());
+    if let Some(claim) = claim.filter(|claim| !claim.workspace.exists()) {
+        release(env, store, &claim.assignment)?;
+    }
+    vacate_locked(store, &folder)?;
+    Ok(Some(context::path(&folder)))
+}
+
+fn vacate_locked(store: &Store, folder: &Path) -> Result<()> {
+    let _claims = store.state.lock_claims(store.lock_wait).optional()?;
+    context::vacate(&store.state, folder)
+}

@@ -1,0 +1,307 @@
+//! Grabbing: checking, assigning, starting and claiming an assignment in one step.
+
+use std::cmp::Reverse;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::error::{Advice, Error, Result};
+use crate::hosts::Host;
+use crate::model::assignment::Assignment;
+use crate::model::layout::AssignmentDir;
+use crate::model::mission::Mission;
+use crate::model::records::progress;
+use crate::model::status::Status;
+use crate::ops::claims::admission::{admit, redeems};
+use crate::ops::claims::{ending, workspace};
+use crate::ops::worktrees::{self, Worktree};
+use crate::store::claims::{Claim, Hold, Roster, context};
+use crate::store::sessions::table::{Agent, Closing, Table};
+use crate::store::sessions::{Caller, Session};
+use crate::store::state::FORMAT_VERSION;
+use crate::store::{AssignmentFile, Store, dependencies};
+use crate::sys::env::Env;
+use crate::sys::files::{self, Batch, Lock, LockWait};
+use crate::sys::platform::Process;
+use crate::sys::time::{self, Timestamp};
+
+/// These programs have another process start the agent, and exit at once.
+const HANDING_OVER: &str = "tmux screen zellij code cursor open xdg-open osascript setsid \
+                            systemd-run gnome-terminal wezterm kitten";
+
+#[derive(Clone, Copy, Debug)]
+pub struct GrabRequest<'a> {
+    pub env: &'a Env,
+    pub caller: &'a Caller,
+    pub agent: Option<&'a str>,
+    pub workspace: Option<&'a Path>,
+    /// Work in a git worktree of its own, made if need be.
+    pub worktree: bool,
+    /// Reserve it for the next session in the workspace, even from inside a session.
+    pub unbound: bool,
+    /// Take it from a holder that has not ended.
+    pub force: bool,
+    /// The agent that the caller is about to start in the workspace, if any.
+    pub command: &'a [OsString],
+}
+
+impl GrabRequest<'_> {
+    pub(super) fn holder(&self) -> Option<&str> {
+        self.caller.session_id().filter(|_| !self.unbound)
+    }
+
+    fn program_name(&self) -> Option<&str> {
+        Path::new(self.command.first()?).file_name()?.to_str()
+    }
+
+    fn started_host(&self) -> Option<Host> {
+        Host::from_id(self.program_name()?)
+    }
+
+    /// This process, if it is about to become a program whose end means that no agent is coming.
+    fn launcher(&self) -> Option<Process> {
+        let hands_over = HANDING_OVER.split(' ').any(|name| Some(name) == self.program_name());
+        (!self.command.is_empty() && !hands_over).then(|| Process::with_pid(std::process::id()))
+    }
+}
+
+#[derive(Debug)]
+pub struct Grabbed {
+    pub claim: Claim,
+    /// The claim that this one replaces, which may be the same session's.
+    pub replaced: Option<Claim>,
+    /// Whether someone had worked on it before.
+    pub was_running: bool,
+    /// The other work that is going on in the same folder.
+    pub shares_with: Vec<AssignmentDir>,
+}
+
+pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<Grabbed> {
+    let _turn = store.take_turn(dir)?;
+    take(store, dir, request, |_, _| Ok(()))
+}
+
+/// The workspace that a [`grab`] without a new worktree would take, or its refusal. It only reads.
+pub fn check_grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<PathBuf> {
+    let work = AssignmentFile::read(dir)?.before;
+    admit(store, &work, &Hold::of(store, &work), request)?;
+    workspace::choose(request.env, store, &work, request.workspace)
+}
+
+/// Grabs the ready assignment of highest priority, and among those the oldest.
+pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) -> Result<Grabbed> {
+    let name = request.agent.unwrap_or(&request.caller.name);
+    let is_for_us = |work: &Assignment| work.assignee.as_deref().is_none_or(|other| other == name);
+    let missions = Mission::load_matching(store, mission)?;
+    let roster = Roster::load(store);
+    let ready = missions.iter().flat_map(|mission| {
+        mission.assignments.iter().filter(|work| roster.is_ready(mission, work))
+    });
+    let (mut queue, anothers): (Vec<_>, Vec<_>) = ready.partition(|work| is_for_us(work));
+    // `created` is in whole seconds, and a script creates several assignments in one.
+    let born = |work: &Assignment| work.dir.path().metadata().and_then(|m| m.created()).ok();
+    queue.sort_by_cached_key(|work| {
+        // A launcher that has just exited may have left an agent that is still starting.
+        let may_be_starting = roster.hold(work).claim().is_some_and(Claim::was_just_launched);
+        let created = work.created.unwrap_or(Timestamp::MAX);
+        (may_be_starting, Reverse(work.priority), created, born(work))
+    });
+
+    let request = GrabRequest { force: false, ..*request };
+    let mut obstacle = None;
+    for work in queue {
+        let _turn = match Lock::acquire(&work.dir.path(), LockWait::UpTo(Duration::ZERO)) {
+            Err(error) if error.is_busy() => continue,
+            turn => turn?,
+        };
+        let mut lost_race = false;
+        let taken = take(store, &work.dir, &request, |now, hold| {
+            lost_race = hold.holder().is_some() || !is_for_us(now) || now.status != work.status;
+            if lost_race {
+                return Err(Error::Stale { what: now.dir.to_string() });
+            }
+            match request.workspace {
+                Some(_) => Ok(()),
+                None => workspace::require_local(request.env, store, now),
+            }
+        });
+        match taken {
+            Err(_) if lost_race => {}
+            Err(refusal) if refusal.is_refusal() => obstacle = obstacle.or(Some(refusal)),
+            outcome => return outcome,
+        }
+    }
+    Err(obstacle.unwrap_or_else(|| nothing_ready(name, &anothers)))
+}
+
+fn nothing_ready(name: &str, anothers: &[&Assignment]) -> Error {
+    match anothers.first() {
+        None => Error::refused(
+            "no assignment is ready",
+            Advice::terminal("`syntaur status` shows what is waiting, and for what"),
+        ),
+        Some(work) => Error::refused(
+            format!(
+                "no assignment is ready for {name}; {} assigned to others could start",
+                anothers.len()
+            ),
+            Advice::terminal(format!(
+                "to take one of those, name it: `syntaur grab {}`",
+                work.dir.as_args()
+            )),
+        ),
+    }
+}
+
+/// The caller has the assignment's turn. `accept` sees the assignment, and can turn it down.
+fn take(
+    store: &Store,
+    dir: &AssignmentDir,
+    request: &GrabRequest,
+    mut accept: impl FnMut(&Assignment, &Hold) -> Result<()>,
+) -> Result<Grabbed> {
+    let mut admit = |work: &Assignment| {
+        let hold = Hold::of(store, work);
+        accept(work, &hold)?;
+        admit(store, work, &hold, request).map(|()| hold)
+    };
+    let work = AssignmentFile::read(dir)?.before;
+    admit(&work)?;
+    worktrees::settle_recorded(store, &work)?;
+    let chosen_branch = workspace::chosen_branch(request.env, store, &work);
+    let project = || workspace::for_worktree(request.env, store, &work, request.workspace);
+    let prepare = || {
+        let may_reuse = request.workspace.is_none();
+        worktrees::prepare(store, &work, chosen_branch.as_deref(), may_reuse, project)
+    };
+    let worktree = request.worktree.then(prepare).transpose()?;
+
+    let grabbed = store.change(&dir.mission, || {
+        let mut file = AssignmentFile::read(dir)?;
+        let folder = record_workspace(store, &mut file, request, worktree.as_ref(), chosen_branch)?;
+        files::create_dirs(store.root())?;
+        let _claims = store.state.lock_claims(store.lock_wait)?;
+        // While git was working, a session may have adopted the work, or its status changed.
+        let hold = admit(&file.before)?;
+        commit(store, file, &hold, folder, request)
+    });
+    if let Some(worktree) = worktree {
+        store.or_warn(if grabbed.is_ok() { worktree.keep() } else { worktree.take_back() });
+    }
+    let grabbed = grabbed?;
+    store.or_warn(register(store, &grabbed, request));
+    Ok(grabbed)
+}
+
+/// Chooses the folder, and notes it in the file with its repository and branches.
+fn record_workspace(
+    store: &Store,
+    file: &mut AssignmentFile,
+    request: &GrabRequest,
+    worktree: Option<&Worktree>,
+    chosen: Option<String>,
+) -> Result<PathBuf> {
+    let (env, work) = (request.env, &file.before);
+    let requested = worktree.map(|made| made.path.as_path()).or(request.workspace);
+    let folder = workspace::choose(env, store, work, requested)?;
+    let recorded = &work.workspace;
+    let mut now = workspace::describe(env, recorded, &folder);
+    if let (Some(chosen), Some(actual)) = (&chosen, &now.branch)
+        && chosen != actual
+    {
+        store.warn(Error::refused(
+            format!("the branch of `{}` is {chosen}, but {} is on {actual}", work.dir.slug, folder.display()), Advice::terminal("switch to it with git, or give it a checkout of its own with `syntaur grab --worktree`"),
+        ));
+    }
+    now.branch = chosen.or(now.branch);
+    now.parent_branch = worktree.and_then(|made| made.parent_branch.clone()).or(now.parent_branch);
+    file.set_workspace(&now)?;
+    Ok(folder)
+}
+
+fn commit(
+    store: &Store,
+    mut file: AssignmentFile,
+    hold: &Hold,
+    folder: PathBuf,
+    request: &GrabRequest,
+) -> Result<Grabbed> {
+    let (env, state) = (request.env, &store.state);
+    let work = file.before.clone();
+    let replaced = hold.claim().cloned();
+    let own = hold.claim().filter(|claim| claim.is_held_by(request.caller.session_id()));
+    let (agent, has_default_name) = match (request.agent, own) {
+        (Some(name), _) => (name, false),
+        (None, Some(own)) => (own.agent.as_str(), own.has_default_name),
+        (None, None) => (request.started_host().map_or(&*request.caller.name, |it| it.id()), true),
+    };
+    let earlier = replaced.clone().or_else(|| state.ended_claim(&work.dir));
+    let claim = Claim {
+        version: FORMAT_VERSION,
+        assignment: work.dir.clone(),
+        assignment_id: work.id.clone(),
+        title: work.title.clone(),
+        branch: workspace::describe(env, &work.workspace, &folder).branch,
+        workspace: folder,
+        agent: agent.to_owned(),
+        session_id: request.holder().map(str::to_owned),
+        grabbed_at: own.map_or_else(time::Timestamp::now, |claim| claim.grabbed_at),
+        allowed: replaced.as_ref().map(|claim| claim.allowed.clone()).unwrap_or_default(),
+        earlier_sessions: earlier
+            .map(|claim| claim.history_for(request.holder()))
+            .unwrap_or_default(),
+        launched: !request.command.is_empty(),
+        launcher: request.launcher(),
+        has_default_name,
+        restarted: false,
+        provisional: false,
+    };
+
+    file.document.set_text("assignee", Some(agent))?;
+    if work.status == Status::Pending {
+        dependencies::require_met(store, &work, "grab")?;
+        file.set_status(&Status::InProgress)?;
+    }
+    let is_redeemed = hold.claim().is_some_and(|claim| redeems(store, claim, request));
+    if let Some(holder) = hold.holder().filter(|_| own.is_none() && !is_redeemed) {
+        progress::add(
+            &mut file.document,
+            &format!("{agent} took this over from {holder} with --force."),
+        )?;
+    }
+    let occupant = context::occupant(env, state, &claim);
+    let mut batch = Batch::default();
+    // The files are replaced one by one, and only the last of them makes the grab count.
+    Claim { provisional: own.is_none(), ..claim.clone() }.stage(state, &mut batch)?;
+    file.stage(store, &mut batch)?;
+    context::stage(env, state, &claim, &mut batch)?;
+    claim.stage(state, &mut batch)?;
+    batch.commit()?;
+    // A session that takes new work, or hands its own on, is not bound by what it had before.
+    store.or_warn(request.caller.session.as_ref().map(Session::forget_losses).transpose());
+    if let Some(old) = replaced.as_ref().filter(|old| old.workspace != claim.workspace) {
+        store.or_warn(context::withdraw(env, state, &old.workspace, &work.dir));
+    }
+
+    let neighbours = state.claims().into_iter().filter(|other| {
+        other.workspace == claim.workspace
+            && other.assignment != claim.assignment
+            && other.is_active(state)
+    });
+    let mut shares_with: Vec<_> = neighbours.map(|other| other.assignment).collect();
+    shares_with.extend(occupant.filter(|other| !shares_with.contains(other)));
+    Ok(Grabbed { claim, replaced, was_running: work.status != Status::Pending, shares_with })
+}
+
+fn register(store: &Store, grabbed: &Grabbed, request: &GrabRequest) -> Result<()> {
+    let Grabbed { claim, replaced, .. } = grabbed;
+    if let Some(former) = replaced.as_ref().and_then(|old| old.session_id.as_deref()) {
+        ending::settle_row(store, former, Closing::Stopped)?;
+    }
+    let Some(session) = request.caller.session.as_ref().filter(|_| !request.unbound) else {
+        return Ok(());
+    };
+    request.caller.record_presence(request.env)?;
+    Table::open(&store.state, store.lock_wait)?
+        .register(&claim.registration(session.id(), Agent::Named(&claim.agent)))
+}

@@ -1,0 +1,209 @@
+//! Choosing the folder that a claim opens for writing.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::error::{Advice, Error, Result};
+use crate::format::names::shell_path;
+use crate::model::assignment::{Assignment, Workspace};
+use crate::model::layout::{AssignmentDir, worktrees_folder};
+use crate::store::{Store, recorded_path};
+use crate::sys::env::Env;
+use crate::sys::git::{self, Checkout};
+use crate::sys::paths;
+
+/// `requested`, else the recorded worktree, else the git top level, else the current directory.
+pub(super) fn choose(
+    env: &Env,
+    store: &Store,
+    assignment: &Assignment,
+    requested: Option<&Path>,
+) -> Result<PathBuf> {
+    let hint = "choose a project's folder with --workspace DIR";
+    let dir = match (requested, recorded_path(env, assignment.workspace.worktree_path.as_deref())) {
+        (Some(dir), _) => paths::resolve(&env.absolute(dir)),
+        (None, Some(recorded)) if recorded.is_dir() => recorded,
+        (None, Some(recorded)) => {
+            let (slug, path) = (&assignment.dir.slug, recorded.display());
+            let message = format!("the worktree recorded for `{slug}`, {path}, does not exist");
+            let command = Resumption::of(env, assignment).command(&assignment.dir);
+            return Err(Error::refused(
+                message,
+                Advice::terminal(format!("run `{command}`, or {hint}")),
+            ));
+        }
+        (None, None) => here(env, store, assignment)?,
+    };
+    let fault = forbidden(env, store, &dir).or((!dir.is_dir()).then_some("not a folder"));
+    match fault {
+        Some(fault) => Err(Error::refused(
+            format!("{} cannot be a workspace: it is {fault}", dir.display()),
+            Advice::terminal(hint),
+        )),
+        None => Ok(dir),
+    }
+}
+
+/// Where a grab has to take work in order to go on with it, from whatever folder it is run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Resumption {
+    AsRecorded,
+    /// Its worktree is gone, and can be made again.
+    InNewWorktree,
+    In(PathBuf),
+}
+
+impl Resumption {
+    pub fn of(env: &Env, work: &Assignment) -> Self {
+        let [worktree, repository] = [&work.workspace.worktree_path, &work.workspace.repository]
+            .map(|path| recorded_path(env, path.as_deref()));
+        match (worktree, repository.filter(|dir| dir.is_dir())) {
+            (Some(worktree), _) if worktree.is_dir() => Self::AsRecorded,
+            (Some(_), Some(repository)) if git::holds_git(&repository) => Self::InNewWorktree,
+            (_, Some(repository)) => Self::In(repository),
+            (Some(_), None) => Self::In(".".into()),
+            (None, None) => Self::AsRecorded,
+        }
+    }
+
+    pub fn command(&self, dir: &AssignmentDir) -> String {
+        let flags = match self {
+            Self::AsRecorded => String::new(),
+            Self::InNewWorktree => " --worktree".to_owned(),
+            Self::In(folder) => format!(" --workspace {}", shell_path(folder)),
+        };
+        format!("syntaur grab {}{flags}", dir.as_args())
+    }
+}
+
+/// The folder whose repository gets a new worktree.
+pub(super) fn for_worktree(
+    env: &Env,
+    store: &Store,
+    work: &Assignment,
+    requested: Option<&Path>,
+) -> Result<PathBuf> {
+    let recorded = |path: &Option<String>| recorded_path(env, path.as_deref());
+    let was_removed = recorded(&work.workspace.worktree_path).is_some_and(|path| !path.exists());
+    let former = recorded(&work.workspace.repository).filter(|dir| was_removed && dir.is_dir());
+    let project = match requested.or(former.as_deref()) {
+        Some(dir) => choose(env, store, work, Some(dir))?,
+        None => here(env, store, work)?,
+    };
+    let Some(git) = Checkout::containing(&project) else { return Ok(project) };
+    let folder = worktrees_folder(git.repository());
+    match [git.repository(), &git.top, &folder].iter().find_map(|dir| forbidden(env, store, dir)) {
+        Some(fault) => Err(Error::refused(
+            format!("cannot make a worktree of {}: it is {fault}", git.repository().display()),
+            Advice::terminal(
+                "run this in a project that has a repository of its own, or leave out --worktree",
+            ),
+        )),
+        None => Ok(project),
+    }
+}
+
+/// The recorded branch, unless that only says where a shared checkout happened to be.
+pub(super) fn chosen_branch(env: &Env, store: &Store, work: &Assignment) -> Option<String> {
+    let Workspace { repository, worktree_path, branch, .. } = &work.workspace;
+    let folder = recorded_path(env, worktree_path.as_deref());
+    let Some(folder) = folder.filter(|dir| dir.exists() || worktree_path == repository) else {
+        return branch.clone();
+    };
+    let state = &store.state;
+    let last = state.claim(&work.dir).ok().flatten().or_else(|| state.ended_claim(&work.dir));
+    let seen = [
+        last.and_then(|last| last.branch),
+        Checkout::containing(&folder).and_then(|git| git.branch()),
+    ];
+    branch.clone().filter(|_| !seen.contains(branch))
+}
+
+/// The project that the current directory is in.
+fn project(env: &Env, store: &Store) -> PathBuf {
+    // A home that is kept in git is not the project of every folder in it.
+    let top =
+        Checkout::containing(&env.cwd).filter(|git| forbidden(env, store, &git.top).is_none());
+    top.map_or_else(|| env.cwd.clone(), |checkout| checkout.top)
+}
+
+/// The current project, unless the assignment belongs to another.
+fn here(env: &Env, store: &Store, work: &Assignment) -> Result<PathBuf> {
+    let dir = project(env, store);
+    require_same(env, work, work.workspace.repository.as_deref(), &dir).map(|()| dir)
+}
+
+/// Refuses work that is recorded in another project than the current one, if there is one.
+pub(super) fn require_local(env: &Env, store: &Store, work: &Assignment) -> Result<()> {
+    let dir = project(env, store);
+    let Workspace { repository, worktree_path, .. } = &work.workspace;
+    // A folder that exists says more than the repository, which may be only a URL.
+    let folder = recorded_path(env, worktree_path.as_deref()).filter(|folder| folder.is_dir());
+    if forbidden(env, store, &dir).is_some()
+        || folder.as_ref().is_some_and(|own| dir.starts_with(own))
+    {
+        return Ok(());
+    }
+    let recorded = folder.and(worktree_path.as_deref()).or(repository.as_deref());
+    require_same(env, work, recorded, &dir)
+}
+
+fn require_same(env: &Env, work: &Assignment, recorded: Option<&str>, dir: &Path) -> Result<()> {
+    match recorded {
+        Some(recorded) if !is_same_repository(env, recorded, dir) => Err(Error::refused(
+            format!("`{}` belongs to {recorded}, not to {}", work.dir.slug, dir.display()),
+            Advice::terminal(format!(
+                "grab it from there, or move it here with `syntaur grab {} --workspace {}`",
+                work.dir.as_args(),
+                shell_path(dir)
+            )),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn forbidden(env: &Env, store: &Store, dir: &Path) -> Option<&'static str> {
+    if dir.parent().is_none() {
+        Some("the root of the file system")
+    } else if dir == paths::resolve(&env.home) {
+        Some("the home directory")
+    } else if dir.starts_with(paths::resolve(store.root())) || dir.starts_with(&store.missions_dir)
+    {
+        Some("part of Syntaur's store")
+    } else {
+        dir.to_str().is_none().then_some("not named in UTF-8")
+    }
+}
+
+fn repository_of(dir: &Path) -> PathBuf {
+    Checkout::containing(dir).map_or_else(|| dir.to_owned(), |git| git.repository().to_owned())
+}
+
+/// A URL is compared by the repository's name alone, so that forks and mirrors match.
+fn is_same_repository(env: &Env, recorded: &str, dir: &Path) -> bool {
+    if let Some(path) = recorded_path(env, Some(recorded)) {
+        return repository_of(&path) == repository_of(dir);
+    }
+    let name = |url: &str| {
+        let url = url.trim_end_matches('/').trim_end_matches(".git");
+        url.rsplit(['/', ':']).next().unwrap_or(url).to_lowercase()
+    };
+    let remotes = Checkout::containing(dir).map(|git| git.remote_urls()).unwrap_or_default();
+    remotes.is_empty() || remotes.iter().any(|remote| name(remote) == name(recorded))
+}
+
+/// What assignment.md records once the work is in `dir`.
+pub(super) fn describe(env: &Env, recorded: &Workspace, dir: &Path) -> Workspace {
+    let text = |path: &Path| Some(path.to_string_lossy().into_owned());
+    let is_same =
+        recorded.repository.as_ref().is_none_or(|known| is_same_repository(env, known, dir));
+    let kept = if is_same { recorded.clone() } else { Workspace::default() };
+    Workspace {
+        repository: kept.repository.or_else(|| text(&repository_of(dir))),
+        worktree_path: text(dir),
+        branch: Checkout::containing(dir).and_then(|git| git.branch()).or(kept.branch),
+        parent_branch: kept.parent_branch,
+    }
+}

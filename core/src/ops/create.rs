@@ -1,0 +1,181 @@
+//! New stores, missions and assignments, in 0.1.0's formats.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Advice, Error, Result, Thing};
+use crate::format::document::{Document, markdown, value};
+use crate::format::names;
+use crate::model::layout::{self, AssignmentDir, MissionDir};
+use crate::model::templates;
+use crate::model::templates::{NewAssignment, NewMission, blank_record};
+use crate::ops;
+use crate::store::notes::NoteKind;
+use crate::store::{Store, config, dependencies, derived};
+use crate::sys::env::Env;
+use crate::sys::files::{self, Lock, NewFolder};
+use crate::sys::platform::Access;
+use crate::sys::{paths, time};
+
+/// Creates what is missing of the store. Returns whether config.md was written.
+pub fn init(store: &Store) -> Result<bool> {
+    files::create_dirs(store.root())?;
+    files::create_dirs(&store.missions_dir)?;
+    let _lock = Lock::acquire(store.root(), store.lock_wait)?;
+    store.or_warn(files::remove_leftovers(store.root()));
+    let is_new = !store.root().join(config::FILE).exists();
+    if is_new {
+        write_default_config(&store.env, Some(&store.missions_dir))?;
+    }
+    ops::playbooks::seed(store)?;
+    Ok(is_new)
+}
+
+/// A folder in the home is written with `~/`, which stays true when the home moves.
+pub fn write_default_config(env: &Env, missions_dir: Option<&Path>) -> Result<()> {
+    let root = env.store_root();
+    files::create_dirs(&root)?;
+    let usual = root.join("missions");
+    let dir = missions_dir.filter(|dir| *dir != paths::resolve(&usual)).unwrap_or(&usual);
+    let inside = dir.strip_prefix(&env.home).or(dir.strip_prefix(paths::resolve(&env.home)));
+    let dir = inside.map_or_else(|_| dir.to_owned(), |inside| Path::new("~").join(inside));
+    files::write(&root.join(config::FILE), &templates::config(&dir.to_string_lossy()))
+}
+
+pub fn mission(store: &Store, new: &NewMission) -> Result<MissionDir> {
+    mission_with(store, new, |_, _| Ok(()))
+}
+
+pub fn assignment(
+    store: &Store,
+    mission: &MissionDir,
+    new: &NewAssignment,
+) -> Result<AssignmentDir> {
+    store.change(mission, || {
+        let title_of =
+            |slug: &str| title_in(&mission.assignment(slug).file(layout::ASSIGNMENT), "title");
+        let dir = mission.assignment(&names::free_slug(new.title, new.slug, title_of)?);
+        require_absent(&dir.path(), Thing::Assignment, &dir.slug)?;
+        dependencies::check_new(store, &dir, new.depends_on)?;
+        write_assignment(store, &dir, new).map(|()| dir)
+    })
+}
+
+/// A mission of one assignment, both with the same title and slug.
+pub fn one_off(store: &Store, new: &NewAssignment) -> Result<AssignmentDir> {
+    if !new.depends_on.is_empty() {
+        return Err(Error::invalid(
+            "a one-off is alone in its mission, so it can depend on nothing",
+            Advice::terminal("leave out --depends-on, or use --mission"),
+        ));
+    }
+    let around = NewMission { title: new.title, slug: new.slug, ..NewMission::default() };
+    let fill = |dir: &MissionDir, slug: &str| write_assignment(store, &dir.assignment(slug), new);
+    let mission = mission_with(store, &around, fill)?;
+    Ok(mission.assignment(&mission.slug))
+}
+
+/// `fill` gets the mission's folder before anyone can see it, and the slug that it will have.
+fn mission_with(
+    store: &Store,
+    new: &NewMission,
+    fill: impl FnOnce(&MissionDir, &str) -> Result<()>,
+) -> Result<MissionDir> {
+    // A bad title is refused before anything is made.
+    names::slug_for(new.title, new.slug)?;
+    files::create_dirs(&store.missions_dir)?;
+    let _lock = Lock::acquire(&store.missions_dir, store.lock_wait)?;
+    let title_of = |slug: &str| title_in(&store.mission_dir(slug).file(layout::MISSION), "title");
+    let dir = store.mission_dir(&names::free_slug(new.title, new.slug, title_of)?);
+    require_absent(&dir.path(), Thing::Mission, &dir.slug)?;
+
+    let folder = NewFolder::new(&dir.path())?;
+    for (name, text) in templates::mission(&dir, new) {
+        store.refuse_secrets(&text, "")?;
+        folder.add(name, text.as_bytes(), Access::Normal)?;
+    }
+    let hidden =
+        store.mission_dir(&folder.path().file_name().unwrap_or_default().to_string_lossy());
+    files::create_dirs(&hidden.assignments_path())?;
+    fill(&hidden, &dir.slug)?;
+    folder.publish()?;
+    let _mission_lock = store.lock(&dir)?;
+    store.or_warn(derived::refresh(store, &dir));
+    Ok(dir)
+}
+
+fn write_assignment(store: &Store, dir: &AssignmentDir, new: &NewAssignment) -> Result<()> {
+    let assignment = templates::assignment(dir, new)?;
+    store.refuse_secrets(&assignment, "")?;
+    let folder = NewFolder::new(&dir.path())?;
+    folder.add(layout::ASSIGNMENT, assignment.as_bytes(), Access::Normal)?;
+    for name in [layout::PLAN, layout::SCRATCHPAD, layout::HANDOFF, layout::DECISIONS] {
+        folder.add(name, blank_record(name, dir, new.title).as_bytes(), Access::Normal)?;
+    }
+    folder.publish()
+}
+
+/// Reads the title of the file at `path`, if it has one.
+pub(crate) fn title_in(path: &Path, key: &str) -> Option<String> {
+    Document::read(path).ok()?.frontmatter().ok()?.text(key).ok()?
+}
+
+pub(super) fn require_absent(path: &Path, kind: Thing, slug: &str) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(_) => Err(Error::AlreadyExists { kind, name: slug.to_owned(), path: path.to_owned() }),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Adds a resource or a memory to the mission, and returns its path.
+pub fn note(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBuf> {
+    let now = time::now();
+    let links = format!(
+        "sourceAssignment: {}\nrelatedAssignments:{}\n",
+        value::optional(new.source_assignment),
+        value::list(new.related)
+    );
+    let times = format!("created: \"{now}\"\nupdated: \"{now}\"\n");
+    let (kind, keys) = match new.details {
+        Details::Resource { category, url } => {
+            let (category, url) = (value::scalar(category), value::optional(url));
+            (NoteKind::Resource, format!("category: {category}\nsourceUrl: {url}\n{links}{times}"))
+        }
+        Details::Memory { scope, tags } => {
+            let (scope, tags) = (value::scalar(scope), value::list(tags));
+            (NoteKind::Memory, format!("{links}scope: {scope}\n{times}tags:{tags}\n"))
+        }
+    };
+    let (name, source) = (value::scalar(new.name), value::scalar(new.source));
+    let body = format!("# {}\n\n{}", markdown::one_line(new.name), new.text.trim());
+    let text = format!(
+        "---\ntype: {}\nname: {name}\nsource: {source}\n{keys}---\n\n{}\n",
+        kind.thing(),
+        body.trim_end()
+    );
+    let folder = mission.file(kind.folder());
+    let path_of = |slug: &str| folder.join(format!("{slug}.md"));
+    store.change(mission, || {
+        let slug = names::free_slug(new.name, new.slug, |slug| title_in(&path_of(slug), "name"))?;
+        let path = path_of(&slug);
+        require_absent(&path, kind.thing(), &slug)?;
+        files::create_dirs(&folder)?;
+        store.write(&path, &text).map(|()| path)
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NewNote<'a> {
+    pub name: &'a str,
+    pub slug: Option<&'a str>,
+    pub text: &'a str,
+    pub source: &'a str,
+    pub source_assignment: Option<&'a str>,
+    pub related: &'a [String],
+    pub details: Details<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Details<'a> {
+    Resource { category: &'a str, url: Option<&'a str> },
+    Memory { scope: &'a str, tags: &'a [String] },
+}

@@ -1,0 +1,58 @@
+//! Following up on files that were edited directly.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
+use crate::store::{Store, derived, playbooks};
+use crate::sys::paths::resolve;
+
+/// Rebuilds whatever follows from these files, which were changed directly, and ends the claims on
+/// work that the edits finished. The paths have their links resolved.
+pub fn follow(store: &Store, edited: &[&Path]) -> Result<()> {
+    let touches = |dir: &Path| edited.iter().any(|path| path.starts_with(dir));
+    let mut missions: BTreeMap<String, Vec<AssignmentDir>> = BTreeMap::new();
+    for path in edited.iter().filter_map(|path| as_named_in_store(store, path)) {
+        let slug = path.strip_prefix(&store.missions_dir).ok().and_then(|path| path.iter().next());
+        let Some(slug) = slug.and_then(|slug| slug.to_str()) else { continue };
+        let work = path.parent().filter(|_| path.ends_with(ASSIGNMENT));
+        missions
+            .entry(slug.to_owned())
+            .or_default()
+            .extend(work.and_then(AssignmentDir::from_path));
+    }
+    for (slug, work) in missions {
+        let mission = store.mission_dir(&slug);
+        if mission.exists() {
+            store.change(&mission, || {
+                for dir in work.iter().filter(|dir| dir.mission == mission) {
+                    store.or_warn(super::claims::end_if_finished(store, dir));
+                }
+                Ok(())
+            })?;
+        }
+    }
+    if touches(&resolve(&playbooks::dir(store))) {
+        let _lock = playbooks::lock(store)?;
+        derived::refresh_playbooks(store)?;
+    }
+    Ok(())
+}
+
+/// The name among the missions of a resolved path, whose mission or assignment may be a link.
+fn as_named_in_store(store: &Store, path: &Path) -> Option<PathBuf> {
+    if path.starts_with(&store.missions_dir) {
+        return Some(path.to_owned());
+    }
+    // Most edits are to a project's own files, and those must not cost a search of the store.
+    let is_in_mission = path.ancestors().skip(1).take(3).any(|dir| dir.join(MISSION).exists());
+    if !is_in_mission && !path.with_file_name(ASSIGNMENT).exists() {
+        return None;
+    }
+    let missions = store.missions().ok()?;
+    let assignments = missions.iter().flat_map(MissionDir::assignment_candidates).flatten();
+    let mut folders =
+        missions.iter().map(MissionDir::path).chain(assignments.map(|dir| dir.path()));
+    folders.find_map(|folder| Some(folder.join(path.strip_prefix(resolve(&folder)).ok()?)))
+}

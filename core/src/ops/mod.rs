@@ -1,0 +1,17 @@
+//! Everything that changes something. An op returns data, and the faces word it.
+
+pub mod checks;
+pub mod claims;
+pub mod create;
+pub mod editing;
+pub mod fields;
+pub mod hand_edits;
+pub mod lifecycle;
+pub mod notify;
+pub mod playbooks;
+pub mod records;
+pub mod relocation;
+pub mod remarks;
+pub mod servers;
+pub mod sessions;
+pub mod worktrees;

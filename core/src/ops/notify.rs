@@ -1,0 +1,24 @@
+//! Telling the user of a change, along the routes in hooks.yaml.
+
+use crate::hosts::is_agents_shell;
+use crate::model::event::{Event, Kind};
+use crate::model::layout::AssignmentDir;
+use crate::store::Store;
+use crate::store::outbox::Outbox;
+
+/// For a change that has been made, which no failure here may undo.
+pub fn announce(store: &Store, dir: &AssignmentDir, kind: Kind, message: &str) {
+    let what = match kind {
+        Kind::Blocked => "is blocked",
+        Kind::Failed => "has failed",
+        Kind::Review => "is ready for review",
+        _ => "has a question",
+    };
+    let event = Event::new(kind, &format!("{dir} {what}"), message, Some(dir));
+    let policy = crate::ops::checks::policy_of(store, dir);
+    let outbox = Outbox::new(&store.state);
+    // Inside a host, the hook that follows this command starts the delivery, outside the sandbox.
+    if store.or_warn(outbox.add(&policy, event)) == Some(true) && !is_agents_shell(&store.env) {
+        store.or_warn(outbox.start_delivery(&store.env));
+    }
+}

@@ -1,0 +1,93 @@
+//! What is worth knowing once an assignment has changed its state.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::model::assignment::Assignment;
+use crate::model::status::Status;
+use crate::ops::claims::Resumption;
+use crate::ops::worktrees::merging::Branch;
+use crate::store::claims::Hold;
+use crate::store::{AssignmentFile, Store};
+use crate::sys::git::TimeForQuestions;
+
+/// Each reads as a sentence on any face. A terminal adds the command that goes with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    WaitsForDependencies,
+    Unattended(Resumption),
+    /// It was approved with these loose ends.
+    ApprovedWith(String),
+    Uncommitted {
+        worktree: PathBuf,
+        branch: String,
+    },
+    Unmerged {
+        merge_command: String,
+    },
+    /// Git could not say whether the work is committed and merged, for this reason.
+    CodeUnknown(String),
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::WaitsForDependencies => {
+                out.write_str("it waits there until its dependencies are completed")
+            }
+            Self::Unattended(_) => out.write_str("no agent is on it"),
+            Self::ApprovedWith(loose_ends) => write!(out, "it was approved with {loose_ends}"),
+            Self::Uncommitted { worktree, branch } => write!(
+                out,
+                "{} has uncommitted changes, which a merge of {branch} would leave out",
+                worktree.display()
+            ),
+            Self::Unmerged { .. } => out.write_str("its branch is not merged yet"),
+            Self::CodeUnknown(cause) => {
+                write!(out, "whether it is committed and merged is unknown: {cause}")
+            }
+        }
+    }
+}
+
+pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) -> Vec<Remark> {
+    let work = &file.before;
+    match work.status {
+        Status::Pending => vec![Remark::WaitsForDependencies],
+        Status::InProgress => {
+            let is_unattended =
+                *from != Status::Pending && Hold::of(store, work).holder().is_none();
+            is_unattended
+                .then(|| Remark::Unattended(Resumption::of(&store.env, work)))
+                .into_iter()
+                .collect()
+        }
+        Status::Review | Status::Completed => {
+            let is_approved = work.status == Status::Completed && *from == Status::Review;
+            let passed_over = file.loose_ends().filter(|_| is_approved).map(Remark::ApprovedWith);
+            let on_code = on_code(store, work)
+                .unwrap_or_else(|error| vec![Remark::CodeUnknown(error.to_string())]);
+            passed_over.into_iter().chain(on_code).collect()
+        }
+        Status::Blocked | Status::Failed | Status::Custom(_) => Vec::new(),
+    }
+}
+
+fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {
+    let Some(branch) = Branch::of(&store.env, work) else { return Ok(Vec::new()) };
+    let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
+    let mut remarks = Vec::new();
+    if !branch.checkout.uncommitted_files()?.is_empty() {
+        remarks.push(Remark::Uncommitted {
+            worktree: branch.checkout.top.clone(),
+            branch: branch.name.clone(),
+        });
+    }
+    if work.status == Status::Completed {
+        remarks.extend(
+            branch.merge_command()?.map(|merge_command| Remark::Unmerged { merge_command }),
+        );
+    }
+    Ok(remarks)
+}

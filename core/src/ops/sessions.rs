@@ -1,0 +1,41 @@
+//! Adding a session to the list of sessions by hand.
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::sessions::Caller;
+use crate::store::sessions::table::{Agent, Registration, Row, Table};
+use crate::sys::files;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tracking<'a> {
+    /// The caller's own session is meant if this is `None`, or else a new one.
+    pub session_id: Option<&'a str>,
+    pub agent: Option<&'a str>,
+    pub mission: Option<&'a str>,
+    pub assignment: Option<&'a str>,
+    pub path: &'a Path,
+    pub description: Option<&'a str>,
+}
+
+/// Adds the session's row or renews it, and returns the row.
+pub fn track(store: &Store, caller: &Caller, request: &Tracking) -> Result<Row> {
+    let known = request.session_id.or(caller.session_id());
+    let id = known.map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned);
+    files::create_dirs(store.root())?;
+    if known == caller.session_id() {
+        caller.record_presence(&store.env)?;
+    }
+    let table = Table::open(&store.state, store.lock_wait)?;
+    table.register(&Registration {
+        session_id: &id,
+        agent: request.agent.map_or(Agent::IfNew(&caller.name), Agent::Named),
+        mission: request.mission,
+        assignment: request.assignment,
+        path: request.path,
+        description: request.description,
+    })?;
+    let row = table.active()?.into_iter().find(|row| row.session_id == id);
+    row.ok_or_else(|| Error::refused(format!("the session {id} has ended meanwhile"), ""))
+}

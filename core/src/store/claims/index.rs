@@ -1,0 +1,66 @@
+//! Each session's index of its claims, so that the hook finds them without a search.
+
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::store::claims::record::{read, read_with};
+use crate::store::claims::{Claim, Standing};
+use crate::store::sessions::Session;
+use crate::sys::files;
+use crate::sys::paths::Resolver;
+
+impl Session {
+    pub(crate) fn index(&self) -> PathBuf {
+        self.dir.join("claims")
+    }
+
+    /// The claims that it took and did not give up. Some may have been taken from it since.
+    pub(crate) fn claimed_keys(&self) -> Vec<String> {
+        files::names_in(&self.index()).unwrap_or_default()
+    }
+
+    /// The claims that were taken from it and still stand, each with the workspace that it had.
+    pub(crate) fn losses(&self) -> Vec<(Claim, PathBuf)> {
+        let loss = |key: String| {
+            let claim = read(&self.state.claim_path(&key)).ok()??;
+            let workspace = PathBuf::from(files::read(&self.index().join(key)).ok()?);
+            let was_taken = claim.earlier_sessions.iter().any(|id| id == self.id());
+            (was_taken && workspace.is_absolute() && claim.standing() != Standing::Lapsed)
+                .then_some((claim, workspace))
+        };
+        self.claimed_keys().into_iter().filter_map(loss).collect()
+    }
+
+    /// Clears the index of claims that it no longer holds, and returns them.
+    pub fn forget_losses(&self) -> Result<Vec<Claim>> {
+        let mut lost = Vec::new();
+        for key in self.claimed_keys() {
+            let claim = self.state.latest_claim(&key);
+            if let Some(claim) = claim.filter(|claim| !claim.is_held_by(Some(self.id()))) {
+                files::remove(&self.index().join(&key))?;
+                lost.push(claim);
+            }
+        }
+        Ok(lost)
+    }
+
+    /// The claims that it holds, with how each stands; lapsed ones are left out.
+    pub fn claims(&self) -> Vec<(Claim, Standing)> {
+        self.claims_among(&self.claimed_keys(), &Resolver::default())
+    }
+
+    pub(crate) fn claims_among(
+        &self,
+        keys: &[String],
+        resolver: &Resolver,
+    ) -> Vec<(Claim, Standing)> {
+        keys.iter()
+            .filter_map(|key| read_with(&self.state.claim_path(key), resolver).ok().flatten())
+            .filter(|claim| claim.is_held_by(Some(self.id())))
+            .map(|claim| (claim.standing(), claim))
+            .filter_map(|(standing, claim)| {
+                (standing != Standing::Lapsed).then_some((claim, standing))
+            })
+            .collect()
+    }
+}

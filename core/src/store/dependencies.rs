@@ -1,0 +1,84 @@
+//! Checking `dependsOn` against the files of the other assignments.
+
+use crate::error::{Advice, Error, Result};
+use crate::format::names;
+use crate::model::assignment::Assignment;
+use crate::model::dependencies::unmet;
+use crate::model::layout::AssignmentDir;
+use crate::model::mission::Mission;
+use crate::model::status::Status;
+use crate::store::Store;
+
+/// Like [`unmet`], reading only the files of the dependencies.
+pub fn unmet_on_disk(assignment: &Assignment) -> Vec<(&str, Option<Status>)> {
+    let status_of = |slug: &str| {
+        let dir = Some(assignment.dir.mission.assignment(slug)).filter(AssignmentDir::exists)?;
+        Assignment::read_status(&dir).ok()
+    };
+    unmet(assignment, status_of).collect()
+}
+
+/// Refuses to `verb` work that has to wait.
+pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result<()> {
+    let unmet = unmet_on_disk(assignment);
+    // No amount of waiting mends one that is missing or unreadable.
+    let worst = unmet.iter().min_by_key(|(_, status)| status.is_some());
+    let Some((first, first_status)) = worst else { return Ok(()) };
+    let dir = &assignment.dir;
+    Mission::load(store, &dir.mission).require_acyclic(&dir.slug, &assignment.depends_on)?;
+    let describe = |(slug, status): &(&str, Option<Status>)| match status {
+        Some(status) => format!("`{slug}` ({status})"),
+        None if dir.mission.assignment(slug).exists() => format!("`{slug}` (unreadable)"),
+        None => format!("`{slug}` (no such assignment)"),
+    };
+    let waits: Vec<_> = unmet.iter().map(describe).collect();
+    let first_args = dir.mission.assignment(first).as_args();
+    Err(Error::refused(
+        format!("cannot {verb} `{}`: it depends on {}", dir.slug, waits.join(", ")),
+        Advice::terminal(match first_status {
+            Some(Status::Review) => {
+                format!("once that is approved: `syntaur complete {first_args}`")
+            }
+            Some(_) => {
+                "finish that first, or take other work with `syntaur grab --next`".to_owned()
+            }
+            None if dir.mission.assignment(first).exists() => {
+                format!("`syntaur show {first_args}` says what is wrong with that one")
+            }
+            None => format!(
+                "create it, or drop it with `syntaur edit {} --remove-dependency={}`",
+                dir.as_args(),
+                names::shell_word(first)
+            ),
+        }),
+    ))
+}
+
+/// Checks a list that is about to be saved. An unknown slug only warns: it may be created next.
+pub fn check_new(store: &Store, dir: &AssignmentDir, depends_on: &[String]) -> Result<()> {
+    if depends_on.is_empty() {
+        return Ok(());
+    }
+    let mission = Mission::load(store, &dir.mission);
+    mission.require_acyclic(&dir.slug, depends_on)?;
+    for slug in depends_on.iter().filter(|slug| !dir.mission.assignment(slug).exists()) {
+        if !names::is_slug(slug) {
+            let hint = "name assignments of the same mission by their slugs";
+            return Err(Error::invalid(format!("the dependency `{slug}` is not a slug"), hint));
+        }
+        let known = mission.assignments.iter().map(|other| other.dir.slug.as_str());
+        store.warn(Error::refused(
+            format!("the dependency `{slug}` does not exist in mission `{}`", dir.mission.slug),
+            Advice::terminal(names::did_you_mean(slug, known).map_or_else(
+                || format!("`{}` waits until it is created and completed", dir.slug),
+                |near| {
+                    format!(
+                        "{near} `syntaur edit {} --depends-on SLUG` sets the list anew",
+                        dir.as_args()
+                    )
+                },
+            )),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,141 @@
+//! Derived files: indexes and summaries that follow from the source files.
+//!
+//! A file is rewritten only if more than its `generated` time would change, so a store that is
+//! kept in git stays quiet.
+
+mod indexes;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::format::document::value;
+use crate::model::layout::{MEMORIES, MissionDir, RESOURCES};
+use crate::model::mission::Mission;
+use crate::store::notes::NoteKind;
+use crate::store::{Store, playbooks};
+use crate::sys::files::{self, Batch};
+use crate::sys::time;
+
+const GENERATED: &str = "generated: ";
+
+struct Derived {
+    path: PathBuf,
+    text: String,
+}
+
+impl Derived {
+    /// `before` and `after` are the frontmatter lines around `generated`.
+    fn new(path: PathBuf, before: &str, after: &str, body: &str) -> Self {
+        Self {
+            path,
+            text: format!("---\n{before}{GENERATED}\"{}\"\n{after}---\n\n{body}", time::now()),
+        }
+    }
+
+    fn of_mission(mission: &MissionDir, name: &str, keys: &str, body: &str) -> Self {
+        Self::new(mission.file(name), &mission_key(mission), keys, body)
+    }
+
+    /// A folder of notes may be a link, and a file of this name where it leads need not be ours.
+    fn is_someone_elses(&self) -> bool {
+        self.path.parent().is_some_and(Path::is_symlink)
+            && files::read(&self.path).is_ok_and(|old| !old.contains(GENERATED))
+    }
+
+    /// Whether the file on disk was saved later than it says it was generated, or never was.
+    fn was_edited(&self) -> bool {
+        let is_file = self.path.symlink_metadata().is_ok_and(|found| found.is_file());
+        let old = files::read(&self.path).unwrap_or_default();
+        let generated = old.lines().find_map(|line| line.strip_prefix(GENERATED));
+        let generated = generated.and_then(|text| time::parse(text.trim_matches('"')));
+        let slack = time::SignedDuration::from_secs(5);
+        is_file && time::modified(&self.path) > generated.map(|at| at + slack)
+    }
+
+    fn is_current(&self) -> bool {
+        fn content(text: &str) -> impl Iterator<Item = &str> {
+            let lines = text.trim_start_matches(files::BOM).lines();
+            lines.map(|line| if line.starts_with(GENERATED) { GENERATED } else { line })
+        }
+        files::read(&self.path).is_ok_and(|old| content(&old).eq(content(&self.text)))
+    }
+}
+
+fn mission_key(mission: &MissionDir) -> String {
+    format!("mission: {}\n", value::scalar(&mission.slug))
+}
+
+fn of_mission(store: &Store, dir: &MissionDir) -> Vec<Derived> {
+    let mission = Mission::load(store, dir);
+    vec![
+        summary::manifest(dir),
+        summary::status(&mission),
+        indexes::assignments(&mission),
+        indexes::plans(store, &mission),
+        indexes::decisions(store, &mission),
+        indexes::notes(store, dir, NoteKind::Resource),
+        indexes::notes(store, dir, NoteKind::Memory),
+    ]
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    Check,
+}
+
+/// Returns the files that were out of date.
+fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
+    wanted.retain(|file| !file.is_current() && !file.is_someone_elses());
+    if mode == Mode::Write {
+        let mut batch = Batch::default();
+        for file in &wanted {
+            file.path.parent().map_or(Ok(()), files::create_dirs)?;
+            if file.was_edited() {
+                store.or_warn(store.state.keep_replaced(&file.path));
+            }
+            batch.generated(&file.path, &file.text)?;
+        }
+        batch.commit()?;
+    }
+    Ok(wanted.into_iter().map(|file| file.path).collect())
+}
+
+/// The caller holds the mission's lock.
+pub(crate) fn refresh(store: &Store, mission: &MissionDir) -> Result<()> {
+    reconcile(store, of_mission(store, mission), Mode::Write).map(drop)
+}
+
+/// The caller holds the playbooks' lock.
+pub(crate) fn refresh_playbooks(store: &Store) -> Result<()> {
+    reconcile(store, vec![summary::playbooks(store)?], Mode::Write).map(drop)
+}
+
+/// Rebuilds or checks one mission, or else the whole store. Returns what was out of date.
+pub fn rebuild(store: &Store, mission: Option<&str>, mode: Mode) -> Result<Vec<PathBuf>> {
+    let mut stale = Vec::new();
+    for dir in store.missions_matching(mission)? {
+        let _lock = store.lock(&dir)?;
+        stale.extend(reconcile(store, of_mission(store, &dir), mode)?);
+        if mode == Mode::Write {
+            store.or_warn(remove_leftovers(&dir));
+        }
+    }
+    if mission.is_none() && playbooks::dir(store).is_dir() {
+        let _lock = playbooks::lock(store)?;
+        stale.extend(reconcile(store, vec![summary::playbooks(store)?], mode)?);
+    }
+    Ok(stale)
+}
+
+fn remove_leftovers(mission: &MissionDir) -> Result<()> {
+    let own = [
+        mission.path(),
+        mission.assignments_path(),
+        mission.file(RESOURCES),
+        mission.file(MEMORIES),
+    ];
+    let assignments = mission.assignment_candidates()?.into_iter().map(|dir| dir.path());
+    own.into_iter().chain(assignments).try_for_each(|dir| files::remove_leftovers(&dir))
+}

@@ -1,0 +1,138 @@
+//! The derived files that are not tables: the two manifests and `_status.md`.
+
+use super::indexes::{UNREADABLE, link};
+use super::{Derived, mission_key};
+use crate::error::Result;
+use crate::format::document::{markdown, value};
+use crate::model::layout;
+use crate::model::layout::{ASSIGNMENT, MissionDir};
+use crate::model::mission::Mission;
+use crate::model::status::Status;
+use crate::store::{Store, playbooks};
+
+pub(super) fn manifest(mission: &MissionDir) -> Derived {
+    let body = format!(
+        include_str!("../../../templates/manifest.md"),
+        slug = markdown::cell(&mission.slug)
+    );
+    let keys = format!("version: \"1.0\"\n{}", mission_key(mission));
+    Derived::new(mission.file(layout::MANIFEST), &keys, "", &body)
+}
+
+pub(super) fn playbooks(store: &Store) -> Result<Derived> {
+    let all = playbooks::list(store)?;
+    let mut body = String::from("# Playbooks\n\nStanding rules for agents.\n\n");
+    for playbook in &all {
+        let file = playbook.path.file_name().unwrap_or_default().to_string_lossy();
+        let (name, file) = (markdown::cell(&playbook.name), markdown::link_target(&file));
+        body.push_str(&format!("- **[{name}]({file})**"));
+        if let Some(description) = &playbook.description {
+            body.push_str(&format!(" — {}", markdown::cell(description)));
+        }
+        if let Some(when) = &playbook.when_to_use {
+            body.push_str(&format!("\n  _When to use: {}_", markdown::cell(when)));
+        }
+        body.push('\n');
+    }
+    let path = playbooks::dir(store).join(layout::MANIFEST);
+    Ok(Derived::new(path, "", &format!("total: {}\n", all.len()), &body))
+}
+
+pub(super) fn status(mission: &Mission) -> Derived {
+    use Status::{Blocked, Completed, Failed, InProgress, Pending, Review};
+    let progress = mission.progress();
+    let (blocked, failed) = (progress.count(&Blocked), progress.count(&Failed));
+    let unanswered = mission.unanswered();
+
+    let mut keys = format!("status: {}\n", value::scalar(mission.status()));
+    keys.push_str(&format!("progress:\n  total: {}\n", progress.total));
+    let custom = progress.counts.iter().skip(Status::BUILT_IN.len()).map(|(status, _)| status);
+    for status in [Completed, InProgress, Blocked, Pending, Review, Failed].iter().chain(custom) {
+        keys.push_str(&format!("  {}: {}\n", value::scalar(status.id()), progress.count(status)));
+    }
+    keys.push_str(&format!(
+        "needsAttention:\n  blockedCount: {blocked}\n  failedCount: {failed}\n  \
+         unansweredQuestions: {unanswered}\n"
+    ));
+    let body = format!(
+        include_str!("../../../templates/status.md"),
+        title = markdown::one_line(&mission.head.title),
+        status = markdown::cell(mission.status()),
+        done = progress.count(&Completed),
+        total = progress.total,
+        assignments = checklist(mission),
+        graph = graph(mission),
+        blocked = blocked,
+        failed = failed,
+        unanswered = unanswered,
+    );
+    Derived::of_mission(&mission.dir, "_status.md", &keys, &body)
+}
+
+fn checklist(mission: &Mission) -> String {
+    let readable = mission.assignments.iter().map(|work| {
+        let waiting = mission.waiting_on(work);
+        let note = match (&work.status, &work.assignee) {
+            (Status::InProgress, Some(assignee)) => format!(" ({})", markdown::cell(assignee)),
+            (Status::Pending, _) if !waiting.is_empty() => {
+                format!(" (waiting on: {})", markdown::cell(&waiting.join(", ")))
+            }
+            _ => String::new(),
+        };
+        let tick = if work.status == Status::Completed { 'x' } else { ' ' };
+        let (link, status) = (link(&work.dir.slug, ASSIGNMENT), markdown::cell(work.status.id()));
+        format!("- [{tick}] {link} — {status}{note}")
+    });
+    let unreadable = mission.unreadable.iter();
+    let unreadable =
+        unreadable.map(|slug| format!("- [ ] {} — {UNREADABLE}", link(slug, ASSIGNMENT)));
+    let lines: Vec<_> = readable.chain(unreadable).collect();
+    if lines.is_empty() { "No assignments yet.".to_owned() } else { lines.join("\n") }
+}
+
+fn graph(mission: &Mission) -> String {
+    const COLOURS: [&str; 6] = ["#64748b", "#2563eb", "#b45309", "#7c3aed", "#15803d", "#b91c1c"];
+    let node = |slug: &str, name: &dyn Fn(&str) -> String| {
+        let status = mission.assignment(slug).map_or("missing", |work| work.status.id());
+        let label =
+            if name(slug) == slug { String::new() } else { format!("[\"{}\"]", plain(slug)) };
+        format!("{}{label}:::{}", name(slug), name(status))
+    };
+    let mut edges = String::new();
+    for work in &mission.assignments {
+        for dependency in &work.depends_on {
+            let edge =
+                |name| format!("{} --> {}", node(dependency, name), node(&work.dir.slug, name));
+            let (documented, drawable) = (edge(&plain), edge(&mermaid_id));
+            // Whatever reads this file as text still finds the edge in its usual form.
+            if documented != drawable {
+                edges.push_str(&format!("    %% {documented}\n"));
+            }
+            edges.push_str(&format!("    {drawable}\n"));
+        }
+    }
+    if edges.is_empty() {
+        return "No dependencies yet.".to_owned();
+    }
+    for (status, colour) in Status::BUILT_IN.iter().zip(COLOURS) {
+        edges.push_str(&format!("    classDef {status} fill:{colour},color:#fff\n"));
+    }
+    format!("```mermaid\ngraph TD\n{edges}```")
+}
+
+fn plain(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
+}
+
+/// Mermaid takes a name that starts with one of its keywords, such as `end-to-end`, for syntax.
+fn mermaid_id(name: &str) -> String {
+    const KEYWORDS: [&str; 7] =
+        ["end", "graph", "flowchart", "subgraph", "class", "style", "interpolate"];
+    let id = plain(name);
+    let first_word = id.split('-').next().unwrap_or_default();
+    if KEYWORDS.contains(&first_word) || ["click", "call", "href"].contains(&name) {
+        format!("_{id}")
+    } else {
+        id
+    }
+}

@@ -1,0 +1,221 @@
+//! The store: finding missions and assignments, and changing them under a lock.
+
+pub mod changes;
+pub mod claims;
+pub mod config;
+pub mod dependencies;
+pub mod derived;
+mod folders;
+pub mod inventory;
+pub mod notes;
+pub mod outbox;
+pub mod playbooks;
+mod queue;
+pub mod servers;
+pub mod sessions;
+pub mod state;
+pub mod usage;
+mod work;
+mod writing;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use self::folders::notes_in;
+pub(crate) use self::work::FILES_PER_THREAD;
+pub use self::work::{AssignmentFile, read_log, recorded_path};
+use crate::error::{Advice, Error, Result, Thing};
+use crate::format::names;
+use crate::model::layout::{AssignmentDir, MissionDir};
+use crate::store::config::StoreConfig;
+use crate::store::state::StateDir;
+use crate::sys::env::Env;
+use crate::sys::files::{self, Lock, LockWait, ReadTracker};
+use crate::sys::paths;
+
+pub struct Store {
+    pub state: StateDir,
+    pub missions_dir: PathBuf,
+    pub config: StoreConfig,
+    pub lock_wait: LockWait,
+    pub env: Env,
+    warnings: Mutex<BTreeMap<String, Error>>,
+}
+
+impl Store {
+    /// Reads the configuration and creates nothing. `missions_dir` overrides the configured one.
+    pub fn open(env: &Env, missions_dir: Option<&Path>) -> Result<Self> {
+        let state = StateDir::new(env);
+        let mut config = StoreConfig::read(state.root(), &env.home)?;
+        let chosen = missions_dir.map(|dir| env.absolute(dir)).or(config.missions_dir.clone());
+        let ignored = config.ignored.take();
+        let store = Self {
+            missions_dir: paths::resolve(&chosen.unwrap_or_else(|| state.root().join("missions"))),
+            state,
+            config,
+            lock_wait: LockWait::Unlimited,
+            env: env.clone(),
+            warnings: Mutex::default(),
+        };
+        store.or_warn(ignored.map_or(Ok(()), Err));
+        if missions_dir.is_none() {
+            store.check_generation()?;
+        }
+        Ok(store)
+    }
+
+    /// Later TypeScript releases moved `missions/` to `projects/`, in a format of their own.
+    fn check_generation(&self) -> Result<()> {
+        let projects = self.root().join("projects");
+        if projects == self.missions_dir
+            || files::names_in(&projects).unwrap_or_default().is_empty()
+        {
+            return Ok(());
+        }
+        let moved = Error::refused(
+            format!(
+                "a later TypeScript release of Syntaur moved this store's work to {}; this release \
+                 reads only the `missions/` layout of 0.1.0",
+                projects.display()
+            ),
+            "nothing was changed there; set SYNTAUR_HOME to another folder to start a store beside it",
+        );
+        if self.missions()?.is_empty() {
+            return Err(moved);
+        }
+        self.warn(moved);
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        self.state.root()
+    }
+
+    /// Notes a problem that does not stop the command, such as one unreadable file among many.
+    pub fn warn(&self, warning: Error) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.insert(warning.to_string(), warning);
+    }
+
+    pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.warn(error)).ok()
+    }
+
+    pub fn take_warnings(&self) -> Vec<Error> {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::take(&mut *warnings).into_values().collect()
+    }
+
+    pub fn mission_dir(&self, slug: &str) -> MissionDir {
+        MissionDir { parent: self.missions_dir.clone(), slug: slug.to_owned() }
+    }
+
+    pub fn missions(&self) -> Result<Vec<MissionDir>> {
+        let slugs = files::names_in(&self.missions_dir)?;
+        if slugs.is_empty() && !self.missions_dir.is_dir() {
+            self.warn_of_missing_folder();
+        }
+        Ok(slugs.iter().map(|slug| self.mission_dir(slug)).filter(MissionDir::exists).collect())
+    }
+
+    /// A folder that was chosen and is missing may be unmounted or moved, which is not "no work".
+    fn warn_of_missing_folder(&self) {
+        let configured = self.config.missions_dir.as_deref().map(paths::resolve);
+        let hint = if configured.as_ref() == Some(&self.missions_dir) {
+            let file = self.root().join(config::FILE);
+            format!(
+                "if it was moved, correct `defaultMissionDir` in {}; `syntaur init` makes an empty one",
+                file.display()
+            )
+        } else if self.missions_dir != paths::resolve(&self.root().join("missions")) {
+            "check --dir".to_owned()
+        } else {
+            return;
+        };
+        let message = format!("the missions folder {} does not exist", self.missions_dir.display());
+        self.warn(Error::refused(message, Advice::terminal(hint)));
+    }
+
+    /// The one mission that is named, or else all of them.
+    pub fn missions_matching(&self, slug: Option<&str>) -> Result<Vec<MissionDir>> {
+        slug.map_or_else(|| self.missions(), |slug| Ok(vec![self.mission(slug)?]))
+    }
+
+    pub fn mission(&self, slug: &str) -> Result<MissionDir> {
+        let mission = self.mission_dir(slug);
+        if mission.exists() {
+            return Ok(mission);
+        }
+        let all = self.missions()?;
+        Err(Error::NotFound {
+            kind: Thing::Mission,
+            name: slug.to_owned(),
+            place: format!(" in {}", self.missions_dir.display()),
+            similar: names::similar(slug, all.iter().map(|mission| mission.slug.as_str())),
+        })
+    }
+
+    /// Finds an assignment. The mission may be left out where the slug is unique, or be given
+    /// as `mission/slug`.
+    pub fn assignment(&self, slug: &str, mission: Option<&str>) -> Result<AssignmentDir> {
+        let (mission, slug) = match slug.split_once('/') {
+            Some((prefix, slug)) if mission.is_none_or(|named| named == prefix) => {
+                (Some(prefix), slug)
+            }
+            _ => (mission, slug),
+        };
+        let missions = self.missions_matching(mission)?;
+        let named = missions.iter().map(|mission| mission.assignment(slug));
+        let mut found: Vec<_> = named.filter(AssignmentDir::exists).collect();
+        if found.len() > 1 {
+            let missions = found.into_iter().map(|dir| dir.mission.slug).collect();
+            return Err(Error::Ambiguous { slug: slug.to_owned(), missions });
+        }
+        found.pop().ok_or_else(|| {
+            let all = missions.iter().flat_map(MissionDir::assignment_candidates).flatten();
+            let slugs: Vec<_> = all.map(|dir| dir.slug).filter(|other| other != slug).collect();
+            Error::NotFound {
+                kind: Thing::Assignment,
+                name: slug.to_owned(),
+                place: mission.map(|name| format!(" in mission `{name}`")).unwrap_or_default(),
+                similar: names::similar(slug, slugs.iter().map(String::as_str)),
+            }
+        })
+    }
+
+    pub fn lock(&self, mission: &MissionDir) -> Result<Lock> {
+        Lock::acquire(&mission.path(), self.lock_wait)
+    }
+
+    /// Waits until no other command is grabbing the assignment or removing its worktree. This lock
+    /// may be held while git works, and comes before the mission's.
+    pub fn take_turn(&self, dir: &AssignmentDir) -> Result<Lock> {
+        Lock::acquire(&dir.path(), self.lock_wait)
+    }
+
+    /// Runs `change` under the mission's lock, then brings its derived files up to date.
+    pub fn change<T>(&self, mission: &MissionDir, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _lock = self.lock(mission)?;
+        let tracker = ReadTracker::begin();
+        let outcome = change()?;
+        drop(tracker);
+        // The change itself is safe by now, and `syntaur rebuild` can make these again.
+        self.or_warn(derived::refresh(self, mission));
+        Ok(outcome)
+    }
+
+    /// Edits assignment.md and saves it with a new `updated`.
+    pub fn edit_assignment<T>(
+        &self,
+        dir: &AssignmentDir,
+        edit: impl FnOnce(&mut AssignmentFile) -> Result<T>,
+    ) -> Result<T> {
+        self.change(&dir.mission, || {
+            let mut file = AssignmentFile::read(dir)?;
+            let outcome = edit(&mut file)?;
+            file.save(self)?;
+            Ok(outcome)
+        })
+    }
+}

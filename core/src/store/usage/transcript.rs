@@ -1,0 +1,119 @@
+//! How far a transcript has been counted.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::Tokens;
+use super::replay::{Fork, Replay};
+use super::rows::{self, RUNNING_TOTAL, Reading, Row};
+use crate::sys::time::Timestamp;
+
+/// Claude Code writes a message once for each of its blocks, close together.
+const REMEMBERED_MESSAGES: usize = 64;
+const SUBAGENTS: &str = "subagents";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    offset: u64,
+    /// The time of the latest line that counted.
+    latest: Timestamp,
+    /// `fingerprint input output read write`, as far as each message has been counted.
+    counted: VecDeque<String>,
+    /// Codex lists each response here. Its running total, which a fork inherits, is then of no use.
+    is_itemised: bool,
+    /// It starts with a copy of another session's messages, whose sum it inherits.
+    is_fork: bool,
+    /// This is set until a Codex fork has used a token of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaying: Option<Fork>,
+    /// Claude Code's own sum for the session, subagents included, as of its last exit.
+    pub reported: Tokens,
+}
+
+/// Claude Code keeps its subagents' transcripts in a folder beside the session's, and those of a
+/// workflow further down.
+pub fn with_subagents(path: &Path) -> Vec<PathBuf> {
+    let below = WalkDir::new(path.with_extension("").join(SUBAGENTS)).into_iter().flatten();
+    let paths = below.map(walkdir::DirEntry::into_path).chain([path.to_owned()]);
+    paths.filter(|path| path.extension().is_some_and(|kind| kind == "jsonl")).collect()
+}
+
+/// The end of a transcript's path, which stays when Claude Code moves a session to a worktree.
+pub fn lasting_name(path: &Path) -> &Path {
+    let folder = path.ancestors().find(|dir| dir.ends_with(SUBAGENTS)).unwrap_or(path).parent();
+    folder.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
+}
+
+impl Cursor {
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// What has been spent since, and when.
+    pub fn advance(&mut self, path: &Path, session_id: &str) -> Vec<(Timestamp, Tokens)> {
+        let file = path.metadata().ok().filter(std::fs::Metadata::is_file);
+        let Some(length) = file.map(|found| found.len()).filter(|length| *length != self.offset)
+        else {
+            return Vec::new();
+        };
+        // A file that has shrunk was rewritten, and its old lines are told by their time.
+        let (start, counted_until) =
+            if length < self.offset { (0, self.latest) } else { (self.offset, Timestamp::MIN) };
+        let (mut spent, mut replay) = (Vec::new(), None);
+        self.offset = rows::read(path, start, |row| {
+            let at = row.timestamp.unwrap_or_else(Timestamp::now);
+            if row.is_copy_in(session_id) {
+                self.is_fork = true;
+            } else if let Some(sum) = row.reported_sum().filter(|_| !self.is_fork) {
+                self.reported = sum;
+            } else if let Some(parent_id) = row.forked_from().filter(|_| self.counted.is_empty()) {
+                // The parent's own first row is copied too, and may name a fork of its own.
+                self.replaying.get_or_insert(Fork { parent_id: parent_id.to_owned(), at });
+            } else if let Some(new) = self.own_use(&row, at, path, &mut replay) {
+                spent.extend((new.total() > 0 && at > counted_until).then_some((at, new)));
+            }
+        });
+        spent
+    }
+
+    fn own_use(
+        &mut self,
+        row: &Row,
+        at: Timestamp,
+        path: &Path,
+        replay: &mut Option<Replay>,
+    ) -> Option<Tokens> {
+        self.is_itemised |= row.is_itemised();
+        let reading =
+            row.reading().filter(|it| !(self.is_itemised && it.message == RUNNING_TOTAL))?;
+        let new = self.count(&reading);
+        self.latest = self.latest.max(at);
+        let Some(fork) = &self.replaying else { return Some(new) };
+        if replay.get_or_insert_with(|| Replay::of(fork, path)).includes(&reading, at) {
+            return None;
+        }
+        self.replaying = None;
+        // A fork inherits the running total even if none of the rows behind it were copied.
+        Some(row.latest_step().map_or(new, |step| new.with(step, u64::min)))
+    }
+
+    /// Returns how far the reading is above the last one of its message.
+    fn count(&mut self, Reading { message, tokens }: &Reading) -> Tokens {
+        let position = self.counted.iter().rposition(|counted| counted.starts_with(message));
+        let earlier = position.and_then(|at| self.counted.remove(at)).unwrap_or_default();
+        let mut numbers = earlier.split(' ').skip(1).map(|number| number.parse().unwrap_or(0));
+        let mut next = || numbers.next().unwrap_or(0);
+        let earlier =
+            Tokens { input: next(), output: next(), cache_read: next(), cache_write: next() };
+        let has_started_again = message == RUNNING_TOTAL && tokens.total() < earlier.total();
+        let earlier = if has_started_again { Tokens::default() } else { earlier };
+        let Tokens { input, output, cache_read, cache_write } = tokens.with(earlier, u64::max);
+        self.counted.push_back(format!("{message} {input} {output} {cache_read} {cache_write}"));
+        self.counted.drain(..self.counted.len().saturating_sub(REMEMBERED_MESSAGES));
+        tokens.less(earlier)
+    }
+}

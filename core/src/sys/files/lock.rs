@@ -1,0 +1,79 @@
+//! Locks on folders, which the system drops with their process.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use crate::error::{IoContext, Result};
+use crate::sys::platform;
+
+const ANNOUNCED_AFTER: Duration = Duration::from_secs(5);
+
+/// How long to wait for a lock.
+#[derive(Clone, Copy, Debug)]
+pub enum LockWait {
+    Unlimited,
+    /// Without limit, but a long wait is told to the user.
+    Announced(fn(&Path)),
+    /// For hooks, which their host kills after a short while.
+    UpTo(Duration),
+}
+
+/// An exclusive lock on a folder. The system drops it with the process, however that ends.
+pub struct Lock {
+    _folder: File,
+}
+
+impl Lock {
+    pub fn acquire(dir: &Path, lock_wait: LockWait) -> Result<Self> {
+        let acquire = || {
+            let folder = platform::open_folder(dir)?;
+            match lock_wait {
+                LockWait::Unlimited => folder.lock()?,
+                LockWait::Announced(announce) => lock_announced(&folder, || announce(dir))?,
+                LockWait::UpTo(limit) => lock_before(&folder, Instant::now() + limit)?,
+            }
+            Ok(Self { _folder: folder })
+        };
+        acquire().cannot("lock", dir)
+    }
+}
+
+/// It blocks rather than polls, so that waiters are served promptly and in turn.
+fn lock_announced(folder: &File, announce: impl FnOnce() + Send) -> io::Result<()> {
+    if folder.try_lock().is_ok() {
+        return Ok(());
+    }
+    let (locked, news) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            if news.recv_timeout(ANNOUNCED_AFTER) == Err(mpsc::RecvTimeoutError::Timeout) {
+                announce();
+            }
+        });
+        let _ends_the_wait = locked;
+        folder.lock()
+    })
+}
+
+/// For a file that others hold only for a moment.
+pub fn lock_briefly(file: &File) -> io::Result<()> {
+    lock_before(file, Instant::now() + Duration::from_millis(200))
+}
+
+fn lock_before(folder: &File, deadline: Instant) -> io::Result<()> {
+    loop {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            Err(TryLockError::WouldBlock) => {
+                let cause = "another command held it for longer than this one could wait";
+                return Err(io::Error::new(io::ErrorKind::WouldBlock, cause));
+            }
+            result => return Ok(result?),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! What git says has changed: in the index, since a revision, or in each commit since then.
+
+use std::collections::HashSet;
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::program::setting_names;
+use super::{Checkout, FileVersion, Git};
+use crate::error::{Error, Result};
+use crate::sys::files::is_plain_file;
+
+const RAW_LISTING: [&str; 6] =
+    ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-relative", "--ignore-submodules"];
+
+pub struct Changes<'a> {
+    top: PathBuf,
+    /// The repository's filters, if git must not run any program of the repository's.
+    silenced_filters: Option<Vec<String>>,
+    /// If there are any, only what lies at or below one of them counts.
+    roots: HashSet<&'a Path>,
+}
+
+/// One file in a raw listing.
+pub struct Change {
+    /// The short name of the commit that made it, if one did.
+    pub commit: String,
+    path: PathBuf,
+    former_path: Option<PathBuf>,
+    /// Its blob in each parent, and then its new blob, which is all zeros if it is on disk.
+    blobs: Vec<String>,
+}
+
+impl<'a> Changes<'a> {
+    /// Asks git as the user would.
+    pub fn as_invoked(dir: &Path, roots: &'a [PathBuf]) -> Result<Self> {
+        // Git is asked, since in its hooks the environment may name the repository.
+        let top = Git::as_invoked(dir).args(["rev-parse", "--show-toplevel"]).text();
+        let top = top.map_err(|error| {
+            Error::refused(
+                format!("--staged and --since need a git repository: {error}"),
+                "name the files instead",
+            )
+        })?;
+        let roots = roots.iter().map(PathBuf::as_path).collect();
+        Ok(Self { top: top.into(), silenced_filters: None, roots })
+    }
+
+    /// Asks git in the way that is safe for the hook.
+    pub fn asking(checkout: &Checkout, roots: &'a [PathBuf]) -> Result<Self> {
+        let silenced_filters = Some(setting_names(&checkout.top, r"^filter\.")?);
+        let roots = roots.iter().map(PathBuf::as_path).collect();
+        Ok(Self { top: checkout.top.clone(), silenced_filters, roots })
+    }
+
+    pub fn staged(&self) -> Result<Vec<FileVersion>> {
+        self.versions(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
+    }
+
+    /// The commit at which `revision` and HEAD parted.
+    pub fn fork_point(&self, revision: &str) -> Result<String> {
+        let found = self.git("merge-base").args(["--end-of-options", revision, "HEAD"]).text();
+        found.map_err(|error| {
+            Error::refused(
+                format!("cannot find where `{revision}` and HEAD parted: {error}"),
+                "in CI, fetch the whole history",
+            )
+        })
+    }
+
+    /// The tracked files on disk that differ from the commit `base`, or else from the index.
+    pub fn edited(&self, base: Option<&str>) -> Result<Vec<FileVersion>> {
+        let mut changes = self.listed(self.git("diff").args(RAW_LISTING).args(base).arg("--"))?;
+        for change in &mut changes {
+            change.blobs.pop();
+            change.blobs.push("0".into());
+        }
+        self.versions(&changes)
+    }
+
+    pub fn untracked(&self, includes_ignored: bool) -> Result<Vec<FileVersion>> {
+        let list = self.git("ls-files").args(["-z", "--others"]);
+        let names = list.args((!includes_ignored).then_some("--exclude-standard")).bytes()?;
+        let paths = fields(&names).map(|name| self.top.join(name.to_path_lossy()));
+        let paths = paths.filter(|path| self.covers(path) && is_plain_file(path));
+        Ok(paths.map(FileVersion::whole).collect())
+    }
+
+    /// What each commit since `base` changed. A merge changed what is in none of its parents.
+    pub fn each_since(&self, base: &str) -> Result<Vec<Change>> {
+        self.listed(self.log("%h", base).args(RAW_LISTING).args(["-c", "--root", "--"]))
+    }
+
+    /// Each commit's name and message, with its author as the last line.
+    pub fn messages_since(&self, base: &str) -> Result<Vec<(String, String)>> {
+        let log = self.log("%h %B%nAuthor: %an <%ae>", base).args(["-z", "--"]).text()?;
+        let entries = log.split('\0').filter_map(|entry| entry.split_once(' '));
+        Ok(entries.map(|(id, text)| (format!("commit {id}"), text.to_owned())).collect())
+    }
+
+    /// Fetches the texts of the changed files.
+    pub fn versions(&self, changes: &[Change]) -> Result<Vec<FileVersion>> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ids = changes.iter().flat_map(|change| &change.blobs).flat_map(|id| [id, "\n"]);
+        let blobs = self.git("cat-file").arg("--batch").input(ids.collect::<String>()).bytes()?;
+        let mut rest = &blobs[..];
+        let mut next_blob = || {
+            let mut header = String::new();
+            rest.read_line(&mut header).ok()?;
+            let size = header.trim_end().split(' ').nth(2)?.parse().ok()?;
+            let blob = rest.split_off(..size)?;
+            rest.split_off_first();
+            Some(blob)
+        };
+        let version = |change: &Change| {
+            let earlier: Vec<_> = change.blobs[1..].iter().filter_map(|_| next_blob()).collect();
+            FileVersion {
+                path: change.path.clone(),
+                before: (!earlier.is_empty()).then(|| earlier.join(&b'\n').to_str_lossy().into()),
+                former_path: change.former_path.clone(),
+                stored: next_blob().map(<[u8]>::to_vec),
+            }
+        };
+        Ok(changes.iter().map(version).collect())
+    }
+
+    fn git(&self, subcommand: &str) -> Git {
+        let git = match &self.silenced_filters {
+            Some(keys) => Git::asking(&self.top).overriding(keys.iter().map(String::as_str), ""),
+            None => Git::as_invoked(&self.top),
+        };
+        git.arg(subcommand)
+    }
+
+    fn log(&self, format: &str, base: &str) -> Git {
+        let log = self.git("log").args(["--no-show-signature", "--encoding=UTF-8"]);
+        log.args([format!("--format={format}"), format!("{base}..HEAD")])
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        self.roots.is_empty() || path.ancestors().any(|dir| self.roots.contains(dir))
+    }
+
+    /// Reads a raw listing. A file has a colon for each parent, then the modes, the blobs and a
+    /// status, and then its path, or two paths for a rename. Any other field names a commit.
+    fn listed(&self, git: Git) -> Result<Vec<Change>> {
+        let listing = git.bytes()?;
+        let (mut fields, mut commit, mut changes) = (fields(&listing), String::new(), Vec::new());
+        while let Some(field) = fields.next() {
+            let header = field.trim().to_str_lossy();
+            let parents = header.bytes().take_while(|byte| *byte == b':').count();
+            let words: Vec<_> = header.split(' ').collect();
+            let Some(status) = words.get(2 * parents + 2) else {
+                commit = header.into_owned();
+                continue;
+            };
+            let mut next_path = || self.top.join(fields.next().unwrap_or_default().to_path_lossy());
+            let former_path = (parents == 1 && status.starts_with(['R', 'C'])).then(&mut next_path);
+            let path = next_path();
+            if words[parents].starts_with("100") && self.covers(&path) {
+                let blobs =
+                    words[parents + 1..][..=parents].iter().map(ToString::to_string).collect();
+                changes.push(Change { commit: commit.clone(), path, former_path, blobs });
+            }
+        }
+        Ok(changes)
+    }
+}
+
+fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
+}

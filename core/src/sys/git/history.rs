@@ -1,0 +1,144 @@
+//! What a branch has of another's work. These only ask, so the hook may use them too.
+
+use std::collections::HashSet;
+
+use super::program::setting_names;
+use super::{Checkout, Git};
+use crate::error::{IoContext, Result};
+use crate::sys::files;
+
+/// How many commits are tried as the one that a branch was squashed into.
+const MAX_SQUASH_CANDIDATES: usize = 200;
+
+/// How much of a commit's work a branch has, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Containment {
+    Lacking,
+    /// The changes arrived as other commits, by a squash or a rebase.
+    Changes,
+    /// The commit itself is in the branch's history.
+    Commits,
+}
+
+/// A commit of the target that the work's own branch does not have.
+struct Later<'a> {
+    id: &'a str,
+    tree: &'a str,
+    time: u64,
+    files: Vec<&'a str>,
+}
+
+impl Checkout {
+    /// The one test of "merged": whether `target` has, or has once had, all the work of `tip`.
+    /// Edits that came after the merge do not change the answer.
+    pub fn containment(&self, tip: &str, target: &str) -> Result<Containment> {
+        let ask = || Git::asking(&self.top);
+        if ask().args(["merge-base", "--is-ancestor", tip, target]).answer()?.is_some() {
+            return Ok(Containment::Commits);
+        }
+        let Some(base) = ask().args(["merge-base", tip, target]).answer()? else {
+            return Ok(Containment::Lacking);
+        };
+        let has_changes =
+            self.was_rebased(tip, target)? || self.was_squashed(&base, tip, target)?;
+        Ok(if has_changes { Containment::Changes } else { Containment::Lacking })
+    }
+
+    /// Whether each commit that only `tip` has stands in `target` as the same patch.
+    fn was_rebased(&self, tip: &str, target: &str) -> Result<bool> {
+        let unmatched = ["rev-list", "--right-only", "--cherry-pick", "--max-count=1"];
+        let range = format!("{target}...{tip}");
+        Ok(Git::asking(&self.top).args(unmatched).args([&range, "--"]).text()?.is_empty())
+    }
+
+    /// Whether there is a commit in `target` to which a merge of `tip` would add nothing.
+    fn was_squashed(&self, base: &str, tip: &str, target: &str) -> Result<bool> {
+        let ask = || Git::asking(&self.top);
+        let names = ["--name-only", "-z", "--no-renames"];
+        let changed = ask().args(["diff-tree", "-r"]).args(names).args([base, tip]).text()?;
+        let changed: HashSet<&str> = changed.split_terminator('\0').collect();
+        if changed.is_empty() {
+            return Ok(true);
+        }
+        let log = ["log", "--no-show-signature", "--encoding=UTF-8", "--no-relative"];
+        let history = ask()
+            .args(log)
+            .args(["--topo-order", "--reverse", "--diff-merges=first-parent"])
+            .args(names)
+            .args(["--format=%x00%x00%H %T %ct", &format!("{tip}..{target}"), "--"])
+            .text()?;
+        let written = ask().args(log).args(["-1", "--format=%at", tip, "--"]).text()?;
+        let candidates = squash_candidates(&history, &changed, written.parse().unwrap_or(0));
+        if candidates.is_empty() {
+            return Ok(false);
+        }
+        self.adds_nothing_to_any(tip, &candidates)
+    }
+
+    fn adds_nothing_to_any(&self, tip: &str, commits: &[Later]) -> Result<bool> {
+        // A trial merge writes objects, and the repository may be read-only in a sandbox.
+        let objects = self.common_dir.join("objects");
+        let scratch = tempfile::tempdir().cannot("make a scratch copy of", &objects)?;
+        files::create_dirs(&scratch.path().join("info"))?;
+        let alternates = scratch.path().join("info/alternates");
+        std::fs::write(&alternates, objects.as_os_str().as_encoded_bytes())
+            .cannot("write", &alternates)?;
+        // A merge driver is a program of the repository's, and may drop one side's changes.
+        let drivers = setting_names(&self.top, r"^merge\.(.*\.driver|renormalize)$")?;
+        for commit in commits {
+            let merged = Git::asking(&self.top)
+                .overriding(drivers.iter().map(String::as_str), "false")
+                .env("GIT_OBJECT_DIRECTORY", scratch.path())
+                .args(["merge-tree", "--write-tree", commit.id, tip])
+                .answer()?;
+            if merged.as_deref() == Some(commit.tree) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The names of the files that differ from HEAD, new ones included unless they are ignored.
+    pub fn uncommitted_files(&self) -> Result<Vec<String>> {
+        // Comparing a file would run the repository's filter for it.
+        let filters = setting_names(&self.top, r"^filter\.")?;
+        let status = Git::asking(&self.top)
+            .overriding(filters.iter().map(String::as_str), "")
+            .args(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"])
+            .arg("--ignore-submodules=dirty")
+            .text()?;
+        let names = status.split_terminator('\0').filter_map(|entry| entry.get("XY ".len()..));
+        Ok(names.map(str::to_owned).collect())
+    }
+}
+
+/// Picks the commits that could hold a squash of the `changed` files, likeliest first. A squash
+/// touches one of those files, and by then all of them have been touched.
+fn squash_candidates<'a>(
+    history: &'a str,
+    changed: &HashSet<&str>,
+    written: u64,
+) -> Vec<Later<'a>> {
+    let parse = |entry: &'a str| {
+        let mut fields = entry.split('\0').filter(|field| !field.is_empty());
+        let mut header = fields.next()?.split(' ');
+        let (id, tree, time) = (header.next()?, header.next()?, header.next()?.parse().ok()?);
+        let files = fields.map(|name| name.strip_prefix('\n').unwrap_or(name)).collect();
+        Some(Later { id, tree, time, files })
+    };
+    let mut commits: Vec<Later> = history.split("\0\0").filter_map(parse).collect();
+    let newest = commits.pop();
+    let mut untouched = changed.clone();
+    let mut touch = |commit: &Later| {
+        for name in &commit.files {
+            untouched.remove(*name);
+        }
+        untouched.is_empty()
+    };
+    commits.retain(|commit| touch(commit) && commit.files.iter().any(|it| changed.contains(*it)));
+    commits.sort_by_key(|commit| commit.time < written);
+    commits.truncate(MAX_SQUASH_CANDIDATES);
+    // The newest commit is tried whatever it touches, since the files may have been renamed.
+    commits.extend(newest.filter(touch));
+    commits
+}

@@ -1,0 +1,132 @@
+//! What a git checkout says about itself, mostly read from its files so that no process has to start.
+
+mod changes;
+mod history;
+mod ignores;
+mod program;
+mod repository;
+mod version;
+
+use std::fs::FileType;
+use std::path::{Path, PathBuf};
+
+pub use changes::{Change, Changes};
+pub use history::Containment;
+pub use ignores::Ignores;
+pub use program::{Git, TimeForQuestions, setting};
+pub use repository::{Ref, Repository};
+pub use version::FileVersion;
+
+use crate::sys::{files, paths};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkout {
+    pub top: PathBuf,
+    /// Its own HEAD and index: `.git`, or the folder that a `.git` file points to.
+    pub git_dir: PathBuf,
+    /// The objects and refs, which linked worktrees share.
+    pub common_dir: PathBuf,
+    main: PathBuf,
+}
+
+/// What `.git` in `dir` is, if it is there.
+pub fn marker(dir: &Path) -> Option<FileType> {
+    Some(dir.join(".git").symlink_metadata().ok()?.file_type())
+}
+
+pub fn holds_git(dir: &Path) -> bool {
+    marker(dir).is_some()
+}
+
+impl Checkout {
+    pub fn containing(dir: &Path) -> Option<Self> {
+        dir.ancestors().find_map(|dir| Some(Self::marked(dir, marker(dir)?)))?
+    }
+
+    /// The checkout whose top level is `top`.
+    pub fn at(top: &Path) -> Option<Self> {
+        Self::marked(top, marker(top)?)
+    }
+
+    fn marked(top: &Path, marker: FileType) -> Option<Self> {
+        let (top, dot_git) = (top.to_owned(), top.join(".git"));
+        if marker.is_dir() || marker.is_symlink() && dot_git.is_dir() {
+            return Some(Self {
+                main: top.clone(),
+                top,
+                common_dir: dot_git.clone(),
+                git_dir: dot_git,
+            });
+        }
+        let git_dir = pointer(&dot_git, "gitdir:")?;
+        let common_dir = pointer(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        let main =
+            if git_dir == common_dir { top.clone() } else { main_checkout(&top, &common_dir) };
+        Some(Self { top, git_dir, common_dir, main })
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    /// The main checkout, which names the repository for all its worktrees.
+    pub fn repository(&self) -> &Path {
+        &self.main
+    }
+
+    /// `None` if HEAD is detached.
+    pub fn branch(&self) -> Option<String> {
+        let head = files::read(&self.git_dir.join("HEAD")).ok()?;
+        let head = match head.trim().strip_prefix("ref: ")? {
+            // A repository that uses reftables keeps this placeholder in the file.
+            "refs/heads/.invalid" => {
+                Git::asking(&self.top).args(["symbolic-ref", "HEAD"]).text().ok()?
+            }
+            head => head.to_owned(),
+        };
+        head.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    /// Whether the index lists `path`. If git cannot tell, it may.
+    pub fn may_track(&self, path: &Path) -> bool {
+        let listed = Git::asking(&self.top).args(["ls-files", "--error-unmatch", "--"]).arg(path);
+        !matches!(listed.answer(), Ok(None))
+    }
+
+    /// The files below `dir` that are tracked, or that no rule ignores.
+    pub fn files_in(&self, dir: &Path) -> crate::Result<Vec<PathBuf>> {
+        let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
+        let names = Git::asking(&self.top).args(list).arg(dir).text()?;
+        Ok(names.split_terminator('\0').map(|name| self.top.join(name)).collect())
+    }
+
+    pub fn remote_urls(&self) -> Vec<String> {
+        own_settings(&self.common_dir, "url")
+    }
+}
+
+fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = files::read(file).ok()?;
+    Some(paths::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
+}
+
+/// A submodule's git folder names its checkout. One that was set apart with `--separate-git-dir`
+/// does not, so its checkout is known only to the worktrees inside it. A bare one has none.
+fn main_checkout(worktree: &Path, common_dir: &Path) -> PathBuf {
+    if let Some(parent) = common_dir.parent().filter(|_| common_dir.ends_with(".git")) {
+        return parent.to_owned();
+    }
+    let named = own_settings(common_dir, "worktree").pop();
+    let is_main =
+        |dir: &&Path| pointer(&dir.join(".git"), "gitdir:").is_some_and(|to| to == common_dir);
+    let enclosing = || worktree.ancestors().find(is_main).unwrap_or(common_dir).to_owned();
+    named.map_or_else(enclosing, |dir| paths::resolve(&common_dir.join(dir)))
+}
+
+/// For settings that git itself writes to the repository's own file, each on a plain line.
+fn own_settings(common_dir: &Path, name: &str) -> Vec<String> {
+    let config = files::read(&common_dir.join("config")).unwrap_or_default();
+    let settings = config.lines().filter_map(|line| line.split_once('='));
+    let named = settings.filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+    named.map(|(_, value)| value.trim().trim_matches('"').to_owned()).collect()
+}

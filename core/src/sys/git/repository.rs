@@ -1,0 +1,104 @@
+//! A repository as a whole: its branches, and git's list of its worktrees.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::sys::files::{self, Lock, LockWait};
+use crate::sys::git::{Checkout, Git};
+use crate::sys::paths;
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// The main checkout, or the git folder of a bare repository.
+    pub root: PathBuf,
+    pub(crate) common_dir: PathBuf,
+}
+
+impl Repository {
+    pub fn of(checkout: &Checkout) -> Self {
+        Self { root: checkout.repository().to_owned(), common_dir: checkout.common_dir.clone() }
+    }
+
+    /// Opens the repository whose main checkout, or whose bare git folder, is `root`.
+    pub fn at(root: &Path) -> Option<Self> {
+        let bare = || {
+            let is_git_dir = root.join("HEAD").is_file() && root.join("objects").is_dir();
+            is_git_dir.then(|| Self { root: root.to_owned(), common_dir: root.to_owned() })
+        };
+        Checkout::at(root).map(|checkout| Self::of(&checkout)).or_else(bare)
+    }
+
+    /// Git fails if it reads its list of worktrees while another git is adding to it.
+    pub(crate) fn lock_worktree_list(&self) -> Result<Lock> {
+        Lock::acquire(&self.common_dir, LockWait::Unlimited)
+    }
+
+    /// Lists the refs that the name of a branch may mean: the local branch first, then its copies
+    /// on remotes. A name such as `origin/main` means that remote branch.
+    pub(crate) fn refs_named(&self, name: &str) -> Result<Vec<Ref>> {
+        let places = ["refs/heads/", "refs/remotes/", "refs/remotes/*/"];
+        let listed = Git::asking(&self.root)
+            .args(["for-each-ref", "--format=%(objectname) %(refname)"])
+            .args(places.map(|place| format!("{place}{name}")))
+            .text()?;
+        // A pattern also matches the refs below it, such as `main/fix` for `main`.
+        let refs = listed.lines().filter_map(|line| line.split_once(' '));
+        let refs = refs.filter(|(_, full_name)| full_name.ends_with(&format!("/{name}")));
+        Ok(refs.map(|(commit, name)| Ref { name: name.into(), commit: commit.into() }).collect())
+    }
+
+    /// Finds the folder in which the local `branch` is checked out.
+    pub(crate) fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+        let list =
+            Git::asking(&self.root).args(["worktree", "list", "--porcelain", "-z"]).text()?;
+        let wanted = format!("branch refs/heads/{branch}");
+        let entry = list.split("\0\0").find(|entry| entry.split('\0').any(|line| line == wanted));
+        let folder = entry.and_then(|entry| entry.split('\0').next()?.strip_prefix("worktree "));
+        // Git names the git folder of a checkout that keeps it elsewhere.
+        let top = |folder: &str| match Path::new(folder) {
+            folder if folder == self.common_dir => self.root.clone(),
+            folder => folder.to_owned(),
+        };
+        Ok(folder.map(top).filter(|folder| folder.is_dir()))
+    }
+
+    /// Lists git's own folders for the worktree at `path`, half-written ones included.
+    pub(crate) fn registrations_of(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let list = self.common_dir.join("worktrees");
+        let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_for_path = |name: &String| {
+            let dir = list.join(name);
+            match files::read(&dir.join("gitdir")).unwrap_or_default().trim_end() {
+                // Git adds a number to a name that is taken.
+                "" => name
+                    .strip_prefix(&*own_name)
+                    .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit())),
+                pointer => {
+                    let dot_git = dir.join(pointer);
+                    dot_git.parent().and_then(Path::file_name) == path.file_name()
+                        && paths::resolve(&dot_git) == path.join(".git")
+                }
+            }
+        };
+        let names = files::names_in(&list)?.into_iter();
+        Ok(names.filter(is_for_path).map(|name| list.join(name)).collect())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Ref {
+    /// The full name, which starts with `refs/`.
+    pub name: String,
+    pub commit: String,
+}
+
+impl Ref {
+    pub fn is_local(&self) -> bool {
+        self.name.starts_with("refs/heads/")
+    }
+
+    /// The name as people write it, such as `main` or `origin/main`.
+    pub fn short_name(&self) -> &str {
+        self.name.splitn(3, '/').last().unwrap_or(&self.name)
+    }
+}

@@ -1,0 +1,193 @@
+//! What needs a person, each with the action that resolves it.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use crate::format::document::Document;
+use crate::model::assignment::Assignment;
+use crate::model::layout::{ASSIGNMENT, AssignmentDir};
+use crate::model::mission::Mission;
+use crate::model::records::questions;
+use crate::model::status::Status;
+use crate::ops::claims;
+use crate::store::changes::Logs;
+use crate::store::claims::{Hold, Roster};
+use crate::store::sessions::Liveness;
+use crate::store::{AssignmentFile, Store};
+use crate::sys::time::{self, SignedDuration, Timestamp};
+use crate::views::attention::claims::Resumption;
+
+/// Work that has no claim has no heartbeat either, so only long silence in its file says anything.
+const UNCLAIMED_QUIET_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+const DROPPED_NAMED: usize = 6;
+
+const RESERVATION_QUIET_AFTER: SignedDuration = SignedDuration::from_mins(30);
+
+/// Declared from most to least urgent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Failed,
+    /// A save of an older text has dropped what commands had written since.
+    Dropped,
+    Blocked,
+    Question,
+    /// Running work that nobody is on any more.
+    Abandoned,
+    Review,
+    Quiet,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.describe().0
+    }
+
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Failed => ("failed", "critical"),
+            Self::Dropped => ("dropped", "high"),
+            Self::Blocked => ("blocked", "high"),
+            Self::Question => ("question", "high"),
+            Self::Abandoned => ("abandoned", "high"),
+            Self::Review => ("review", "medium"),
+            Self::Quiet => ("quiet", "low"),
+        }
+    }
+}
+
+/// What resolves an item.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Action {
+    Reopen,
+    Unblock,
+    Approve,
+    Grab { resumption: Resumption },
+    Release,
+    Restore,
+    Answer { question: usize },
+}
+
+/// An item's kind, its reason and its action.
+type Need = (Kind, String, Action);
+
+#[derive(Debug, Serialize)]
+pub struct Item {
+    pub kind: Kind,
+    pub severity: &'static str,
+    pub mission: String,
+    pub slug: String,
+    pub title: String,
+    pub reason: String,
+    pub action: Action,
+    #[serde(skip)]
+    pub dir: AssignmentDir,
+    pub updated: Option<Timestamp>,
+}
+
+/// Most urgent first, then newest. Archived missions need nobody.
+pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
+    let (roster, logs) = (Roster::load(store), Logs::list(&store.state));
+    let open = missions.iter().filter(|mission| !mission.head.is_archived());
+    let mut items = Vec::new();
+    for work in open.flat_map(|mission| &mission.assignments) {
+        let found = of_status(store, &roster, work).into_iter().chain(of_questions(store, work));
+        let found = found.chain(of_stale_saves(&logs, work));
+        items.extend(found.map(|(kind, reason, action)| Item {
+            kind,
+            severity: kind.describe().1,
+            mission: work.dir.mission.slug.clone(),
+            slug: work.dir.slug.clone(),
+            title: work.title.clone(),
+            reason,
+            action,
+            dir: work.dir.clone(),
+            updated: work.updated,
+        }));
+    }
+    items.sort_by_key(|item| (item.kind, Reverse(item.updated)));
+    items
+}
+
+fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {
+    match work.status {
+        Status::Failed => {
+            Some((Kind::Failed, "it could not be finished".to_owned(), Action::Reopen))
+        }
+        Status::Blocked => {
+            let reason = work.blocked_reason.as_deref().unwrap_or("no reason was given");
+            Some((Kind::Blocked, reason.to_owned(), Action::Unblock))
+        }
+        Status::Review => {
+            let open = AssignmentFile::read(&work.dir).ok().and_then(|file| file.loose_ends());
+            let open = open.map(|open| format!(", with {open}")).unwrap_or_default();
+            Some((Kind::Review, format!("it is waiting for approval{open}"), Action::Approve))
+        }
+        Status::InProgress => of_running(store, &roster.hold(work), work),
+        Status::Pending | Status::Completed | Status::Custom(_) => None,
+    }
+}
+
+fn of_running(store: &Store, hold: &Hold, work: &Assignment) -> Option<Need> {
+    let grab = || Action::Grab { resumption: Resumption::of(&store.env, work) };
+    match hold {
+        Hold::Free => Some((Kind::Abandoned, "nobody holds it".to_owned(), grab())),
+        Hold::Claimed(claim, Liveness::Ended) => {
+            let reason = match claim.session_id {
+                _ if claim.provisional => "its grab was interrupted".to_owned(),
+                Some(_) => format!("{} has ended", claim.holder()),
+                None => "the program that was started for it exited without a session".to_owned(),
+            };
+            Some((Kind::Abandoned, reason, grab()))
+        }
+        Hold::Claimed(claim, Liveness::Quiet) => {
+            let last = store.state.session(claim.session_id.as_ref()?).last_call();
+            let silence = time::ago(last.unwrap_or(claim.grabbed_at));
+            Some((
+                Kind::Quiet,
+                format!("{} was last seen {silence}", claim.holder()),
+                Action::Release,
+            ))
+        }
+        Hold::Claimed(claim, Liveness::Live) => {
+            let is_old = time::since(claim.grabbed_at) > RESERVATION_QUIET_AFTER;
+            (claim.session_id.is_none() && is_old).then(|| {
+                let (when, place) = (time::ago(claim.grabbed_at), claim.workspace.display());
+                let reason = format!("it was reserved {when}, and no agent has started in {place}");
+                (Kind::Quiet, reason, Action::Release)
+            })
+        }
+        Hold::Assigned(name) => {
+            let last = work.updated.filter(|at| time::since(*at) > UNCLAIMED_QUIET_AFTER)?;
+            Some((
+                Kind::Quiet,
+                format!("{name} last updated it {}", time::ago(last)),
+                Action::Release,
+            ))
+        }
+    }
+}
+
+fn of_stale_saves(logs: &Logs, work: &Assignment) -> Option<Need> {
+    let mut names = Some(logs.dropped(&work.dir).descriptions()).filter(|all| !all.is_empty())?;
+    if names.len() > DROPPED_NAMED {
+        let more = format!("and {} more", names.len() - DROPPED_NAMED);
+        names.splice(DROPPED_NAMED.., [more]);
+    }
+    let reason = format!("a save of an older text dropped {}", names.join(", "));
+    Some((Kind::Dropped, reason, Action::Restore))
+}
+
+fn of_questions(store: &Store, work: &Assignment) -> Vec<Need> {
+    let is_asking = work.unanswered > 0 && work.status != Status::Completed;
+    let document = is_asking.then(|| store.or_warn(Document::read(&work.dir.file(ASSIGNMENT))));
+    let all =
+        document.flatten().map(|document| questions::list(document.body())).unwrap_or_default();
+    let item = |open: questions::Question| {
+        (Kind::Question, open.question, Action::Answer { question: open.number })
+    };
+    all.into_iter().filter(|question| question.answer.is_none()).map(item).collect()
+}

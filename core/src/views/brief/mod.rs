@@ -1,0 +1,252 @@
+//! What an agent needs in order to go on with an assignment, most useful first.
+
+pub mod departure;
+mod fitting;
+pub mod news;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::format::document::{Document, markdown};
+use crate::hosts::Host;
+use crate::model::assignment::Assignment;
+use crate::model::layout::{
+    ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, MISSION, PLAN, RESOURCES,
+};
+use crate::model::records::{criteria, logs, plan, progress, questions};
+use crate::model::status::Status;
+use crate::ops::worktrees::merging;
+use crate::store::claims::Claim;
+use crate::store::{AssignmentFile, Store, notes_in, playbooks};
+use crate::sys::git::TimeForQuestions;
+
+/// Hosts put a preview in place of context that is much longer.
+pub const MAX_BYTES: usize = 5900;
+const RECENT_NOTES: usize = 3;
+const MAX_DEPENDENCIES: usize = 12;
+
+#[derive(Debug, Serialize)]
+pub struct Brief {
+    pub mission: String,
+    pub slug: String,
+    pub title: String,
+    pub status: Status,
+    pub sections: Vec<Section>,
+    pub boundary: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Section {
+    pub title: String,
+    pub text: String,
+    /// Where all of it is.
+    pub path: PathBuf,
+}
+
+impl Brief {
+    /// A file that is a link is named but not read, since the hook reads outside the sandbox.
+    pub fn of(store: &Store, dir: &AssignmentDir, host: Option<Host>) -> Result<Self> {
+        dir.require_own(ASSIGNMENT)?;
+        let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
+        let file = AssignmentFile::read(dir)?;
+        let work = &file.before;
+        let mut sections = Vec::new();
+        let mut add = |title: &str, path: PathBuf, text: String| {
+            sections.extend((!text.is_empty()).then(|| Section {
+                title: title.to_owned(),
+                text,
+                path,
+            }));
+        };
+        let claim = store.state.claim(dir).ok().flatten();
+        let doubt =
+            file.document.doubt().map(|doubt| format!("{doubt}. Parts may be missing below."));
+        add("Mend the assignment's file first", dir.file(ASSIGNMENT), doubt.unwrap_or_default());
+        if let Some(claim) = &claim {
+            add("Merge first", claim.workspace.clone(), missing_code(work, &claim.workspace));
+        }
+        if let Some(claim) = claim.clone().or_else(|| store.state.ended_claim(dir)) {
+            let left = departure::of_killed_session(&store.state, &claim);
+            let left = left.filter(|_| work.status != Status::Completed);
+            add("Left unfinished", claim.workspace, left.unwrap_or_default());
+        }
+        add_own_records(store, &file, &mut add);
+        add_surroundings(store, work, host, &mut add);
+        let (mission, slug, title) =
+            (dir.mission.slug.clone(), dir.slug.clone(), markdown::one_line(&work.title));
+        let boundary =
+            boundary(dir, claim.as_ref().map(|claim| claim.workspace.as_path()), claim.as_ref());
+        Ok(Self { mission, slug, title, status: work.status.clone(), sections, boundary })
+    }
+}
+
+type Add<'a> = &'a mut dyn FnMut(&str, PathBuf, String);
+
+fn dependencies_of(work: &Assignment) -> impl Iterator<Item = AssignmentDir> {
+    let all = work.depends_on.iter().map(|slug| work.dir.mission.assignment(slug));
+    all.filter(AssignmentDir::exists).take(MAX_DEPENDENCIES)
+}
+
+fn missing_code(work: &Assignment, workspace: &Path) -> String {
+    let read = |dir: AssignmentDir| {
+        dir.require_own(ASSIGNMENT).and_then(|()| AssignmentFile::read(&dir)).ok()
+    };
+    let dependencies: Vec<_> =
+        dependencies_of(work).filter_map(read).map(|file| file.before).collect();
+    merging::missing_dependencies(workspace, &dependencies).join("\n")
+}
+
+fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
+    let (work, dir, body) = (&file.before, &file.before.dir, file.document.body());
+    let own = || dir.file(ASSIGNMENT);
+    add("Blocked because", own(), work.blocked_reason.clone().unwrap_or_default());
+    add("Objective", own(), markdown::section_text(body, 2, "Objective"));
+    add("Open criteria", own(), open_criteria(body));
+    add(
+        "Next steps of the plan",
+        dir.file(PLAN),
+        body_of(store, &dir.file(PLAN)).map(|body| plan::next_steps(&body)).unwrap_or_default(),
+    );
+    add(
+        "Your questions, latest first",
+        own(),
+        lines(questions::list(body).iter().rev(), |asked| {
+            format!(
+                "Q: {}\nA: {}",
+                markdown::one_line(&asked.question),
+                asked.answer.as_deref().unwrap_or("(none yet)")
+            )
+        }),
+    );
+    add("Last handoff", dir.file(HANDOFF), last_handoff(store, dir));
+    add(
+        "Latest progress",
+        own(),
+        lines(progress::list(body).iter().take(RECENT_NOTES), |note| {
+            format!("{}: {}", note.at, note.text)
+        }),
+    );
+    add("Context", own(), markdown::section_text(body, 2, "Context"));
+    add("Decisions so far", dir.file(DECISIONS), decisions(store, dir));
+}
+
+/// Criteria that were written without boxes are given as they stand.
+fn open_criteria(body: &str) -> String {
+    let all = criteria::list(body);
+    if all.is_empty() {
+        return criteria::prose(body);
+    }
+    lines(all.iter().filter(|it| !it.done), |it| format!("{}. {}", it.number, it.text))
+}
+
+fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: Add) {
+    let dir = &work.dir;
+    for dependency in dependencies_of(work) {
+        let text = [last_handoff(store, &dependency), decisions(store, &dependency)].join("\n");
+        add(
+            &format!("From {}, which this builds on", dependency.slug),
+            dependency.path(),
+            text.trim().to_owned(),
+        );
+    }
+    let mission = |name| dir.mission.file(name);
+    let overview =
+        body_of(store, &mission(MISSION)).map(|body| markdown::section_text(&body, 2, "Overview"));
+    add("The mission", mission(MISSION), overview.unwrap_or_default());
+    for name in
+        ["agent.md"].into_iter().chain(host.and_then(|it| it.profile().mission_instructions))
+    {
+        let text = body_of(store, &mission(name)).map(|body| markdown::substance(&body));
+        let is_link =
+            mission(name).is_symlink().then(|| format!("Read {}.", mission(name).display()));
+        add(
+            &format!("The mission's instructions ({name})"),
+            mission(name),
+            text.or(is_link).unwrap_or_default(),
+        );
+    }
+    for (title, folder) in
+        [("The mission's memories", MEMORIES), ("The mission's resources", RESOURCES)]
+    {
+        let names: Vec<_> = notes_in(&mission(folder))
+            .unwrap_or_default()
+            .into_iter()
+            .map(|(slug, _)| slug + ".md")
+            .collect();
+        add(
+            title,
+            mission(folder),
+            if names.is_empty() {
+                String::new()
+            } else {
+                format!("In {}: {}", mission(folder).display(), names.join(", "))
+            },
+        );
+    }
+    let playbooks = lines(store.or_warn(playbooks::list(store)).unwrap_or_default(), |playbook| {
+        let when = playbook.when_to_use.or(playbook.description).unwrap_or(playbook.name);
+        let when = if playbook.path.is_symlink() { "always" } else { &when };
+        format!("- {}.md: {}", playbook.slug, markdown::one_line(when))
+    });
+    add(
+        &format!("Playbooks in {}; read each when it applies", playbooks::dir(store).display()),
+        playbooks::dir(store),
+        playbooks,
+    );
+}
+
+/// Where an agent may write, in a sentence or two.
+pub fn boundary(dir: &AssignmentDir, workspace: Option<&Path>, claim: Option<&Claim>) -> String {
+    let allowed = claim.into_iter().flat_map(|claim| &claim.allowed).map(PathBuf::as_path).take(10);
+    let places: Vec<_> = workspace
+        .into_iter()
+        .chain(allowed)
+        .map(|path| path.display().to_string())
+        .chain([dir.path().display().to_string()])
+        .collect();
+    format!(
+        "For {dir} you may write in {}, the mission's resources/ and memories/, and /tmp. Any other write, by a tool or the shell, is refused.",
+        places.join(", ")
+    )
+}
+
+fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
+    items.into_iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn body_of(store: &Store, path: &Path) -> Option<String> {
+    path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+    store.or_warn(Document::read(path)).map(|document| document.body().to_owned())
+}
+
+fn last_handoff(store: &Store, dir: &AssignmentDir) -> String {
+    let entries = logs::entries(&body_of(store, &dir.file(HANDOFF)).unwrap_or_default());
+    logs::last_handoff(&entries)
+        .map(|entry| {
+            let is_news = |line: &&str| {
+                !line.trim().is_empty()
+                    && markdown::labelled(line, "To").is_none()
+                    && *line != "**Reason:** Handoff"
+            };
+            let as_label = |line: &str| {
+                markdown::heading(line).map_or(line.to_owned(), |(_, title)| format!("{title}:"))
+            };
+            format!("{}\n{}", entry.title, lines(entry.text.lines().filter(is_news), as_label))
+        })
+        .unwrap_or_default()
+}
+
+fn decisions(store: &Store, dir: &AssignmentDir) -> String {
+    let entries = logs::entries(&body_of(store, &dir.file(DECISIONS)).unwrap_or_default());
+    let stands =
+        |entry: &&logs::Entry| !matches!(entry.field("Status"), Some("rejected" | "superseded"));
+    lines(entries.iter().rev().filter(stands), |entry| {
+        format!(
+            "- {}: {}",
+            entry.subject(),
+            entry.field("Decision").map_or_else(|| markdown::one_line(&entry.text), str::to_owned)
+        )
+    })
+}

@@ -1,0 +1,61 @@
+//! What the user has said to a running agent since its brief: answers, and why work was sent back.
+//!
+//! It is found in assignment.md itself, so it arrives however it was written there.
+
+use crate::format::document::Document;
+use crate::format::document::markdown::one_line;
+use crate::format::names;
+use crate::model::layout::{ASSIGNMENT, AssignmentDir};
+use crate::model::records::progress;
+use crate::model::records::progress::SENT_BACK;
+use crate::model::records::questions::{self, Question};
+use crate::store::sessions::Session;
+use crate::sys::files;
+
+const MAX_QUESTION_BYTES: usize = 200;
+const MAX_ITEM_BYTES: usize = 2000;
+
+/// Each item is returned once to a session. A session that has just been given the brief calls
+/// this to pass over what is in it.
+pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
+    let (path, name) = (dir.file(ASSIGNMENT), dir.to_string());
+    let note = format!("heard-{}", names::fingerprint(name.as_bytes()));
+    let Some(stamp) =
+        files::stamp(&path).filter(|stamp| session.note(&note).as_ref() != Some(stamp))
+    else {
+        return Vec::new();
+    };
+    let Ok(document) = dir.require_own(ASSIGNMENT).and_then(|()| Document::read(&path)) else {
+        return Vec::new();
+    };
+    // Where nothing can be remembered, every call would hear it all again.
+    if session.set_note(&note, &stamp).is_err() {
+        return Vec::new();
+    }
+    let answers = questions::list(document.body())
+        .into_iter()
+        .filter_map(|asked| Some((asked.number.to_string(), of_answer(dir, &asked)?)));
+    let returns = progress::list(document.body()).into_iter().rev().filter_map(|note| {
+        let reason = note.text.strip_prefix(SENT_BACK)?.trim();
+        Some((note.at, format!("{name} was sent back from review: {reason}")))
+    });
+    let items = answers.chain(returns).filter(|(at, text)| session.is_first_time(&[at, text]));
+    let shortened = |(_, text): (String, String)| match text
+        .get(text.floor_char_boundary(MAX_ITEM_BYTES)..)
+    {
+        Some("") | None => text,
+        Some(rest) => format!("{} [more: {}]", &text[..text.len() - rest.len()], path.display()),
+    };
+    items.map(shortened).collect()
+}
+
+pub fn pass_over(session: &Session, dir: &AssignmentDir, answered: &Question) {
+    of_answer(dir, answered)
+        .map(|text| session.is_first_time(&[&answered.number.to_string(), &text]));
+}
+
+fn of_answer(dir: &AssignmentDir, asked: &Question) -> Option<String> {
+    let (question, answer) = (one_line(&asked.question), asked.answer.as_ref()?);
+    let start = &question[..question.floor_char_boundary(MAX_QUESTION_BYTES)];
+    Some(format!("Your question \"{start}\" on {dir} was answered: {answer}"))
+}

@@ -1,0 +1,213 @@
+//! Everything that a call is judged against.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use syntaur_core::hosts::Host;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::policy::{Policy, Project};
+use syntaur_core::store::Store;
+use syntaur_core::store::claims::{Binding, Claim, Locator, Standing};
+use syntaur_core::store::sessions::Session;
+use syntaur_core::store::state::StateDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::paths::Resolver;
+
+/// Where a call comes from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub host: Host,
+    pub session_id: Option<String>,
+    /// Where the session was started, if the host tells.
+    pub start_dir: Option<PathBuf>,
+    /// What the call's relative paths are relative to.
+    pub cwd: PathBuf,
+    /// A folder that the host gave this session for its scratch files.
+    pub scratch_dir: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    pub is_subagent: bool,
+}
+
+impl Origin {
+    /// A call from no session.
+    pub fn new(host: Host, cwd: PathBuf) -> Self {
+        Self {
+            host,
+            session_id: None,
+            start_dir: None,
+            cwd,
+            scratch_dir: None,
+            transcript: None,
+            is_subagent: false,
+        }
+    }
+}
+
+pub struct CallContext<'a> {
+    pub env: &'a Env,
+    pub state: &'a StateDir,
+    pub resolver: &'a Resolver,
+    pub origin: &'a Origin,
+    pub session: Option<Session>,
+    start_dir: OnceCell<PathBuf>,
+    bindings: OnceCell<Vec<Binding>>,
+    checkouts: OnceCell<Vec<Checkout>>,
+    others: OnceCell<Vec<Claim>>,
+    missions_dir: OnceCell<PathBuf>,
+    policy: OnceCell<Rc<Policy>>,
+    /// By folder.
+    policies: RefCell<BTreeMap<PathBuf, Rc<Policy>>>,
+}
+
+impl<'a> CallContext<'a> {
+    pub fn new(
+        env: &'a Env,
+        state: &'a StateDir,
+        resolver: &'a Resolver,
+        origin: &'a Origin,
+    ) -> Self {
+        let session =
+            origin.session_id.as_deref().map(|id| state.session(id)).filter(Session::is_in_place);
+        let (start_dir, bindings, checkouts, others, missions_dir, policy, policies) =
+            Default::default();
+        Self {
+            env,
+            state,
+            resolver,
+            origin,
+            session,
+            start_dir,
+            bindings,
+            checkouts,
+            others,
+            missions_dir,
+            policy,
+            policies,
+        }
+    }
+
+    pub fn locator(&self) -> Locator<'a> {
+        Locator { env: self.env, state: self.state, resolver: self.resolver }
+    }
+
+    pub fn start_dir(&self) -> &Path {
+        self.start_dir.get_or_init(|| {
+            let recorded = || Some(self.session.as_ref()?.presence()?.start_dir);
+            self.origin
+                .start_dir
+                .clone()
+                .or_else(recorded)
+                .unwrap_or_else(|| self.origin.cwd.clone())
+        })
+    }
+
+    /// The claims that bind this call; none means no boundary.
+    pub fn bindings(&self) -> &[Binding] {
+        self.bindings.get_or_init(|| {
+            self.locator().bindings(self.session.as_ref(), &[self.start_dir(), &self.origin.cwd])
+        })
+    }
+
+    /// The git checkouts that hold the workspaces of [`Self::bindings`].
+    pub fn checkouts(&self) -> &[Checkout] {
+        self.checkouts.get_or_init(|| {
+            self.bindings().iter().filter_map(|own| Checkout::containing(&own.workspace)).collect()
+        })
+    }
+
+    /// The assignments of [`Self::bindings`], where they are sound.
+    pub fn assignments(&self) -> impl Iterator<Item = &AssignmentDir> {
+        self.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok())
+    }
+
+    /// The claims that stand on other workspaces. This reads every record, so it is for rare calls.
+    pub fn other_claims(&self) -> &[Claim] {
+        self.others.get_or_init(|| {
+            let is_ours =
+                |claim: &Claim| self.bindings().iter().any(|own| own.workspace == claim.workspace);
+            let stands =
+                |claim: &Claim| matches!(claim.standing(), Standing::Working | Standing::InReview);
+            self.state
+                .claims()
+                .into_iter()
+                .filter(|claim| !is_ours(claim) && stands(claim))
+                .collect()
+        })
+    }
+
+    /// The assignments that this session is to hear of and write to: not those of another live
+    /// session, nor a folder that a repository's context.json merely passes off as one.
+    pub fn own_work(&self) -> impl Iterator<Item = (&AssignmentDir, &Binding)> {
+        self.bindings().iter().filter(|binding| !binding.is_anothers(self.state)).filter_map(
+            |binding| {
+                let dir = binding.assignment.as_ref().ok()?;
+                (binding.record.is_some()
+                    || self.resolve(&dir.mission.parent) == self.missions_dir())
+                .then_some((dir, binding))
+            },
+        )
+    }
+
+    /// That of the claim's workspace, or else of the folder where the session started.
+    pub fn policy(&self) -> &Rc<Policy> {
+        self.policy.get_or_init(|| {
+            let workspaces = || self.bindings().iter().map(|binding| binding.workspace.as_path());
+            let workspace =
+                workspaces().find(|dir| self.origin.cwd.starts_with(dir)).or(workspaces().next());
+            Rc::new(Policy::at(self.env, &self.resolve(workspace.unwrap_or(self.start_dir()))))
+        })
+    }
+
+    /// That of the project around the resolved `dir`, or else the session's.
+    pub fn policy_for(&self, dir: &Path) -> Rc<Policy> {
+        let (own, mut known) = (self.policy(), self.policies.borrow_mut());
+        if own.root.as_deref() == Some(dir) {
+            return Rc::clone(own);
+        }
+        if let Some(policy) = known.get(dir) {
+            return Rc::clone(policy);
+        }
+        let policy = Project::containing(self.env, dir).map_or_else(
+            || Rc::clone(own),
+            |project| {
+                let loaded = [own]
+                    .into_iter()
+                    .chain(known.values())
+                    .find(|policy| policy.root.as_ref() == Some(&project.root));
+                loaded.cloned().unwrap_or_else(|| {
+                    Rc::new(Policy::new(self.env, own.user.clone(), Some(project)))
+                })
+            },
+        );
+        known.insert(dir.to_owned(), Rc::clone(&policy));
+        policy
+    }
+
+    /// Those that this call has had to read.
+    pub fn policies(&self) -> Vec<Rc<Policy>> {
+        let mut all: Vec<_> =
+            [self.policy()].into_iter().chain(self.policies.borrow().values()).cloned().collect();
+        all.dedup_by(|a, b| Rc::ptr_eq(a, b));
+        all
+    }
+
+    /// Without a session, every time is the first.
+    pub fn is_first_time(&self, subject: &[&str]) -> bool {
+        self.session.as_ref().is_none_or(|session| session.is_first_time(subject))
+    }
+
+    /// As config.md has it.
+    pub fn missions_dir(&self) -> &Path {
+        self.missions_dir.get_or_init(|| {
+            Store::open(self.env, None)
+                .map_or_else(|_| self.state.root().to_owned(), |store| store.missions_dir)
+        })
+    }
+
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        self.resolver.resolve(path)
+    }
+}

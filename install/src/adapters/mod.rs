@@ -1,0 +1,241 @@
+//! Adapters: the files in a project that bring Syntaur to Cursor, OpenCode and Codex.
+
+mod block;
+mod edits;
+mod parts;
+pub mod registry;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use syntaur_core::format::names::shell_path;
+use syntaur_core::hosts::Host;
+use syntaur_core::hosts::adapter_files::AGENTS_FILE;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::sys::env::Env;
+use syntaur_core::sys::git::Checkout;
+use syntaur_core::sys::paths;
+use syntaur_core::{Error, Result};
+
+use super::bundle::{self, VERSION};
+use super::ledger::Ledger;
+use super::settings::Setting;
+use super::{Options, Plan, Plugin};
+use crate::Setup;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adapter {
+    Cursor,
+    Codex,
+    OpenCode,
+}
+
+impl Adapter {
+    pub const ALL: [Self; 3] = [Self::Cursor, Self::Codex, Self::OpenCode];
+
+    pub fn host(self) -> Host {
+        match self {
+            Self::Cursor => Host::Cursor,
+            Self::Codex => Host::Codex,
+            Self::OpenCode => Host::OpenCode,
+        }
+    }
+
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|adapter| adapter.host().id().eq_ignore_ascii_case(id))
+    }
+}
+
+/// One adapter in one project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub adapter: Adapter,
+    pub project: PathBuf,
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} adapter in {}", self.adapter.host().title(), self.project.display())
+    }
+}
+
+/// What an adapter's ledger says of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Adapted {
+    pub project: PathBuf,
+    release: String,
+    work: Option<AssignmentDir>,
+    /// Whether the adapter made the reservation, and so takes it back.
+    reserved: bool,
+}
+
+/// The assignment that an adapter is set up for.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub dir: &'a AssignmentDir,
+    pub is_newly_reserved: bool,
+}
+
+impl Site {
+    /// The command that acts on it from any folder.
+    pub fn command(&self, flags: &str) -> String {
+        let (project, id) = (shell_path(&self.project), self.adapter.host().id());
+        format!("cd {project} && syntaur setup-adapter {id}{flags}")
+    }
+
+    /// A cloned repository's links must not lead these writes out of it.
+    fn file(&self, name: &str) -> Result<PathBuf> {
+        let file = self.project.join(name);
+        let top =
+            Checkout::containing(&self.project).map_or_else(|| self.project.clone(), |git| git.top);
+        let real = paths::resolve(&file);
+        if real.starts_with(&top) && !real.starts_with(top.join(".git")) {
+            return Ok(file);
+        }
+        Err(Error::refused(
+            format!("{} leads out of the project, to {}", file.display(), real.display()),
+            "replace the link with a file or folder of the project's own; nothing was changed",
+        ))
+    }
+
+    /// Adds to `plan` what brings the adapter up to date. Without `work`, it keeps its assignment.
+    pub fn install(
+        &self,
+        setup: &Setup,
+        plan: &mut Plan,
+        work: Option<Work>,
+        force: bool,
+    ) -> Result<()> {
+        let env = &setup.store.env;
+        let mut ledger = self.ledger(env)?;
+        let (had, was_reserved) =
+            ledger.adapted.take().map_or((None, false), |old| (old.work, old.reserved));
+        let dir = work.map(|work| work.dir.clone()).or(had.clone());
+        let reserved =
+            work.is_some_and(|work| work.is_newly_reserved) || (was_reserved && dir == had);
+        plan.share(&self.project);
+        for (name, part) in parts::of(self.adapter, &self.project, dir.as_ref()) {
+            edits::put(plan, &mut ledger, &self.file(name)?, &part, force)?;
+        }
+        if self.adapter == Adapter::OpenCode {
+            let (pointer, hook) = (registry::hook_pointer(env), bundle::hook_path()?);
+            let line = Some(format!("{}\n", hook.display()));
+            if plan.text(&pointer)? != line {
+                plan.note(format!("point OpenCode's shim at {}", hook.display()));
+                plan.set_text(&pointer, line)?;
+            }
+        }
+        let (project, release) = (self.project.clone(), VERSION.to_owned());
+        ledger.adapted = Some(Adapted { project, release, work: dir, reserved });
+        ledger.save(plan)
+    }
+
+    /// What the user still has to do.
+    pub fn advice(&self, setup: &Setup, plan: &mut Plan, options: &Options) -> Result<Vec<String>> {
+        let env = &setup.store.env;
+        let has_changed = !plan.describe().is_empty();
+        let steps = match self.adapter {
+            Adapter::Codex => [
+                super::installed_release(env, Plugin::Codex).is_none().then(|| {
+                    "AGENTS.md only advises. To enforce the boundary: `syntaur install-codex-plugin`.".to_owned()
+                }),
+                None,
+            ],
+            Adapter::Cursor => [
+                super::on_path(env, "syntaur-hook").is_none().then(|| {
+                    "Put `syntaur-hook` on the PATH that Cursor has: until then nothing is enforced.".to_owned()
+                }),
+                has_changed.then(|| "Trust this workspace in Cursor, or it runs no hooks.".to_owned()),
+            ],
+            Adapter::OpenCode => [
+                open_store_to_opencode(setup, plan, options)?,
+                has_changed.then(|| "Restart OpenCode if it is open, so that it loads the shim.".to_owned()),
+            ],
+        };
+        Ok(steps.into_iter().flatten().collect())
+    }
+}
+
+/// In the user's own configuration: in the project's, it would widen every teammate's permissions.
+fn open_store_to_opencode(
+    setup: &Setup,
+    plan: &mut Plan,
+    options: &Options,
+) -> Result<Option<String>> {
+    let (env, host) = (&setup.store.env, Host::OpenCode);
+    let file = host.config_dir(env).join("opencode.json");
+    let open = |folder: &PathBuf| {
+        let inside = folder.strip_prefix(&env.home).map(|inside| Path::new("~").join(inside));
+        let pattern = inside.unwrap_or_else(|_| folder.clone()).join("**");
+        Setting::value(
+            &file,
+            &["permission", "external_directory", &pattern.to_string_lossy()],
+            "allow",
+        )
+    };
+    let mut grants: Vec<_> = super::folders_of(setup.store).iter().map(open).collect();
+    // OpenCode would add this itself, and then the file could not be taken away.
+    if plan.text(&file)?.is_none() {
+        grants.insert(0, Setting::value(&file, &["$schema"], parts::OPENCODE_SCHEMA));
+    }
+    let mut ledger = Ledger::read(env, host)?;
+    let left = super::grant(setup, host, options, plan, &mut ledger, &grants)?;
+    ledger.save(plan)?;
+    Ok(left)
+}
+
+/// The plan that takes these adapters out of one project, and the work that they had reserved.
+pub fn removal(env: &Env, project: &Path, leaving: &[Site]) -> Result<(Plan, Vec<AssignmentDir>)> {
+    let mut staying = registry::in_project(env, project);
+    staying.retain(|site| !leaving.contains(site));
+    let keeps_block = staying.iter().any(|site| site.adapter != Adapter::Cursor);
+    let (mut plan, mut reserved) = (Plan::default(), Vec::new());
+    for site in leaving {
+        let mut ledger = site.ledger(env)?;
+        for (name, part) in parts::of(site.adapter, project, None) {
+            if name != AGENTS_FILE || !keeps_block {
+                edits::take_out(&mut plan, &mut ledger, &site.file(name)?, &part)?;
+            }
+            let folders = Path::new(name).ancestors().skip(1).filter(|dir| *dir != Path::new(""));
+            folders.for_each(|dir| plan.remove_if_empty(project.join(dir)));
+        }
+        let made = ledger.adapted.filter(|adapted| adapted.reserved && staying.is_empty());
+        reserved.extend(made.and_then(|adapted| adapted.work));
+        plan.record(&site.ledger_file(env), None, None)?;
+    }
+    let is_opencode = |site: &Site| site.adapter == Adapter::OpenCode;
+    let mut elsewhere =
+        registry::registered(env).into_iter().filter(|site| !leaving.contains(site));
+    if leaving.iter().any(is_opencode) && !elsewhere.any(|site| is_opencode(&site)) {
+        plan.set_text(&registry::hook_pointer(env), None)?;
+        close_store_to_opencode(env, &mut plan)?;
+    }
+    registry::folder(env).ancestors().take(2).for_each(|dir| plan.remove_if_empty(dir.to_owned()));
+    Ok((plan, reserved))
+}
+
+pub fn close_store_to_opencode(env: &Env, plan: &mut Plan) -> Result<()> {
+    let mut ledger = Ledger::read(env, Host::OpenCode)?;
+    ledger.retain(plan, None)?;
+    ledger.save(plan)
+}
+
+/// Brings the adapters that an earlier release set up to this one. Returns a line for each.
+pub fn upgrade_all(setup: &Setup, dry_run: bool) -> Vec<Result<String>> {
+    let upgrade = |site: Site| {
+        let mut plan = Plan::default();
+        site.install(setup, &mut plan, None, false)?;
+        let has_changed = !plan.describe().is_empty();
+        if !dry_run {
+            plan.apply()?;
+        }
+        let verb = if dry_run { "would be" } else { "was" };
+        Ok(has_changed.then(|| format!("The {site} {verb} brought up to date.")))
+    };
+    // One whose files are gone, as on another branch, is not put back unasked.
+    let sites = registry::registered(&setup.store.env)
+        .into_iter()
+        .filter(|site| site.is_set_up(&setup.store.env));
+    sites.filter_map(|site| upgrade(site).transpose()).collect()
+}
