@@ -4,11 +4,9 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use syntaur_core::hosts::is_agents_shell;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::policy::Policy;
-use syntaur_core::store::sessions::Caller;
-use syntaur_core::store::state::StateDir;
+use syntaur_core::store::sessions::Actor;
 use syntaur_core::store::{Store, claims};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files::LockWait;
@@ -25,16 +23,15 @@ pub const LOCK_WAIT: LockWait = LockWait::Announced(|dir| {
 pub struct App {
     pub env: Env,
     pub out: Output,
-    pub caller: Caller,
+    pub actor: Actor,
     /// The folder that `--dir` names.
     pub missions_dir: Option<PathBuf>,
     store: OnceCell<Store>,
 }
 
 impl App {
-    pub fn new(env: Env, out: Output, missions_dir: Option<PathBuf>) -> Self {
-        let caller = Caller::identify(&env, &StateDir::new(&env));
-        Self { env, out, caller, missions_dir, store: OnceCell::new() }
+    pub fn new(env: Env, out: Output, missions_dir: Option<PathBuf>, actor: Actor) -> Self {
+        Self { env, out, actor, missions_dir, store: OnceCell::new() }
     }
 
     /// Opened on first use, so that a broken config.md does not stop the commands that mend it.
@@ -42,7 +39,8 @@ impl App {
         if let Some(store) = self.store.get() {
             return Ok(store);
         }
-        let mut store = Store::open(&self.env, self.missions_dir.as_deref())?;
+        let mut store =
+            Store::open(&self.env, self.missions_dir.as_deref())?.acting_as(self.actor.clone());
         store.lock_wait = LOCK_WAIT;
         Ok(self.store.get_or_init(|| store))
     }
@@ -51,11 +49,11 @@ impl App {
     pub fn assignment(&self, slug: Option<&str>, mission: Option<&str>) -> Result<AssignmentDir> {
         let store = self.store()?;
         let Some(slug) = slug else {
-            return claims::current(&self.env, store, &self.caller, mission);
+            return claims::current(store, mission);
         };
         store.assignment(slug, mission).or_else(|error| {
             // A slug that several missions use means the one in the mission being worked on.
-            let current = claims::current_mission(&self.env, store, &self.caller);
+            let current = claims::current_mission(store);
             let found =
                 current.filter(|_| mission.is_none()).map(|mission| mission.assignment(slug));
             found.filter(AssignmentDir::exists).ok_or(error)
@@ -65,17 +63,6 @@ impl App {
     /// The settings that apply in the current directory.
     pub fn policy(&self) -> Policy {
         Policy::at(&self.env, &paths::resolve(&self.env.cwd))
-    }
-
-    /// The name that records are signed with.
-    pub fn author(&self, dir: &AssignmentDir) -> String {
-        let claim = self.store().ok().and_then(|store| store.state.claim(dir).ok().flatten());
-        let own = claim.filter(|claim| claim.is_held_by(self.caller.session_id()));
-        own.map_or_else(|| self.caller.name.clone(), |claim| claim.agent)
-    }
-
-    pub fn is_inside_host(&self) -> bool {
-        is_agents_shell(&self.env)
     }
 
     pub fn print_warnings(&self) {
@@ -98,13 +85,16 @@ impl App {
     }
 
     fn hint(&self, error: &Error) -> Option<String> {
+        if let Error::NeedsUser { .. } = error {
+            return Some(hints::for_the_user(self));
+        }
         let Some(path) = error.forbidden_path().map(paths::resolve) else {
             return hints::for_error(error);
         };
         let is_in_store = path.starts_with(paths::resolve(&self.env.store_root()))
             || self.store.get().is_some_and(|store| path.starts_with(&store.missions_dir));
         let fix = "run `syntaur setup --allow-store` in your own terminal, then restart the agent";
-        Some(match (is_in_store, self.is_inside_host()) {
+        Some(match (is_in_store, self.actor.is_agent) {
             (true, true) => {
                 format!("the host's sandbox is keeping Syntaur out of its store; {fix}")
             }

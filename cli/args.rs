@@ -8,6 +8,7 @@ use syntaur_core::error::IoContext;
 use syntaur_core::format::names::same_word;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::status::Priority;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::sys::files::{BOM, MAX_TEXT_BYTES};
 use syntaur_core::{Error, Result};
 
@@ -50,6 +51,11 @@ pub struct Owner {
 impl Owner {
     pub fn find(&self, app: &App) -> Result<AssignmentDir> {
         app.assignment(self.assignment.as_deref(), self.mission.as_deref())
+    }
+
+    /// Gives the effect of changing its records.
+    pub fn recording(&self, app: &App) -> Result<Vec<Effect>> {
+        Ok(vec![Effect::Record(self.find(app)?)])
     }
 }
 

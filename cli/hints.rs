@@ -3,6 +3,8 @@
 use syntaur_core::error::{Error, Thing, WorkName};
 use syntaur_core::format::names;
 
+use crate::{App, commands};
+
 pub fn for_error(error: &Error) -> Option<String> {
     Some(match error {
         Error::NotFound { kind, similar, .. } => {
@@ -26,13 +28,28 @@ pub fn for_error(error: &Error) -> Option<String> {
             work.as_args()
         ),
         Error::Stale { .. } => "that version was kept; run the command again".to_owned(),
-        Error::NeedsUser { .. } => "ask the user to run this in their own terminal".to_owned(),
-        Error::Io { .. }
+        Error::NeedsUser { .. }
+        | Error::Io { .. }
         | Error::Malformed { .. }
         | Error::Database { .. }
         | Error::Invalid { .. }
         | Error::Refused { .. } => error.advice()?.text,
     })
+}
+
+/// Tells an agent how the command that it ran can get the user's word.
+pub fn for_the_user(app: &App) -> String {
+    let args: Vec<_> = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect();
+    let can_ask = app.actor.host.is_some_and(|host| host.profile().can_ask);
+    format!(
+        "{}ask the user to run this in their own terminal: {}",
+        if can_ask {
+            "run it as a plain command of its own, so that the user is asked, or "
+        } else {
+            ""
+        },
+        commands::for_terminal(app, &args)
+    )
 }
 
 fn how_to_find(kind: Thing) -> &'static str {

@@ -12,6 +12,8 @@ mod table;
 use std::process::ExitCode;
 
 use clap::Parser;
+use syntaur_core::store::sessions::Actor;
+use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 
 use crate::app::App;
@@ -27,7 +29,8 @@ fn main() -> ExitCode {
     let out = Output::new(json);
     match Env::from_process() {
         Ok(env) => {
-            let app = App::new(env, out, dir);
+            let actor = Actor::identify(&env, &StateDir::new(&env));
+            let app = App::new(env, out, dir, actor);
             app.finish(commands::run(&app, command))
         }
         Err(error) => {

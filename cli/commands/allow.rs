@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use syntaur_core::Result;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::claims::allowance;
 
 use crate::app::App;
@@ -22,9 +23,18 @@ pub struct Args {
     owner: Owner,
 }
 
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    let dir = args.owner.find(app)?;
+    Ok(vec![match (args.list, args.remove) {
+        (true, _) => Effect::Read,
+        (_, true) => Effect::Record(dir),
+        _ => allowance::effect_of_allowing(&dir, &absolute_paths(app, args)),
+    }])
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let (store, dir) = (app.store()?, args.owner.find(app)?);
-    let paths: Vec<_> = args.paths.iter().map(|path| app.env.absolute(path)).collect();
+    let paths = absolute_paths(app, args);
     let allowed = match (args.list, args.remove) {
         (true, _) => allowance::allowed(store, &dir)?,
         (_, true) => allowance::disallow(store, &dir, &paths)?,
@@ -43,4 +53,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         text
     });
     Ok(())
+}
+
+fn absolute_paths(app: &App, args: &Args) -> Vec<PathBuf> {
+    args.paths.iter().map(|path| app.env.absolute(path)).collect()
 }

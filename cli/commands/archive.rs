@@ -42,7 +42,7 @@ fn set_archived(
     let store = app.store()?;
     let mission = match which.slug.as_ref().or(which.mission.as_ref()) {
         Some(slug) => store.mission(slug)?,
-        None => claims::current_mission(&app.env, store, &app.caller)
+        None => claims::current_mission(store)
             .ok_or_else(|| Error::refused("no mission is named", "`syntaur status` lists them"))?,
     };
     let changed = fields::set_archived(store, &mission, archived, reason)?;

@@ -1,5 +1,6 @@
 use serde_json::json;
 use syntaur_core::Result;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::lifecycle;
 
 use crate::app::App;
@@ -17,9 +18,14 @@ pub struct Args {
     force: bool,
 }
 
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    let dir = args.subject.find(app)?;
+    Ok(lifecycle::effects_of_assigning(app.store()?, &dir, &args.agent, args.force))
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let dir = args.subject.find(app)?;
-    lifecycle::assign(&app.env, app.store()?, &dir, &args.agent, args.force)?;
+    lifecycle::assign(app.store()?, &dir, &args.agent, args.force)?;
     app.out.report(
         &json!({"mission": dir.mission.slug, "slug": dir.slug, "assignee": args.agent}),
         || format!("Assignment \"{}\" assigned to '{}'.", dir.slug, args.agent),

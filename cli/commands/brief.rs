@@ -18,5 +18,5 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 }
 
 pub fn read(app: &App, dir: &AssignmentDir) -> Result<Brief> {
-    Brief::of(app.store()?, dir, app.caller.host)
+    Brief::of(app.store()?, dir, app.actor.host)
 }

@@ -53,13 +53,9 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
         _ if args.one_off => create::one_off(store, &new)?,
         Some(slug) => create::assignment(store, &store.mission(slug)?, &new)?,
         None => {
-            let mission =
-                claims::current_mission(&app.env, store, &app.caller).ok_or_else(|| {
-                    Error::refused(
-                        "the assignment needs a mission",
-                        "add --mission SLUG, or --one-off",
-                    )
-                })?;
+            let mission = claims::current_mission(store).ok_or_else(|| {
+                Error::refused("the assignment needs a mission", "add --mission SLUG, or --one-off")
+            })?;
             create::assignment(store, &mission, &new)?
         }
     };

@@ -1,6 +1,8 @@
-use syntaur_core::Result;
 use syntaur_core::model::records::criteria::{self, Checkbox};
+use syntaur_core::ops::authority::Effect;
+use syntaur_core::ops::records::Pick;
 use syntaur_core::store::AssignmentFile;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -36,21 +38,24 @@ struct Which {
     criteria: Vec<String>,
 }
 
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    match args.action {
+        None | Some(Action::List) => Ok(vec![Effect::Read]),
+        Some(Action::Add { .. } | Action::Tick(_) | Action::Untick(_)) => args.owner.recording(app),
+    }
+}
+
 pub fn run(app: &App, args: Args) -> Result<()> {
     let (store, dir) = (app.store()?, args.owner.find(app)?);
     let set_done = |which: Which, done| {
-        store.edit_assignment(&dir, |file| {
-            which
-                .criteria
-                .iter()
-                .try_for_each(|one| criteria::set_done(&mut file.document, one, done).map(drop))
-        })
+        let picks = which.criteria.iter().map(|key| Pick { key: key.as_str(), seen: None });
+        ops::records::tick(store, &dir, &picks.collect::<Vec<_>>(), done)
     };
     match args.action.unwrap_or(Action::List) {
         Action::List => {}
         Action::Add { text } => {
             let text = args::text_or_piped(text)?;
-            store.edit_assignment(&dir, |file| criteria::add(&mut file.document, &text))?;
+            ops::records::add_criterion(store, &dir, &text)?;
         }
         Action::Tick(which) => set_done(which, true)?,
         Action::Untick(which) => set_done(which, false)?,

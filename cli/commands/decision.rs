@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, default_value = "accepted", value_parser = args::one_of(&DECISION_STATUSES))]
     status: String,
     #[command(flatten)]
-    owner: Owner,
+    pub owner: Owner,
 }
 
 pub fn run(app: &App, mut args: Args) -> Result<()> {

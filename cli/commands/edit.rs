@@ -2,6 +2,7 @@ use serde_json::json;
 use syntaur_core::Result;
 use syntaur_core::model::assignment::Workspace;
 use syntaur_core::model::status::Priority;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::fields::{self, Edit, ListEdit};
 use syntaur_core::sys::paths;
 
@@ -17,7 +18,7 @@ pub struct Args {
     changes: Changes,
 }
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 #[group(required = true, multiple = true)]
 struct Changes {
     /// A new title; the slug stays
@@ -58,8 +59,7 @@ struct Changes {
     parent_branch: Option<String>,
 }
 
-pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
-    let (store, dir) = (app.store()?, subject.find(app)?);
+fn request(app: &App, changes: Changes) -> Edit {
     let absolute = |text: String| {
         let is_path =
             !text.is_empty() && (!text.contains(':') || text.starts_with(['/', '.', '~']));
@@ -69,7 +69,7 @@ pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
             text
         }
     };
-    let edit = Edit {
+    Edit {
         title: changes.title,
         priority: changes.priority,
         tags: ListEdit { replace: changes.tags, add: changes.add_tag, remove: changes.remove_tag },
@@ -84,7 +84,15 @@ pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
             branch: changes.branch,
             parent_branch: changes.parent_branch,
         },
-    };
+    }
+}
+
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    Ok(request(app, args.changes.clone()).effects(app.store()?, &args.subject.find(app)?))
+}
+
+pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
+    let (store, dir, edit) = (app.store()?, subject.find(app)?, request(app, changes));
     let before = fields::edit(store, &dir, &edit)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
         let old_title = edit.title.as_ref().map(|_| format!(" Its title was: {}", before.title));

@@ -64,8 +64,8 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         None => Action::Shell(args::text_or_piped(args.command)?),
     };
     let origin = Origin {
-        session_id: app.caller.session_id().map(str::to_owned),
-        ..Origin::new(app.caller.host.unwrap_or(Host::Claude), app.env.cwd.clone())
+        session_id: app.actor.session_id().map(str::to_owned),
+        ..Origin::new(app.actor.host.unwrap_or(Host::Claude), app.env.cwd.clone())
     };
     let (state, resolver) = (StateDir::new(&app.env), Resolver::default());
     let context = CallContext::new(&app.env, &state, &resolver, &origin);

@@ -8,6 +8,7 @@ use syntaur_core::format::names::{shell_path, shell_word};
 use syntaur_core::hosts::Host;
 use syntaur_core::model::layout::{AssignmentDir, HANDOFF};
 use syntaur_core::model::records::logs;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::claims::{GrabRequest, Grabbed};
 use syntaur_core::store::claims::Claim;
 use syntaur_core::store::claims::context::Context;
@@ -61,19 +62,31 @@ struct Report {
     last_handoff: Option<logs::Entry>,
 }
 
-pub fn run(app: &App, args: &Args) -> Result<()> {
-    let store = app.store()?;
-    let program = args.command.first().map(|name| find_agent(app, Path::new(name))).transpose()?;
-    let request = GrabRequest {
-        env: &app.env,
-        caller: &app.caller,
+fn request(args: &Args) -> GrabRequest<'_> {
+    GrabRequest {
         agent: args.agent.as_deref(),
         workspace: args.workspace.as_deref(),
         worktree: args.worktree,
         unbound: args.unbound,
         force: args.force,
         command: &args.command,
+    }
+}
+
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    let (store, request) = (app.store()?, request(args));
+    let dir = if args.next {
+        ops::claims::first_ready(store, args.subject.mission.as_deref(), &request)?
+    } else {
+        Some(subject(app, args)?)
     };
+    dir.map_or(Ok(Vec::new()), |dir| request.effects(store, &dir))
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let store = app.store()?;
+    let program = args.command.first().map(|name| find_agent(app, Path::new(name))).transpose()?;
+    let request = request(args);
     let grabbed = if args.next {
         ops::claims::grab_next(store, args.subject.mission.as_deref(), &request)?
     } else {
@@ -87,14 +100,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         context: claim.into(),
         agent: claim.agent.clone(),
         reserved: claim.session_id.is_none(),
-        enforced: app.caller.is_enforced(),
+        enforced: app.actor.is_enforced(),
         shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
         last_handoff: handoffs.flatten().and_then(|all| logs::last_handoff(&all).cloned()),
     };
     let was_held =
-        grabbed.replaced.as_ref().is_some_and(|old| old.is_held_by(app.caller.session_id()));
+        grabbed.replaced.as_ref().is_some_and(|old| old.is_held_by(app.actor.session_id()));
     // A subagent shares its parent's session, so only a first grab may count as telling the answers.
-    if let Some(session) = app.caller.session.as_ref().filter(|_| !was_held) {
+    if let Some(session) = app.actor.session.as_ref().filter(|_| !was_held) {
         news::unheard(session, &claim.assignment);
     }
     let brief = store.or_warn(super::brief::read(app, &claim.assignment));
@@ -158,7 +171,7 @@ fn describe(
     text.line(&format!("  Workspace:  {}", claim.workspace.display()));
     text.line(&format!("  Assignment: {}", dir.path().display()));
     match &grabbed.replaced {
-        Some(old) if old.is_held_by(app.caller.session_id()) => {
+        Some(old) if old.is_held_by(app.actor.session_id()) => {
             text.line("This session already held it.")
         }
         Some(old) if old.session_id.is_none() => text.line("This replaces its reservation."),
@@ -186,11 +199,11 @@ fn cautions(app: &App, report: &Report) -> Text {
              `syntaur grab --worktree` gives each its own."
         ));
     }
-    if let Some(notice) = syntaur_install::upgrade_notice(&app.env, app.caller.host) {
+    if let Some(notice) = syntaur_install::upgrade_notice(&app.env, app.actor.host) {
         text.push(YELLOW, "Note:").line(&format!(" {notice}"));
     }
     if report.enforced == Some(false) {
-        let profile = app.caller.host.map(Host::profile);
+        let profile = app.actor.host.map(Host::profile);
         let (command, after) = profile
             .map_or(("setup", "and restart the agent"), |it| (it.setup_command, it.after_setup));
         let fix = format!("run `syntaur {command}` in your own terminal, {after}");
@@ -202,13 +215,6 @@ fn cautions(app: &App, report: &Report) -> Text {
 
 /// Checked before the grab, so that a typo leaves no reservation behind.
 fn find_agent(app: &App, name: &Path) -> Result<PathBuf> {
-    if app.is_inside_host() {
-        return Err(Error::refused(
-            "an agent cannot start a command through `syntaur grab`: permission to run `syntaur` \
-             would become permission to run anything",
-            "reserve the work with `syntaur grab --unbound`, and start the command separately",
-        ));
-    }
     which::which_in(name, app.env.var_os("PATH"), &app.env.cwd).map_err(|_| {
         Error::refused(
             format!("cannot find the program `{}`", name.display()),

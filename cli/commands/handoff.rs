@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = "human", value_parser = args::name)]
     to: String,
     #[command(flatten)]
-    owner: Owner,
+    pub owner: Owner,
 }
 
 pub fn run(app: &App, mut args: Args) -> Result<()> {
@@ -38,7 +38,6 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
     args.summary.get_or_insert_with(|| "-".to_owned());
     args::fill_from_pipe([&mut args.summary, &mut args.state, &mut args.next, &mut args.context])?;
     let handoff = Handoff {
-        from: &args.from.unwrap_or_else(|| app.author(&dir)),
         to: &args.to,
         reason: args.reason.as_deref(),
         summary: &args.summary.unwrap_or_default(),
@@ -46,7 +45,7 @@ pub fn run(app: &App, mut args: Args) -> Result<()> {
         next: args.next.as_deref(),
         context: args.context.as_deref(),
     };
-    let number = ops::records::hand_off(app.store()?, &dir, &handoff)?;
+    let number = ops::records::hand_off(app.store()?, &dir, args.from.as_deref(), &handoff)?;
     app.out
         .report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
             format!("Recorded handoff {number} on {dir}.")

@@ -1,5 +1,6 @@
 use serde_json::json;
 use syntaur_core::Result;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::create;
 use syntaur_core::store::config;
 use syntaur_core::store::state::StateDir;
@@ -12,6 +13,10 @@ pub struct Args {
     /// Replace config.md with the defaults
     #[arg(long)]
     force: bool,
+}
+
+pub fn effect(args: &Args) -> Effect {
+    if args.force { Effect::Administer("replaces config.md") } else { Effect::Upkeep }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use syntaur_core::Result;
+use syntaur_core::ops::authority::{Effect, Privilege};
 use syntaur_install as install;
 use syntaur_install::{Options, Place, Plugin};
 
@@ -33,6 +34,14 @@ impl Consent {
             dry_run: self.dry_run,
         }
     }
+
+    pub fn effect_of_installing(&self) -> Effect {
+        match (self.dry_run, self.allow_store) {
+            (true, _) => Effect::Read,
+            (_, true) => Effect::Privileged(Privilege::WidenHost),
+            _ => Effect::Administer("changes a host's settings"),
+        }
+    }
 }
 
 #[derive(clap::Args, Debug)]
@@ -44,13 +53,13 @@ pub struct ClaudeArgs {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    consent: Consent,
+    pub consent: Consent,
 }
 
 #[derive(clap::Args, Debug)]
 pub struct CodexArgs {
     #[command(flatten)]
-    common: ClaudeArgs,
+    pub common: ClaudeArgs,
     /// List the plugin in this marketplace, which must be ROOT/.agents/plugins/marketplace.json
     #[arg(long, value_name = "FILE")]
     marketplace_path: Option<PathBuf>,

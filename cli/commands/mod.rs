@@ -18,12 +18,14 @@ mod doctor;
 #[cfg(test)]
 mod documented;
 mod edit;
+mod effects;
 mod explain;
 mod grab;
 mod guards;
 mod handoff;
 mod init;
 mod install_plugin;
+mod judge;
 mod list;
 mod log;
 mod notes;
@@ -54,8 +56,11 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use syntaur_core::Result;
 use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::ops::authority::Authority;
 use syntaur_core::store::config;
+use syntaur_core::store::state::StateDir;
 
+pub use self::judge::for_terminal;
 use crate::app::App;
 
 /// Run several coding agents at once, each held to its own assignment
@@ -190,21 +195,33 @@ pub enum Command {
     /// Send the queued notifications
     #[command(name = syntaur_core::store::outbox::DELIVER, hide = true)]
     Deliver(deliver::Args),
+    /// Say which of an agent's commands are the user's to decide; the hook asks this
+    #[command(name = syntaur_core::ops::authority::inquiry::COMMAND, hide = true)]
+    Judge,
     /// Print the script that completes commands and slugs in a shell
     Completions(completions::Args),
     /// Remove the plugins, and on request the store
     Uninstall(uninstall::Args),
 }
 
+/// Gives the command that `syntaur` alone stands for.
+fn by_default(app: &App) -> Command {
+    if app.env.store_root().join(config::FILE).exists() {
+        Command::Dashboard(dashboard::Args::default())
+    } else {
+        Command::Setup(setup::Args::default())
+    }
+}
+
 pub fn run(app: &App, command: Option<Command>) -> Result<()> {
-    let by_default = || {
-        if app.env.store_root().join(config::FILE).exists() {
-            Command::Dashboard(dashboard::Args::default())
-        } else {
-            Command::Setup(setup::Args::default())
-        }
-    };
-    match command.unwrap_or_else(by_default) {
+    let command = command.unwrap_or_else(|| by_default(app));
+    if app.actor.is_agent {
+        let state = StateDir::new(&app.env);
+        let authority = Authority::new(&app.env, &state, &app.actor);
+        effects::of(app, &command).iter().try_for_each(|effect| authority.require(effect))?;
+    }
+    match command {
+        Command::Judge => judge::run(app),
         Command::Setup(args) => setup::run(app, &args),
         Command::CreateMission(args) => create_mission::run(app, args),
         Command::CreateAssignment(args) => create_assignment::run(app, args),

@@ -1,6 +1,8 @@
 //! `memory` and `resource`.
 
 use serde_json::json;
+use syntaur_core::model::layout::{AssignmentDir, MissionDir};
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::create::{Details, NewNote};
 use syntaur_core::store::notes::{CATEGORIES, SCOPES};
 use syntaur_core::{Result, ops};
@@ -9,7 +11,7 @@ use crate::app::App;
 use crate::args::{self, Owner};
 
 #[derive(clap::Args, Debug)]
-struct Common {
+pub struct Common {
     /// What it is about, in a few words
     name: String,
     /// The note itself [default: standard input]
@@ -28,7 +30,7 @@ struct Common {
 #[derive(clap::Args, Debug)]
 pub struct MemoryArgs {
     #[command(flatten)]
-    common: Common,
+    pub common: Common,
     /// assignment, mission or global
     #[arg(long, default_value = "mission", value_parser = args::one_of(&SCOPES))]
     scope: String,
@@ -40,7 +42,7 @@ pub struct MemoryArgs {
 #[derive(clap::Args, Debug)]
 pub struct ResourceArgs {
     #[command(flatten)]
-    common: Common,
+    pub common: Common,
     /// documentation, api, service, config or other
     #[arg(long, default_value = "other", value_parser = args::one_of(&CATEGORIES))]
     category: String,
@@ -61,20 +63,29 @@ pub fn resource(app: &App, args: ResourceArgs) -> Result<()> {
     )
 }
 
+impl Common {
+    /// A note belongs to its mission, and need not come from an assignment.
+    fn source(&self, app: &App) -> Result<(MissionDir, Option<AssignmentDir>)> {
+        match (&self.owner.mission, self.owner.find(app)) {
+            (_, Ok(dir)) => Ok((dir.mission.clone(), Some(dir))),
+            (Some(slug), Err(_)) if self.owner.assignment.is_none() => {
+                Ok((app.store()?.mission(slug)?, None))
+            }
+            (_, Err(error)) => Err(error),
+        }
+    }
+
+    pub fn effects(&self, app: &App) -> Result<Vec<Effect>> {
+        Ok(vec![Effect::SharedNote(self.source(app)?.0)])
+    }
+}
+
 fn create(app: &App, args: Common, details: Details) -> Result<()> {
-    let store = app.store()?;
-    // A note belongs to its mission, and need not come from an assignment.
-    let (mission, from) = match (&args.owner.mission, args.owner.find(app)) {
-        (_, Ok(dir)) => (dir.mission.clone(), Some(dir)),
-        (Some(slug), Err(_)) if args.owner.assignment.is_none() => (store.mission(slug)?, None),
-        (_, Err(error)) => return Err(error),
-    };
-    let author = from.as_ref().map_or_else(|| app.caller.name.clone(), |dir| app.author(dir));
+    let (store, (mission, from)) = (app.store()?, args.source(app)?);
     let new = NewNote {
         name: &args.name,
         slug: args.slug.as_deref(),
         text: &args::text_or_piped(args.text)?,
-        source: if app.caller.session.is_some() { &author } else { "human" },
         source_assignment: from.as_ref().map(|dir| dir.slug.as_str()),
         related: &args.related,
         details,

@@ -2,6 +2,7 @@ use serde_json::json;
 use syntaur_core::format::document::Document;
 use syntaur_core::model::layout::PLAN;
 use syntaur_core::model::records::plan;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::{Result, ops};
 
 use crate::app::App;
@@ -17,6 +18,13 @@ pub struct Args {
     status: Option<String>,
     #[command(flatten)]
     owner: Owner,
+}
+
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    if args.from_input.is_none() && args.status.is_none() {
+        return Ok(vec![Effect::Read]);
+    }
+    args.owner.recording(app)
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -1,6 +1,5 @@
 use serde_json::json;
-use syntaur_core::Result;
-use syntaur_core::model::records::progress;
+use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
@@ -11,13 +10,13 @@ pub struct Args {
     #[arg(allow_hyphen_values = true, value_parser = args::text)]
     text: Option<String>,
     #[command(flatten)]
-    owner: Owner,
+    pub owner: Owner,
 }
 
 pub fn run(app: &App, args: Args) -> Result<()> {
     let dir = args.owner.find(app)?;
     let text = args::text_or_piped(args.text)?;
-    app.store()?.edit_assignment(&dir, |file| progress::add(&mut file.document, &text))?;
+    ops::records::add_progress(app.store()?, &dir, &text)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
         format!("Noted progress on {dir}.")
     });

@@ -5,6 +5,7 @@ use serde::Serialize;
 use syntaur_core::format::names::{shell_path, shell_word};
 use syntaur_core::model::layout::repository_of_worktree;
 use syntaur_core::model::mission::Mission;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::worktrees::prune::{self, Obstacle, Removal, Worktree};
 use syntaur_core::{Error, Result};
 
@@ -39,6 +40,10 @@ struct Outcome {
     /// What can still be deleted or brought back, and how.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
+}
+
+pub fn effect(args: &Args) -> Effect {
+    if args.dry_run { Effect::Read } else { prune::PRUNING }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

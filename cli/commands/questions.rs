@@ -1,8 +1,7 @@
 //! `ask` and `answer`.
 
 use serde_json::json;
-use syntaur_core::model::event;
-use syntaur_core::model::records::questions;
+use syntaur_core::ops::records::Pick;
 use syntaur_core::views::brief::news;
 use syntaur_core::{Result, ops};
 
@@ -15,7 +14,7 @@ pub struct AskArgs {
     #[arg(allow_hyphen_values = true, value_parser = args::text)]
     text: Option<String>,
     #[command(flatten)]
-    owner: Owner,
+    pub owner: Owner,
 }
 
 #[derive(clap::Args, Debug)]
@@ -27,15 +26,13 @@ pub struct AnswerArgs {
     #[arg(long, value_name = "N")]
     question: Option<usize>,
     #[command(flatten)]
-    owner: Owner,
+    pub owner: Owner,
 }
 
 pub fn ask(app: &App, args: AskArgs) -> Result<()> {
     let dir = args.owner.find(app)?;
     let text = args::text_or_piped(args.text)?;
-    let number =
-        app.store()?.edit_assignment(&dir, |file| questions::ask(&mut file.document, &text))?;
-    ops::notify::announce(app.store()?, &dir, event::Kind::Question, &text);
+    let number = ops::records::ask(app.store()?, &dir, &text)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
         format!("Asked question {number} on {dir}. It shows in `syntaur attention` until it is answered.")
     });
@@ -45,11 +42,10 @@ pub fn ask(app: &App, args: AskArgs) -> Result<()> {
 pub fn answer(app: &App, args: AnswerArgs) -> Result<()> {
     let dir = args.owner.find(app)?;
     let text = args::text_or_piped(args.text)?;
-    let answered = app.store()?.edit_assignment(&dir, |file| {
-        questions::answer(&mut file.document, args.question, &text)
-    })?;
+    let pick = Pick { key: args.question, seen: None };
+    let answered = ops::records::answer(app.store()?, &dir, pick, &text)?;
     // An agent that records an answer from the chat need not be told it.
-    if let Some(session) = &app.caller.session {
+    if let Some(session) = &app.actor.session {
         news::pass_over(session, &dir, &answered);
     }
     app.out.report(&answered, || format!("Answered question {} on {dir}.", answered.number));

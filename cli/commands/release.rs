@@ -1,4 +1,7 @@
 use serde_json::json;
+use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::ops::authority::Effect;
+use syntaur_core::ops::claims::Remnant;
 use syntaur_core::{Result, ops};
 
 use crate::app::App;
@@ -10,38 +13,42 @@ pub struct Args {
     subject: Subject,
 }
 
+pub fn effect(app: &App, args: &Args) -> Effect {
+    Effect::Release(find(app, args).ok())
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    let idle = app.caller.session.as_ref().filter(|session| session.claims().is_empty());
-    if let Some(session) = idle.filter(|_| args.subject.slug().is_none())
-        && let Some(lost) = session.forget_losses()?.pop()
-    {
-        let dir = &lost.assignment;
-        app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
-            format!("Let go of {dir}, which was taken over by {}.", lost.holder())
-        });
-        return Ok(());
-    }
-    if args.subject.slug().is_none()
-        && let Some(path) = ops::claims::remove_damaged_context(&app.env, store)?
-    {
-        app.out.report(&json!({"removed": path}), || {
+    let report = |dir: &AssignmentDir, line: String| {
+        app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || line);
+    };
+    let is_named = args.subject.slug().is_some();
+    match if is_named { None } else { ops::claims::release_remnant(store)? } {
+        Some(Remnant::Lost(claim)) => {
+            let (dir, holder) = (&claim.assignment, claim.holder());
+            report(dir, format!("Let go of {dir}, which was taken over by {holder}."));
+        }
+        Some(Remnant::Finished(dir)) => report(&dir, format!("Lifted the boundary of {dir}.")),
+        Some(Remnant::DamagedContext(path)) => app.out.report(&json!({"removed": path}), || {
             format!("Cleared the damaged claim in {}.", path.display())
-        });
-        return Ok(());
+        }),
+        None => {
+            let dir = find(app, args)?;
+            ops::claims::release(store, &dir)?;
+            report(&dir, format!("Released {dir}."));
+        }
     }
-    let dir = args.subject.find(app).or_else(|error| {
-        // The assignment's folder may be gone while its claim is still recorded.
-        let claimed = store.state.claims().into_iter().map(|claim| claim.assignment);
-        let mut orphans =
-            claimed.filter(|dir| !dir.exists() && Some(dir.slug.as_str()) == args.subject.slug());
-        orphans
-            .find(|dir| args.subject.mission.as_ref().is_none_or(|slug| *slug == dir.mission.slug))
-            .ok_or(error)
-    })?;
-    ops::claims::release(&app.env, store, &dir)?;
-    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
-        format!("Released {dir}.")
-    });
     Ok(())
+}
+
+/// The assignment's folder may be gone while its claim is still recorded.
+fn find(app: &App, Args { subject }: &Args) -> Result<AssignmentDir> {
+    subject.find(app).or_else(|error| {
+        let is_meant = |dir: &AssignmentDir| {
+            Some(dir.slug.as_str()) == subject.slug()
+                && subject.mission.as_ref().is_none_or(|slug| *slug == dir.mission.slug)
+        };
+        let mut claimed = app.store()?.state.claims().into_iter().map(|claim| claim.assignment);
+        claimed.find(|dir| !dir.exists() && is_meant(dir)).ok_or(error)
+    })
 }

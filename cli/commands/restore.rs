@@ -1,4 +1,5 @@
 use serde_json::json;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::{Result, ops};
 
 use crate::app::App;
@@ -12,6 +13,10 @@ pub struct Args {
     /// Leave the files as they were saved, and stop saying what was dropped
     #[arg(long)]
     dismiss: bool,
+}
+
+pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
+    Ok(vec![ops::records::effect_of_settling(&args.subject.find(app)?, args.dismiss)])
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     codex_marketplace_path: Option<PathBuf>,
     #[command(flatten)]
-    consent: Consent,
+    pub consent: Consent,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -4,6 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use syntaur_core::format::names::shell_path;
 use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::ops::authority::{Effect, Privilege};
 use syntaur_core::ops::claims::GrabRequest;
 use syntaur_core::ops::create;
 use syntaur_core::store::claims::Locator;
@@ -44,6 +45,13 @@ fn adapter_parser() -> impl TypedValueParser<Value = Adapter> {
         .try_map(|id| Adapter::from_id(&id).ok_or("no such host"))
 }
 
+pub fn effect(args: &Args) -> Effect {
+    if args.remove && !args.consent.dry_run {
+        return Effect::Privileged(Privilege::RemoveHook);
+    }
+    args.consent.effect_of_installing()
+}
+
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let _installing = installing::lock(app)?;
     let project = &app.env.cwd;
@@ -65,16 +73,8 @@ fn set_up(app: &App, args: &Args, site: &Site) -> Result<()> {
     }
     let is_named = args.owner.assignment.is_some() || args.owner.mission.is_some();
     let dir = if is_named { Some(args.owner.find(app)?) } else { None };
-    let request = GrabRequest {
-        env,
-        caller: &app.caller,
-        agent: Some(site.adapter.host().id()),
-        workspace: None,
-        worktree: false,
-        unbound: true,
-        force: false,
-        command: &[],
-    };
+    let agent = Some(site.adapter.host().id());
+    let request = GrabRequest { agent, unbound: true, ..GrabRequest::default() };
     let wanted = dir.as_ref().filter(|dir| !is_claimed_here(app, dir));
     if let Some(dir) = wanted {
         require_here(site, dir, &ops::claims::check_grab(store, dir, &request)?)?;
@@ -145,7 +145,7 @@ fn remove(app: &App, args: &Args, sites: &[Site]) -> Result<()> {
     changes.extend(reserved.iter().map(|dir| format!("release {dir}")));
     if !args.consent.dry_run {
         plan.apply()?;
-        reserved.iter().try_for_each(|dir| ops::claims::release(&app.env, app.store()?, dir))?;
+        reserved.iter().try_for_each(|dir| ops::claims::release(app.store()?, dir))?;
     }
     report(app, args, &changes, &[], "There is no adapter to remove here.".to_owned());
     Ok(())

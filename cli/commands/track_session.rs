@@ -20,7 +20,7 @@ pub struct Args {
     assignment: Option<String>,
     /// The session's id [default: the host's, or else a new one]
     #[arg(long, value_name = "ID", value_parser = args::name)]
-    session_id: Option<String>,
+    pub session_id: Option<String>,
     /// Where the session works [default: here]
     #[arg(long, value_name = "DIR")]
     path: Option<PathBuf>,
@@ -44,7 +44,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         path: &paths::resolve(&app.env.absolute(args.path.as_deref().unwrap_or(&app.env.cwd))),
         description: args.description.as_deref(),
     };
-    let row = ops::sessions::track(store, &app.caller, &request)?;
+    let row = ops::sessions::track(store, &request)?;
     let id = &row.session_id;
     app.out.report(&row, || match (&row.mission_slug, &row.assignment_slug) {
         (Some(mission), Some(slug)) => {

@@ -4,6 +4,7 @@ use serde_json::json;
 use syntaur_core::Result;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::lifecycle::Verb;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::lifecycle::{self, Moved, Transition};
 use syntaur_core::ops::remarks::Remark;
 
@@ -27,10 +28,20 @@ pub struct Args {
 #[derive(clap::Args, Debug)]
 pub struct StartArgs {
     #[command(flatten)]
-    common: Args,
+    pub common: Args,
     /// The assignee, if there is none yet
     #[arg(long, value_name = "NAME", value_parser = args::name)]
     agent: Option<String>,
+}
+
+impl Args {
+    fn request<'a>(&'a self, verb: Verb, agent: Option<&'a str>) -> Transition<'a> {
+        Transition { verb, reason: self.reason.as_deref(), agent, force: self.force }
+    }
+
+    pub fn effects(&self, app: &App, verb: Verb) -> Result<Vec<Effect>> {
+        self.request(verb, None).effects(app.store()?, &self.subject.find(app)?)
+    }
 }
 
 pub fn start(app: &App, args: StartArgs) -> Result<()> {
@@ -44,9 +55,8 @@ pub fn run(app: &App, verb: Verb, args: Args) -> Result<()> {
 fn apply(app: &App, verb: Verb, mut args: Args, agent: Option<&str>) -> Result<()> {
     args::fill_from_pipe([&mut args.reason])?;
     let dir = args.subject.find(app)?;
-    let request = Transition { verb, reason: args.reason.as_deref(), agent, force: args.force };
     let Moved { from, to, remarks } =
-        lifecycle::transition(&app.env, app.store()?, &dir, &request)?;
+        lifecycle::transition(app.store()?, &dir, &args.request(verb, agent))?;
     app.out.report(
         &json!({"mission": dir.mission.slug, "slug": dir.slug, "from": from, "to": to}),
         || format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),

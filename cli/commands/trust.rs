@@ -1,4 +1,5 @@
 use serde_json::json;
+use syntaur_core::ops::authority::{Effect, Privilege};
 use syntaur_core::policy::{Policy, trust};
 use syntaur_core::{Error, Result};
 
@@ -13,6 +14,14 @@ pub struct Args {
     /// Withdraw the trust, from every version of the file
     #[arg(long)]
     revoke: bool,
+}
+
+pub fn effect(args: &Args) -> Effect {
+    if args.revoke {
+        Effect::Administer("withdraws the project's trust")
+    } else {
+        Effect::Privileged(Privilege::Trust)
+    }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -1,4 +1,5 @@
 use serde_json::json;
+use syntaur_core::ops::authority::{Effect, Privilege};
 use syntaur_core::{Error, Result};
 use syntaur_install as install;
 use syntaur_install::{Plugin, data};
@@ -30,6 +31,10 @@ pub struct Args {
     /// Say what would be removed, and remove nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+pub fn effect(args: &Args) -> Effect {
+    if args.dry_run { Effect::Read } else { Effect::Privileged(Privilege::RemoveHook) }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

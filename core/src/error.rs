@@ -47,7 +47,7 @@ pub enum Error {
     Stale { what: String },
     /// An agent asked for something that only the user may decide.
     #[error("{reason}, so it is the user's to decide")]
-    NeedsUser { rule: &'static str, reason: String },
+    NeedsUser { rule: String, reason: String },
     /// The request makes no sense, whatever the state of the store.
     #[error("{problem}")]
     Invalid { problem: String, advice: Advice },

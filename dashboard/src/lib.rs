@@ -23,6 +23,7 @@ use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use syntaur_core::error::IoContext;
 use syntaur_core::store::Store;
+use syntaur_core::store::sessions::Actor;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files;
 use syntaur_core::{Error, Result};
@@ -42,7 +43,8 @@ struct Shared {
 impl Shared {
     /// Opened for each job, so that it has today's config.md and warnings of its own.
     fn store(&self) -> Result<Store> {
-        Store::open(&self.env, Some(&self.missions_dir))
+        // Only the user has the token, even if an agent started the server for them.
+        Ok(Store::open(&self.env, Some(&self.missions_dir))?.acting_as(Actor::user(&self.env)))
     }
 }
 

@@ -28,7 +28,8 @@ pub struct Origin {
     /// A folder that the host gave this session for its scratch files.
     pub scratch_dir: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
-    pub is_subagent: bool,
+    /// The id of the subagent that makes the call. It shares its parent's session.
+    pub subagent: Option<String>,
 }
 
 impl Origin {
@@ -41,7 +42,7 @@ impl Origin {
             cwd,
             scratch_dir: None,
             transcript: None,
-            is_subagent: false,
+            subagent: None,
         }
     }
 }
@@ -141,14 +142,14 @@ impl<'a> CallContext<'a> {
     /// The assignments that this session is to hear of and write to: not those of another live
     /// session, nor a folder that a repository's context.json merely passes off as one.
     pub fn own_work(&self) -> impl Iterator<Item = (&AssignmentDir, &Binding)> {
-        self.bindings().iter().filter(|binding| !binding.is_anothers(self.state)).filter_map(
-            |binding| {
-                let dir = binding.assignment.as_ref().ok()?;
-                (binding.record.is_some()
-                    || self.resolve(&dir.mission.parent) == self.missions_dir())
+        let is_own = |binding: &&Binding| {
+            binding.standing != Standing::Lapsed && !binding.is_anothers(self.state)
+        };
+        self.bindings().iter().filter(is_own).filter_map(|binding| {
+            let dir = binding.assignment.as_ref().ok()?;
+            (binding.record.is_some() || self.resolve(&dir.mission.parent) == self.missions_dir())
                 .then_some((dir, binding))
-            },
-        )
+        })
     }
 
     /// That of the claim's workspace, or else of the folder where the session started.

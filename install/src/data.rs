@@ -65,7 +65,7 @@ fn require_no_agent(store: &Store) -> Result<()> {
 pub fn end_claims(store: &Store) -> Result<()> {
     require_no_agent(store)?;
     for claim in store.state.claims() {
-        store.or_warn(ops::claims::release(&store.env, store, &claim.assignment));
+        store.or_warn(ops::claims::release(store, &claim.assignment));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use super::adapters::Adapted;
 use super::settings::{self, Edit, Setting};
 use super::{Layout, Place, Plan};
 
-const FILE: &str = syntaur_core::store::outbox::INSTALL_RECORD;
+const FILE: &str = syntaur_core::hosts::INSTALL_RECORD;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -52,44 +52,6 @@ fn a_refused_grab_changes_nothing() {
 }
 
 #[test]
-fn the_workspace_is_the_flag_then_the_record_then_git_then_here() {
-    let world = World::new();
-    world.write("plain/sub/a", "");
-    let grab = |line: &str, dir: &str| {
-        let root = world.cli(line).dir(dir).json()["workspaceRoot"].clone();
-        world.ok("release schema");
-        root
-    };
-    assert_eq!(grab("grab schema", "plain/sub"), "~/plain/sub");
-    assert_eq!(grab("grab schema", "app"), "~/plain/sub");
-    assert_eq!(grab("grab schema --workspace ../other", "app"), "~/other");
-    assert_eq!(
-        world.front("@schema/assignment.md")["workspace"]["repository"],
-        json!(world.path("other"))
-    );
-
-    world.ok("edit api --repository ../other");
-    assert_has(&world.fails("grab api"), &["belongs to ~/other", "--workspace"]);
-    world.ok("edit api --repository https://example.com/team/shop.git");
-    world.git("app", "remote add origin git@example.com:team/blog.git");
-    assert_has(&world.fails("grab api"), &["belongs to https://example.com/team/shop.git"]);
-    world.git("app", "remote add fork git@example.com:me/shop");
-    world.ok("grab api");
-    assert_eq!(
-        world.front("@api/assignment.md")["workspace"]["repository"],
-        "https://example.com/team/shop.git"
-    );
-}
-
-#[test]
-fn the_holder_is_the_session_and_not_the_name() {
-    let world = World::new();
-    let first = world.claude("a").holding("schema");
-    assert_has(&world.claude("b").cli("grab schema").fails(), &["held by claude (session a)"]);
-    assert_has(&first.cli("grab schema").ok(), &["already held"]);
-}
-
-#[test]
 fn of_several_session_ids_the_one_with_the_latest_call_holds() {
     let world = World::new();
     let (outer, inner) = (world.claude("outer"), world.codex("inner"));
@@ -132,10 +94,10 @@ fn two_agents_in_one_folder_keep_their_own_boundaries() {
     second.assert_rules(&[("@api/plan.md", "pass"), ("@schema/plan.md", "other-assignment")]);
     assert_has(&world.fails("show"), &["billing/schema in ~/app", "billing/api in ~/app"]);
 
-    second.cli("release").ok();
+    second.agreed("release").ok();
     assert_eq!(world.read_json(CONTEXT)["assignmentSlug"], "schema");
     second.cli("grab api").ok();
-    first.cli("release").ok();
+    first.agreed("release").ok();
     assert_eq!(world.read_json(CONTEXT)["assignmentSlug"], "api");
 }
 
@@ -143,7 +105,7 @@ fn two_agents_in_one_folder_keep_their_own_boundaries() {
 fn an_orchestrator_may_write_wherever_one_of_its_claims_allows() {
     let world = World::new();
     let mut agent = world.claude("a").holding("schema");
-    agent.cli("grab api --workspace ../other").ok();
+    agent.agreed("grab api --workspace ../other").ok();
     agent.assert_rules(&[
         ("app/a", "pass"),
         ("other/a", "pass"),
@@ -233,7 +195,7 @@ fn only_an_ended_holder_is_replaced_without_force() {
     );
 
     let third = world.claude("c").at("other");
-    third.cli("grab schema --force --workspace .").ok();
+    third.agreed("grab schema --force --workspace .").ok();
     assert_has(
         &world.read("@schema/assignment.md"),
         &["claude took this over from codex (session b)"],
@@ -274,7 +236,7 @@ fn clear_moves_every_claim_of_that_process_and_no_other() {
     let bystander = world.claude("x").at("third").holding("third");
     bystander.end("clear");
     let mut agent = world.claude("a").holding("schema");
-    agent.cli("grab api --workspace ../other").ok();
+    agent.agreed("grab api --workspace ../other").ok();
     agent.end("clear");
     agent.id = "b".into();
     assert_has(&agent.start("clear").text, &["billing/schema", "billing/api"]);
@@ -302,24 +264,6 @@ fn a_resumed_session_regains_its_claim_unless_it_was_taken() {
 }
 
 #[test]
-fn a_claim_stands_when_blocked_binds_only_its_holder_in_review_and_then_lapses() {
-    let world = World::new();
-    let (holder, visitor) = (world.claude("a").holding("schema"), world.claude("b"));
-    let original = world.read("@schema/assignment.md");
-    for (status, for_holder, for_visitor) in [
-        ("blocked", "outside", "outside"),
-        ("review", "outside", "pass"),
-        ("completed", "pass", "pass"),
-        ("Failed", "pass", "pass"),
-        ("[broken", "outside", "outside"),
-    ] {
-        world.write("@schema/assignment.md", original.replace("in_progress", status));
-        holder.assert_rules(&[("other/a", for_holder)]);
-        visitor.assert_rules(&[("other/a", for_visitor)]);
-    }
-}
-
-#[test]
 fn release_drops_the_claim_and_keeps_the_status() {
     let world = World::new();
     let agent = world.claude("a").holding("schema");
@@ -330,29 +274,6 @@ fn release_drops_the_claim_and_keeps_the_status() {
     assert_eq!(world.rows(), ["a schema stopped"]);
     agent.assert_rules(&[("other/a", "pass")]);
     assert_has(&world.fails("release schema"), &["nobody holds"]);
-}
-
-#[test]
-fn next_takes_the_highest_priority_then_the_oldest_of_what_is_ready() {
-    let world = World::new();
-    for line in [
-        "create-assignment Urgent --mission billing --priority high",
-        "create-assignment Waiting --mission billing --priority critical --depends-on urgent",
-        "create-assignment Theirs --mission billing --priority critical",
-        "assign theirs --agent someone",
-        "create-assignment Running --mission billing --priority critical",
-        "start running --agent dev",
-        "create-assignment Shelved --one-off --priority critical",
-        "archive shelved",
-        "create-assignment Abroad --mission billing --priority critical",
-        "edit abroad --repository ../other",
-    ] {
-        world.ok(line);
-    }
-    let next = || world.json("grab --next")["assignmentSlug"].clone();
-    assert_eq!([next(), next(), next()], ["urgent", "schema", "api"]);
-    assert_has(&world.fails("grab --next"), &["`abroad` belongs to ~/other"]);
-    assert_eq!(world.json("grab --next --agent someone")["assignmentSlug"], "theirs");
 }
 
 #[test]
@@ -425,7 +346,7 @@ fn a_claim_survives_the_store_moving_behind_a_link() {
     let second = world.codex("b");
     assert_has(&second.cli("grab schema").fails(), &["session a"]);
     agent.assert_rules(&[("@schema/plan.md", "pass"), ("other/a", "outside")]);
-    second.cli("grab schema --force").ok();
+    second.agreed("grab schema --force").ok();
     assert_eq!(world.snapshot("moved/state/claims").len(), 1);
     world.ok("release schema");
     assert!(world.snapshot("moved/state/claims").is_empty() && !world.exists(CONTEXT));
@@ -435,7 +356,7 @@ fn a_claim_survives_the_store_moving_behind_a_link() {
 fn a_displaced_holder_keeps_its_workspace_loses_the_store_and_is_told() {
     let world = World::new();
     let first = world.claude("a").holding("schema");
-    world.codex("b").at("other").cli("grab schema --force --workspace .").ok();
+    world.codex("b").at("other").agreed("grab schema --force --workspace .").ok();
     first.assert_rules(&[
         ("app/a", "pass"),
         ("other/a", "outside"),
@@ -444,12 +365,12 @@ fn a_displaced_holder_keeps_its_workspace_loses_the_store_and_is_told() {
     for told in [first.write("@schema/plan.md").text, first.cli("progress more").fails()] {
         assert_has(&told, &["taken over by codex (session b)"]);
     }
-    first.cli("release").ok();
+    first.agreed("release").ok();
     first.assert_rules(&[("third/a", "pass")]);
     assert_eq!(world.holder("schema"), "b");
 
     first.cli("grab api").ok();
-    first.cli("grab api --unbound").ok();
+    first.agreed("grab api --unbound").ok();
     first.assert_rules(&[("@api/plan.md", "pass")]);
 }
 

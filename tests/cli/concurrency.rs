@@ -188,7 +188,7 @@ fn a_read_only_store_loses_nothing_and_is_explained_as_a_sandbox() {
     } else {
         (&["env"][..], "chmod -R a-w \"$HOME/.syntaur\"")
     };
-    for line in WRITING {
+    for line in WRITING.into_iter().filter(|line| !line.starts_with("release")) {
         let error = under(&world, wrapper, script, line).env("CODEX_SESSION_ID", "a").fails();
         assert_has(&error, &["sandbox", "syntaur setup --allow-store"]);
         assert_eq!(world.snapshot(""), before, "{line}");

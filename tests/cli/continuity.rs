@@ -143,7 +143,7 @@ fn answers_and_reasons_reach_the_holder_once() {
     world.replace("@schema/assignment.md", "**A:** pending", "**A:** 5432");
     assert_has(&agent.looked("").text, &["5432"]);
     agent.cli("ask 'Said in chat?'").ok();
-    agent.cli("answer Yes").ok();
+    agent.agreed("answer Yes").ok();
     agent.cli("review").ok();
     world.ok("start schema --reason 'Add an index.'");
     assert_eq!(

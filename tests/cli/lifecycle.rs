@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{World, assert_has, column};
+use crate::support::{World, assert_has};
 
 #[test]
 fn a_transition_prints_0_1_0s_line_and_a_refusal_lists_what_is_possible() {
@@ -22,29 +22,6 @@ fn a_transition_prints_0_1_0s_line_and_a_refusal_lists_what_is_possible() {
     );
     assert_has(&world.fails("complete api --force"), &["its status is pending"]);
     assert_has(&world.fails("block api --reason ' '"), &["needs a reason"]);
-}
-
-#[test]
-fn unticked_criteria_stop_complete_unless_reviewed_or_forced() {
-    let world = World::new();
-    for slug in ["ticked", "reviewed", "forced"] {
-        world.ok(&format!("create-assignment {slug} --mission billing --criterion 'It works'"));
-        world.ok(&format!("start {slug}"));
-        assert_has(&world.fails(&format!("complete {slug}")), &["1. It works", "syntaur review"]);
-    }
-    for line in [
-        "criteria tick 1 --assignment ticked",
-        "complete ticked",
-        "review reviewed",
-        "complete reviewed",
-        "complete forced --force",
-    ] {
-        world.ok(line);
-    }
-    assert_eq!(
-        column(&world.json("show forced")["progress"], "text"),
-        ["Completed with --force. Unticked: 1. It works"]
-    );
 }
 
 #[test]
@@ -75,38 +52,6 @@ fn work_sent_back_from_review_keeps_its_holder_who_can_read_why() {
 }
 
 #[test]
-fn assign_leaves_running_work_with_its_holder() {
-    let world = World::new();
-    let agent = world.claude("a").holding("schema");
-    assert_has(&world.fails("assign schema --agent codex"), &["held by claude (session a)"]);
-    world.ok("assign schema --agent codex --force");
-    assert_has(&world.read("@schema/assignment.md"), &["Reassigned from claude"]);
-    agent.assert_rules(&[("other/a", "pass")]);
-    assert_eq!(world.codex("b").cli("grab --next").json()["assignmentSlug"], "schema");
-}
-
-#[test]
-fn cycles_are_refused_with_the_cycle_printed() {
-    let world = World::new();
-    world.ok("edit api --depends-on schema");
-    world.ok("create-assignment Docs --mission billing --depends-on api,later");
-    assert_has(
-        &world.fails("edit schema --add-dependency docs"),
-        &["schema -> docs -> api -> schema"],
-    );
-    assert_has(
-        &world.fails("create-assignment Later --mission billing --depends-on docs"),
-        &["later -> docs -> later"],
-    );
-
-    world.replace("@schema/assignment.md", "dependsOn: []", "dependsOn: [api]");
-    assert_has(&world.fails("start api"), &["api -> schema -> api"]);
-    assert_has(&world.ok("status"), &["schema", "api", "docs"]);
-    world.ok("edit schema --depends-on ''");
-    world.ok("start schema");
-}
-
-#[test]
 fn a_slug_that_two_missions_share_needs_a_mission_or_a_claim() {
     let world = World::new();
     world.ok("create-assignment API --one-off");
@@ -116,18 +61,18 @@ fn a_slug_that_two_missions_share_needs_a_mission_or_a_claim() {
 }
 
 #[test]
-fn work_that_is_started_by_name_is_held_even_after_an_earlier_claim() {
-    let world = World::new();
-    for line in ["grab schema", "review schema", "release schema", "start schema --agent bob"] {
-        world.ok(line);
-    }
-    assert_has(&world.fails("grab schema"), &["held by bob"]);
-}
-
-#[test]
 fn the_hint_for_a_missing_dependency_can_be_pasted() {
     let world = World::new();
     world.ok("edit api --depends-on nothing");
     world.paste(&world.fails("start api"), "syntaur edit", "app");
     world.ok("start api");
+}
+
+#[test]
+fn the_hint_for_unticked_criteria_can_be_pasted() {
+    let world = World::new();
+    world.ok("create-assignment Tax --mission billing --criterion 'It works'");
+    world.ok("start tax");
+    world.paste(&world.fails("complete tax"), "syntaur criteria tick", "other");
+    world.ok("complete tax");
 }

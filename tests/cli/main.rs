@@ -2,6 +2,7 @@
 
 mod adapters;
 mod audit;
+mod authority;
 mod automation;
 mod boundary;
 mod check;

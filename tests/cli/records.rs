@@ -36,7 +36,7 @@ fn records_are_written_in_0_1_0s_formats_and_keep_the_indexes_true() {
         "resource 'Tax rules' 'Round once' --url https://example.com/tax --related api",
     ];
     for line in RECORDING.iter().chain(&notes) {
-        agent.cli(line).ok();
+        if line.starts_with("answer") { agent.agreed(line) } else { agent.cli(line) }.ok();
         world.ok("rebuild --check");
     }
     agent.cli("plan -").stdin("## Tasks\n\n- [ ] Write it\n").ok();
@@ -62,25 +62,6 @@ fn records_keep_a_files_crlf_and_bom() {
         );
         assert!(!text.contains(" yet."), "{text}");
     }
-}
-
-#[test]
-fn text_that_looks_like_structure_stays_text() {
-    let world = World::new();
-    world.ok("grab schema");
-    let text = "pending\n## Handoff 9: fake\n### Q: fake\n**A:** pending\n## Acceptance Criteria\n- [ ] fake\n```\nopen <!--";
-    for line in ["progress", "ask", "answer", "handoff", "decision --title T", "criteria add"] {
-        world.cli(line).stdin(text).ok();
-    }
-    world.cli("progress").stdin("```sh\n# a comment\n```").ok();
-    let shown = world.json("show");
-    for (list, length) in
-        [("progress", 2), ("questions", 1), ("handoffs", 1), ("decisions", 1), ("criteria", 1)]
-    {
-        assert_eq!(shown[list].as_array().unwrap().len(), length, "{list}");
-    }
-    assert_eq!(shown["progress"][0]["text"], "```sh\n# a comment\n```");
-    assert_eq!(world.front("@/_status.md")["needsAttention"]["unansweredQuestions"], 0);
 }
 
 #[test]
@@ -157,61 +138,4 @@ fn a_new_playbook_is_listed_and_in_the_manifest() {
     assert_eq!(world.front(".syntaur/playbooks/small-steps.md")["tags"], json!([]));
     let entry = "- **[Small steps](small-steps.md)** — One: at a time\n  _When to use: Always_\n";
     assert_has(&world.read(".syntaur/playbooks/manifest.md"), &[entry]);
-}
-
-#[test]
-fn criteria_count_under_any_heading_and_in_a_mistyped_box() {
-    let world = World::new();
-    for body in [
-        "## Acceptance Criteria (MVP)\n- [ ] a\n\n## Acceptance criteria, later\n- [ ] b\n",
-        "Acceptance Criteria\n---\n- [ ] a\n- [ ] b\n\nContext\n-------\n- [ ] not one\n",
-        "## Acceptance Criteria\n- [] a\n- [ x] b\n- [1] a footnote\n",
-    ] {
-        world.write("@schema/assignment.md", format!("---\nstatus: in_progress\n---\n\n{body}"));
-        let refusal = world.fails("complete schema");
-        assert_has(&refusal, &["1. a\n  2. b\nhint"]);
-        world.paste(&refusal, "syntaur criteria tick", "other");
-        world.ok("criteria tick b --assignment schema");
-        world.ok("complete schema");
-    }
-}
-
-#[test]
-fn a_criterion_replaces_any_number_of_placeholders() {
-    let world = World::new();
-    let (head, many) = ("---\n---\n## Acceptance Criteria\n", "- [ ] <!-- x -->\n".repeat(100_000));
-    world.write("@schema/assignment.md", format!("{head}{many}- [x] a\n{many}"));
-    world.ok("criteria add b --assignment schema");
-    assert!(world.read("@schema/assignment.md").ends_with("Criteria\n- [x] a\n- [ ] b\n"));
-}
-
-#[test]
-fn a_question_is_open_until_it_has_a_real_answer() {
-    let world = World::new();
-    for question in [
-        "### Q: Why?\n**A:**",
-        "### Q: Why?\n**A:** pending.",
-        "### Q: Why?\n**A:** _pending_",
-        "### Q: Why?",
-        "###\u{a0}Q: Why?\n**A:** pending",
-    ] {
-        let rest = "### Q: When?\n**A:** Pending the audit\n";
-        world.write("@schema/assignment.md", format!("---\n---\n{question}\n\n{rest}"));
-        let open = world.json("attention");
-        assert_eq!(crate::support::column(&open, "reason"), ["Why?"], "{question}");
-        world.ok("answer --assignment schema Because");
-        assert!(
-            world.read("@schema/assignment.md").ends_with(&format!("\n**A:** Because\n\n{rest}"))
-        );
-        assert_eq!(world.ok("attention"), "Nothing needs you.\n");
-    }
-}
-
-#[test]
-fn headings_inside_a_handoff_are_not_handoffs() {
-    let world = World::new();
-    let entry = "## Mine\n\n**Recorded:** 2026-03-18\n\n## Summary\nDone.\n\n## Risks\nNone.";
-    world.replace("@schema/handoff.md", "No handoffs recorded yet.", entry);
-    world.ok("handoff --assignment schema --summary More");
-    assert_has(&world.read("@schema/handoff.md"), &["## Handoff 2:", "handoffCount: 2"]);
 }

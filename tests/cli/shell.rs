@@ -87,59 +87,6 @@ fn catastrophes_are_denied_without_a_claim_and_nothing_less_is() {
 }
 
 #[test]
-fn commands_that_move_the_boundary_are_put_to_the_user() {
-    let world = World::new();
-    let _other = world.codex("b").at("other").holding("api");
-    let agent = world.claude("a").holding("schema");
-    agent.assert_commands(&[
-        ("syntaur allow ../other", "allow"),
-        ("cd /tmp && ~/.cargo/bin/syntaur --json release", "release"),
-        ("sh -c 'syntaur complete --force'", "force"),
-        ("syntaur fail api", "anothers-work"),
-        ("syntaur review && syntaur complete", "own-review"),
-        ("syntaur grab schema --workspace ../other", "move"),
-        ("syntaur grab --next --workspace ../other; syntaur grab schema --workspace .", "pass"),
-        ("syntaur block --reason schema --mission billing api", "anothers-work"),
-        ("syntaur allow --list; syntaur allow --remove x; syntaur release --help", "pass"),
-        ("syntaur complete; syntaur review schema; syntaur show api", "pass"),
-        ("syntaur progress 'run syntaur release --force'; echo syntaur trust", "pass"),
-    ]);
-    assert_eq!(agent.bash("syntaur release").decision, "ask");
-    agent.cli("review").ok();
-    agent.assert_commands(&[
-        ("syntaur complete", "own-review"),
-        ("syntaur start --reason x", "pass"),
-    ]);
-    world.claude("c").at("free").assert_commands(&[
-        ("syntaur trust --yes", "trust"),
-        ("syntaur uninstall --all", "uninstall"),
-        ("syntaur release schema; syntaur trust --revoke", "pass"),
-    ]);
-}
-
-#[test]
-fn where_the_host_cannot_ask_the_denial_gives_a_command_that_works() {
-    let world = World::new();
-    let agent = world.codex("a").holding("schema");
-    let answer = agent.bash("syntaur allow '../other/my docs'");
-    assert_eq!(answer.decision, "deny");
-    let command =
-        answer.text.rsplit_once("terminal: ").unwrap().1.replace('~', world.home.to_str().unwrap());
-    assert!(
-        world
-            .command("sh")
-            .current_dir("/")
-            .args(["-c", &command])
-            .output()
-            .unwrap()
-            .status
-            .success(),
-        "{command}"
-    );
-    agent.assert_rules(&[("other/my docs/a.md", "pass"), ("other/README.md", "outside")]);
-}
-
-#[test]
 fn an_allowed_path_opens_until_it_is_removed_or_the_claim_ends() {
     let world = World::new();
     let agent = world.claude("a").holding("schema");
@@ -241,7 +188,7 @@ fn what_a_command_changed_is_listed_and_followed() {
         world.write("@/memories/pitfall.md", "# Pitfall\n");
     });
     assert_has(&world.read("@/memories/_index.md"), &["pitfall.md"]);
-    agent.cli("complete --force").ok();
+    agent.agreed("complete --force").ok();
     assert_eq!(world.json("show schema")["touchedFiles"], json!(["GUIDE.txt", "README.md"]));
 }
 

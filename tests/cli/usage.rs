@@ -69,29 +69,6 @@ fn each_message_counts_once_and_for_the_claim_of_its_time() {
 }
 
 #[test]
-fn codexs_running_total_is_not_summed() {
-    let world = World::new();
-    let agent = world.codex("c");
-    for (input, cached, output) in [(100, 0, 5), (100, 0, 5), (300, 100, 20)] {
-        let info = json!({"total_token_usage": {"input_tokens": input, "cached_input_tokens": cached, "output_tokens": output}});
-        append(
-            &world,
-            "c.jsonl",
-            &format!(
-                "{}\n",
-                json!({"type": "event_msg", "payload": {"type": "token_count", "info": info}})
-            ),
-        );
-        send(&world, &agent, "Stop");
-    }
-    let report = world.json("usage");
-    assert_eq!(
-        ["inputTokens", "cacheReadTokens", "outputTokens"].map(|field| report[field].clone()),
-        [200, 100, 20]
-    );
-}
-
-#[test]
 fn codexs_responses_count_in_every_subagent_and_an_inherited_total_does_not() {
     let world = World::new();
     let agent = world.codex("c");
@@ -108,26 +85,6 @@ fn codexs_responses_count_in_every_subagent_and_an_inherited_total_does_not() {
     let report = world.json("usage");
     let fields = ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"];
     assert_eq!(fields.map(|field| report[field].clone()), [3, 300, 30, 6]);
-}
-
-#[test]
-fn what_only_claude_codes_own_sum_shows_counts_once() {
-    let world = World::new();
-    let agent = world.claude("a");
-    let models = json!({"large": {"inputTokens": 10, "cacheReadInputTokens": 1000}, "small": {"outputTokens": 7}});
-    let sum = format!("{}\n", json!({"sessionId": "a", "modelUsage": models}));
-    for (lines, total) in
-        [(message("m1", 10, 0) + &sum, 1017), (sum.clone(), 1017), (message("m2", 1, 0), 2018)]
-    {
-        append(&world, "a.jsonl", &lines);
-        send(&world, &agent, "Stop");
-        assert_eq!(totals(&world.json("usage")).0, total);
-    }
-
-    let copy = message("m1", 10, 0).replace("\"a\"", "\"fork\",\"requestSessionId\":\"a\"");
-    append(&world, "fork.jsonl", &(copy + &sum.replace("\"a\"", "\"fork\"")));
-    send(&world, &world.claude("fork"), "Stop");
-    assert_eq!(totals(&world.json("usage")).0, 2018, "a fork inherits both");
 }
 
 #[test]

@@ -95,10 +95,7 @@ fn when_no_worktree_can_be_made_nothing_is_claimed() {
 #[test]
 fn grab_starts_an_agent_in_the_workspace_but_not_from_inside_one() {
     let world = committed();
-    assert_has(
-        &world.claude("a").cli("grab schema -- pwd").fails(),
-        &["permission to run anything"],
-    );
+    assert_has(&world.claude("a").cli("grab schema -- pwd").fails(), &["starts another program"]);
     assert_has(&world.fails("grab schema -- no-such-agent"), &["cannot find the program"]);
     assert_eq!(world.front("@schema/assignment.md")["status"], "pending");
     let done = world.cli("grab schema --worktree -- sh -c 'pwd; exit 7'").finish();

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::{Change, Changes, FileVersion};
 use syntaur_core::sys::paths;
@@ -91,6 +92,15 @@ impl Results {
             Err(error) => self.unreadable.push(error),
         }
     }
+}
+
+pub fn effects(app: &App, args: &Args) -> Vec<Effect> {
+    if !args.fix {
+        return vec![Effect::Read];
+    }
+    let mut places: Vec<_> = args.paths.iter().map(|path| app.env.absolute(path)).collect();
+    places.extend(places.is_empty().then(|| app.env.cwd.clone()));
+    places.iter().map(|path| Effect::Reach(paths::resolve(path))).collect()
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

@@ -13,6 +13,7 @@ mod store;
 use serde::Serialize;
 use serde_json::json;
 use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir};
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::create;
 use syntaur_core::store::derived::{self, Mode};
 use syntaur_core::{Error, Result, ops};
@@ -136,7 +137,7 @@ impl Repair {
         match self {
             Self::CreateStore => create::init(store).map(drop),
             Self::Rebuild => derived::rebuild(store, None, Mode::Write).map(drop),
-            Self::Release(dir) => ops::claims::release(&app.env, store, dir),
+            Self::Release(dir) => ops::claims::release(store, dir),
             Self::EndFinished(dir) => ops::hand_edits::follow(store, &[&dir.file(ASSIGNMENT)]),
             Self::Install(plugin) => {
                 install::install(&installing::setup(app)?, *plugin, &Options::default()).map(drop)
@@ -174,6 +175,10 @@ fn mend(app: &App, before: Report) -> Report {
         after.error(error);
     }
     after
+}
+
+pub fn effect(args: &Args) -> Effect {
+    if args.fix { Effect::Administer("repairs the store and the plugins") } else { Effect::Read }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

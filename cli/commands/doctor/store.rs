@@ -63,7 +63,7 @@ pub fn check(app: &App, report: &mut Report) {
 
 /// Run by an agent, this tries its sandbox for real.
 fn writable(app: &App, store: &Store, report: &mut Report) {
-    let fix = if app.is_inside_host() {
+    let fix = if app.actor.is_agent {
         "run `syntaur setup --allow-store` in your own terminal, then restart the agent"
     } else {
         "check the folder's permissions and its disk"

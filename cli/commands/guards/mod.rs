@@ -2,6 +2,7 @@ mod proposal;
 
 use clap::Subcommand;
 use serde_json::json;
+use syntaur_core::ops::authority::Effect;
 use syntaur_core::policy::{self, Guard, Level, Source};
 use syntaur_core::store::claims;
 use syntaur_core::sys::git::Checkout;
@@ -33,6 +34,13 @@ enum Action {
     },
     /// Print the JSON Schema of hooks.yaml, for editors
     Schema,
+}
+
+pub fn effect(args: &Args) -> Effect {
+    match args.action {
+        None | Some(Action::Schema | Action::Init { dry_run: true, .. }) => Effect::Read,
+        Some(Action::Init { .. }) => Effect::Administer("writes hooks.yaml"),
+    }
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {

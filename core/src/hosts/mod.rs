@@ -8,11 +8,12 @@ pub mod instructions;
 mod opencode;
 pub mod settings_file;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::sys::env::Env;
+use crate::sys::files;
 use crate::sys::platform::Process;
 
 /// Names the session of an agent whose host has no variable of its own for that.
@@ -103,3 +104,20 @@ pub fn is_agents_shell(env: &Env) -> bool {
 fn process_in(env: &Env, variable: &str) -> Option<Process> {
     env.var(variable)?.parse().ok().map(Process::with_pid)
 }
+
+/// Finds the `syntaur` executable, never through the store or `PATH`, where an agent has a say.
+pub fn installed_cli(env: &Env) -> PathBuf {
+    #[derive(Deserialize)]
+    struct Record {
+        cli: PathBuf,
+    }
+    let beside = std::env::current_exe().unwrap_or_default().with_file_name("syntaur");
+    let recorded =
+        |host: Host| files::read_json::<Record>(&host.config_dir(env).join(INSTALL_RECORD)).ok();
+    let recorded = Host::ALL.into_iter().filter_map(recorded).map(|record| record.cli);
+    let is_there = |cli: &PathBuf| Path::is_absolute(cli) && cli.is_file();
+    [beside.clone()].into_iter().chain(recorded).find(is_there).unwrap_or(beside)
+}
+
+/// In a host's configuration folder. Its `cli` is the executable that installed the plugin.
+pub const INSTALL_RECORD: &str = "syntaur-install.json";

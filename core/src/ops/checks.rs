@@ -7,36 +7,43 @@ use crate::error::{Advice, Error, Result};
 use crate::format::names::shell_path;
 use crate::format::secrets;
 use crate::model::layout::{AssignmentDir, repository_of_worktree};
-use crate::model::records::logs::{self, Handoff};
+use crate::model::records::SYNTAUR;
+use crate::model::records::logs::Handoff;
 use crate::ops;
 use crate::ops::lifecycle::Transition;
 use crate::policy::automation::Check;
 use crate::policy::{Policy, Settings};
 use crate::store::claims::{self, Locator};
+use crate::store::state::StateDir;
 use crate::store::{AssignmentFile, Store, recorded_path};
+use crate::sys::env::Env;
 use crate::sys::git::Checkout;
 use crate::sys::paths::{self, Resolver};
 
 /// Finds the folder in which to run the checks. A live claim knows best; the recorded path may be
 /// stale, and the folder may be gone.
-fn workspace_of(store: &Store, dir: &AssignmentDir) -> Option<PathBuf> {
-    let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
-    let mirrored = || {
-        locator
-            .search_path(&[&store.env.cwd])
-            .find(|folder| claims::context::names(&store.env, folder, dir))
-    };
-    let claimed = store.state.claim(dir).ok().flatten().map(|claim| claim.workspace);
+fn workspace_of(env: &Env, state: &StateDir, dir: &AssignmentDir) -> Option<PathBuf> {
+    let locator = Locator { env, state, resolver: &Resolver::default() };
+    let mirrored =
+        || locator.search_path(&[&env.cwd]).find(|folder| claims::context::names(env, folder, dir));
+    let claimed = state.claim(dir).ok().flatten().map(|claim| claim.workspace);
     claimed.or_else(mirrored).or_else(|| {
         let recorded = AssignmentFile::read(dir).ok()?.before.workspace;
         let path = recorded.worktree_path.or(recorded.repository);
-        recorded_path(&store.env, path.as_deref())
+        recorded_path(env, path.as_deref())
     })
+}
+
+/// A branch cannot escape the main checkout's `review: required` by having a hooks.yaml without it.
+pub(crate) fn is_review_required(env: &Env, state: &StateDir, dir: &AssignmentDir) -> bool {
+    let workspace = workspace_of(env, state, dir).unwrap_or_else(|| paths::resolve(&env.cwd));
+    let main = Checkout::containing(&workspace).map(|git| git.repository().to_owned());
+    [workspace].iter().chain(&main).any(|folder| Policy::at(env, folder).requires_review())
 }
 
 /// Reads the settings that apply to the work. Without a workspace, those of the current directory do.
 pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
-    let workspace = workspace_of(store, dir);
+    let workspace = workspace_of(&store.env, &store.state, dir);
     Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
 }
 
@@ -99,7 +106,7 @@ pub(crate) fn run(
     is_allowed: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     // Work that never had a workspace has no code to check.
-    let Some(workspace) = workspace_of(store, dir) else { return Ok(()) };
+    let Some(workspace) = workspace_of(&store.env, &store.state, dir) else { return Ok(()) };
     let policy = policy_for_checks(store, &workspace);
     let (checks, obstacle) = (policy.trusted(list), obstacle(&policy, dir, &workspace));
     let checks: Vec<_> = checks.collect();
@@ -131,14 +138,9 @@ pub(crate) fn run(
     };
     let (reason, summary) =
         (format!("Checks before `{verb}`"), secrets::redacted(&lines.join("\n")));
-    let handoff = Handoff {
-        from: logs::FROM_CHECKS,
-        to: "reviewer",
-        reason: Some(&reason),
-        summary: &summary,
-        ..Handoff::default()
-    };
-    ops::records::hand_off(store, dir, &handoff)?;
+    let handoff =
+        Handoff { to: "reviewer", reason: Some(&reason), summary: &summary, ..Handoff::default() };
+    ops::records::add_handoff(store, dir, SYNTAUR, &handoff)?;
     complaint.map_or(Ok(()), |complaint| {
         Err(Error::refused(
             format!("cannot {verb} `{}`: {complaint}", dir.slug),

@@ -9,6 +9,8 @@ use crate::model::layout::{self, AssignmentDir, MissionDir};
 use crate::model::templates;
 use crate::model::templates::{NewAssignment, NewMission, blank_record};
 use crate::ops;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::store::notes::NoteKind;
 use crate::store::{Store, config, dependencies, derived};
 use crate::sys::env::Env;
@@ -128,6 +130,12 @@ pub(super) fn require_absent(path: &Path, kind: Thing, slug: &str) -> Result<()>
 
 /// Adds a resource or a memory to the mission, and returns its path.
 pub fn note(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBuf> {
+    authority::require(store, &[Effect::SharedNote(mission.clone())])?;
+    let source = match (store.actor(), new.source_assignment) {
+        (actor, _) if !actor.is_agent => "human".to_owned(),
+        (_, Some(slug)) => authority::author(store, &mission.assignment(slug)),
+        (actor, None) => actor.name.clone(),
+    };
     let now = time::now();
     let links = format!(
         "sourceAssignment: {}\nrelatedAssignments:{}\n",
@@ -145,7 +153,7 @@ pub fn note(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBu
             (NoteKind::Memory, format!("{links}scope: {scope}\n{times}tags:{tags}\n"))
         }
     };
-    let (name, source) = (value::scalar(new.name), value::scalar(new.source));
+    let (name, source) = (value::scalar(new.name), value::scalar(&source));
     let body = format!("# {}\n\n{}", markdown::one_line(new.name), new.text.trim());
     let text = format!(
         "---\ntype: {}\nname: {name}\nsource: {source}\n{keys}---\n\n{}\n",
@@ -168,7 +176,6 @@ pub struct NewNote<'a> {
     pub name: &'a str,
     pub slug: Option<&'a str>,
     pub text: &'a str,
-    pub source: &'a str,
     pub source_assignment: Option<&'a str>,
     pub related: &'a [String],
     pub details: Details<'a>,

@@ -7,7 +7,9 @@ use crate::model::layout::{AssignmentDir, MISSION, MissionDir};
 use crate::model::mission::MissionHead;
 use crate::model::records::required;
 use crate::model::status::Priority;
-use crate::store::{Store, dependencies};
+use crate::ops::authority;
+use crate::ops::authority::Effect;
+use crate::store::{Store, dependencies, recorded_path};
 use crate::sys::time;
 
 /// A change to a list of names: a new list, then additions, then removals.
@@ -41,9 +43,20 @@ pub struct Edit {
     pub workspace: Workspace,
 }
 
+pub const ARCHIVING: Effect = Effect::Administer("archives a mission, or brings one back");
+
+impl Edit {
+    pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Vec<Effect> {
+        let places = [&self.workspace.worktree_path, &self.workspace.repository].into_iter();
+        let places = places.filter_map(|text| recorded_path(&store.env, text.as_deref()));
+        [Effect::Record(dir.clone())].into_iter().chain(places.map(Effect::Reach)).collect()
+    }
+}
+
 /// Returns the assignment as it was.
 pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<Assignment> {
     store.edit_assignment(dir, |file| {
+        authority::require(store, &edit.effects(store, dir))?;
         let before = file.before.clone();
         if let Some(title) = edit.title.as_ref().filter(|title| **title != before.title) {
             retitle(&mut file.document, &before.title, required(title, "title")?)?;
@@ -90,6 +103,7 @@ pub fn set_archived(
     archived: bool,
     reason: Option<&str>,
 ) -> Result<bool> {
+    authority::require(store, &[ARCHIVING])?;
     store.change(mission, || {
         let head = MissionHead::read(mission)?;
         if head.is_archived() == archived && reason.is_none() {

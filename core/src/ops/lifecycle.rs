@@ -9,13 +9,13 @@ use crate::model::lifecycle::{Move, Verb, moves_from};
 use crate::model::records::{criteria, progress};
 use crate::model::status::Status;
 use crate::ops;
+use crate::ops::authority::{Authority, Effect};
 use crate::ops::lifecycle::progress::SENT_BACK;
 use crate::ops::remarks::Remark;
-use crate::ops::{checks, remarks};
+use crate::ops::{authority, checks, remarks};
 use crate::store::claims::{Hold, stage_restart};
 use crate::store::sessions::table::Closing;
 use crate::store::{AssignmentFile, Store, dependencies};
-use crate::sys::env::Env;
 use crate::sys::files::Batch;
 
 #[derive(Clone, Copy, Debug)]
@@ -36,18 +36,35 @@ pub struct Moved {
     pub remarks: Vec<Remark>,
 }
 
-pub fn transition(
-    env: &Env,
-    store: &Store,
-    dir: &AssignmentDir,
-    request: &Transition,
-) -> Result<Moved> {
+impl Transition<'_> {
+    pub fn of(verb: Verb) -> Self {
+        Self { verb, reason: None, agent: None, force: false }
+    }
+
+    /// A move that the status does not allow has no effect, since it will be refused.
+    pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Result<Vec<Effect>> {
+        let work = AssignmentFile::read(dir)?.before;
+        let found = self.find_move(store, &work).map(|found| Effect::Move(dir.clone(), found.to));
+        Ok(self.force.then_some(Effect::Force).into_iter().chain(found).collect())
+    }
+
+    fn find_move(&self, store: &Store, work: &Assignment) -> Option<Move> {
+        let is_waiting = !dependencies::unmet_on_disk(work).is_empty();
+        let may_force = self.force && matches!(work.status, Status::Custom(_));
+        let usual =
+            self.verb.applied_to(&work.status, &store.config.custom_transitions, is_waiting);
+        usual.or_else(|| may_force.then(|| self.verb.forced(is_waiting)))
+    }
+}
+
+pub fn transition(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
+    request.agent.map(|name| authority::require_honest(store, name)).transpose()?;
     if matches!(request.verb, Verb::Review | Verb::Complete) {
         checks::run(store, dir, request, || {
             destination(store, &mut AssignmentFile::read(dir)?, request).map(drop)
         })?;
     }
-    let moved = apply(env, store, dir, request)?;
+    let moved = apply(store, dir, request)?;
     if let Some(kind) = Kind::of_entering(&moved.to) {
         ops::notify::announce(store, dir, kind, request.reason.unwrap_or_default());
     }
@@ -56,18 +73,21 @@ pub fn transition(
     Ok(Moved { remarks: remarks.unwrap_or_default(), ..moved })
 }
 
-fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
+fn apply(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
         let work = file.before.clone();
         let to = destination(store, &mut file, request)?;
         file.set_status(&to)?;
-        note_reason(&mut file, request, &to)?;
+        note_reason(store, &mut file, request, &to)?;
         if work.assignee.is_none() {
             file.document.set_text("assignee", request.agent)?;
         }
         let mut batch = Batch::default();
         file.stage(store, &mut batch)?;
+        if [&work.status, &to].contains(&&Status::Review) {
+            authority::note_review(&store.state, dir, &mut batch)?;
+        }
         let is_taken_up = request.agent.is_some() || work.status == Status::Pending;
         if request.verb == Verb::Start && is_taken_up {
             stage_restart(&store.state, dir, &mut batch)?;
@@ -76,7 +96,8 @@ fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) ->
         if to.is_finished() || work.status.is_finished() {
             let closing =
                 if to == Status::Completed { Closing::Completed } else { Closing::Stopped };
-            ops::claims::end(env, store, dir, &work.workspace, closing, batch)?;
+            ops::claims::stage_lingering(store, dir, &mut batch)?;
+            ops::claims::end(store, dir, &work.workspace, closing, batch)?;
         } else {
             batch.commit()?;
         }
@@ -86,30 +107,25 @@ fn apply(env: &Env, store: &Store, dir: &AssignmentDir, request: &Transition) ->
 
 /// Where the command leads, if it is allowed. What `--force` overrides is noted under Progress.
 fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -> Result<Status> {
-    let (work, verb) = (&file.before, request.verb);
-    let is_waiting = !dependencies::unmet_on_disk(work).is_empty();
+    let (work, verb) = (&file.before.clone(), request.verb);
     let Move { to, must_wait, .. } =
-        match verb.applied_to(&work.status, &store.config.custom_transitions, is_waiting) {
-            Some(found) => found,
-            None if request.force && matches!(work.status, Status::Custom(_)) => {
-                let note = format!("Moved out of the state `{}` with --force.", work.status);
-                progress::add(&mut file.document, &note)?;
-                verb.forced(is_waiting)
-            }
-            None => return Err(wrong_state(store, work, verb.name())),
-        };
+        request.find_move(store, work).ok_or_else(|| wrong_state(store, work, verb.name()))?;
+    authority::require(store, &request.effects(store, &work.dir)?)?;
+    if verb.applied_to(&work.status, &store.config.custom_transitions, false).is_none() {
+        note(store, file, &format!("Moved out of the state `{}` with --force.", work.status))?;
+    }
     if must_wait {
         dependencies::require_met(store, work, verb.name())?;
     }
     if to == Status::Completed {
-        require_criteria_met(file, request.force)?;
+        require_criteria_met(store, file, request.force)?;
     }
     Ok(to)
 }
 
 /// An approval passes over unticked criteria, since the user has judged the work.
-fn require_criteria_met(file: &mut AssignmentFile, force: bool) -> Result<()> {
-    let work = &file.before;
+fn require_criteria_met(store: &Store, file: &mut AssignmentFile, force: bool) -> Result<()> {
+    let work = &file.before.clone();
     if let Some(doubt) = file.document.doubt() {
         if !force {
             return Err(Error::refused(
@@ -120,7 +136,7 @@ fn require_criteria_met(file: &mut AssignmentFile, force: bool) -> Result<()> {
                 "correct that line, then try again",
             ));
         }
-        progress::add(&mut file.document, "Completed with --force, with its criteria in doubt.")?;
+        note(store, file, "Completed with --force, with its criteria in doubt.")?;
     }
     let unticked = criteria::list(file.document.body()).into_iter().filter(|it| !it.done);
     let criteria: Vec<_> = unticked.map(|it| (it.number, it.text)).collect();
@@ -131,9 +147,8 @@ fn require_criteria_met(file: &mut AssignmentFile, force: bool) -> Result<()> {
         return Err(Error::Unticked { work: work.dir.name(), criteria });
     }
     let lines: Vec<_> = criteria.iter().map(|(number, text)| format!("{number}. {text}")).collect();
-    let note =
-        format!("Completed with --force. Unticked: {}", markdown::one_line(&lines.join("; ")));
-    progress::add(&mut file.document, &note)
+    let unticked = markdown::one_line(&lines.join("; "));
+    note(store, file, &format!("Completed with --force. Unticked: {unticked}"))
 }
 
 pub(super) fn wrong_state(store: &Store, work: &Assignment, action: &'static str) -> Error {
@@ -147,7 +162,17 @@ pub(super) fn wrong_state(store: &Store, work: &Assignment, action: &'static str
     }
 }
 
-fn note_reason(file: &mut AssignmentFile, request: &Transition, to: &Status) -> Result<()> {
+/// Adds a note under Progress, which the actor signs.
+pub(super) fn note(store: &Store, file: &mut AssignmentFile, text: &str) -> Result<()> {
+    progress::add(&mut file.document, &authority::author(store, &file.before.dir), text)
+}
+
+fn note_reason(
+    store: &Store,
+    file: &mut AssignmentFile,
+    request: &Transition,
+    to: &Status,
+) -> Result<()> {
     let reason = request.reason.filter(|reason| !reason.trim().is_empty());
     if *to == Status::Blocked {
         let hint =
@@ -161,21 +186,33 @@ fn note_reason(file: &mut AssignmentFile, request: &Transition, to: &Status) -> 
     }
     let Some(reason) = reason else { return Ok(()) };
     let lead = match (&file.before.status, to) {
-        (Status::Review, Status::InProgress) => SENT_BACK.to_owned(),
+        (Status::Review, Status::InProgress) if !Authority::of(store).is_own(&file.before.dir) => {
+            SENT_BACK.to_owned()
+        }
         (from, to) => format!("Moved from {from} to {to}."),
     };
-    progress::add(&mut file.document, &format!("{lead}\n{reason}"))
+    note(store, file, &format!("{lead}\n{reason}"))
 }
 
-/// Sets the assignee. Running work is taken from its holder only by force.
-pub fn assign(
-    env: &Env,
+/// Naming another assignee ends the claim, if there is one.
+pub fn effects_of_assigning(
     store: &Store,
     dir: &AssignmentDir,
     agent: &str,
     force: bool,
-) -> Result<()> {
+) -> Vec<Effect> {
+    let claim = store.state.claim(dir).ok().flatten().filter(|claim| claim.agent != agent);
+    let change = match claim {
+        Some(_) => Effect::Release(Some(dir.clone())),
+        None => Effect::Record(dir.clone()),
+    };
+    force.then_some(Effect::Force).into_iter().chain([change]).collect()
+}
+
+/// Sets the assignee. Running work is taken from its holder only by force.
+pub fn assign(store: &Store, dir: &AssignmentDir, agent: &str, force: bool) -> Result<()> {
     store.change(&dir.mission, || {
+        authority::require(store, &effects_of_assigning(store, dir, agent, force))?;
         let mut file = AssignmentFile::read(dir)?;
         if file.before.assignee.as_deref() == Some(agent) {
             return Ok(());
@@ -185,10 +222,7 @@ pub fn assign(
             if !force {
                 return hold.require_free("assign", dir);
             }
-            progress::add(
-                &mut file.document,
-                &format!("Reassigned from {holder} to {agent} with --force."),
-            )?;
+            note(store, &mut file, &format!("Reassigned from {holder} to {agent} with --force."))?;
         }
         file.document.set_text("assignee", Some(agent))?;
         if hold.claim().is_none() {
@@ -196,6 +230,6 @@ pub fn assign(
         }
         let mut batch = Batch::default();
         file.stage(store, &mut batch)?;
-        ops::claims::end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
+        ops::claims::end(store, dir, &file.before.workspace, Closing::Stopped, batch)
     })
 }

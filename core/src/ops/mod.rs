@@ -1,5 +1,6 @@
 //! Everything that changes something. An op returns data, and the faces word it.
 
+pub mod authority;
 pub mod checks;
 pub mod claims;
 pub mod create;

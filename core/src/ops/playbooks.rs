@@ -7,6 +7,8 @@ use crate::format::names;
 use crate::model::layout::MANIFEST;
 use crate::model::templates;
 use crate::model::templates::NewPlaybook;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::ops::create::{require_absent, title_in};
 use crate::ops::editing::Target;
 use crate::store::playbooks::{dir, lock};
@@ -15,8 +17,11 @@ use crate::sys::files;
 use crate::sys::files::NewFolder;
 use crate::sys::platform::Access;
 
+pub const CHANGING: Effect = Effect::Administer("changes the playbooks, which all agents follow");
+
 /// Returns the slug and the path.
 pub fn create(store: &Store, new: &NewPlaybook) -> Result<(String, PathBuf)> {
+    authority::require(store, &[CHANGING])?;
     let path_of = |slug: &str| dir(store).join(format!("{slug}.md"));
     let slug = names::free_slug(new.name, new.slug, |slug| title_in(&path_of(slug), "name"))?;
     let path = path_of(&slug);
@@ -54,6 +59,7 @@ pub(super) fn change<T>(store: &Store, change: impl FnOnce() -> Result<T>) -> Re
 }
 
 pub fn remove(store: &Store, slug: &str) -> Result<()> {
+    authority::require(store, &[CHANGING])?;
     let playbook = Target::playbook(store, slug)?;
     change(store, || {
         store.state.keep_replaced(&playbook.path())?;

@@ -2,22 +2,106 @@
 
 use crate::error::{Error, Optional, Result};
 use crate::format::document::Document;
+use crate::format::secrets;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN};
 use crate::model::records::logs::{Decision, Handoff};
-use crate::model::records::{logs, plan, progress, required};
-use crate::model::templates;
+use crate::model::records::questions::Question;
+use crate::model::records::{SYNTAUR, criteria, logs, plan, progress, questions, required};
+use crate::model::{event, templates};
+use crate::ops;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::store::changes::Dropped;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::time;
 
-/// Returns the entry's number.
-pub fn hand_off(store: &Store, dir: &AssignmentDir, handoff: &Handoff) -> Result<usize> {
-    edit_record(store, dir, HANDOFF, |log| logs::add_handoff(log, handoff))
+pub fn add_progress(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
+    if store.actor().is_agent && text.trim_start().starts_with(progress::SENT_BACK) {
+        let problem = "a note that starts with those words would read as the user's";
+        return Err(Error::invalid(problem, "word it another way"));
+    }
+    let by = authority::author(store, dir);
+    edit_as_holder(store, dir, |document| progress::add(document, &by, text))
+}
+
+pub fn add_criterion(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
+    edit_as_holder(store, dir, |document| criteria::add(document, text))
+}
+
+/// One criterion or question, which is picked by its number or by a part of its text.
+#[derive(Clone, Copy, Debug)]
+pub struct Pick<'a, Key> {
+    pub key: Key,
+    /// The whole text that the user saw. If it now has another, nothing is changed.
+    pub seen: Option<&'a str>,
+}
+
+impl<Key> Pick<'_, Key> {
+    fn require_unchanged(&self, what: &str, now: &str) -> Result<()> {
+        if self.seen.is_some_and(|seen| seen != now) {
+            return Err(Error::Stale { what: format!("the {what}") });
+        }
+        Ok(())
+    }
+}
+
+/// Ticks or unticks all of the criteria, or none.
+pub fn tick(store: &Store, dir: &AssignmentDir, picks: &[Pick<&str>], done: bool) -> Result<()> {
+    edit_as_holder(store, dir, |document| {
+        picks.iter().try_for_each(|pick| {
+            pick.require_unchanged("criterion", &criteria::set_done(document, pick.key, done)?.text)
+        })
+    })
+}
+
+/// Puts a question to the user, and returns its number.
+pub fn ask(store: &Store, dir: &AssignmentDir, text: &str) -> Result<usize> {
+    let number = edit_as_holder(store, dir, |document| questions::ask(document, text))?;
+    ops::notify::announce(store, dir, event::Kind::Question, text);
+    Ok(number)
+}
+
+/// Answers the question with that number, or else the only one that is open.
+pub fn answer(
+    store: &Store,
+    dir: &AssignmentDir,
+    pick: Pick<Option<usize>>,
+    text: &str,
+) -> Result<Question> {
+    let relayed_by = store.actor().is_agent.then(|| authority::author(store, dir));
+    store.edit_assignment(dir, |file| {
+        authority::require(store, &[Effect::Answer(dir.clone())])?;
+        let found = questions::answer(&mut file.document, pick.key, text, relayed_by.as_deref())?;
+        pick.require_unchanged("question", &found.question).map(|()| found)
+    })
+}
+
+/// Adds an entry that is signed with `from`, or else by the actor. Returns its number.
+pub fn hand_off(
+    store: &Store,
+    dir: &AssignmentDir,
+    from: Option<&str>,
+    handoff: &Handoff,
+) -> Result<usize> {
+    authority::require(store, &[Effect::Record(dir.clone())])?;
+    from.map(|name| authority::require_honest(store, name)).transpose()?;
+    add_handoff(store, dir, from.unwrap_or(&authority::author(store, dir)), handoff)
+}
+
+pub(super) fn add_handoff(
+    store: &Store,
+    dir: &AssignmentDir,
+    from: &str,
+    handoff: &Handoff,
+) -> Result<usize> {
+    edit_record(store, dir, HANDOFF, |log| logs::add_handoff(log, from, handoff))
 }
 
 /// Returns the entry's number.
 pub fn decide(store: &Store, dir: &AssignmentDir, decision: &Decision) -> Result<usize> {
-    edit_record(store, dir, DECISIONS, |log| logs::add_decision(log, decision))
+    authority::require(store, &[Effect::Record(dir.clone())])?;
+    let by = authority::author(store, dir);
+    edit_record(store, dir, DECISIONS, |log| logs::add_decision(log, &by, decision))
 }
 
 /// Replaces the text, the status or both.
@@ -27,6 +111,7 @@ pub fn update_plan(
     text: Option<&str>,
     status: Option<&str>,
 ) -> Result<()> {
+    authority::require(store, &[Effect::Record(dir.clone())])?;
     let text = text.map(|text| required(text, "plan")).transpose()?;
     edit_record(store, dir, PLAN, |plan| {
         text.map(|text| plan::replace(plan, dir, text)).transpose()?;
@@ -46,7 +131,7 @@ pub fn save_approved_plan(store: &Store, dir: &AssignmentDir, text: &str) -> Res
         return Ok(());
     }
     store.edit_assignment(dir, |file| {
-        progress::add(&mut file.document, "The plan was approved, and saved to plan.md.")
+        progress::add(&mut file.document, SYNTAUR, "The plan was approved, and saved to plan.md.")
     })
 }
 
@@ -56,12 +141,22 @@ pub fn add_progress_from_hook(store: &Store, dir: &AssignmentDir, text: &str) ->
     store.edit_assignment(dir, |file| {
         // The wait for the lock may have been long.
         dir.require_own(ASSIGNMENT)?;
-        progress::add(&mut file.document, &crate::format::secrets::redacted(text))
+        progress::add(&mut file.document, SYNTAUR, &secrets::redacted(text))
     })
+}
+
+/// Dismissing gives up text that someone wrote, whereas restoring only adds.
+pub fn effect_of_settling(dir: &AssignmentDir, dismiss: bool) -> Effect {
+    if dismiss {
+        Effect::Administer("gives up records that a save dropped")
+    } else {
+        Effect::Record(dir.clone())
+    }
 }
 
 /// Puts back what a stale save dropped, or with `dismiss` accepts the loss. Returns what that is.
 pub fn settle_dropped(store: &Store, dir: &AssignmentDir, dismiss: bool) -> Result<Dropped> {
+    authority::require(store, &[effect_of_settling(dir, dismiss)])?;
     store.change(&dir.mission, || {
         let dropped = Dropped::of(&store.state, dir);
         if dropped.is_empty() {
@@ -70,6 +165,17 @@ pub fn settle_dropped(store: &Store, dir: &AssignmentDir, dismiss: bool) -> Resu
         }
         if dismiss { dropped.forget(store, dir) } else { dropped.put_back(store, dir) }?;
         Ok(dropped)
+    })
+}
+
+fn edit_as_holder<T>(
+    store: &Store,
+    dir: &AssignmentDir,
+    edit: impl FnOnce(&mut Document) -> Result<T>,
+) -> Result<T> {
+    store.edit_assignment(dir, |file| {
+        authority::require(store, &[Effect::Record(dir.clone())])?;
+        edit(&mut file.document)
     })
 }
 

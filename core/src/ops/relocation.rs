@@ -10,6 +10,8 @@ use crate::model::assignment::{Assignment, Workspace};
 use crate::model::layout::{AssignmentDir, repository_of_worktree, worktrees_folder};
 use crate::model::mission::Mission;
 use crate::ops;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::policy::trust;
 use crate::store::claims::context;
 use crate::store::{Store, recorded_path};
@@ -17,8 +19,11 @@ use crate::sys::files;
 use crate::sys::git::{self, Git, Repository};
 use crate::sys::paths::Resolver;
 
+pub const RELOCATING: Effect = Effect::Administer("moves the claims and the trust of a repository");
+
 /// Moves every record of a folder in `from` to the same folder in `to`. Returns the work that changed.
 pub fn relocate(store: &Store, from: &Path, to: &Path) -> Result<Vec<AssignmentDir>> {
+    authority::require(store, &[RELOCATING])?;
     if from.exists() {
         let hint = "to move only one assignment, use `syntaur grab SLUG --workspace DIR`";
         return Err(Error::refused(

@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::store::Store;
-use crate::store::sessions::Caller;
+use crate::store::sessions::Actor;
 use crate::store::sessions::table::{Agent, Registration, Row, Table};
 use crate::sys::files;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tracking<'a> {
-    /// The caller's own session is meant if this is `None`, or else a new one.
+    /// The actor's own session is meant if this is `None`, or else a new one.
     pub session_id: Option<&'a str>,
     pub agent: Option<&'a str>,
     pub mission: Option<&'a str>,
@@ -19,18 +21,28 @@ pub struct Tracking<'a> {
     pub description: Option<&'a str>,
 }
 
+pub fn effect_of_tracking(actor: &Actor, session_id: Option<&str>) -> Effect {
+    if session_id.is_none_or(|id| Some(id) == actor.session_id()) {
+        Effect::Upkeep
+    } else {
+        Effect::Administer("changes the record of another session")
+    }
+}
+
 /// Adds the session's row or renews it, and returns the row.
-pub fn track(store: &Store, caller: &Caller, request: &Tracking) -> Result<Row> {
-    let known = request.session_id.or(caller.session_id());
+pub fn track(store: &Store, request: &Tracking) -> Result<Row> {
+    let actor = store.actor();
+    authority::require(store, &[effect_of_tracking(actor, request.session_id)])?;
+    let known = request.session_id.or(actor.session_id());
     let id = known.map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned);
     files::create_dirs(store.root())?;
-    if known == caller.session_id() {
-        caller.record_presence(&store.env)?;
+    if known == actor.session_id() {
+        actor.record_presence(&store.env)?;
     }
     let table = Table::open(&store.state, store.lock_wait)?;
     table.register(&Registration {
         session_id: &id,
-        agent: request.agent.map_or(Agent::IfNew(&caller.name), Agent::Named),
+        agent: request.agent.map_or(Agent::IfNew(&actor.name), Agent::Named),
         mission: request.mission,
         assignment: request.assignment,
         path: request.path,

@@ -41,10 +41,20 @@ pub struct Settings {
     pub before_commit: Vec<Check>,
     /// Commands that must pass before `syntaur review` and `syntaur complete`.
     pub before_complete: Vec<Check>,
+    /// With `required`, only you can complete work; an agent hands it in for review.
+    pub review: Review,
     /// Where events are sent.
     pub notify: Vec<Route>,
     /// Token limits to be warned of.
     pub budget: Budget,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Review {
+    #[default]
+    Optional,
+    Required,
 }
 
 pub fn schema() -> schemars::Schema {
@@ -99,6 +109,7 @@ fn safeguards_in(path: &Path, text: &str) -> Settings {
     let guards = guards.map(|(id, setting)| json!({"guards": {id: setting}}));
     let mut kept =
         Settings { strict: (whole["strict"] == true).then_some(true), ..Settings::default() };
+    kept.review = Review::deserialize(&whole["review"]).unwrap_or_default();
     for entry in guards.chain(rules) {
         let Ok(read) = parse(path, &entry.to_string()) else { continue };
         let tightens = |(guard, setting): &(Guard, Setting)| {

@@ -162,6 +162,11 @@ impl Policy {
             .unwrap_or(below)
     }
 
+    /// Either file can require it, and neither can lift what the other requires.
+    pub fn requires_review(&self) -> bool {
+        [&*self.user, &self.project].iter().any(|it| it.settings.review == file::Review::Required)
+    }
+
     /// No option can loosen a guard that would otherwise be off.
     fn project_setting(&self, guard: Guard) -> Option<&Setting> {
         let setting = self.project.settings.guards.get(&guard);

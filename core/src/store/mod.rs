@@ -20,7 +20,7 @@ mod writing;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use self::folders::notes_in;
 pub(crate) use self::work::FILES_PER_THREAD;
@@ -29,6 +29,7 @@ use crate::error::{Advice, Error, Result, Thing};
 use crate::format::names;
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::store::config::StoreConfig;
+use crate::store::sessions::Actor;
 use crate::store::state::StateDir;
 use crate::sys::env::Env;
 use crate::sys::files::{self, Lock, LockWait, ReadTracker};
@@ -40,6 +41,7 @@ pub struct Store {
     pub config: StoreConfig,
     pub lock_wait: LockWait,
     pub env: Env,
+    actor: OnceLock<Actor>,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
 
@@ -56,6 +58,7 @@ impl Store {
             config,
             lock_wait: LockWait::Unlimited,
             env: env.clone(),
+            actor: OnceLock::new(),
             warnings: Mutex::default(),
         };
         store.or_warn(ignored.map_or(Ok(()), Err));
@@ -86,6 +89,15 @@ impl Store {
         }
         self.warn(moved);
         Ok(())
+    }
+
+    /// Names the one who makes the changes, in place of whoever started this process.
+    pub fn acting_as(self, actor: Actor) -> Self {
+        Self { actor: actor.into(), ..self }
+    }
+
+    pub fn actor(&self) -> &Actor {
+        self.actor.get_or_init(|| Actor::identify(&self.env, &self.state))
     }
 
     pub fn root(&self) -> &Path {
@@ -195,7 +207,11 @@ impl Store {
     }
 
     /// Runs `change` under the mission's lock, then brings its derived files up to date.
-    pub fn change<T>(&self, mission: &MissionDir, change: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn change<T>(
+        &self,
+        mission: &MissionDir,
+        change: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let _lock = self.lock(mission)?;
         let tracker = ReadTracker::begin();
         let outcome = change()?;
@@ -206,7 +222,7 @@ impl Store {
     }
 
     /// Edits assignment.md and saves it with a new `updated`.
-    pub fn edit_assignment<T>(
+    pub(crate) fn edit_assignment<T>(
         &self,
         dir: &AssignmentDir,
         edit: impl FnOnce(&mut AssignmentFile) -> Result<T>,

@@ -58,4 +58,12 @@ impl Env {
     pub fn user(&self) -> &str {
         self.var("USER").or_else(|| self.var("LOGNAME")).unwrap_or("human")
     }
+
+    pub fn with_vars(&self, vars: Vec<(OsString, OsString)>) -> Self {
+        Self { vars: vars.into(), ..self.clone() }
+    }
+
+    pub fn in_dir(&self, cwd: PathBuf) -> Self {
+        Self { cwd, ..self.clone() }
+    }
 }

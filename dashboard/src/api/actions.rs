@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 use syntaur_core::model::layout::{DECISIONS, HANDOFF};
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::model::records::logs::{Decision, Handoff};
-use syntaur_core::model::records::{criteria, questions};
 use syntaur_core::ops::claims::GrabRequest;
 use syntaur_core::ops::fields::{self, Edit};
 use syntaur_core::ops::lifecycle::{self, Transition};
+use syntaur_core::ops::records::Pick;
 use syntaur_core::store::AssignmentFile;
-use syntaur_core::store::sessions::Caller;
 use syntaur_core::{Error, ops};
 use ts_rs::TS;
 
@@ -58,7 +57,7 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let (reason, force) = (request.reason.as_deref(), request.force);
     let transition = Transition { verb, reason, agent: None, force };
     let lifecycle::Moved { from, to, remarks } =
-        lifecycle::transition(call.env(), &call.store, &dir, &transition)?;
+        lifecycle::transition(&call.store, &dir, &transition)?;
     let warnings = call.store.take_warnings();
     let moved = Moved {
         from_status: from.to_string(),
@@ -92,12 +91,9 @@ pub fn tick(call: &Call) -> Reply {
         text: Option<String>,
     }
     let (Body { checked, text }, index) = (call.body()?, call.number::<usize>("index")?);
-    let ticked = call.store.edit_assignment(&call.assignment()?, |file| {
-        let number = index.saturating_add(1).to_string();
-        let criterion = criteria::set_done(&mut file.document, &number, checked)?;
-        unchanged("criterion", text.as_ref(), Some(&criterion.text))
-    });
-    ticked?;
+    let number = index.saturating_add(1).to_string();
+    let pick = Pick { key: number.as_str(), seen: text.as_deref() };
+    ops::records::tick(&call.store, &call.assignment()?, &[pick], checked)?;
     ok(&with_detail(call)?)
 }
 
@@ -108,11 +104,8 @@ pub fn answer(call: &Call) -> Reply {
         question: Option<String>,
     }
     let (Body { answer, question }, number) = (call.body()?, call.number("number")?);
-    let answered = call.store.edit_assignment(&call.assignment()?, |file| {
-        let found = questions::answer(&mut file.document, Some(number), &answer)?;
-        unchanged("question", question.as_ref(), Some(&found.question))
-    });
-    answered?;
+    let pick = Pick { key: Some(number), seen: question.as_deref() };
+    ops::records::answer(&call.store, &call.assignment()?, pick, &answer)?;
     ok(&with_detail(call)?)
 }
 
@@ -125,9 +118,9 @@ pub fn add_entry(call: &Call) -> Reply {
     let (Body { body, title }, dir) = (call.body()?, call.assignment()?);
     let (name, title) = (record_name(call, &[HANDOFF, DECISIONS])?, given(title.as_ref()));
     if name == HANDOFF {
-        let (from, to) = (call.env().user(), "next agent");
-        let handoff = Handoff { from, to, reason: title, summary: &body, ..Handoff::default() };
-        ops::records::hand_off(&call.store, &dir, &handoff)?;
+        let handoff =
+            Handoff { to: "next agent", reason: title, summary: &body, ..Handoff::default() };
+        ops::records::hand_off(&call.store, &dir, None, &handoff)?;
     } else {
         let title = title.or_else(|| body.trim().lines().next()).unwrap_or_default();
         let decision =
@@ -148,7 +141,7 @@ pub fn set_priority(call: &Call) -> Reply {
 }
 
 pub fn release(call: &Call) -> Reply {
-    ops::claims::release(call.env(), &call.store, &call.assignment()?)?;
+    ops::claims::release(&call.store, &call.assignment()?)?;
     ok(&with_detail(call)?)
 }
 
@@ -171,21 +164,12 @@ pub fn take_over(call: &Call) -> Reply {
         #[serde(default)]
         force: bool,
     }
-    let (Body { workspace, force }, env) = (call.body()?, call.env());
+    let Body { workspace, force } = call.body()?;
     if !workspace.is_absolute() && !workspace.starts_with("~") {
         return Err(Failure::bad_request("give the folder's full path"));
     }
-    let caller = Caller { session: None, host: None, name: env.user().to_owned() };
-    let request = GrabRequest {
-        env,
-        caller: &caller,
-        agent: None,
-        workspace: Some(&workspace),
-        worktree: false,
-        unbound: true,
-        command: &[],
-        force,
-    };
+    let workspace = Some(workspace.as_path());
+    let request = GrabRequest { workspace, unbound: true, force, ..GrabRequest::default() };
     ops::claims::grab(&call.store, &call.assignment()?, &request)?;
     ok(&with_detail(call)?)
 }

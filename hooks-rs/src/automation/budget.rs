@@ -25,7 +25,8 @@ pub fn check(context: &CallContext, has_stopped: bool, reply: &mut Reply) {
     let Some(session) = &context.session else { return };
     // Only a Codex subagent's own events name its transcript, and it may be closed without a stop.
     let is_new_subagent = || {
-        let transcript = context.origin.transcript.as_ref().filter(|_| context.origin.is_subagent);
+        let transcript =
+            context.origin.transcript.as_ref().filter(|_| context.origin.subagent.is_some());
         transcript.is_some_and(|path| session.is_first_time(&["usage", &path.to_string_lossy()]))
     };
     if !(has_stopped || per_session.or(per_assignment).is_some() || is_new_subagent()) {
@@ -57,7 +58,7 @@ pub fn check(context: &CallContext, has_stopped: bool, reply: &mut Reply) {
         }
         // Context at the end of a turn would cost another turn.
         if !has_stopped
-            && is_first_for(if context.origin.is_subagent { "subagent" } else { "model" })
+            && is_first_for(if context.origin.subagent.is_some() { "subagent" } else { "model" })
         {
             let advice = if stage == "over" {
                 "Record where you are, and ask the user whether to go on."

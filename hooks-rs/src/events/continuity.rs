@@ -69,7 +69,8 @@ pub fn briefs(context: &CallContext) -> String {
 
 /// A subagent shares its parent's session, and must not take what is meant for the parent.
 pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
-    let Some(session) = context.session.as_ref().filter(|_| !context.origin.is_subagent) else {
+    let Some(session) = context.session.as_ref().filter(|_| context.origin.subagent.is_none())
+    else {
         return;
     };
     let fits = |reply: &Reply, item: &str| {

@@ -20,6 +20,7 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
         Event::AfterTool(tool) => reply = tool::after(context, tool, &mut entry),
         Event::SessionStart(start) => reply = session::start(context, *start),
         Event::SessionEnd { cleared } => reply = session::end(context, *cleared),
+        Event::Prompt => session::hear_user(context),
         Event::SubagentStart => reply.tell_model(&continuity::boundaries(context)),
         Event::BeforeCompaction => reply.tell_model(&continuity::what_to_keep(context)),
         Event::Waiting(why) => automation::announce_waiting(context, why),

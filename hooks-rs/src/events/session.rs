@@ -15,7 +15,7 @@ pub fn presence(context: &CallContext, session: &Session) -> Presence {
     let origin = context.origin;
     let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
     let process = origin.host.process(context.env);
-    let transcript = origin.transcript.clone().filter(|_| !origin.is_subagent);
+    let transcript = origin.transcript.clone().filter(|_| origin.subagent.is_none());
     Presence { transcript, ..Presence::new(session.id(), Some(origin.host), start_dir, process) }
 }
 
@@ -84,4 +84,11 @@ pub fn end(context: &CallContext, cleared: bool) -> Reply {
         }
     }
     Reply::default()
+}
+
+/// The user is back, so an agent that has finished its work is theirs to direct again.
+pub fn hear_user(context: &CallContext) {
+    if let Some(session) = context.session.as_ref().filter(|_| context.origin.subagent.is_none()) {
+        let _ = isolate::attempt(context.state, "prompt", || session.stop_lingering());
+    }
 }

@@ -11,6 +11,7 @@ use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops;
 use syntaur_core::policy::Guard;
 use syntaur_core::store::Store;
+use syntaur_core::store::claims::Standing;
 use syntaur_core::store::sessions::journal::{self, Entry};
 use syntaur_core::sys::files::LockWait;
 use syntaur_core::sys::time::Timestamp;
@@ -19,10 +20,10 @@ use super::{checkpoint, continuity};
 use crate::context::CallContext;
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
-use crate::guards::boundaries::approvals;
-use crate::hosts::{self, Reply, Tool};
+use crate::hosts::{Reply, Tool};
 use crate::{automation, isolate};
 
+const TERMINAL: &str = "Ask the user to run this in their own terminal";
 const MAX_REPEATED_BYTES: usize = 4000;
 const REBUILD_LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_secs(2));
 
@@ -30,6 +31,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     let effects = effects_of(context, tool);
     describe(context, tool, &paths_of(&effects), entry);
     entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(names::clip);
+    entry.agent = context.origin.subagent.as_deref().map(names::clip);
     entry.programs = journal::bounded(effects.runs.iter().map(|run| redacted(&run.program)));
     entry.unchecked = effects.unchecked;
     let mut judgement = Judgement::of(context, &effects);
@@ -45,15 +47,18 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
             .findings
             .retain(|found| context.is_first_time(&[found.guard, &found.rule, &found.identity]));
     }
-    let cannot_ask = judgement.verdict() == Verdict::Ask && !hosts::can_ask(context.origin.host);
+    let cannot_ask = judgement.verdict() == Verdict::Ask && !context.origin.host.profile().can_ask;
     entry.verdict = Some(if cannot_ask { Verdict::Deny } else { judgement.verdict() });
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
     );
     let mut reply =
         Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() };
-    if cannot_ask && !reply.text.contains(approvals::TERMINAL) {
+    if cannot_ask {
         reply.tell_model(&in_place_of_asking(context, tool, &judgement));
+    } else if reply.verdict == Verdict::Ask {
+        let approvals = judgement.findings.iter().filter_map(|found| found.approval.as_ref());
+        entry.asked = approvals.map(|approval| approval.key.clone()).collect();
     }
     // The reason for a question goes to the user, and Cursor may drop context at this point.
     if reply.verdict != Verdict::Ask && context.origin.host != Host::Cursor {
@@ -63,15 +68,17 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
 }
 
 fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement) -> String {
+    let questions = judgement.findings.iter().filter(|found| found.verdict == Verdict::Ask);
+    let commands = questions.map(|found| found.approval.as_ref()?.for_terminal.as_deref());
+    if let Some(mut commands) = commands.collect::<Option<Vec<_>>>() {
+        commands.dedup();
+        return redacted(&format!("{TERMINAL}: {}", commands.join(" && ")));
+    }
     let lead = "This is the user's to decide, and this host cannot ask them.";
     let holds_secret = judgement.findings.iter().any(|found| found.guard == Guard::Secrets.id());
     match &tool.action {
         Action::Shell(command) if !holds_secret && command.len() <= MAX_REPEATED_BYTES => {
-            format!(
-                "{lead} {}: cd {} && {command}",
-                approvals::TERMINAL,
-                shell_path(&context.origin.cwd)
-            )
+            format!("{lead} {TERMINAL}: cd {} && {command}", shell_path(&context.origin.cwd))
         }
         _ => format!("{lead} Tell them what you meant to do."),
     }
@@ -88,7 +95,7 @@ pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         isolate::survive(context.state, name, || step(&mut reply))
     };
     // A subagent has a plan and a context of its own, though it shares the session.
-    let is_main_agent = !context.origin.is_subagent;
+    let is_main_agent = context.origin.subagent.is_none();
     if let Action::Plan(plan) = &tool.action
         && is_main_agent
         && !tool.has_failed
@@ -139,7 +146,8 @@ fn paths_of(effects: &Effects) -> Vec<PathBuf> {
 fn describe(context: &CallContext, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
     entry.tool = Some(names::clip(&tool.name));
     entry.paths = journal::bounded(paths.iter().map(|path| redacted(&path.to_string_lossy())));
-    entry.claims = journal::bounded(context.assignments().map(ToString::to_string));
+    let open = context.bindings().iter().filter(|binding| binding.standing != Standing::Lapsed);
+    entry.claims = journal::bounded(open.flat_map(|it| &it.assignment).map(ToString::to_string));
 }
 
 /// Keeps the derived files true after a direct edit. Returns what the edit left unreadable.

@@ -32,6 +32,17 @@ pub struct Finding {
     /// Warnings of one rule with the same identity are given once in a session.
     #[serde(skip)]
     pub identity: String,
+    #[serde(skip)]
+    pub approval: Option<Approval>,
+}
+
+/// How a `syntaur` command that is the user's to decide can come to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Approval {
+    /// The command looks for this in the journal, to learn that the user was asked.
+    pub key: String,
+    /// The command for the user's own terminal, if the call says all of it.
+    pub for_terminal: Option<String>,
 }
 
 impl Finding {
@@ -54,6 +65,7 @@ impl Finding {
             line: None,
             place: None,
             is_advice: false,
+            approval: None,
         }
     }
 

@@ -11,7 +11,7 @@ mod records;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub use finding::Finding;
+pub use finding::{Approval, Finding};
 use syntaur_core::format::names::clip;
 use syntaur_core::format::secrets;
 use syntaur_core::model::verdict::Verdict;
@@ -85,7 +85,7 @@ impl Judgement {
             findings
                 .extend(isolate::survive(context.state, "content", check).into_iter().flatten());
         }
-        findings.extend(boundaries::approvals::check_always(context, &effects.runs));
+        findings.extend(boundaries::approvals::check(context, &effects.runs));
         Self { findings }
     }
 

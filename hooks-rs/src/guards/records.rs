@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use syntaur_core::format::document::{Document, markdown};
+use syntaur_core::format::document::{Document, Frontmatter, markdown};
 use syntaur_core::format::names::{clip, same_word};
 use syntaur_core::model::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, RESOURCES,
 };
+use syntaur_core::model::records::signatures;
 use syntaur_core::model::verdict::Verdict;
 
 use super::{Finding, MAX_FINDINGS, shown};
@@ -64,7 +65,14 @@ fn check_effect(context: &CallContext, dir: &AssignmentDir, effect: &Effect) -> 
         let log = LOGS.iter().find(|(name, _)| is(name));
         let (rule, problem, advice) = broken(&before, after.as_ref(), is(ASSIGNMENT))
             .or_else(|| lost_entry(&before, after.as_ref().ok()?, log?.1))
-            .or_else(|| changed_field(&before, after.as_ref().ok().filter(|_| is(ASSIGNMENT))?))?;
+            .or_else(|| changed_field(&before, after.as_ref().ok().filter(|_| is(ASSIGNMENT))?))
+            .or_else(|| {
+                forged(
+                    context,
+                    &before,
+                    after.as_ref().ok().filter(|_| is(ASSIGNMENT) || log.is_some())?,
+                )
+            })?;
         let problem = format!("in {}, {problem}.", shown(&effect.path));
         Some(Finding::new(rule, Verdict::Deny, problem, advice).at(&effect.path))
     };
@@ -128,6 +136,18 @@ fn lost_entry(before: &Document, after: &Document, command: &str) -> Fault {
 fn changed_field(before: &Document, after: &Document) -> Fault {
     let (before, after) =
         (before.frontmatter().ok().filter(|fields| !fields.is_empty())?, after.frontmatter().ok()?);
+    let place = |fields: &Frontmatter| {
+        let workspace = fields.value("workspace").ok()?;
+        Some(
+            ["repository", "worktreePath"]
+                .map(|key| workspace.get(key).as_text().map(str::to_owned)),
+        )
+    };
+    let (old, new) = (place(&before).unwrap_or_default(), place(&after).unwrap_or_default());
+    if old.iter().zip(&new).any(|(old, new)| new.is_some() && new != old) {
+        let advice = "Use `syntaur edit --workspace DIR`.".to_owned();
+        return Some(("workspace", "`workspace` changes only through the CLI".into(), advice));
+    }
     KEPT_BY_THE_CLI.into_iter().find_map(|(key, commands)| {
         let (old, new) = (
             before.text(key).ok()?.unwrap_or_default(),
@@ -138,4 +158,12 @@ fn changed_field(before: &Document, after: &Document) -> Fault {
             (key, format!("`{key}` changes only through the CLI"), format!("Use {commands}."))
         })
     })
+}
+
+fn forged(context: &CallContext, before: &Document, after: &Document) -> Fault {
+    let entry = signatures::forged_entry(before, after, context.env.user())?;
+    let problem = format!("\"{}\" would read as the user's word, or as Syntaur's", clip(&entry));
+    let advice =
+        "Sign with your own name. `syntaur answer TEXT` records an answer that the user gave you.";
+    Some(("signature", problem, advice.into()))
 }

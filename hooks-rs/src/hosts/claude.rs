@@ -57,6 +57,10 @@ pub fn action(env: &Env, cwd: &Path, tool: &str, payload: &Payload) -> Result<Ac
     })
 }
 
+pub fn is_automatic(prompt: &str) -> bool {
+    prompt.trim_start().starts_with("<task-notification>")
+}
+
 /// The session would go on in it, so it has to be in bounds.
 fn new_worktree(cwd: &Path, payload: &Payload) -> Action {
     let input: Worktree = payload.input().unwrap_or_default();

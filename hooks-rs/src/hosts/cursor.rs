@@ -19,6 +19,7 @@ pub fn event_name<'p>(payload: &'p Payload) -> &'p str {
         "postToolUseFailure" => "PostToolUseFailure",
         "sessionStart" => "SessionStart",
         "sessionEnd" => "SessionEnd",
+        "beforeSubmitPrompt" => "UserPromptSubmit",
         "stop" => "Stop",
         other => other,
     }

@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 pub use claude::WORKTREES as CLAUDE_WORKTREES;
-pub use reply::{Reply, can_ask, render, render_denial};
+pub use reply::{Reply, render, render_denial};
 use syntaur_core::hosts::Host;
 use syntaur_core::ops::claims::Start;
+use syntaur_core::store::sessions::journal;
 use syntaur_core::sys::env::Env;
 
 use self::payload::{Payload, Text};
@@ -36,6 +37,8 @@ pub enum Event {
     SessionEnd {
         cleared: bool,
     },
+    /// The user has sent a message.
+    Prompt,
     SubagentStart,
     BeforeCompaction,
     BeforeTool(Tool),
@@ -79,6 +82,10 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
             _ => Start::Fresh,
         }),
         "SessionEnd" => Event::SessionEnd { cleared: payload.reason.as_deref() == Some("clear") },
+        // Claude Code delivers the end of a background task as if the user had typed it.
+        journal::PROMPT if !payload.prompt.as_deref().is_some_and(claude::is_automatic) => {
+            Event::Prompt
+        }
         "SubagentStart" => Event::SubagentStart,
         "PreCompact" => Event::BeforeCompaction,
         "Notification" if payload.notification_type.as_deref() != Some("auth_success") => {
@@ -114,7 +121,7 @@ fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
             .agent_transcript_path
             .as_ref()
             .or(payload.transcript_path.as_ref())),
-        is_subagent: payload.agent_id.is_some(),
+        subagent: payload.agent_id.as_deref().map(str::to_owned),
         ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
     }
 }

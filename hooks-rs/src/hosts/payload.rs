@@ -16,6 +16,7 @@ pub struct Payload<'a> {
     pub scratchpad_dir: Option<Text>,
     pub source: Option<Text>,
     pub reason: Option<Text>,
+    pub prompt: Option<Text>,
     pub tool_name: Option<Text>,
     /// Its shape depends on the tool, and most tools are of no interest.
     #[serde(borrow)]

@@ -34,16 +34,11 @@ fn add_line(text: &mut String, line: &str) {
     text.push_str(line);
 }
 
-/// The others take `ask` for no answer, and run the tool.
-pub fn can_ask(host: Host) -> bool {
-    host == Host::Claude
-}
-
 /// `format` is the host that the hook was installed for.
 pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
     let decision = match reply.verdict {
         Verdict::Pass | Verdict::Warn => None,
-        Verdict::Ask if can_ask(call.origin.host) => Some("ask"),
+        Verdict::Ask if call.origin.host.profile().can_ask => Some("ask"),
         Verdict::Ask | Verdict::Deny => Some("deny"),
     };
     if format == Host::Cursor {
@@ -87,6 +82,7 @@ fn decided_for_cursor(decision: &str, reason: &str) -> Value {
 /// It may take empty output for a failure.
 fn for_cursor(event: &Event, decision: Option<&str>, reply: &Reply) -> Value {
     match (event, decision) {
+        (Event::Prompt, _) => json!({"continue": true}),
         _ if reply.text.is_empty() => json!({}),
         (_, Some(decision)) => decided_for_cursor(decision, &reply.text),
         (Event::BeforeTool(_), None) => json!({"agent_message": reply.text}),

@@ -167,6 +167,12 @@ export const Syntaur = async ({ client, directory, worktree }) => {
       if (context) system.push(context);
     },
 
+    /** @type {(input: {sessionID: string}) => Promise<void>} */
+    "chat.message": async ({ sessionID }) => {
+      // What a subagent is told comes from its parent, and not from the user.
+      if ((await enter(sessionID)).root === sessionID) await send("UserPromptSubmit", sessionID);
+    },
+
     /** @type {(call: Call, output: {args: unknown}) => Promise<void>} */
     "tool.execute.before": async (call, { args }) => {
       if (!GUARDED.has(call.tool)) return;

@@ -82,6 +82,7 @@ fn cursor_hooks() -> Entries {
         ("preToolUse", 600),
         ("postToolUse", 600),
         ("postToolUseFailure", 600),
+        ("beforeSubmitPrompt", 10),
         ("sessionStart", 10),
         ("sessionEnd", 10),
     ];

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::ledger::{Ledger, MARK, folder};
 use super::{FOLDERS, MISSIONS};
-use crate::support::{Agent, World};
+use crate::support::{Agent, Run, World};
 
 /// However slow the machine is, each agent takes this many.
 const FEWEST_STEPS: usize = 15;
@@ -138,14 +138,22 @@ impl Session<'_> {
 
     fn record(&self, work: &str, command: &str, what: &'static str) {
         let mark = self.ledger.unique(MARK);
-        self.agent.cli(&format!("{command} {mark} --assignment {work}")).ok();
+        self.by_whoever_may(
+            &format!("{command} {mark} --assignment {work}"),
+            self.held.as_deref() == Some(work),
+        )
+        .ok();
         self.ledger.wrote(work, mark, what);
     }
 
     fn give_up(&mut self, work: &str, command: &str, what: &'static str) {
         self.let_go();
-        self.agent.cli(&format!("{command} {work}")).ok();
+        self.by_whoever_may(&format!("{command} {work}"), command != "release").ok();
         self.ledger.count(what);
+    }
+
+    fn by_whoever_may(&self, line: &str, agent_may: bool) -> Run {
+        if agent_may { self.agent.cli(line) } else { self.world.cli(line) }
     }
 
     fn let_go(&mut self) -> Option<String> {
@@ -169,7 +177,7 @@ impl Session<'_> {
             (Some(work), _) => format!("complete {work}"),
         };
         self.ledger.book().in_doubt.insert(mark);
-        let mut command = self.agent.cli(&line).spawn();
+        let mut command = self.by_whoever_may(&line, !line.starts_with("release")).spawn();
         std::thread::sleep(self.pace.mul_f64(self.dice.f64()));
         command.kill().unwrap();
         if command.wait().unwrap().code().is_none() {

@@ -84,6 +84,15 @@ impl<'a> Agent<'a> {
         }
     }
 
+    /// `syntaur`, after a host that can ask has put the command to the user, who agreed.
+    #[track_caller]
+    pub fn agreed(&self, line: &str) -> Run {
+        let mut asking = self.world.claude(&self.id);
+        (asking.project, asking.cwd) = (self.project.clone(), self.cwd.clone());
+        assert_eq!(asking.bash(&format!("syntaur {line}")).decision, "ask", "{line}");
+        self.cli(line)
+    }
+
     pub fn hook(&self) -> Run {
         let mut command = self.world.command(executable("syntaur-hook"));
         command.arg(self.host).envs(self.vars.iter().cloned());

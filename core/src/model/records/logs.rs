@@ -3,11 +3,8 @@
 use crate::error::Result;
 use crate::format::document::Document;
 use crate::format::document::markdown::{self, label, one_line, prose};
-use crate::model::records::{append, required};
+use crate::model::records::{SYNTAUR, append, required};
 use crate::sys::time;
-
-/// The author of the entries that record `before-complete` checks.
-pub const FROM_CHECKS: &str = "syntaur";
 
 /// A `##` section of either log, as an agent or 0.1.0's API wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -66,18 +63,17 @@ pub fn entries(body: &str) -> Vec<Entry> {
 
 /// Finds the last entry that someone wrote for whoever comes next. A record of checks is none.
 pub fn last_handoff(entries: &[Entry]) -> Option<&Entry> {
-    entries.iter().rfind(|entry| entry.field("From") != Some(FROM_CHECKS))
+    entries.iter().rfind(|entry| entry.field("From") != Some(SYNTAUR))
 }
 
 /// Gives the results of the latest `before-complete` checks, a line each.
 pub fn last_checks(entries: &[Entry]) -> Option<String> {
-    let entry = entries.iter().rfind(|entry| entry.field("From") == Some(FROM_CHECKS))?;
+    let entry = entries.iter().rfind(|entry| entry.field("From") == Some(SYNTAUR))?;
     Some(markdown::section_text(&entry.text, 3, "Summary"))
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Handoff<'a> {
-    pub from: &'a str,
     pub to: &'a str,
     pub reason: Option<&'a str>,
     pub summary: &'a str,
@@ -87,8 +83,8 @@ pub struct Handoff<'a> {
 }
 
 /// Adds the entry to the handoff log, and returns its number.
-pub fn add_handoff(log: &mut Document, handoff: &Handoff) -> Result<usize> {
-    let (from, to) = (one_line(handoff.from), one_line(handoff.to));
+pub fn add_handoff(log: &mut Document, from: &str, handoff: &Handoff) -> Result<usize> {
+    let (from, to) = (one_line(from), one_line(handoff.to));
     let reason = one_line(handoff.reason.unwrap_or("Handoff"));
     let mut text = format!("**From:** {from}\n**To:** {to}\n**Reason:** {reason}");
     for (title, part) in [
@@ -114,7 +110,7 @@ pub struct Decision<'a> {
 }
 
 /// Adds the entry to the decision record, and returns its number.
-pub fn add_decision(log: &mut Document, decision: &Decision) -> Result<usize> {
+pub fn add_decision(log: &mut Document, by: &str, decision: &Decision) -> Result<usize> {
     let title = one_line(required(decision.title, "title")?);
     let mut text = format!("**Date:** {}\n{}", time::now(), label("Status", decision.status));
     for (name, part) in [
@@ -124,7 +120,7 @@ pub fn add_decision(log: &mut Document, decision: &Decision) -> Result<usize> {
     ] {
         text.extend(part.map(|part| format!("\n{}", label(name, part))));
     }
-    DECISION_RECORD.append(log, &title, &text)
+    DECISION_RECORD.append(log, &title, &format!("{text}\n**By:** {}", one_line(by)))
 }
 
 /// How one of the two logs words its parts.

@@ -5,9 +5,11 @@ pub mod logs;
 pub mod plan;
 pub mod progress;
 pub mod questions;
+pub mod signatures;
 
 use std::ops::Range;
 
+pub use self::signatures::SYNTAUR;
 use crate::error::{Advice, Error, Result};
 use crate::format::document::{Document, markdown};
 

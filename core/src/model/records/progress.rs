@@ -9,24 +9,51 @@ use crate::sys::time;
 
 const SECTION: &str = "Progress";
 
+/// Opens the note that gives the user's reason.
+pub const SENT_BACK: &str = "Sent back from review.";
+const BY: &str = "By";
+
 #[derive(Debug, Serialize)]
 pub struct Note {
     pub at: String,
     pub text: String,
+    /// Notes that were typed into the file are not signed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+}
+
+impl Note {
+    fn parse(at: &str, written: &str) -> Self {
+        let last_line = written.rsplit_once('\n');
+        let signed = last_line.and_then(|(text, last)| Some((text, markdown::labelled(last, BY)?)));
+        let (text, by) =
+            signed.map_or((written, None), |(text, by)| (text, Some(by.trim().into())));
+        Self { at: at.to_owned(), text: text.trim_end().to_owned(), by }
+    }
+
+    pub fn is_sent_back(&self) -> bool {
+        self.text.starts_with(SENT_BACK)
+    }
+
+    /// Gives the text together with its signature, as the file has it.
+    pub(crate) fn signed_text(&self) -> String {
+        let signature = self.by.as_ref().map(|by| format!("\n\n**{BY}:** {by}"));
+        format!("{}{}", self.text, signature.unwrap_or_default())
+    }
 }
 
 pub fn list(body: &str) -> Vec<Note> {
     let content = markdown::section(body, 2, SECTION).map_or("", |section| &body[section.content]);
-    let note = |entry: markdown::Section| Note {
-        at: entry.title.to_owned(),
-        text: content[entry.content].trim().replace("\r\n", "\n"),
+    let note = |entry: markdown::Section| {
+        Note::parse(entry.title, &content[entry.content].trim().replace("\r\n", "\n"))
     };
     markdown::sections(content, 3).into_iter().map(note).collect()
 }
 
-pub fn add(document: &mut Document, text: &str) -> Result<()> {
-    let entry = format!("### {}\n{}", time::now(), markdown::prose(required(text, "note")?));
-    put(document, &entry, |_| true)
+pub fn add(document: &mut Document, by: &str, text: &str) -> Result<()> {
+    let (text, by) = (markdown::prose(required(text, "note")?), Some(markdown::one_line(by)));
+    let note = Note { at: time::now().to_string(), text, by };
+    put(document, &format!("### {}\n{}", note.at, note.signed_text()), |_| true)
 }
 
 /// Puts a note that was written earlier in its place among the others.
@@ -43,6 +70,3 @@ fn put(document: &mut Document, entry: &str, is_older: impl Fn(&str) -> bool) ->
         None => append(document, section, "No progress yet.", entry),
     }
 }
-
-/// Opens the note under Progress that gives the reason.
-pub const SENT_BACK: &str = "Sent back from review.";

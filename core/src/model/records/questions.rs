@@ -10,6 +10,7 @@ use crate::model::records::{append, ensure_section, required};
 use crate::sys::time;
 
 const PENDING: &str = "pending";
+const RELAYED_BY: &str = "Relayed by";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
@@ -17,6 +18,9 @@ pub struct Question {
     pub number: usize,
     pub question: String,
     pub answer: Option<String>,
+    /// The agent that wrote the answer down, if the user did not.
+    #[serde(rename = "relayedBy", skip_serializing_if = "Option::is_none")]
+    pub relayed_by: Option<String>,
     /// The `**A:**` line, or the place for one that is missing.
     #[serde(skip)]
     line: Range<usize>,
@@ -49,10 +53,14 @@ pub fn list(body: &str) -> Vec<Question> {
     let mut questions: Vec<Question> = Vec::new();
     let mut add = |title: &str, details: Range<usize>, answer, line| {
         let details = body[details].lines();
-        let details = details.filter(|text| markdown::labelled(text, "Asked").is_none());
+        let relayed_by = details.clone().find_map(|text| markdown::labelled(text, RELAYED_BY));
+        let relayed_by = relayed_by.map(|name| name.trim().to_owned());
+        let is_label =
+            |text| ["Asked", RELAYED_BY].iter().any(|it| markdown::labelled(text, it).is_some());
+        let details = details.filter(|text| !is_label(text));
         let question = [title].into_iter().chain(details).collect::<Vec<_>>().join("\n");
         let (number, question) = (questions.len() + 1, question.trim().to_owned());
-        questions.push(Question { number, question, answer, line });
+        questions.push(Question { number, question, answer, relayed_by, line });
     };
     let end_of_text = |before: usize| body[..before].trim_end().len();
     // The level of the question that has met no `**A:**` yet.
@@ -106,7 +114,12 @@ pub(crate) fn ask_at(document: &mut Document, text: &str, now: time::Timestamp) 
 }
 
 /// Answers the question with this number, or else the only open one, and returns it.
-pub fn answer(document: &mut Document, number: Option<usize>, text: &str) -> Result<Question> {
+pub fn answer(
+    document: &mut Document,
+    number: Option<usize>,
+    text: &str,
+    relayed_by: Option<&str>,
+) -> Result<Question> {
     let text = required(text, "answer")?.trim();
     let mut open = list(document.body());
     open.retain(|question| question.answer.is_none());
@@ -133,7 +146,12 @@ pub fn answer(document: &mut Document, number: Option<usize>, text: &str) -> Res
     // An answer that is this very word must not leave the question open.
     let written = if is_pending(text) { format!("\"{text}\"") } else { text.to_owned() };
     let lead = if question.line.is_empty() { "\n\n" } else { "" };
-    document
-        .splice_body(question.line.clone(), &format!("{lead}{}", markdown::label("A", &written)))?;
-    Ok(Question { answer: Some(text.to_owned()), ..question.clone() })
+    let relay = relayed_by.map(|name| markdown::label(RELAYED_BY, name) + "\n").unwrap_or_default();
+    let entry = format!("{lead}{relay}{}", markdown::label("A", &written));
+    document.splice_body(question.line.clone(), &entry)?;
+    Ok(Question {
+        answer: Some(text.to_owned()),
+        relayed_by: relayed_by.map(str::to_owned),
+        ..question.clone()
+    })
 }

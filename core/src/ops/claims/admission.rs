@@ -18,7 +18,7 @@ pub(super) fn admit(
     hold: &Hold,
     request: &GrabRequest,
 ) -> Result<()> {
-    if hold.claim().is_some_and(|claim| claim.is_held_by(request.caller.session_id())) {
+    if hold.claim().is_some_and(|claim| claim.is_held_by(store.actor().session_id())) {
         return Ok(());
     }
     if !work.status.can_be_grabbed() {
@@ -48,11 +48,11 @@ pub(super) fn redeems(store: &Store, claim: &Claim, request: &GrabRequest) -> bo
     if claim.session_id.is_some() {
         return false;
     }
-    let env = request.env;
+    let env = &store.env;
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
     let is_here = locator.search_path(&[&env.cwd]).any(|folder| folder == claim.workspace);
     let is_shared = || !Checkout::at(&claim.workspace).is_some_and(|git| git.is_linked_worktree());
-    if request.holder().is_some() {
+    if request.holder(store).is_some() {
         let is_meant = env.var(RESERVATION) == Some(&claim.assignment.to_string());
         is_here && (is_meant || !claim.launched)
     } else if request.command.is_empty() {

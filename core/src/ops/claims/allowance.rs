@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Advice, Error, Result};
 use crate::model::layout::AssignmentDir;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::store::Store;
 use crate::store::claims::Claim;
 use crate::sys::files::Batch;
@@ -13,8 +15,13 @@ pub fn allowed(store: &Store, dir: &AssignmentDir) -> Result<Vec<PathBuf>> {
     Ok(recorded(store, dir)?.allowed)
 }
 
+pub fn effect_of_allowing(dir: &AssignmentDir, paths: &[PathBuf]) -> Effect {
+    Effect::Widen(dir.clone(), paths.iter().map(|path| paths::resolve(path)).collect())
+}
+
 /// `paths` are absolute. Returns all that the claim now allows.
 pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    authority::require(store, &[effect_of_allowing(dir, paths)])?;
     change(store, dir, |allowed| {
         for path in paths.iter().map(|path| paths::resolve(path)) {
             let opens = |place: &Path| paths::resolve(place).starts_with(&path);
@@ -36,6 +43,7 @@ pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Ve
 }
 
 pub fn disallow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    authority::require(store, &[Effect::Record(dir.clone())])?;
     change(store, dir, |allowed| {
         for path in paths {
             let readings = [path_clean::clean(path), paths::resolve(path)];

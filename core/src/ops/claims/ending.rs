@@ -8,26 +8,29 @@ use crate::model::assignment::Workspace;
 use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
 use crate::model::status::Status;
+use crate::ops::authority;
+use crate::ops::authority::{Authority, Effect};
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::{AssignmentFile, Store, recorded_path};
-use crate::sys::env::Env;
 use crate::sys::files::{self, Batch};
 use crate::sys::paths::Resolver;
 
 /// Drops the claim and clears the assignee. The status stays as it is.
-pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
+pub fn release(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    let env = &store.env;
+    authority::require(store, &[Effect::Release(Some(dir.clone()))])?;
     if Standing::of(dir) == Standing::Gone {
         let claim = store.state.claim(dir).ok().flatten();
-        end(env, store, dir, &Workspace::default(), Closing::Stopped, Batch::default())?;
+        end(store, dir, &Workspace::default(), Closing::Stopped, Batch::default())?;
         let renamed = claim.and_then(|claim| renamed(store, &claim));
-        return renamed.map_or(Ok(()), |dir| release(env, store, &dir));
+        return renamed.map_or(Ok(()), |dir| release(store, &dir));
     }
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
         let has_record = !matches!(store.state.claim(dir), Ok(None));
         let is_mirrored =
-            || search_path(env, store).iter().any(|folder| context::names(env, folder, dir));
+            || search_path(store).iter().any(|folder| context::names(env, folder, dir));
         if !has_record && file.before.assignee.is_none() && !is_mirrored() {
             let message = format!("nobody holds `{}`", dir.slug);
             return Err(Error::refused(message, "there is nothing to release"));
@@ -35,7 +38,7 @@ pub fn release(env: &Env, store: &Store, dir: &AssignmentDir) -> Result<()> {
         file.document.set_text("assignee", None)?;
         let mut batch = Batch::default();
         file.stage(store, &mut batch)?;
-        end(env, store, dir, &file.before.workspace, Closing::Stopped, batch)
+        end(store, dir, &file.before.workspace, Closing::Stopped, batch)
     })
 }
 
@@ -59,20 +62,19 @@ pub(crate) fn end_if_finished(store: &Store, dir: &AssignmentDir) -> Result<()> 
         Status::Failed => Closing::Stopped,
         _ => return Ok(()),
     };
-    end(&store.env, store, dir, &work.workspace, closing, Batch::default())
+    end(store, dir, &work.workspace, closing, Batch::default())
 }
 
 /// Commits `change`, and with it ends any claim on the assignment: its record, its context and
 /// its holder's row. The caller holds the mission's lock.
 pub(crate) fn end(
-    env: &Env,
     store: &Store,
     dir: &AssignmentDir,
     recorded: &Workspace,
     closing: Closing,
     change: Batch,
 ) -> Result<()> {
-    let state = &store.state;
+    let (env, state) = (&store.env, &store.state);
     if !state.root().is_dir() {
         return change.commit();
     }
@@ -88,7 +90,7 @@ pub(crate) fn end(
     let likely = [&recorded.worktree_path, &recorded.repository].into_iter();
     let likely = likely.filter_map(|path| recorded_path(env, path.as_deref()));
     let own = claim.iter().map(|claim| claim.workspace.clone());
-    for folder in own.chain(likely).chain(search_path(env, store)) {
+    for folder in own.chain(likely).chain(search_path(store)) {
         store.or_warn(context::withdraw(env, state, &folder, dir));
     }
     let holder = claim.and_then(|claim| claim.session_id);
@@ -100,9 +102,9 @@ pub(crate) fn end(
     Ok(())
 }
 
-fn search_path(env: &Env, store: &Store) -> Vec<PathBuf> {
-    let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
-    locator.search_path(&[&env.cwd]).collect()
+fn search_path(store: &Store) -> Vec<PathBuf> {
+    let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
+    locator.search_path(&[&store.env.cwd]).collect()
 }
 
 /// Settles the holder's row, and those that were only tracked for this assignment.
@@ -139,9 +141,41 @@ fn settle(store: &Store, table: &Table, session_id: &str, closing: Closing) -> R
     }
 }
 
-/// Removes the current directory's context if it cannot be read, or leads to no claim of this
-/// folder. Returns its path.
-pub fn remove_damaged_context(env: &Env, store: &Store) -> Result<Option<PathBuf>> {
+/// What was left of a claim, and is now gone.
+#[derive(Debug)]
+pub enum Remnant {
+    /// This claim was taken from the actor's session.
+    Lost(Box<Claim>),
+    /// The actor's session had finished this work, and was still inside its boundary.
+    Finished(AssignmentDir),
+    /// The context at this path could not be read, or led to no claim of its folder.
+    DamagedContext(PathBuf),
+}
+
+/// Lifts a boundary that no longer has a claim of the actor's behind it, if there is one.
+pub fn release_remnant(store: &Store) -> Result<Option<Remnant>> {
+    authority::require(store, &[Effect::Release(None)])?;
+    if let Some(session) = store.actor().session.as_ref().filter(|it| it.claims().is_empty()) {
+        let finished = session.lingering().map(|claim| Remnant::Finished(claim.assignment));
+        session.stop_lingering()?;
+        let lost = session.forget_losses()?.pop().map(|claim| Remnant::Lost(Box::new(claim)));
+        if let Some(remnant) = lost.or(finished) {
+            return Ok(Some(remnant));
+        }
+    }
+    Ok(remove_damaged_context(store)?.map(Remnant::DamagedContext))
+}
+
+/// Keeps an agent that ends its own claim inside that boundary, until the user next speaks.
+pub(crate) fn stage_lingering(store: &Store, dir: &AssignmentDir, batch: &mut Batch) -> Result<()> {
+    let own = store.state.claim(dir).ok().flatten().filter(|_| Authority::of(store).is_own(dir));
+    let Some(claim) = own else { return Ok(()) };
+    let holder = claim.session_id.as_deref().or(store.actor().session_id());
+    holder.map_or(Ok(()), |id| store.state.session(id).stage_lingering(&claim, batch))
+}
+
+fn remove_damaged_context(store: &Store) -> Result<Option<PathBuf>> {
+    let env = &store.env;
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
     let nearest = |folder: PathBuf| Some((locator.in_folder(&folder, None)?, folder));
     let Some((binding, folder)) = locator.search_path(&[&env.cwd]).find_map(nearest) else {
@@ -154,7 +188,7 @@ pub fn remove_damaged_context(env: &Env, store: &Store) -> Result<Option<PathBuf
     let mirror = context::read(env, locator.resolver, &folder).ok().flatten();
     let claim = mirror.and_then(|mirror| store.state.claim(&mirror.assignment).ok().flatten());
     if let Some(claim) = claim.filter(|claim| !claim.workspace.exists()) {
-        release(env, store, &claim.assignment)?;
+        release(store, &claim.assignment)?;
     }
     vacate_locked(store, &folder)?;
     Ok(Some(context::path(&folder)))

@@ -10,17 +10,16 @@ use crate::hosts::Host;
 use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
-use crate::model::records::progress;
 use crate::model::status::Status;
+use crate::ops::authority::{Destination, Effect, Privilege};
 use crate::ops::claims::admission::{admit, redeems};
 use crate::ops::claims::{ending, workspace};
 use crate::ops::worktrees::{self, Worktree};
+use crate::ops::{authority, lifecycle};
 use crate::store::claims::{Claim, Hold, Roster, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
-use crate::store::sessions::{Caller, Session};
 use crate::store::state::FORMAT_VERSION;
 use crate::store::{AssignmentFile, Store, dependencies};
-use crate::sys::env::Env;
 use crate::sys::files::{self, Batch, Lock, LockWait};
 use crate::sys::platform::Process;
 use crate::sys::time::{self, Timestamp};
@@ -29,10 +28,8 @@ use crate::sys::time::{self, Timestamp};
 const HANDING_OVER: &str = "tmux screen zellij code cursor open xdg-open osascript setsid \
                             systemd-run gnome-terminal wezterm kitten";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct GrabRequest<'a> {
-    pub env: &'a Env,
-    pub caller: &'a Caller,
     pub agent: Option<&'a str>,
     pub workspace: Option<&'a Path>,
     /// Work in a git worktree of its own, made if need be.
@@ -46,8 +43,45 @@ pub struct GrabRequest<'a> {
 }
 
 impl GrabRequest<'_> {
-    pub(super) fn holder(&self) -> Option<&str> {
-        self.caller.session_id().filter(|_| !self.unbound)
+    pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Result<Vec<Effect>> {
+        let work = AssignmentFile::read(dir)?.before;
+        let destination = match worktrees::recorded(store, &work).filter(|_| self.reuses_worktree())
+        {
+            Some(path) => Destination::Folder(path),
+            None if self.worktree => {
+                Destination::NewWorktree(workspace::for_worktree(store, &work, self.workspace)?)
+            }
+            None => Destination::Folder(workspace::choose(store, &work, self.workspace)?),
+        };
+        let claim = if self.unbound { Effect::Reserve } else { Effect::Claim };
+        let mut effects = vec![claim(dir.clone(), destination)];
+        if self.force {
+            effects.extend([Effect::Force, Effect::TakeOver(dir.clone())]);
+        }
+        if !self.command.is_empty() {
+            effects.push(Effect::Privileged(Privilege::RunProgram));
+        }
+        Ok(effects)
+    }
+
+    fn reuses_worktree(&self) -> bool {
+        self.worktree && self.workspace.is_none()
+    }
+
+    pub(super) fn holder<'s>(&self, store: &'s Store) -> Option<&'s str> {
+        store.actor().session_id().filter(|_| !self.unbound)
+    }
+
+    fn name<'s>(&'s self, store: &'s Store) -> &'s str {
+        self.agent.unwrap_or(&store.actor().name)
+    }
+
+    fn is_for(&self, store: &Store, work: &Assignment) -> bool {
+        work.assignee.as_deref().is_none_or(|assignee| assignee == self.name(store))
+    }
+
+    fn require_local(&self, store: &Store, work: &Assignment) -> Result<()> {
+        if self.workspace.is_some() { Ok(()) } else { workspace::require_local(store, work) }
     }
 
     fn program_name(&self) -> Option<&str> {
@@ -85,19 +119,17 @@ pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result
 pub fn check_grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<PathBuf> {
     let work = AssignmentFile::read(dir)?.before;
     admit(store, &work, &Hold::of(store, &work), request)?;
-    workspace::choose(request.env, store, &work, request.workspace)
+    workspace::choose(store, &work, request.workspace)
 }
 
-/// Grabs the ready assignment of highest priority, and among those the oldest.
-pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) -> Result<Grabbed> {
-    let name = request.agent.unwrap_or(&request.caller.name);
-    let is_for_us = |work: &Assignment| work.assignee.as_deref().is_none_or(|other| other == name);
+/// Lists the ready work in the order in which it is taken: by priority, and then the oldest first.
+fn ready_work(store: &Store, mission: Option<&str>) -> Result<Vec<Assignment>> {
     let missions = Mission::load_matching(store, mission)?;
     let roster = Roster::load(store);
     let ready = missions.iter().flat_map(|mission| {
         mission.assignments.iter().filter(|work| roster.is_ready(mission, work))
     });
-    let (mut queue, anothers): (Vec<_>, Vec<_>) = ready.partition(|work| is_for_us(work));
+    let mut queue: Vec<_> = ready.cloned().collect();
     // `created` is in whole seconds, and a script creates several assignments in one.
     let born = |work: &Assignment| work.dir.path().metadata().and_then(|m| m.created()).ok();
     queue.sort_by_cached_key(|work| {
@@ -106,7 +138,26 @@ pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) ->
         let created = work.created.unwrap_or(Timestamp::MAX);
         (may_be_starting, Reverse(work.priority), created, born(work))
     });
+    Ok(queue)
+}
 
+/// Names the work that [`grab_next`] would try to take. It only reads.
+pub fn first_ready(
+    store: &Store,
+    mission: Option<&str>,
+    request: &GrabRequest,
+) -> Result<Option<AssignmentDir>> {
+    let suits = |work: &Assignment| {
+        request.is_for(store, work) && request.require_local(store, work).is_ok()
+    };
+    Ok(ready_work(store, mission)?.into_iter().find(suits).map(|work| work.dir))
+}
+
+/// Grabs the first ready assignment that can be had.
+pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) -> Result<Grabbed> {
+    let is_for_us = |work: &Assignment| request.is_for(store, work);
+    let (queue, anothers): (Vec<_>, Vec<_>) =
+        ready_work(store, mission)?.into_iter().partition(is_for_us);
     let request = GrabRequest { force: false, ..*request };
     let mut obstacle = None;
     for work in queue {
@@ -120,10 +171,7 @@ pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) ->
             if lost_race {
                 return Err(Error::Stale { what: now.dir.to_string() });
             }
-            match request.workspace {
-                Some(_) => Ok(()),
-                None => workspace::require_local(request.env, store, now),
-            }
+            request.require_local(store, now)
         });
         match taken {
             Err(_) if lost_race => {}
@@ -131,10 +179,10 @@ pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) ->
             outcome => return outcome,
         }
     }
-    Err(obstacle.unwrap_or_else(|| nothing_ready(name, &anothers)))
+    Err(obstacle.unwrap_or_else(|| nothing_ready(request.name(store), &anothers)))
 }
 
-fn nothing_ready(name: &str, anothers: &[&Assignment]) -> Error {
+fn nothing_ready(name: &str, anothers: &[Assignment]) -> Error {
     match anothers.first() {
         None => Error::refused(
             "no assignment is ready",
@@ -168,11 +216,18 @@ fn take(
     let work = AssignmentFile::read(dir)?.before;
     admit(&work)?;
     worktrees::settle_recorded(store, &work)?;
-    let chosen_branch = workspace::chosen_branch(request.env, store, &work);
-    let project = || workspace::for_worktree(request.env, store, &work, request.workspace);
+    request.agent.map(|name| authority::require_honest(store, name)).transpose()?;
+    authority::require(store, &request.effects(store, dir)?)?;
+    let chosen_branch = workspace::chosen_branch(store, &work);
+    let project = || workspace::for_worktree(store, &work, request.workspace);
     let prepare = || {
-        let may_reuse = request.workspace.is_none();
-        worktrees::prepare(store, &work, chosen_branch.as_deref(), may_reuse, project)
+        worktrees::prepare(
+            store,
+            &work,
+            chosen_branch.as_deref(),
+            request.reuses_worktree(),
+            project,
+        )
     };
     let worktree = request.worktree.then(prepare).transpose()?;
 
@@ -201,9 +256,9 @@ fn record_workspace(
     worktree: Option<&Worktree>,
     chosen: Option<String>,
 ) -> Result<PathBuf> {
-    let (env, work) = (request.env, &file.before);
+    let (env, work) = (&store.env, &file.before);
     let requested = worktree.map(|made| made.path.as_path()).or(request.workspace);
-    let folder = workspace::choose(env, store, work, requested)?;
+    let folder = workspace::choose(store, work, requested)?;
     let recorded = &work.workspace;
     let mut now = workspace::describe(env, recorded, &folder);
     if let (Some(chosen), Some(actual)) = (&chosen, &now.branch)
@@ -226,14 +281,14 @@ fn commit(
     folder: PathBuf,
     request: &GrabRequest,
 ) -> Result<Grabbed> {
-    let (env, state) = (request.env, &store.state);
+    let (env, state) = (&store.env, &store.state);
     let work = file.before.clone();
     let replaced = hold.claim().cloned();
-    let own = hold.claim().filter(|claim| claim.is_held_by(request.caller.session_id()));
+    let own = hold.claim().filter(|claim| claim.is_held_by(store.actor().session_id()));
     let (agent, has_default_name) = match (request.agent, own) {
         (Some(name), _) => (name, false),
         (None, Some(own)) => (own.agent.as_str(), own.has_default_name),
-        (None, None) => (request.started_host().map_or(&*request.caller.name, |it| it.id()), true),
+        (None, None) => (request.started_host().map_or(&*store.actor().name, |it| it.id()), true),
     };
     let earlier = replaced.clone().or_else(|| state.ended_claim(&work.dir));
     let claim = Claim {
@@ -244,11 +299,11 @@ fn commit(
         branch: workspace::describe(env, &work.workspace, &folder).branch,
         workspace: folder,
         agent: agent.to_owned(),
-        session_id: request.holder().map(str::to_owned),
+        session_id: request.holder(store).map(str::to_owned),
         grabbed_at: own.map_or_else(time::Timestamp::now, |claim| claim.grabbed_at),
         allowed: replaced.as_ref().map(|claim| claim.allowed.clone()).unwrap_or_default(),
         earlier_sessions: earlier
-            .map(|claim| claim.history_for(request.holder()))
+            .map(|claim| claim.history_for(request.holder(store)))
             .unwrap_or_default(),
         launched: !request.command.is_empty(),
         launcher: request.launcher(),
@@ -264,8 +319,9 @@ fn commit(
     }
     let is_redeemed = hold.claim().is_some_and(|claim| redeems(store, claim, request));
     if let Some(holder) = hold.holder().filter(|_| own.is_none() && !is_redeemed) {
-        progress::add(
-            &mut file.document,
+        lifecycle::note(
+            store,
+            &mut file,
             &format!("{agent} took this over from {holder} with --force."),
         )?;
     }
@@ -278,7 +334,10 @@ fn commit(
     claim.stage(state, &mut batch)?;
     batch.commit()?;
     // A session that takes new work, or hands its own on, is not bound by what it had before.
-    store.or_warn(request.caller.session.as_ref().map(Session::forget_losses).transpose());
+    if let Some(session) = &store.actor().session {
+        store.or_warn(session.forget_losses());
+        store.or_warn(request.holder(store).map(|_| session.stop_lingering()).transpose());
+    }
     if let Some(old) = replaced.as_ref().filter(|old| old.workspace != claim.workspace) {
         store.or_warn(context::withdraw(env, state, &old.workspace, &work.dir));
     }
@@ -298,10 +357,10 @@ fn register(store: &Store, grabbed: &Grabbed, request: &GrabRequest) -> Result<(
     if let Some(former) = replaced.as_ref().and_then(|old| old.session_id.as_deref()) {
         ending::settle_row(store, former, Closing::Stopped)?;
     }
-    let Some(session) = request.caller.session.as_ref().filter(|_| !request.unbound) else {
+    let Some(session) = store.actor().session.as_ref().filter(|_| !request.unbound) else {
         return Ok(());
     };
-    request.caller.record_presence(request.env)?;
+    store.actor().record_presence(&store.env)?;
     Table::open(&store.state, store.lock_wait)?
         .register(&claim.registration(session.id(), Agent::Named(&claim.agent)))
 }

@@ -11,8 +11,8 @@ mod moving;
 mod workspace;
 
 pub use arrival::{Arrival, RESERVATION, Start, arrive, depart, name_assignee};
-pub(crate) use ending::{end, end_if_finished};
-pub use ending::{release, remove_damaged_context};
-pub use grab::{GrabRequest, Grabbed, check_grab, grab, grab_next};
+pub use ending::{Remnant, release, release_remnant};
+pub(crate) use ending::{end, end_if_finished, stage_lingering};
+pub use grab::{GrabRequest, Grabbed, check_grab, first_ready, grab, grab_next};
 pub(crate) use moving::follow_move;
 pub use workspace::Resumption;

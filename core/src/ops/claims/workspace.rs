@@ -15,11 +15,11 @@ use crate::sys::paths;
 
 /// `requested`, else the recorded worktree, else the git top level, else the current directory.
 pub(super) fn choose(
-    env: &Env,
     store: &Store,
     assignment: &Assignment,
     requested: Option<&Path>,
 ) -> Result<PathBuf> {
+    let env = &store.env;
     let hint = "choose a project's folder with --workspace DIR";
     let dir = match (requested, recorded_path(env, assignment.workspace.worktree_path.as_deref())) {
         (Some(dir), _) => paths::resolve(&env.absolute(dir)),
@@ -33,9 +33,9 @@ pub(super) fn choose(
                 Advice::terminal(format!("run `{command}`, or {hint}")),
             ));
         }
-        (None, None) => here(env, store, assignment)?,
+        (None, None) => here(store, assignment)?,
     };
-    let fault = forbidden(env, store, &dir).or((!dir.is_dir()).then_some("not a folder"));
+    let fault = forbidden(store, &dir).or((!dir.is_dir()).then_some("not a folder"));
     match fault {
         Some(fault) => Err(Error::refused(
             format!("{} cannot be a workspace: it is {fault}", dir.display()),
@@ -80,21 +80,21 @@ impl Resumption {
 
 /// The folder whose repository gets a new worktree.
 pub(super) fn for_worktree(
-    env: &Env,
     store: &Store,
     work: &Assignment,
     requested: Option<&Path>,
 ) -> Result<PathBuf> {
+    let env = &store.env;
     let recorded = |path: &Option<String>| recorded_path(env, path.as_deref());
     let was_removed = recorded(&work.workspace.worktree_path).is_some_and(|path| !path.exists());
     let former = recorded(&work.workspace.repository).filter(|dir| was_removed && dir.is_dir());
     let project = match requested.or(former.as_deref()) {
-        Some(dir) => choose(env, store, work, Some(dir))?,
-        None => here(env, store, work)?,
+        Some(dir) => choose(store, work, Some(dir))?,
+        None => here(store, work)?,
     };
     let Some(git) = Checkout::containing(&project) else { return Ok(project) };
     let folder = worktrees_folder(git.repository());
-    match [git.repository(), &git.top, &folder].iter().find_map(|dir| forbidden(env, store, dir)) {
+    match [git.repository(), &git.top, &folder].iter().find_map(|dir| forbidden(store, dir)) {
         Some(fault) => Err(Error::refused(
             format!("cannot make a worktree of {}: it is {fault}", git.repository().display()),
             Advice::terminal(
@@ -106,7 +106,8 @@ pub(super) fn for_worktree(
 }
 
 /// The recorded branch, unless that only says where a shared checkout happened to be.
-pub(super) fn chosen_branch(env: &Env, store: &Store, work: &Assignment) -> Option<String> {
+pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> {
+    let env = &store.env;
     let Workspace { repository, worktree_path, branch, .. } = &work.workspace;
     let folder = recorded_path(env, worktree_path.as_deref());
     let Some(folder) = folder.filter(|dir| dir.exists() || worktree_path == repository) else {
@@ -122,28 +123,28 @@ pub(super) fn chosen_branch(env: &Env, store: &Store, work: &Assignment) -> Opti
 }
 
 /// The project that the current directory is in.
-fn project(env: &Env, store: &Store) -> PathBuf {
+fn project(store: &Store) -> PathBuf {
+    let env = &store.env;
     // A home that is kept in git is not the project of every folder in it.
-    let top =
-        Checkout::containing(&env.cwd).filter(|git| forbidden(env, store, &git.top).is_none());
+    let top = Checkout::containing(&env.cwd).filter(|git| forbidden(store, &git.top).is_none());
     top.map_or_else(|| env.cwd.clone(), |checkout| checkout.top)
 }
 
 /// The current project, unless the assignment belongs to another.
-fn here(env: &Env, store: &Store, work: &Assignment) -> Result<PathBuf> {
-    let dir = project(env, store);
+fn here(store: &Store, work: &Assignment) -> Result<PathBuf> {
+    let env = &store.env;
+    let dir = project(store);
     require_same(env, work, work.workspace.repository.as_deref(), &dir).map(|()| dir)
 }
 
 /// Refuses work that is recorded in another project than the current one, if there is one.
-pub(super) fn require_local(env: &Env, store: &Store, work: &Assignment) -> Result<()> {
-    let dir = project(env, store);
+pub(super) fn require_local(store: &Store, work: &Assignment) -> Result<()> {
+    let env = &store.env;
+    let dir = project(store);
     let Workspace { repository, worktree_path, .. } = &work.workspace;
     // A folder that exists says more than the repository, which may be only a URL.
     let folder = recorded_path(env, worktree_path.as_deref()).filter(|folder| folder.is_dir());
-    if forbidden(env, store, &dir).is_some()
-        || folder.as_ref().is_some_and(|own| dir.starts_with(own))
-    {
+    if forbidden(store, &dir).is_some() || folder.as_ref().is_some_and(|own| dir.starts_with(own)) {
         return Ok(());
     }
     let recorded = folder.and(worktree_path.as_deref()).or(repository.as_deref());
@@ -164,11 +165,14 @@ fn require_same(env: &Env, work: &Assignment, recorded: Option<&str>, dir: &Path
     }
 }
 
-fn forbidden(env: &Env, store: &Store, dir: &Path) -> Option<&'static str> {
+fn forbidden(store: &Store, dir: &Path) -> Option<&'static str> {
+    let env = &store.env;
     if dir.parent().is_none() {
         Some("the root of the file system")
     } else if dir == paths::resolve(&env.home) {
         Some("the home directory")
+    } else if paths::resolve(&env.home).starts_with(dir) {
+        Some("above the home directory")
     } else if dir.starts_with(paths::resolve(store.root())) || dir.starts_with(&store.missions_dir)
     {
         Some("part of Syntaur's store")

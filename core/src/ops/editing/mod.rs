@@ -10,6 +10,8 @@ use crate::format::document::Document;
 use crate::format::names;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::model::{layout, templates};
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::store::{AssignmentFile, Store, notes_in, playbooks};
 use crate::sys::{files, time};
 
@@ -84,6 +86,7 @@ impl Target {
 
     /// Saves `text` with a new `updated`, unless the file is no longer at `version`.
     pub fn save(&self, store: &Store, text: &str, version: &str) -> Result<Outcome> {
+        authority::require(store, &[Effect::Administer("replaces a whole file of the store")])?;
         self.change(store, || {
             let (path, current) = (self.path(), self.read()?);
             // Browsers turn every line ending into LF.

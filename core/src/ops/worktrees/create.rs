@@ -44,6 +44,15 @@ impl Worktree {
     }
 }
 
+fn is_worktree(path: &Path) -> bool {
+    Checkout::at(path).is_some_and(|git| git.is_linked_worktree())
+}
+
+/// Gives the worktree that the assignment has on record, if it is still there.
+pub(crate) fn recorded(store: &Store, work: &Assignment) -> Option<PathBuf> {
+    recorded_path(&store.env, work.workspace.worktree_path.as_deref()).filter(|it| is_worktree(it))
+}
+
 /// Finds or makes the assignment's worktree. `project` is asked for only if one has to be made.
 /// The caller has the assignment's turn, and holds no other lock, since git may take minutes.
 pub(crate) fn prepare(
@@ -53,9 +62,7 @@ pub(crate) fn prepare(
     may_reuse: bool,
     project: impl FnOnce() -> Result<PathBuf>,
 ) -> Result<Worktree> {
-    let recorded = recorded_path(&store.env, work.workspace.worktree_path.as_deref());
-    let is_worktree = |path: &Path| Checkout::at(path).is_some_and(|git| git.is_linked_worktree());
-    if let Some(path) = recorded.filter(|path| may_reuse && is_worktree(path)) {
+    if let Some(path) = recorded(store, work).filter(|_| may_reuse) {
         return Ok(Worktree::existing(path));
     }
     let project = project()?;

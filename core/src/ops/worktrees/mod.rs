@@ -6,5 +6,5 @@ pub mod merging;
 mod pending;
 pub mod prune;
 
-pub(crate) use create::{Worktree, prepare};
+pub(crate) use create::{Worktree, prepare, recorded};
 pub(crate) use pending::settle_recorded;

@@ -10,6 +10,8 @@ use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, repository_of_worktree};
 use crate::model::mission::Mission;
 use crate::model::status::Status;
+use crate::ops::authority;
+use crate::ops::authority::Effect;
 use crate::ops::worktrees::inspection;
 use crate::ops::worktrees::merging::Branch;
 use crate::ops::worktrees::pending::{self, Note, Pending, Stage};
@@ -21,6 +23,7 @@ use crate::sys::git::{Checkout, Containment, Git, Repository, TimeForQuestions};
 use crate::sys::paths;
 use crate::sys::time::Timestamp;
 
+pub const PRUNING: Effect = Effect::Administer("removes worktrees and branches");
 /// Looking for a squash in a long history takes many questions.
 const TIME_TO_EXAMINE: Duration = Duration::from_mins(1);
 
@@ -160,6 +163,7 @@ impl Worktree {
         all: &[Self],
         agrees: impl FnOnce(&[String]) -> bool,
     ) -> Result<Result<Removal, Obstacle>> {
+        authority::require(store, &[PRUNING])?;
         let _turn = store.take_turn(&self.work.dir)?;
         let mut found = self.examine(store, all)?;
         if let Some(asked) = found.as_ref().ok().map(|it| it.ignored.clone())
@@ -182,6 +186,7 @@ impl Worktree {
 
     /// Removes it with its own unmerged and uncommitted work, and with its branch if we named it.
     pub fn discard(&self, store: &Store, all: &[Self]) -> Result<Result<Removal, Obstacle>> {
+        authority::require(store, &[PRUNING])?;
         let _turn = store.take_turn(&self.work.dir)?;
         let mut nested = inspection::nested_checkouts(self.path())?.into_iter();
         let nested = nested.find(Checkout::is_linked_worktree);

@@ -140,7 +140,7 @@ impl Facts {
             }
         }
         for note in progress::list(body) {
-            self.add(Kind::Note, &format!("{}\n{}", note.at, note.text), note.text);
+            self.add(Kind::Note, &format!("{}\n{}", note.at, note.signed_text()), note.text);
         }
     }
 
@@ -196,7 +196,7 @@ pub fn put_back(document: &mut Document, dir: &AssignmentDir, change: &Change) -
             let asked = questions::list(document.body());
             match asked.iter().find(|it| it.question == key && it.answer.is_none()).zip(value) {
                 Some((open, answer)) => {
-                    questions::answer(document, Some(open.number), answer).map(drop)
+                    questions::answer(document, Some(open.number), answer, None).map(drop)
                 }
                 None => Ok(()),
             }

@@ -72,6 +72,10 @@ impl Binding {
     pub fn advice(&self) -> Option<String> {
         let workspace = self.workspace.display();
         match (&self.assignment, &self.remedy) {
+            (Ok(dir), _) if self.standing == Standing::Lapsed => Some(format!(
+                "This session has finished {dir}, and stays inside {workspace} until the user's \
+                 next message. `syntaur grab --next` takes more work."
+            )),
             (Ok(_), _) if self.workspace.exists() => None,
             (Ok(dir), _) => Some(format!(
                 "The workspace of {dir}, {workspace}, no longer exists. If it was moved, run \
@@ -134,7 +138,11 @@ impl Locator<'_> {
                 .map(|(claim, how)| Binding::of_record(claim, how, true))
                 .collect();
         }
-        let lost = session.filter(|_| !keys.is_empty()).map(Session::losses).unwrap_or_default();
+        let has_held = session.filter(|_| !keys.is_empty());
+        if let Some(claim) = has_held.and_then(Session::lingering) {
+            return vec![Binding::of_record(claim, Standing::Lapsed, true)];
+        }
+        let lost = has_held.map(Session::losses).unwrap_or_default();
         if !lost.is_empty() {
             return lost.iter().map(|(claim, folder)| Binding::displaced(claim, folder)).collect();
         }

@@ -4,22 +4,22 @@ use crate::error::{Advice, Error, Result};
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::store::Store;
 use crate::store::claims::{Binding, Locator, Standing};
-use crate::store::sessions::{Caller, Session};
-use crate::sys::env::Env;
+use crate::store::sessions::Session;
 use crate::sys::paths::Resolver;
 
 const NAME_IT: &str = "name it with --assignment SLUG, or claim one with `syntaur grab`";
 
-/// The caller's own claims, or else those of the current directory.
-fn candidates(env: &Env, store: &Store, caller: &Caller) -> Result<Vec<Binding>> {
-    let held = caller.session.as_ref().map(Session::claims).unwrap_or_default();
+/// The actor's own claims, or else those of the current directory.
+fn candidates(store: &Store) -> Result<Vec<Binding>> {
+    let (env, actor) = (&store.env, store.actor());
+    let held = actor.session.as_ref().map(Session::claims).unwrap_or_default();
     if !held.is_empty() {
         return Ok(held
             .into_iter()
             .map(|(claim, how)| Binding::of_record(claim, how, true))
             .collect());
     }
-    if let Some((claim, _)) = caller.session.iter().flat_map(Session::losses).next() {
+    if let Some((claim, _)) = actor.session.iter().flat_map(Session::losses).next() {
         return Err(Error::refused(
             format!(
                 "this session holds no claim: {} was taken over by {}",
@@ -44,7 +44,7 @@ fn candidates(env: &Env, store: &Store, caller: &Caller) -> Result<Vec<Binding>>
     let here = locator.search_path(&[&env.cwd]).find_map(in_folder).unwrap_or_default();
     let (anothers, open): (Vec<_>, Vec<_>) = here
         .into_iter()
-        .partition(|found| caller.session.is_some() && found.is_anothers(&store.state));
+        .partition(|found| actor.session.is_some() && found.is_anothers(&store.state));
     match anothers.first().and_then(|found| found.record.as_ref()) {
         Some(claim) if open.is_empty() => Err(Error::refused(
             format!(
@@ -70,18 +70,13 @@ fn named(binding: &Binding) -> Result<AssignmentDir> {
 }
 
 /// With several claims, the one whose workspace alone contains the current directory.
-pub fn current(
-    env: &Env,
-    store: &Store,
-    caller: &Caller,
-    mission: Option<&str>,
-) -> Result<AssignmentDir> {
-    let mut found = candidates(env, store, caller)?;
+pub fn current(store: &Store, mission: Option<&str>) -> Result<AssignmentDir> {
+    let mut found = candidates(store)?;
     found.retain(|claim| {
         mission.is_none_or(|wanted| named(claim).is_ok_and(|dir| dir.mission.slug == wanted))
     });
     let around: Vec<_> =
-        found.iter().filter(|claim| env.cwd.starts_with(&claim.workspace)).collect();
+        found.iter().filter(|claim| store.env.cwd.starts_with(&claim.workspace)).collect();
     match (found.as_slice(), around.as_slice()) {
         ([], _) => Err(Error::refused(
             "no assignment is named, and none is claimed here",
@@ -102,12 +97,12 @@ pub fn current(
 }
 
 /// The mission of the current claim, or of all of them if they share one.
-pub fn current_mission(env: &Env, store: &Store, caller: &Caller) -> Option<MissionDir> {
-    let found = candidates(env, store, caller).ok()?;
+pub fn current_mission(store: &Store) -> Option<MissionDir> {
+    let found = candidates(store).ok()?;
     let mut missions = found.iter().filter_map(|claim| Some(named(claim).ok()?.mission));
     let first = missions.next()?;
     if missions.all(|other| other == first) {
         return Some(first);
     }
-    Some(current(env, store, caller, None).ok()?.mission)
+    Some(current(store, None).ok()?.mission)
 }

@@ -7,7 +7,11 @@ use crate::store::claims::record::{read, read_with};
 use crate::store::claims::{Claim, Standing};
 use crate::store::sessions::Session;
 use crate::sys::files;
+use crate::sys::files::Batch;
 use crate::sys::paths::Resolver;
+
+/// The entry that holds the last claim which the session itself ended.
+const LINGERING: &str = "lingering";
 
 impl Session {
     pub(crate) fn index(&self) -> PathBuf {
@@ -29,6 +33,20 @@ impl Session {
                 .then_some((claim, workspace))
         };
         self.claimed_keys().into_iter().filter_map(loss).collect()
+    }
+
+    /// Gives the claim whose boundary the session is still under, though it has finished the work.
+    pub fn lingering(&self) -> Option<Claim> {
+        read(&self.index().join(LINGERING)).ok().flatten()
+    }
+
+    pub(crate) fn stage_lingering(&self, claim: &Claim, batch: &mut Batch) -> Result<()> {
+        self.state.ensure(&self.index())?;
+        batch.json(&self.index().join(LINGERING), claim)
+    }
+
+    pub fn stop_lingering(&self) -> Result<()> {
+        files::remove(&self.index().join(LINGERING))
     }
 
     /// Clears the index of claims that it no longer holds, and returns them.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::backoff::{Backoff, RETRIED_FOR};
 use crate::error::Result;
-use crate::hosts::Host;
+use crate::hosts::installed_cli;
 use crate::model::event::Event;
 use crate::policy::Policy;
 use crate::store::queue;
@@ -25,8 +25,6 @@ use crate::sys::time::Timestamp;
 
 /// The `syntaur` command that empties the queue.
 pub const DELIVER: &str = "deliver";
-/// In a host's configuration folder. Its `cli` is the executable that installed the plugin.
-pub const INSTALL_RECORD: &str = "syntaur-install.json";
 const MAX_QUEUED: usize = 200;
 /// A delivery waits this long for events that are not yet due. A later hook starts another.
 const LONGEST_STAY: Duration = Duration::from_mins(15);
@@ -133,18 +131,4 @@ impl<'a> Outbox<'a> {
         let _ = fs::remove_dir(&self.dir);
         Ok(())
     }
-}
-
-/// Never found through the store or `PATH`, where an agent might have a say.
-fn installed_cli(env: &Env) -> PathBuf {
-    #[derive(Deserialize)]
-    struct Record {
-        cli: PathBuf,
-    }
-    let beside = std::env::current_exe().unwrap_or_default().with_file_name("syntaur");
-    let recorded =
-        |host: Host| files::read_json::<Record>(&host.config_dir(env).join(INSTALL_RECORD)).ok();
-    let recorded = Host::ALL.into_iter().filter_map(recorded).map(|record| record.cli);
-    let is_there = |cli: &PathBuf| Path::is_absolute(cli) && cli.is_file();
-    [beside.clone()].into_iter().chain(recorded).find(is_there).unwrap_or(beside)
 }

@@ -20,7 +20,9 @@ use crate::sys::{files, platform};
 const ROTATE_AT_BYTES: u64 = 512 << 10;
 /// How the event starts in the entry of a call that has run, well or badly.
 pub const AFTER_TOOL: &str = "PostToolUse";
-/// In each list of an entry.
+/// The event of the entry that marks a message from the user.
+pub const PROMPT: &str = "UserPromptSubmit";
+/// How many names each list of an entry holds at most.
 pub const MAX_NAMES: usize = 64;
 const RECENT_BYTES: u64 = 8 << 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,11 +35,17 @@ pub struct Entry {
     /// The host's id for the call, where its second half has to find the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+    /// The subagent that made the call, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// `guard/rule`, for each finding.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<String>,
+    /// The key of each objection that the host put to the user.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub asked: Vec<String>,
     /// `mission/slug`, for each claim that bound the call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<String>,

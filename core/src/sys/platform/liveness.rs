@@ -1,7 +1,10 @@
 //! Whether a process still runs.
 
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 /// A process, identified well enough to survive the reuse of its pid.
@@ -46,6 +49,18 @@ impl Process {
             None => Some(false),
         }
     }
+}
+
+/// Gives the variables with which each process above this one was started, the nearest first.
+/// Only Linux shows them.
+pub fn variables_of_ancestors() -> impl Iterator<Item = Vec<(OsString, OsString)>> {
+    let parent = cfg!(target_os = "linux").then(std::os::unix::process::parent_id);
+    let pids = std::iter::successors(parent, |pid| Some(running(*pid)?.parent));
+    pids.map_while(|pid| fs::read(format!("/proc/{pid}/environ")).ok()).map(|block| {
+        let text = |bytes: &[u8]| OsStr::from_bytes(bytes).to_owned();
+        let pairs = block.split_str("\0").filter_map(|entry| entry.split_once_str("="));
+        pairs.map(|(name, value)| (text(name), text(value))).collect()
+    })
 }
 
 /// macOS's sandbox shares the system's pids but withholds their details. Only "no such process"

@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 pub use heap::prefer_huge_pages;
-pub use liveness::Process;
+pub use liveness::{Process, variables_of_ancestors};
 use rustix::fs::OFlags;
 
 /// Who may use a file that did not exist before. The umask applies on top.

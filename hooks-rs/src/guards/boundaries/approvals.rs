@@ -1,43 +1,63 @@
-//! The `syntaur` commands that are the user's to decide, since they would move the boundary or
-//! pass judgement on work.
+//! The commands that are the user's to decide.
 
-use syntaur_core::format::names::shell_word;
-use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::ops::authority::inquiry::{Inquiry, Invocation, Ruling};
 use syntaur_core::policy::Guard;
-use syntaur_core::store::Store;
-use syntaur_core::store::claims::Standing;
-use syntaur_core::store::sessions::Liveness;
 
-use crate::context::CallContext;
-use crate::effects::{Run, holes};
-use crate::guards::{Finding, MAX_FINDINGS};
-use crate::hosts;
+use crate::effects::holes;
+use crate::guards::boundaries::Run;
+use crate::guards::{Approval, CallContext, Finding, MAX_FINDINGS, graded};
+use crate::isolate;
 use crate::shell::options::Options;
 
-pub const TERMINAL: &str = "Ask the user to run this in their own terminal";
-const VALUED: &str = "--dir --mission --assignment --reason --agent --workspace --branch --summary --title --decision";
-const LIFECYCLE: [&str; 8] =
-    ["assign", "start", "review", "complete", "block", "unblock", "fail", "reopen"];
-
-/// These two are put to the user whatever hooks.yaml says, since they decide what it may say.
-pub fn check_always(context: &CallContext, runs: &[Run]) -> Vec<Finding> {
-    let question = |verb: &str, options: &Options| match verb {
-        "trust" if !options.has("--revoke") => {
-            Some(("trust", "trusting a project lets its commands run outside the sandbox".into()))
+pub fn check(context: &CallContext, runs: &[Run]) -> Vec<Finding> {
+    let (ours, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run.program == "syntaur");
+    let mut findings: Vec<_> = others.into_iter().filter_map(on_host_command).collect();
+    for ruling in rulings(context, &ours) {
+        let is_fixed = ruling.objection.is_fixed;
+        let question = ours.get(ruling.command).map(|run| question_about(run, ruling));
+        if is_fixed {
+            findings.extend(question);
+        } else {
+            let check = || question.into_iter().collect();
+            findings.extend(graded(context.state, context.policy(), Guard::Boundaries, check));
         }
-        "uninstall" => Some(("uninstall", "this removes Syntaur's hooks".into())),
-        _ => None,
-    };
-    let findings =
-        runs.iter().filter_map(|run| ask(context, run, question).or_else(|| on_host_command(run)));
-    findings
-        .map(|finding| Finding { guard: Guard::Boundaries.id(), ..finding })
-        .take(MAX_FINDINGS)
-        .collect()
+    }
+    findings.truncate(MAX_FINDINGS);
+    findings.into_iter().map(|found| Finding { guard: Guard::Boundaries.id(), ..found }).collect()
 }
 
-/// The hosts' own ways of uninstalling.
+/// If the CLI cannot be asked, nothing is lost: the command itself refuses when it runs.
+fn rulings(context: &CallContext, runs: &[&Run]) -> Vec<Ruling> {
+    if runs.is_empty() {
+        return Vec::new();
+    }
+    let origin = context.origin;
+    let invocation = |run: &&Run| Invocation {
+        args: run.args.iter().map(|arg| holes::shown(arg)).collect(),
+        dir: context.resolve(run.dir.as_ref().unwrap_or(&origin.cwd)),
+    };
+    let inquiry = Inquiry {
+        host: origin.host,
+        session_id: origin.session_id.clone(),
+        start_dir: context.start_dir().to_owned(),
+        commands: runs.iter().map(invocation).collect(),
+    };
+    isolate::attempt(context.state, "approvals", || inquiry.put(context.env)).unwrap_or_default()
+}
+
+fn question_about(run: &Run, Ruling { objection, for_terminal, .. }: Ruling) -> Finding {
+    let is_known = run.args.iter().all(|arg| holes::is_known(arg));
+    let reads_input = run.args.iter().any(|arg| arg == "-");
+    let approval = Approval {
+        key: if is_known { objection.key() } else { objection.rule.clone() },
+        for_terminal: Some(for_terminal).filter(|_| is_known && !reads_input),
+    };
+    let problem = format!("{}, so it is the user's to decide.", objection.reason);
+    Finding { approval: Some(approval), ..Finding::new(&objection.rule, Verdict::Ask, problem, "") }
+}
+
+/// Finds the hosts' own ways of uninstalling our plugin.
 fn on_host_command(run: &Run) -> Option<Finding> {
     let options = ["claude", "codex"]
         .contains(&&*run.program)
@@ -53,121 +73,4 @@ fn on_host_command(run: &Run) -> Option<Finding> {
     };
     let problem = "this turns off Syntaur's hooks, so it is the user's to decide.";
     ends_hooks.then(|| Finding::new("uninstall", Verdict::Ask, problem, ""))
-}
-
-pub fn check(context: &CallContext, runs: &[Run]) -> Vec<Finding> {
-    let mut has_handed_in = false;
-    let mut question = |verb: &str, options: &Options| {
-        has_handed_in |= verb == "review";
-        match verb {
-            _ if context.bindings().is_empty() => None,
-            "allow" if !options.has("--list --remove") && options.operands.len() > 1 => Some((
-                "allow",
-                format!("this lets the agent write in {}", options.after(1).join(", ")),
-            )),
-            "release" => Some(("release", "this drops a claim, and its boundary with it".into())),
-            _ if options.has("--force --discard") => {
-                Some(("force", "`--force` overrides a rule of the protocol".into()))
-            }
-            "grab" => on_move(context, options),
-            _ if LIFECYCLE.contains(&verb) => on_lifecycle(context, verb, options, has_handed_in),
-            _ => None,
-        }
-    };
-    runs.iter().filter_map(|run| ask(context, run, &mut question)).take(MAX_FINDINGS).collect()
-}
-
-type Question = Option<(&'static str, String)>;
-
-fn ask(
-    context: &CallContext,
-    run: &Run,
-    question: impl FnOnce(&str, &Options) -> Question,
-) -> Option<Finding> {
-    let options = (run.program == "syntaur").then(|| Options::parse(&run.args, VALUED))?;
-    let verb = *options.operands.first().filter(|_| !options.has("-h --help --dry-run"))?;
-    let (rule, problem) = question(verb, &options)?;
-    let problem = holes::shown(&format!("{problem}, so it is the user's to decide."));
-    // Then only the agent's own line, which the reply repeats, gives what is missing.
-    let is_partial = run.args.iter().any(|arg| !holes::is_known(arg) || arg == "-");
-    let advice = if hosts::can_ask(context.origin.host) || is_partial {
-        String::new()
-    } else {
-        format!("{TERMINAL}: {}", for_terminal(context, run, verb, &options))
-    };
-    Some(Finding::new(rule, Verdict::Ask, problem, advice))
-}
-
-/// Grabbing the same work again in another folder is `allow` by another name.
-fn on_move(context: &CallContext, options: &Options) -> Question {
-    let (folder, dir) = (
-        options.value("--workspace")?,
-        subject(context, options).filter(|_| !options.has("--next"))?,
-    );
-    let own = context
-        .bindings()
-        .iter()
-        .find(|own| own.is_held && own.assignment.as_ref() == Ok(&dir) && own.workspace.exists())?;
-    let is_elsewhere =
-        !context.resolve(&context.origin.cwd.join(folder)).starts_with(&own.workspace);
-    is_elsewhere.then(|| ("move", format!("this moves the boundary of {dir} to {folder}")))
-}
-
-fn on_lifecycle(
-    context: &CallContext,
-    verb: &str,
-    options: &Options,
-    has_handed_in: bool,
-) -> Question {
-    let dir = subject(context, options)?;
-    let claim = context.state.claim(&dir).ok()??;
-    // A grab in Cursor carries no session id, and so leaves a reservation.
-    let is_own = claim.is_held_by(context.origin.session_id.as_deref())
-        || claim.session_id.is_none() && context.assignments().any(|own| *own == dir);
-    if is_own {
-        let approves =
-            verb == "complete" && (has_handed_in || claim.standing() == Standing::InReview);
-        return approves.then(|| {
-            ("own-review", format!("{dir} is in review, and this is its own agent approving it"))
-        });
-    }
-    let is_held =
-        claim.liveness(context.state) != Liveness::Ended && claim.standing() != Standing::Lapsed;
-    is_held.then(|| ("anothers-work", format!("{dir} is held by {}", claim.holder())))
-}
-
-fn named<'o>(options: &Options<'o>) -> Option<&'o str> {
-    options.value("--assignment").or(options.operands.get(1).copied())
-}
-
-fn subject(context: &CallContext, options: &Options) -> Option<AssignmentDir> {
-    let mission = options.value("--mission");
-    let mut own =
-        context.assignments().filter(|own| mission.is_none_or(|slug| own.mission.slug == slug));
-    let Some(slug) = named(options) else { return own.next().cloned() };
-    let store = Store::open(context.env, options.value("--dir").map(AsRef::as_ref)).ok()?;
-    let beside_own = || own.map(|own| own.mission.assignment(slug)).find(AssignmentDir::exists);
-    store.assignment(slug, mission).ok().or_else(beside_own)
-}
-
-/// The user's terminal has neither the session's directory nor its claim.
-fn for_terminal(context: &CallContext, run: &Run, verb: &str, options: &Options) -> String {
-    let mut words = [&["syntaur".to_owned()], &run.args[..]].concat();
-    let is_unnamed = match verb {
-        "allow" => !options.has("--assignment"),
-        _ => named(options).is_none() && (verb == "release" || LIFECYCLE.contains(&verb)),
-    };
-    if let [own] = context.assignments().collect::<Vec<_>>()[..]
-        && is_unnamed
-        && !options.has("--mission")
-    {
-        let at = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        words.splice(
-            at..at,
-            ["--assignment", &own.slug, "--mission", &own.mission.slug].map(str::to_owned),
-        );
-    }
-    let words: Vec<_> = words.iter().map(|word| shell_word(word).to_string()).collect();
-    let dir = run.dir.as_ref().unwrap_or(&context.origin.cwd).to_string_lossy();
-    format!("cd {} && {}", shell_word(&dir), words.join(" "))
 }

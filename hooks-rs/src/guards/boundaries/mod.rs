@@ -21,8 +21,8 @@ use crate::effects::{Change, Effect, Effects, Extent, Operation, Run};
 const MAX_NOTES_SEEN: usize = 2000;
 
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
-    let mut findings = approvals::check(context, &effects.runs);
-    findings.extend(effects.runs.iter().find_map(|run| in_main_checkout(context, run)));
+    let warning = effects.runs.iter().find_map(|run| in_main_checkout(context, run));
+    let mut findings: Vec<_> = warning.into_iter().collect();
     if effects.files.is_empty() {
         return findings;
     }

@@ -1,0 +1,8 @@
+//! The rules of the protocol, through the library alone.
+
+mod authority;
+mod claims;
+mod home;
+mod lifecycle;
+mod records;
+mod usage;
