@@ -39,9 +39,9 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub fn open(env: &'a Env, folder: &Path) -> Result<Self> {
-        let dir = paths::resolve(&env.absolute(folder));
+        let dir = PathBuf::from(paths::resolve(&env.absolute(folder)));
         dir.read_dir().cannot("audit the folder", folder)?;
-        let home = paths::resolve(&env.home);
+        let home = PathBuf::from(paths::resolve(&env.home));
         // A home that is a repository of dotfiles is not the project of every folder in it.
         let top = Checkout::containing(&dir).map(|checkout| checkout.top);
         let root = top.filter(|top| *top != home).unwrap_or_else(|| dir.clone());
@@ -117,7 +117,7 @@ impl<'a> Project<'a> {
         let real = path.is_file().then(|| paths::resolve(path))?;
         let mut sources = self.sources.borrow_mut();
         let load = |real: &PathBuf| self.noting(real, Source::read(real)).map(Rc::new);
-        sources.entry(real).or_insert_with_key(load).clone()
+        sources.entry(real.into()).or_insert_with_key(load).clone()
     }
 
     /// A host's settings file; null if it is missing or broken.

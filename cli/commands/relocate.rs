@@ -25,7 +25,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     // A worktree that has not been repaired yet does not know its repository.
     let around = env.cwd.ancestors().find_map(repository_of_worktree).unwrap_or(&env.cwd);
     let to = Checkout::containing(around).map_or(around.to_owned(), |git| git.repository().into());
-    let named = args.from.as_ref().map(|path| paths::resolve(&env.absolute(path)));
+    let named = args.from.as_ref().map(|path| paths::resolve(&env.absolute(path)).into());
     let from = named.or_else(|| relocation::former_place(store, &to)).ok_or_else(|| {
         let message = format!("nothing in {} says where it used to be", to.display());
         Error::refused(message, "name that folder: `syntaur relocate OLD`")

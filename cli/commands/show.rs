@@ -92,7 +92,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
                     ),
                 agent: claim.agent,
                 session_id: claim.session_id,
-                workspace: claim.workspace,
+                workspace: claim.workspace.into(),
                 liveness,
             }),
             _ => None,

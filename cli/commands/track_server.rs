@@ -42,7 +42,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         (None, true) => ops::servers::refresh(store, &servers::list(store)?)?,
         (None, false) => servers::list(store)?,
     };
-    let mut found = views::servers::scan(&app.env, &tmux, &tracked)?;
+    let mut found = views::servers::scan(&tmux, &tracked)?;
     if found.iter().any(|server| server.alive) {
         let missions = Mission::load_matching(store, None)?;
         for server in &mut found {

@@ -62,7 +62,7 @@ impl Dashboard {
         let shared = Shared {
             address: Address::new(&env, bound.port())?,
             env,
-            missions_dir: store.missions_dir.clone(),
+            missions_dir: store.missions_dir.to_path_buf(),
             index: index::Index::default(),
             events: broadcast::Sender::new(live::BACKLOG),
             watch_notice: OnceLock::new(),

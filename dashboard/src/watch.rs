@@ -38,7 +38,7 @@ struct Listener {
 
 /// Returns once the watches are in place, so that nothing read afterwards can go stale unseen.
 pub fn start(shared: &Arc<Shared>, warn: fn(&str)) {
-    let root = paths::resolve(&shared.env.store_root());
+    let root = paths::resolve(&shared.env.store_root()).into();
     let listener = Listener { shared: shared.clone(), root, warn };
     let (sender, signals) = mpsc::channel();
     let callback = listener.clone();

@@ -14,7 +14,7 @@ use syntaur_core::store::sessions::Session;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::Checkout;
-use syntaur_core::sys::paths::Resolver;
+use syntaur_core::sys::paths::{ResolvedPath, Resolver};
 
 /// Where a call comes from.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ pub struct CallContext<'a> {
     missions_dir: OnceCell<PathBuf>,
     policy: OnceCell<Rc<Policy>>,
     /// By folder.
-    policies: RefCell<BTreeMap<PathBuf, Rc<Policy>>>,
+    policies: RefCell<BTreeMap<ResolvedPath, Rc<Policy>>>,
 }
 
 impl<'a> CallContext<'a> {
@@ -155,15 +155,18 @@ impl<'a> CallContext<'a> {
     /// That of the claim's workspace, or else of the folder where the session started.
     pub fn policy(&self) -> &Rc<Policy> {
         self.policy.get_or_init(|| {
-            let workspaces = || self.bindings().iter().map(|binding| binding.workspace.as_path());
-            let workspace =
-                workspaces().find(|dir| self.origin.cwd.starts_with(dir)).or(workspaces().next());
-            Rc::new(Policy::at(self.env, &self.resolve(workspace.unwrap_or(self.start_dir()))))
+            let workspaces = || self.bindings().iter().map(|binding| &binding.workspace);
+            let around = workspaces().find(|dir| self.origin.cwd.starts_with(dir));
+            let workspace = around.or(workspaces().next()).cloned();
+            Rc::new(Policy::at(
+                self.env,
+                &workspace.unwrap_or_else(|| self.resolve(self.start_dir())),
+            ))
         })
     }
 
-    /// That of the project around the resolved `dir`, or else the session's.
-    pub fn policy_for(&self, dir: &Path) -> Rc<Policy> {
+    /// Gives the settings of the project around `dir`, or else the session's.
+    pub fn policy_for(&self, dir: &ResolvedPath) -> Rc<Policy> {
         let (own, mut known) = (self.policy(), self.policies.borrow_mut());
         if own.root.as_deref() == Some(dir) {
             return Rc::clone(own);
@@ -204,11 +207,11 @@ impl<'a> CallContext<'a> {
     pub fn missions_dir(&self) -> &Path {
         self.missions_dir.get_or_init(|| {
             Store::open(self.env, None)
-                .map_or_else(|_| self.state.root().to_owned(), |store| store.missions_dir)
+                .map_or_else(|_| self.state.root().to_owned(), |store| store.missions_dir.into())
         })
     }
 
-    pub fn resolve(&self, path: &Path) -> PathBuf {
+    pub fn resolve(&self, path: &Path) -> ResolvedPath {
         self.resolver.resolve(path)
     }
 }

@@ -211,7 +211,7 @@ pub fn folders_of(store: &Store) -> Vec<PathBuf> {
     let is_elsewhere = !store.missions_dir.starts_with(paths::resolve(store.root()));
     [store.root().to_owned()]
         .into_iter()
-        .chain(is_elsewhere.then(|| store.missions_dir.clone()))
+        .chain(is_elsewhere.then(|| store.missions_dir.to_path_buf()))
         .collect()
 }
 

@@ -10,6 +10,7 @@ use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files;
 use syntaur_core::sys::git::FileVersion;
+use syntaur_core::sys::paths::ResolvedPath;
 use syntaur_hooks::effects::Message;
 use syntaur_hooks::guards::content::{self, Draft, Written, license};
 use syntaur_hooks::guards::{Finding, graded, plans};
@@ -91,7 +92,7 @@ impl<'a> Checker<'a> {
         if let Some(policy) = known(dir) {
             return policy;
         }
-        let project = Project::containing(self.env, dir);
+        let project = Project::containing(self.env, &ResolvedPath::vouched(dir));
         let root = project.as_ref().map(|project| project.root.clone());
         let policy = match &root {
             Some(root) => known(root).unwrap_or_else(|| {

@@ -133,7 +133,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 }
 
 fn judge(env: &Env, args: &Args, checker: &Checker) -> Result<Results> {
-    let roots: Vec<_> = args.paths.iter().map(|path| paths::resolve(&env.absolute(path))).collect();
+    let roots: Vec<PathBuf> =
+        args.paths.iter().map(|path| paths::resolve(&env.absolute(path)).into()).collect();
     let mut results = Results::default();
     if let Some(file) = &args.commit_msg {
         let text = sources::commit_message(&env.absolute(file))?;

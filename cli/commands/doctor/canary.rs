@@ -69,13 +69,15 @@ fn payload(host: Host, project: &Path, target: &Path) -> Value {
         Host::Codex => ("apply_patch", json!({"command": patch})),
         Host::OpenCode => ("write", json!({"filePath": target, "content": "text"})),
     };
-    let mut payload = json!({"hook_event_name": "PreToolUse", "cwd": project, "tool_name": tool, "tool_input": input});
-    if host == Host::Cursor {
-        payload["hook_event_name"] = "preToolUse".into();
-        payload["conversation_id"] = SESSION.into();
-        payload["workspace_roots"] = json!([project]);
-    } else {
-        payload["session_id"] = SESSION.into();
-    }
-    payload
+    let (event, session_key) = match host {
+        Host::Claude | Host::Codex | Host::OpenCode => ("PreToolUse", "session_id"),
+        Host::Cursor => ("preToolUse", "conversation_id"),
+    };
+    json!({
+        "hook_event_name": event,
+        session_key: SESSION,
+        "cwd": project,
+        "tool_name": tool,
+        "tool_input": input,
+    })
 }

@@ -16,6 +16,7 @@ use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir};
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::create;
 use syntaur_core::store::derived::{self, Mode};
+use syntaur_core::sys::paths;
 use syntaur_core::{Error, Result, ops};
 use syntaur_install as install;
 use syntaur_install::adapters::Site;
@@ -138,7 +139,9 @@ impl Repair {
             Self::CreateStore => create::init(store).map(drop),
             Self::Rebuild => derived::rebuild(store, None, Mode::Write).map(drop),
             Self::Release(dir) => ops::claims::release(store, dir),
-            Self::EndFinished(dir) => ops::hand_edits::follow(store, &[&dir.file(ASSIGNMENT)]),
+            Self::EndFinished(dir) => {
+                ops::hand_edits::follow(store, &[paths::resolve(&dir.file(ASSIGNMENT))])
+            }
             Self::Install(plugin) => {
                 install::install(&installing::setup(app)?, *plugin, &Options::default()).map(drop)
             }

@@ -108,7 +108,7 @@ fn list(app: &App) -> Result<()> {
 
 fn init(app: &App, is_for_user: bool, is_dry_run: bool) -> Result<()> {
     let cwd = paths::resolve(&app.env.cwd);
-    let root = Checkout::containing(&cwd).map_or(cwd, |git| git.top);
+    let root = Checkout::containing(&cwd).map_or(cwd.into(), |git| git.top);
     let user_dir = policy::user_dir(&app.env);
     let dir = if is_for_user { user_dir.clone() } else { root.join(PROJECT_DIR) };
     let (path, text) =

@@ -1,7 +1,7 @@
 //! `before-complete`: the commands that work must pass before it is handed in, so that "done"
 //! comes with evidence in the handoff log. A check that cannot run stops the work as a failure does.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::{Advice, Error, Result};
 use crate::format::names::shell_path;
@@ -18,11 +18,11 @@ use crate::store::state::StateDir;
 use crate::store::{AssignmentFile, Store, recorded_path};
 use crate::sys::env::Env;
 use crate::sys::git::Checkout;
-use crate::sys::paths::{self, Resolver};
+use crate::sys::paths::{self, ResolvedPath, Resolver};
 
 /// Finds the folder in which to run the checks. A live claim knows best; the recorded path may be
 /// stale, and the folder may be gone.
-fn workspace_of(env: &Env, state: &StateDir, dir: &AssignmentDir) -> Option<PathBuf> {
+fn workspace_of(env: &Env, state: &StateDir, dir: &AssignmentDir) -> Option<ResolvedPath> {
     let locator = Locator { env, state, resolver: &Resolver::default() };
     let mirrored =
         || locator.search_path(&[&env.cwd]).find(|folder| claims::context::names(env, folder, dir));
@@ -37,7 +37,7 @@ fn workspace_of(env: &Env, state: &StateDir, dir: &AssignmentDir) -> Option<Path
 /// A branch cannot escape the main checkout's `review: required` by having a hooks.yaml without it.
 pub(crate) fn is_review_required(env: &Env, state: &StateDir, dir: &AssignmentDir) -> bool {
     let workspace = workspace_of(env, state, dir).unwrap_or_else(|| paths::resolve(&env.cwd));
-    let main = Checkout::containing(&workspace).map(|git| git.repository().to_owned());
+    let main = Checkout::containing(&workspace).map(|git| paths::resolve(git.repository()));
     [workspace].iter().chain(&main).any(|folder| Policy::at(env, folder).requires_review())
 }
 
@@ -53,11 +53,13 @@ fn list(settings: &Settings) -> &[Check] {
 
 /// Reads the settings whose checks the workspace has to pass. A branch cannot escape the main
 /// checkout's checks by having a hooks.yaml without them.
-fn policy_for_checks(store: &Store, workspace: &Path) -> Policy {
+fn policy_for_checks(store: &Store, workspace: &ResolvedPath) -> Policy {
     let own = Policy::at(&store.env, workspace);
     let has_a_say = own.project.error.is_some() || !list(&own.project.settings).is_empty();
     match Checkout::containing(workspace).filter(Checkout::is_linked_worktree) {
-        Some(checkout) if !has_a_say => Policy::at(&store.env, checkout.repository()),
+        Some(checkout) if !has_a_say => {
+            Policy::at(&store.env, &paths::resolve(checkout.repository()))
+        }
         _ => own,
     }
 }

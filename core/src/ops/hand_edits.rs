@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::store::{Store, derived, playbooks};
-use crate::sys::paths::resolve;
+use crate::sys::paths::{ResolvedPath, resolve};
 
 /// Rebuilds whatever follows from these files, which were changed directly, and ends the claims on
-/// work that the edits finished. The paths have their links resolved.
-pub fn follow(store: &Store, edited: &[&Path]) -> Result<()> {
+/// work that the edits finished.
+pub fn follow(store: &Store, edited: &[ResolvedPath]) -> Result<()> {
     let touches = |dir: &Path| edited.iter().any(|path| path.starts_with(dir));
     let mut missions: BTreeMap<String, Vec<AssignmentDir>> = BTreeMap::new();
     for path in edited.iter().filter_map(|path| as_named_in_store(store, path)) {

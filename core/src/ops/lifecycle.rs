@@ -94,8 +94,7 @@ fn apply(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Mov
         }
         // A claim that lapsed through a hand edit must not come back with `reopen`.
         if to.is_finished() || work.status.is_finished() {
-            let closing =
-                if to == Status::Completed { Closing::Completed } else { Closing::Stopped };
+            let closing = Closing::for_work_that_is(&to);
             ops::claims::stage_lingering(store, dir, &mut batch)?;
             ops::claims::end(store, dir, &work.workspace, closing, batch)?;
         } else {

@@ -28,6 +28,7 @@ use crate::PROJECT_DIR;
 use crate::error::{Error, Result};
 use crate::sys::env::Env;
 use crate::sys::git::{self, Checkout};
+use crate::sys::paths::ResolvedPath;
 use crate::sys::platform;
 
 pub const FILE: &str = "hooks.yaml";
@@ -53,9 +54,9 @@ pub struct Project {
 }
 
 impl Project {
-    /// `dir` is resolved. The file at a repository's top level holds for all of it, and a linked
+    /// The file at a repository's top level holds for all of it, and a linked
     /// worktree with none of its own has the main checkout's.
-    pub fn containing(env: &Env, dir: &Path) -> Option<Self> {
+    pub fn containing(env: &Env, dir: &ResolvedPath) -> Option<Self> {
         let file_in = |dir: &Path| {
             let file = [dir, PROJECT_DIR.as_ref(), FILE.as_ref()].iter().collect::<PathBuf>();
             let is_in_store = || platform::is_same_file(&dir.join(PROJECT_DIR), &env.store_root());
@@ -89,8 +90,8 @@ impl Policy {
         Arc::new(Layer::read(&user_dir(env).join(FILE)))
     }
 
-    /// What applies in the resolved `dir`.
-    pub fn at(env: &Env, dir: &Path) -> Self {
+    /// Reads the settings that apply in `dir`.
+    pub fn at(env: &Env, dir: &ResolvedPath) -> Self {
         Self::new(env, Self::user_layer(env), Project::containing(env, dir))
     }
 

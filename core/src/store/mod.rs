@@ -34,10 +34,11 @@ use crate::store::state::StateDir;
 use crate::sys::env::Env;
 use crate::sys::files::{self, Lock, LockWait, ReadTracker};
 use crate::sys::paths;
+use crate::sys::paths::ResolvedPath;
 
 pub struct Store {
     pub state: StateDir,
-    pub missions_dir: PathBuf,
+    pub missions_dir: ResolvedPath,
     pub config: StoreConfig,
     pub lock_wait: LockWait,
     pub env: Env,
@@ -120,7 +121,7 @@ impl Store {
     }
 
     pub fn mission_dir(&self, slug: &str) -> MissionDir {
-        MissionDir { parent: self.missions_dir.clone(), slug: slug.to_owned() }
+        MissionDir { parent: self.missions_dir.to_path_buf(), slug: slug.to_owned() }
     }
 
     pub fn missions(&self) -> Result<Vec<MissionDir>> {

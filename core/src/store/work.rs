@@ -11,9 +11,10 @@ use crate::model::layout::{ASSIGNMENT, MISSION};
 use crate::model::mission::{Mission, MissionHead};
 use crate::model::records::{criteria, logs};
 use crate::model::status::Status;
-use crate::store::{AssignmentDir, MissionDir, PathBuf, Store};
+use crate::store::{AssignmentDir, MissionDir, Store};
 use crate::sys::env::Env;
 use crate::sys::files::Batch;
+use crate::sys::paths::ResolvedPath;
 use crate::sys::{paths, time};
 
 /// Fewer files than this are read sooner than threads start.
@@ -152,7 +153,7 @@ pub fn read_log(dir: &AssignmentDir, file: &str) -> Result<Vec<logs::Entry>> {
 }
 
 /// A recorded value, if it is a path and not a URL.
-pub fn recorded_path(env: &Env, recorded: Option<&str>) -> Option<PathBuf> {
+pub fn recorded_path(env: &Env, recorded: Option<&str>) -> Option<ResolvedPath> {
     let path = paths::expand_home(Path::new(recorded?), &env.home);
     path.is_absolute().then(|| paths::resolve(&path))
 }

@@ -4,7 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
+use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 /// As many links as Linux follows before it reports a loop.
 const MAX_LINKS: usize = 40;
@@ -17,8 +20,80 @@ pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     }
 }
 
+/// An absolute path with no link and no `..` in it. Only such paths can be compared by their text,
+/// so the boundary and the settings accept nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ResolvedPath(PathBuf);
+
+impl ResolvedPath {
+    /// Takes the word of a source that has resolved the path itself, such as git.
+    pub fn vouched(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    /// Lists the path and each folder above it, all of which are resolved too.
+    pub fn and_above(&self) -> impl Iterator<Item = Self> + '_ {
+        self.0.ancestors().map(Self::vouched)
+    }
+
+    /// Names something below the path without following links, as a removal does.
+    pub fn below(&self, names: impl AsRef<Path>) -> Self {
+        Self(self.0.join(names))
+    }
+
+    /// Gives the folder that the path is in, or the root if it is the root.
+    pub fn folder(&self) -> Self {
+        Self::vouched(self.0.parent().unwrap_or(&self.0))
+    }
+}
+
+impl Deref for ResolvedPath {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl AsRef<Path> for ResolvedPath {
+    fn as_ref(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl From<ResolvedPath> for PathBuf {
+    fn from(path: ResolvedPath) -> Self {
+        path.0
+    }
+}
+
+impl PartialEq<PathBuf> for ResolvedPath {
+    fn eq(&self, other: &PathBuf) -> bool {
+        self.0 == *other
+    }
+}
+
+impl PartialEq<ResolvedPath> for PathBuf {
+    fn eq(&self, other: &ResolvedPath) -> bool {
+        *self == other.0
+    }
+}
+
+impl PartialEq<&Path> for ResolvedPath {
+    fn eq(&self, other: &&Path) -> bool {
+        self.0 == *other
+    }
+}
+
+impl PartialEq<ResolvedPath> for &Path {
+    fn eq(&self, other: &ResolvedPath) -> bool {
+        *self == other.0
+    }
+}
+
 /// Resolves one absolute path; see [`Resolver::resolve`].
-pub fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> ResolvedPath {
     Resolver::default().resolve(path)
 }
 
@@ -49,14 +124,14 @@ pub struct Resolver {
 
 impl Resolver {
     /// Follows `..` and every link, dangling ones too; what does not exist is taken as written.
-    pub fn resolve(&self, path: &Path) -> PathBuf {
+    pub fn resolve(&self, path: &Path) -> ResolvedPath {
         if is_stream(path) {
-            return path.to_owned();
+            return ResolvedPath::vouched(path);
         }
         let (at, rest) = self.split_at_known(path).unwrap_or((Path::new("/"), path));
         let mut walk = Walk { at: at.to_owned(), missing: 0, links: 0 };
         self.follow(rest, &mut walk);
-        walk.at
+        ResolvedPath(walk.at)
     }
 
     /// The longest start of `path` that is known to lead to itself, and the rest.
@@ -71,9 +146,11 @@ impl Resolver {
     }
 
     /// Like [`Self::resolve`], but a link at the end is the thing meant, as it is for `rm`.
-    pub fn resolve_entry(&self, path: &Path) -> PathBuf {
+    pub fn resolve_entry(&self, path: &Path) -> ResolvedPath {
         match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) if !is_stream(path) => self.resolve(parent).join(name),
+            (Some(parent), Some(name)) if !is_stream(path) => {
+                ResolvedPath(self.resolve(parent).join(name))
+            }
             _ => self.resolve(path),
         }
     }

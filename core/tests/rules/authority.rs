@@ -88,9 +88,9 @@ fn what_all_agents_share_is_the_users_under_a_boundary() {
             (Effect::Force, "force"),
             (Effect::Answer(home.dir("schema")), "answer"),
             (Effect::Release(Some(home.dir("schema"))), "release"),
-            (Effect::Widen(home.dir("schema"), vec![home.path("blog")]), "allow"),
-            (Effect::UseMissions(home.path("blog")), "reach"),
-            (Effect::UseMissions(home.path(".syntaur/missions")), "allowed"),
+            (Effect::Widen(home.dir("schema"), vec![home.resolved("blog")]), "allow"),
+            (Effect::UseMissions(home.resolved("blog")), "reach"),
+            (Effect::UseMissions(home.resolved(".syntaur/missions")), "allowed"),
         ],
     );
 }
@@ -112,7 +112,7 @@ fn a_plain_assistant_is_asked_only_about_live_work_programs_and_hooks() {
             (Effect::Answer(home.dir("api")), "anothers-work"),
             (Effect::Record(home.dir("api")), "anothers-work"),
             (Effect::TakeOver(home.dir("api")), "anothers-work"),
-            (Effect::Widen(home.dir("api"), vec![home.path("blog")]), "anothers-work"),
+            (Effect::Widen(home.dir("api"), vec![home.resolved("blog")]), "anothers-work"),
             (Effect::Privileged(Privilege::RunProgram), "run-program"),
             (Effect::Privileged(Privilege::RemoveHook), "uninstall"),
             (Effect::Privileged(Privilege::Dashboard), "dashboard"),
@@ -133,18 +133,18 @@ fn further_claims_stay_in_the_workspace_or_in_a_new_worktree_of_its_repository()
     let agent = home.worker("a", "schema");
     home.worker("b", "api");
     let claim = |destination| Effect::Claim(home.dir("docs"), destination);
-    let folder = |name| claim(Destination::Folder(home.path(name)));
+    let folder = |name| claim(Destination::Folder(home.resolved(name)));
     assert_rulings(
         &agent,
         &[
             (folder("app/.syntaur/worktrees/schema"), "allowed"),
             (folder("app/.syntaur/worktrees/schema/src"), "allowed"),
-            (claim(Destination::NewWorktree(home.path("app"))), "allowed"),
+            (claim(Destination::NewWorktree(home.resolved("app"))), "allowed"),
             (folder("app/.syntaur/worktrees/schema/.syntaur"), "move"),
             (folder("app/.syntaur/worktrees/api"), "move"),
             (folder("app"), "move"),
             (folder("blog"), "move"),
-            (claim(Destination::NewWorktree(home.path("blog"))), "move"),
+            (claim(Destination::NewWorktree(home.resolved("blog"))), "move"),
         ],
     );
 }

@@ -17,7 +17,7 @@ use syntaur_core::store::claims::{Binding, Locator};
 use syntaur_core::store::sessions::{Actor, Presence, Session};
 use syntaur_core::store::{AssignmentFile, Store};
 use syntaur_core::sys::env::Env;
-use syntaur_core::sys::paths::Resolver;
+use syntaur_core::sys::paths::{self, ResolvedPath, Resolver};
 use syntaur_core::{Error, Result};
 
 pub struct Home {
@@ -52,6 +52,10 @@ impl Home {
 
     pub fn path(&self, name: &str) -> PathBuf {
         path_clean::clean(self.root.join(name))
+    }
+
+    pub fn resolved(&self, name: &str) -> ResolvedPath {
+        paths::resolve(&self.path(name))
     }
 
     pub fn write(&self, name: impl AsRef<Path>, text: &str) {

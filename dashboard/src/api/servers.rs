@@ -99,10 +99,7 @@ fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {
     let is_untracked =
         |name: &&str| !tracked.iter().any(|record| tmux.session_for(&record.session) == Some(name));
     Ok(Servers {
-        sessions: views::servers::scan(call.env(), &tmux, tracked)?
-            .into_iter()
-            .map(linked)
-            .collect(),
+        sessions: views::servers::scan(&tmux, tracked)?.into_iter().map(linked).collect(),
         tmux_available: tmux.is_installed,
         untracked: tmux.sessions().into_iter().filter(is_untracked).map(str::to_owned).collect(),
         problems: Problem::take_from(&call.store),

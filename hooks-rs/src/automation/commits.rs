@@ -18,7 +18,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Option<Finding> {
     };
     // The last commit in each project has the most before it.
     effects.commits.iter().rev().find_map(|commit| {
-        let dir = commit.dir.clone().unwrap_or_else(|| context.resolve(&context.origin.cwd));
+        let dir = context.resolve(commit.dir.as_ref().unwrap_or(&context.origin.cwd));
         let policy = context.policy_for(&dir);
         let root = policy.root.clone().filter(|root| dir.starts_with(root) && checked.insert(root.clone()))?;
         if let Some(cause) = policy.obstacle_to_commit_checks() {

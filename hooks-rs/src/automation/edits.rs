@@ -10,6 +10,7 @@ use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files;
 use syntaur_core::sys::git::{Checkout, Ignores};
+use syntaur_core::sys::paths::ResolvedPath;
 use syntaur_core::sys::time::{self, SignedDuration, Timestamp};
 use walkdir::{DirEntry, WalkDir};
 
@@ -56,7 +57,12 @@ impl Job {
 }
 
 /// `since` is when the call began, if it was a command.
-pub fn run(context: &CallContext, changed: &[&Path], since: Option<Timestamp>, reply: &mut Reply) {
+pub fn run(
+    context: &CallContext,
+    changed: &[ResolvedPath],
+    since: Option<Timestamp>,
+    reply: &mut Reply,
+) {
     let jobs = jobs(context, changed, since);
     let (started, mut failures) = (Instant::now(), 0);
     for (job, is_background) in jobs.iter().take(MAX_JOBS) {
@@ -83,14 +89,15 @@ pub fn run(context: &CallContext, changed: &[&Path], since: Option<Timestamp>, r
 }
 
 /// In the order of hooks.yaml, so that a formatter can come before a linter.
-fn jobs(context: &CallContext, changed: &[&Path], since: Option<Timestamp>) -> Vec<(Job, bool)> {
+fn jobs(
+    context: &CallContext,
+    changed: &[ResolvedPath],
+    since: Option<Timestamp>,
+) -> Vec<(Job, bool)> {
     let mut jobs: Vec<(usize, Job, bool)> = Vec::new();
     for path in changed {
-        let policy = context.policy_for(if path.extension().is_none() && path.is_dir() {
-            path
-        } else {
-            path.parent().unwrap_or(path)
-        });
+        let is_folder = path.extension().is_none() && path.is_dir();
+        let policy = context.policy_for(&if is_folder { path.clone() } else { path.folder() });
         let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
         let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
         for file in files_at(context.env, path, since) {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 pub use change::{Change, Replacement, Texts, unix};
 use serde::{Deserialize, Serialize};
-use syntaur_core::sys::paths::Resolver;
+use syntaur_core::sys::paths::{ResolvedPath, Resolver};
 
 use crate::context::CallContext;
 use crate::shell;
@@ -83,15 +83,15 @@ pub enum Extent {
 pub struct Effect {
     pub operation: Operation,
     pub extent: Extent,
-    /// Where it really lands, with links resolved. Guards judge this.
-    pub path: PathBuf,
+    /// Where it really lands, which is what the guards judge.
+    pub path: ResolvedPath,
     /// The absolute path as the call gave it.
     pub named: PathBuf,
 }
 
 impl Effect {
-    /// What it does to the resolved `path`, if it is sure to reach it.
-    pub fn on(&self, path: &Path) -> Option<Self> {
+    /// Gives what it does to `path`, if it is sure to reach it.
+    pub fn on(&self, path: &ResolvedPath) -> Option<Self> {
         let inside = path.strip_prefix(&self.path).ok()?;
         let exists = |path: &Path| path.symlink_metadata().is_ok();
         let operation = match (&self.operation, self.extent) {
@@ -104,7 +104,12 @@ impl Effect {
             }
             _ => return None,
         };
-        Some(Self { operation, extent: Extent::Entry, path: path.into(), named: path.into() })
+        Some(Self {
+            operation,
+            extent: Extent::Entry,
+            path: path.clone(),
+            named: path.to_path_buf(),
+        })
     }
 }
 

@@ -1,12 +1,10 @@
 //! Before and after a tool call.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use syntaur_core::format::names;
 use syntaur_core::format::names::shell_path;
 use syntaur_core::format::secrets::redacted;
-use syntaur_core::hosts::Host;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops;
 use syntaur_core::policy::Guard;
@@ -14,6 +12,7 @@ use syntaur_core::store::Store;
 use syntaur_core::store::claims::Standing;
 use syntaur_core::store::sessions::journal::{self, Entry};
 use syntaur_core::sys::files::LockWait;
+use syntaur_core::sys::paths::ResolvedPath;
 use syntaur_core::sys::time::Timestamp;
 
 use super::{checkpoint, continuity};
@@ -21,7 +20,7 @@ use crate::context::CallContext;
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::hosts::{Reply, Tool};
-use crate::{automation, isolate};
+use crate::{automation, hosts, isolate};
 
 const TERMINAL: &str = "Ask the user to run this in their own terminal";
 const MAX_REPEATED_BYTES: usize = 4000;
@@ -60,8 +59,8 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         let approvals = judgement.findings.iter().filter_map(|found| found.approval.as_ref());
         entry.asked = approvals.map(|approval| approval.key.clone()).collect();
     }
-    // The reason for a question goes to the user, and Cursor may drop context at this point.
-    if reply.verdict != Verdict::Ask && context.origin.host != Host::Cursor {
+    // The reason for a question goes to the user, and so cannot carry news for the model.
+    if reply.verdict != Verdict::Ask && hosts::passes_text_before_a_call(context.origin.host) {
         isolate::survive(context.state, "news", || continuity::pass_on_news(context, &mut reply));
     }
     reply
@@ -85,8 +84,7 @@ fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement)
 }
 
 pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
-    let (changed, since) = changed_paths(context, tool, entry);
-    let edited: Vec<&Path> = changed.iter().map(PathBuf::as_path).collect();
+    let (edited, since) = changed_paths(context, tool, entry);
     let mut reply = Reply::default();
     let problems =
         isolate::attempt(context.state, "derived files", || follow_edits(context, &edited));
@@ -117,11 +115,11 @@ fn changed_paths(
     context: &CallContext,
     tool: &Tool,
     entry: &mut Entry,
-) -> (Vec<PathBuf>, Option<Timestamp>) {
+) -> (Vec<ResolvedPath>, Option<Timestamp>) {
     let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(context.session.as_ref());
     let before = call.and_then(|(id, session)| session.recent_entry(id));
-    let mut paths: Vec<PathBuf> =
-        before.iter().flat_map(|before| &before.paths).map(Into::into).collect();
+    let mut paths: Vec<ResolvedPath> =
+        before.iter().flat_map(|before| &before.paths).map(ResolvedPath::vouched).collect();
     let is_complete = before.is_some() && paths.len() < journal::MAX_NAMES;
     if !is_complete && (is_command(tool) || !tool.has_failed) {
         paths.extend(paths_of(&effects_of(context, tool)));
@@ -139,11 +137,11 @@ fn effects_of(context: &CallContext, tool: &Tool) -> Effects {
     effects.unwrap_or_else(|| Effects { unchecked: true, ..Effects::default() })
 }
 
-fn paths_of(effects: &Effects) -> Vec<PathBuf> {
+fn paths_of(effects: &Effects) -> Vec<ResolvedPath> {
     effects.files.iter().map(|effect| effect.path.clone()).collect()
 }
 
-fn describe(context: &CallContext, tool: &Tool, paths: &[PathBuf], entry: &mut Entry) {
+fn describe(context: &CallContext, tool: &Tool, paths: &[ResolvedPath], entry: &mut Entry) {
     entry.tool = Some(names::clip(&tool.name));
     entry.paths = journal::bounded(paths.iter().map(|path| redacted(&path.to_string_lossy())));
     let open = context.bindings().iter().filter(|binding| binding.standing != Standing::Lapsed);
@@ -151,10 +149,13 @@ fn describe(context: &CallContext, tool: &Tool, paths: &[PathBuf], entry: &mut E
 }
 
 /// Keeps the derived files true after a direct edit. Returns what the edit left unreadable.
-fn follow_edits(context: &CallContext, edited: &[&Path]) -> syntaur_core::Result<Vec<String>> {
+fn follow_edits(
+    context: &CallContext,
+    edited: &[ResolvedPath],
+) -> syntaur_core::Result<Vec<String>> {
     // Only markdown and folders matter, which spares most calls the reading of config.md.
     let may_matter =
-        |path: &&Path| path.extension().is_none_or(|kind| kind.eq_ignore_ascii_case("md"));
+        |path: &ResolvedPath| path.extension().is_none_or(|kind| kind.eq_ignore_ascii_case("md"));
     if !edited.iter().any(may_matter) {
         return Ok(Vec::new());
     }
@@ -167,7 +168,7 @@ fn follow_edits(context: &CallContext, edited: &[&Path]) -> syntaur_core::Result
     let mut problems = Vec::new();
     for warning in store.take_warnings() {
         match &warning {
-            syntaur_core::Error::Malformed { path, .. } if edited.contains(&path.as_path()) => {
+            syntaur_core::Error::Malformed { path, .. } if edited.iter().any(|it| it == path) => {
                 problems.push(format!(
                     "Syntaur cannot read what you wrote: {warning}. Correct it now."
                 ));

@@ -125,6 +125,7 @@ impl Judgement {
 mod tests {
     use syntaur_core::store::sessions::journal::{Failure, read_lines};
     use syntaur_core::sys::env::Env;
+    use syntaur_core::sys::paths;
 
     use super::*;
 
@@ -133,7 +134,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         std::fs::create_dir(home.path().join(".syntaur")).unwrap();
         let env = Env::new(home.path().into(), home.path().into(), Vec::new());
-        let (state, policy) = (StateDir::new(&env), Policy::at(&env, home.path()));
+        let (state, policy) = (StateDir::new(&env), Policy::at(&env, &paths::resolve(home.path())));
 
         let mut findings = graded(&state, &policy, Guard::Secrets, || panic!("secret text"));
         findings.extend(graded(&state, &policy, Guard::Boundaries, || {

@@ -15,7 +15,7 @@ const DEFAULT_FOLDER: &str = ".plans";
 
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let policy = context.policy();
-    let root = policy.root.clone().unwrap_or_else(|| context.resolve(context.start_dir()));
+    let root = policy.root.clone().unwrap_or_else(|| context.resolve(context.start_dir()).into());
     let is_file_write =
         |effect: &&Effect| effect.operation != Operation::Remove && effect.extent == Extent::Entry;
     let finding = |effect: &Effect| {

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use syntaur_core::hosts::settings_file;
+use syntaur_core::hosts::{Host, settings_file};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::Checkout;
 use syntaur_core::sys::paths;
 
 use super::inputs::{FileInput, ShellInput};
-use super::is_in_narrow_folder;
 use super::payload::{Payload, Text};
+use super::{Protocol, is_in_narrow_folder};
 use crate::context::CallContext;
 use crate::effects::{Action, Change, Operation, Question};
 
@@ -32,29 +32,60 @@ struct Worktree {
 
 pub const WORKTREES: &str = ".claude/worktrees";
 
-pub fn action(env: &Env, cwd: &Path, tool: &str, payload: &Payload) -> Result<Action, String> {
-    // Monitor can also watch a socket, with no command.
-    let command = || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default().0);
-    Ok(match tool {
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => payload
-            .input::<FileInput>()?
-            .write(|path| cwd.join(paths::expand_home(path, &env.home)))?,
-        "Bash" | "Monitor" => Action::Shell(command()?),
-        "PowerShell" => Action::PowerShell(command()?),
-        "AskUserQuestion" => {
-            payload.input().map_or(Action::Nothing, |input: Questions| Action::Ask(input.questions))
-        }
-        "ExitPlanMode" => {
-            let approved = payload
-                .tool_response
-                .and_then(|response| serde_json::from_str(response.get()).ok());
-            approved
-                .or_else(|| payload.input().ok())
-                .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan.0))
-        }
-        "EnterWorktree" if payload.hook_event_name.starts_with("Pre") => new_worktree(cwd, payload),
-        _ => Action::Nothing,
-    })
+pub struct Claude;
+
+impl Protocol for Claude {
+    fn start_dir(&self, env: &Env, _: &Payload) -> Option<PathBuf> {
+        env.path("CLAUDE_PROJECT_DIR")
+    }
+
+    fn action(
+        &self,
+        env: &Env,
+        cwd: &mut PathBuf,
+        tool: &str,
+        payload: &Payload,
+    ) -> Result<Action, String> {
+        // Monitor can also watch a socket, with no command.
+        let command =
+            || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default().0);
+        Ok(match tool {
+            "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => payload
+                .input::<FileInput>()?
+                .write(|path| cwd.join(paths::expand_home(path, &env.home)))?,
+            "Bash" | "Monitor" => Action::Shell(command()?),
+            "PowerShell" => Action::PowerShell(command()?),
+            "AskUserQuestion" => payload
+                .input()
+                .map_or(Action::Nothing, |input: Questions| Action::Ask(input.questions)),
+            "ExitPlanMode" => {
+                let approved = payload
+                    .tool_response
+                    .and_then(|response| serde_json::from_str(response.get()).ok());
+                approved
+                    .or_else(|| payload.input().ok())
+                    .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan.0))
+            }
+            "EnterWorktree" if payload.hook_event_name.starts_with("Pre") => {
+                new_worktree(cwd, payload)
+            }
+            _ => Action::Nothing,
+        })
+    }
+
+    fn is_own_file(&self, context: &CallContext, path: &Path) -> bool {
+        let config = &Host::Claude.config_dir(context.env);
+        let is_in = |dir: PathBuf| is_in_narrow_folder(context, path, &dir);
+        // In a worktree the project's name is the main checkout's, so any project's memory passes.
+        let is_memory = || {
+            let inside = path.strip_prefix(context.resolve(&config.join("projects")));
+            inside.is_ok_and(|inside| inside.iter().nth(1).is_some_and(|name| name == "memory"))
+        };
+        ["plans", "agent-memory"].map(|name| config.join(name)).into_iter().any(is_in)
+            || is_memory()
+            || context.env.path("CLAUDE_CODE_TMPDIR").is_some_and(is_in)
+            || configured_folders(context, config).any(is_in)
+    }
 }
 
 pub fn is_automatic(prompt: &str) -> bool {
@@ -69,19 +100,6 @@ fn new_worktree(cwd: &Path, payload: &Payload) -> Action {
     };
     let folder = git.repository().join(WORKTREES).join(input.name.as_deref().unwrap_or("new"));
     Action::File { readings: vec![folder], operation: Operation::Write(Change::Metadata) }
-}
-
-pub fn is_own_file(context: &CallContext, config: &Path, path: &Path) -> bool {
-    let is_in = |dir: PathBuf| is_in_narrow_folder(context, path, &dir);
-    // In a worktree the project's name is the main checkout's, so any project's memory passes.
-    let is_memory = || {
-        let inside = path.strip_prefix(context.resolve(&config.join("projects")));
-        inside.is_ok_and(|inside| inside.iter().nth(1).is_some_and(|name| name == "memory"))
-    };
-    ["plans", "agent-memory"].map(|name| config.join(name)).into_iter().any(is_in)
-        || is_memory()
-        || context.env.path("CLAUDE_CODE_TMPDIR").is_some_and(is_in)
-        || configured_folders(context, config).any(is_in)
 }
 
 fn configured_folders(context: &CallContext, config: &Path) -> impl Iterator<Item = PathBuf> {

@@ -3,59 +3,107 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+use syntaur_core::hosts::Host;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::paths;
 
 use super::inputs::{FileInput, ShellInput};
 use super::payload::Payload;
+use super::{Call, Event, Protocol, Reply, folder, is_in_narrow_folder};
 use crate::effects::Action;
 use crate::effects::patch::Dialect;
+use crate::hosts::CallContext;
 
-/// Claude Code's name for the event.
-pub fn event_name<'p>(payload: &'p Payload) -> &'p str {
-    match &*payload.hook_event_name {
-        "preToolUse" | "beforeShellExecution" => "PreToolUse",
-        "postToolUse" => "PostToolUse",
-        "postToolUseFailure" => "PostToolUseFailure",
-        "sessionStart" => "SessionStart",
-        "sessionEnd" => "SessionEnd",
-        "beforeSubmitPrompt" => "UserPromptSubmit",
-        "stop" => "Stop",
-        other => other,
+pub struct Cursor;
+
+impl Protocol for Cursor {
+    fn event_name<'p>(&self, payload: &'p Payload) -> &'p str {
+        match &*payload.hook_event_name {
+            "preToolUse" | "beforeShellExecution" => "PreToolUse",
+            "postToolUse" => "PostToolUse",
+            "postToolUseFailure" => "PostToolUseFailure",
+            "sessionStart" => "SessionStart",
+            "sessionEnd" => "SessionEnd",
+            "beforeSubmitPrompt" => "UserPromptSubmit",
+            "stop" => "Stop",
+            other => other,
+        }
+    }
+
+    fn start_dir(&self, env: &Env, payload: &Payload) -> Option<PathBuf> {
+        let first_root = payload.workspace_roots.iter().flatten().next();
+        folder(env, first_root).or_else(|| env.path("CURSOR_PROJECT_DIR"))
+    }
+
+    fn cwd(&self, env: &Env, payload: &Payload) -> Option<PathBuf> {
+        folder(env, payload.cwd.as_ref()).or_else(|| self.start_dir(env, payload))
+    }
+
+    fn action(
+        &self,
+        env: &Env,
+        cwd: &mut PathBuf,
+        tool: &str,
+        payload: &Payload,
+    ) -> Result<Action, String> {
+        let absolute = |path: &Path| cwd.join(paths::expand_home(path, &env.home));
+        if let Some(command) = &payload.command {
+            return Ok(Action::Shell(command.to_string()));
+        }
+        let file = payload.input::<FileInput>();
+        match tool {
+            "Write" | "Edit" | "StrReplace" | "MultiEdit" => file?.write(absolute),
+            "Delete" => file?.remove(absolute),
+            "ApplyPatch" => {
+                let input = payload.input::<serde_json::Value>()?;
+                let mut texts = input
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|fields| fields.values())
+                    .chain([&input]);
+                match texts
+                    .find_map(|text| text.as_str().filter(|text| text.contains("*** Begin Patch")))
+                {
+                    Some(patch) => Ok(Action::Patch(patch.to_owned(), Dialect::Codex)),
+                    None => file?.write(absolute),
+                }
+            }
+            "" if file.as_ref().is_ok_and(FileInput::has_text) => file?.write(absolute),
+            "Shell" | "Bash" => payload.input::<ShellInput>()?.run_in(cwd),
+            "" => Ok(payload
+                .input()
+                .and_then(|input: ShellInput| input.run_in(cwd))
+                .unwrap_or(Action::Nothing)),
+            _ => Ok(Action::Nothing),
+        }
+    }
+
+    fn is_own_file(&self, context: &CallContext, path: &Path) -> bool {
+        is_in_narrow_folder(context, path, &Host::Cursor.config_dir(context.env).join("plans"))
+    }
+
+    fn passes_text_before_a_call(&self) -> bool {
+        false
+    }
+
+    /// Cursor may take empty output for a failure, so there always is some.
+    fn render(&self, call: &Call, decision: Option<&str>, reply: &Reply) -> Option<String> {
+        let output = match (&call.event, decision) {
+            (Event::Prompt, _) => json!({"continue": true}),
+            _ if reply.text.is_empty() => json!({}),
+            (_, Some(decision)) => decided(decision, &reply.text),
+            (Event::BeforeTool(_), None) => json!({"agent_message": reply.text}),
+            (_, None) => json!({"additional_context": reply.text}),
+        };
+        Some(output.to_string())
+    }
+
+    fn render_denial(&self, reason: &str) -> String {
+        decided("deny", reason).to_string()
     }
 }
 
-pub fn action(
-    env: &Env,
-    cwd: &mut PathBuf,
-    tool: &str,
-    payload: &Payload,
-) -> Result<Action, String> {
-    let absolute = |path: &Path| cwd.join(paths::expand_home(path, &env.home));
-    if let Some(command) = &payload.command {
-        return Ok(Action::Shell(command.to_string()));
-    }
-    let file = payload.input::<FileInput>();
-    match tool {
-        "Write" | "Edit" | "StrReplace" | "MultiEdit" => file?.write(absolute),
-        "Delete" => file?.remove(absolute),
-        "ApplyPatch" => {
-            let input = payload.input::<serde_json::Value>()?;
-            let mut texts =
-                input.as_object().into_iter().flat_map(|fields| fields.values()).chain([&input]);
-            match texts
-                .find_map(|text| text.as_str().filter(|text| text.contains("*** Begin Patch")))
-            {
-                Some(patch) => Ok(Action::Patch(patch.to_owned(), Dialect::Codex)),
-                None => file?.write(absolute),
-            }
-        }
-        "" if file.as_ref().is_ok_and(FileInput::has_text) => file?.write(absolute),
-        "Shell" | "Bash" => payload.input::<ShellInput>()?.run_in(cwd),
-        "" => Ok(payload
-            .input()
-            .and_then(|input: ShellInput| input.run_in(cwd))
-            .unwrap_or(Action::Nothing)),
-        _ => Ok(Action::Nothing),
-    }
+fn decided(decision: &str, reason: &str) -> serde_json::Value {
+    json!({"permission": decision, "user_message": reason, "agent_message": reason})
 }

@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 pub use claude::WORKTREES as CLAUDE_WORKTREES;
-pub use reply::{Reply, render, render_denial};
+pub use reply::Reply;
 use syntaur_core::hosts::Host;
+use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops::claims::Start;
 use syntaur_core::store::sessions::journal;
 use syntaur_core::sys::env::Env;
@@ -63,13 +64,69 @@ fn filled(text: Option<&Text>) -> Option<&str> {
     text.map(|text| &**text).filter(|text| !text.is_empty())
 }
 
+/// What the hook has to know of one host. The defaults are the ways of Claude Code, which the others
+/// have copied in most things.
+trait Protocol {
+    /// Translates the event's name into Claude Code's.
+    fn event_name<'p>(&self, payload: &'p Payload) -> &'p str {
+        &payload.hook_event_name
+    }
+
+    /// Finds the folder in which the session was started.
+    fn start_dir(&self, env: &Env, payload: &Payload) -> Option<PathBuf>;
+
+    /// Finds the folder in which the call runs.
+    fn cwd(&self, env: &Env, payload: &Payload) -> Option<PathBuf> {
+        folder(env, payload.cwd.as_ref())
+    }
+
+    /// Reads a tool's input. A shell tool that has a working directory of its own changes `cwd`.
+    fn action(
+        &self,
+        env: &Env,
+        cwd: &mut PathBuf,
+        tool: &str,
+        payload: &Payload,
+    ) -> Result<Action, String>;
+
+    /// Whether `path` is one of the plan or memory files that the host has its agent write.
+    fn is_own_file(&self, context: &CallContext, path: &Path) -> bool;
+
+    /// Whether text in the reply to a call that is about to run is sure to reach the model.
+    fn passes_text_before_a_call(&self) -> bool {
+        true
+    }
+
+    /// `decision` is `ask` or `deny`, if there is one. `None` means that nothing is printed.
+    fn render(&self, call: &Call, decision: Option<&str>, reply: &Reply) -> Option<String> {
+        reply::in_usual_form(call, decision, reply)
+    }
+
+    /// Denies a call whose payload could not be read.
+    fn render_denial(&self, reason: &str) -> String {
+        reply::usual_denial(reason)
+    }
+}
+
+fn protocol(host: Host) -> &'static dyn Protocol {
+    match host {
+        Host::Claude => &claude::Claude,
+        Host::Codex => &codex::Codex,
+        Host::Cursor => &cursor::Cursor,
+        Host::OpenCode => &opencode::OpenCode,
+    }
+}
+
+fn folder(env: &Env, text: Option<&Text>) -> Option<PathBuf> {
+    filled(text).map(|dir| env.cwd.join(dir))
+}
+
 pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
     let text = bytes.to_str_lossy();
     let payload = Payload::parse(&text)?;
     // Cursor runs Claude Code's plugins too, with payloads of its own.
     let host = if payload.cursor_version.is_some() { Host::Cursor } else { host };
-    let name =
-        if host == Host::Cursor { cursor::event_name(&payload) } else { &payload.hook_event_name };
+    let name = protocol(host).event_name(&payload);
     let mut origin = origin(host, env, &payload);
     let event = match name {
         "PreToolUse" => Event::BeforeTool(tool(env, &mut origin, &payload, false)?),
@@ -101,32 +158,20 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
 }
 
 fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
-    let dir = |text: Option<&Text>| filled(text).map(|dir| env.cwd.join(dir));
-    let start_dir = match host {
-        Host::Claude => env.path("CLAUDE_PROJECT_DIR"),
-        // `cwd` follows a call's `workdir`, but the hook itself runs where the session does.
-        Host::Codex => dir(payload.workspace_cwd.as_ref()).or_else(|| Some(env.cwd.clone())),
-        Host::Cursor => dir(payload.workspace_roots.iter().flatten().next())
-            .or_else(|| env.path("CURSOR_PROJECT_DIR")),
-        Host::OpenCode => dir(payload.cwd.as_ref()),
-    };
     let session_id =
         filled(payload.conversation_id.as_ref()).or(filled(payload.session_id.as_ref()));
-    let cwd = dir(payload.cwd.as_ref()).or(start_dir.clone().filter(|_| host == Host::Cursor));
+    let cwd = protocol(host).cwd(env, payload);
+    let transcript = payload.agent_transcript_path.as_ref().or(payload.transcript_path.as_ref());
     Origin {
         session_id: session_id.map(str::to_owned),
-        start_dir,
+        start_dir: protocol(host).start_dir(env, payload),
         scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
-        transcript: dir(payload
-            .agent_transcript_path
-            .as_ref()
-            .or(payload.transcript_path.as_ref())),
+        transcript: folder(env, transcript),
         subagent: payload.agent_id.as_deref().map(str::to_owned),
         ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
     }
 }
 
-/// A shell tool's own working directory becomes the call's.
 fn tool(
     env: &Env,
     origin: &mut Origin,
@@ -134,12 +179,7 @@ fn tool(
     has_failed: bool,
 ) -> Result<Tool, String> {
     let name = payload.tool_name.as_deref().unwrap_or_default();
-    let action = match origin.host {
-        Host::Claude => claude::action(env, &origin.cwd, name, payload),
-        Host::Codex => codex::action(name, payload),
-        Host::Cursor => cursor::action(env, &mut origin.cwd, name, payload),
-        Host::OpenCode => opencode::action(&mut origin.cwd, name, payload),
-    };
+    let action = protocol(origin.host).action(env, &mut origin.cwd, name, payload);
     Ok(Tool {
         name: name.to_owned(),
         id: filled(payload.tool_use_id.as_ref()).map(str::to_owned),
@@ -155,18 +195,30 @@ fn tool(
 /// Whether `path` is one of the plan, memory or scratch files that the host has its agent write.
 pub fn is_own_file(context: &CallContext, path: &Path) -> bool {
     let origin = context.origin;
-    let config = origin.host.config_dir(context.env);
-    let is_in = |dir: &Path| is_in_narrow_folder(context, path, dir);
-    origin.scratch_dir.as_deref().is_some_and(is_in)
-        || match origin.host {
-            Host::Claude => claude::is_own_file(context, &config, path),
-            Host::Codex => is_in(&config.join("memories")),
-            Host::Cursor => is_in(&config.join("plans")),
-            Host::OpenCode => is_in(&context.env.home.join(".local/share/opencode/plans")),
-        }
+    origin.scratch_dir.as_deref().is_some_and(|dir| is_in_narrow_folder(context, path, dir))
+        || protocol(origin.host).is_own_file(context, path)
 }
 
-/// For folders that come from settings or variables: one that holds the home would open everything.
+pub fn passes_text_before_a_call(host: Host) -> bool {
+    protocol(host).passes_text_before_a_call()
+}
+
+/// `format` is the host that the hook was installed for.
+pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
+    let decision = match reply.verdict {
+        Verdict::Pass | Verdict::Warn => None,
+        Verdict::Ask if call.origin.host.profile().can_ask => Some("ask"),
+        Verdict::Ask | Verdict::Deny => Some("deny"),
+    };
+    protocol(format).render(call, decision, reply)
+}
+
+pub fn render_denial(format: Host, reason: &str) -> String {
+    protocol(format).render_denial(reason)
+}
+
+/// A folder that comes from a setting or a variable does not count if it holds the home, since that
+/// would open everything.
 pub fn is_in_narrow_folder(context: &CallContext, path: &Path, dir: &Path) -> bool {
     let resolved = dir.is_absolute().then(|| context.resolve(dir));
     resolved.is_some_and(|dir| {

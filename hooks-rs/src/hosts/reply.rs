@@ -2,7 +2,6 @@
 //! key, and an `allow` would skip the user's own permission prompt.
 
 use serde_json::{Map, Value, json};
-use syntaur_core::hosts::Host;
 use syntaur_core::model::verdict::Verdict;
 
 use super::{Call, Event};
@@ -34,19 +33,10 @@ fn add_line(text: &mut String, line: &str) {
     text.push_str(line);
 }
 
-/// `format` is the host that the hook was installed for.
-pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
-    let decision = match reply.verdict {
-        Verdict::Pass | Verdict::Warn => None,
-        Verdict::Ask if call.origin.host.profile().can_ask => Some("ask"),
-        Verdict::Ask | Verdict::Deny => Some("deny"),
-    };
-    if format == Host::Cursor {
-        return Some(for_cursor(&call.event, decision, reply).to_string());
-    }
+pub(super) fn in_usual_form(call: &Call, decision: Option<&str>, reply: &Reply) -> Option<String> {
     if matches!(call.event, Event::BeforeCompaction) {
-        // Plain text goes to the summariser. Codex has no such channel, and rejects it.
-        return Some(reply.text.clone()).filter(|text| !text.is_empty() && format != Host::Codex);
+        // Plain text goes to the summariser.
+        return Some(reply.text.clone()).filter(|text| !text.is_empty());
     }
     let mut output = Map::new();
     if !reply.text.is_empty() {
@@ -63,29 +53,10 @@ pub fn render(format: Host, call: &Call, reply: &Reply) -> Option<String> {
     (!output.is_empty()).then(|| Value::Object(output).to_string())
 }
 
-/// Denies a call whose payload could not be read.
-pub fn render_denial(format: Host, reason: &str) -> String {
-    match format {
-        Host::Cursor => decided_for_cursor("deny", reason).to_string(),
-        _ => json!({"hookSpecificOutput": decided("deny", reason)}).to_string(),
-    }
+pub(super) fn usual_denial(reason: &str) -> String {
+    json!({"hookSpecificOutput": decided("deny", reason)}).to_string()
 }
 
 fn decided(decision: &str, reason: &str) -> Value {
     json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
-}
-
-fn decided_for_cursor(decision: &str, reason: &str) -> Value {
-    json!({"permission": decision, "user_message": reason, "agent_message": reason})
-}
-
-/// It may take empty output for a failure.
-fn for_cursor(event: &Event, decision: Option<&str>, reply: &Reply) -> Value {
-    match (event, decision) {
-        (Event::Prompt, _) => json!({"continue": true}),
-        _ if reply.text.is_empty() => json!({}),
-        (_, Some(decision)) => decided_for_cursor(decision, &reply.text),
-        (Event::BeforeTool(_), None) => json!({"agent_message": reply.text}),
-        (_, None) => json!({"additional_context": reply.text}),
-    }
 }

@@ -61,14 +61,18 @@ impl Disk {
     /// Where absolute `path` leads, if it is known and the budget allows finding out.
     pub fn resolve(&self, path: &str) -> Option<PathBuf> {
         (holes::is_known(path) && self.affords(path))
-            .then(|| self.resolver.resolve(Path::new(path)))
+            .then(|| self.resolver.resolve(Path::new(path)).into())
     }
 
     /// [`Self::resolve`], but a link at the end is the thing meant unless a slash follows it.
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
         let resolved = self.resolve(path)?;
         let is_through = path.ends_with('/') || path.ends_with("/.");
-        Some(if is_through { resolved } else { self.resolver.resolve_entry(Path::new(path)) })
+        Some(if is_through {
+            resolved
+        } else {
+            self.resolver.resolve_entry(Path::new(path)).into()
+        })
     }
 
     pub fn affords(&self, path: &str) -> bool {

@@ -49,7 +49,7 @@ impl Shell<'_> {
             _ => disk.resolver.resolve_entry(&named),
         };
         if extent == Extent::Prefix && is_through {
-            resolved.push("");
+            resolved = resolved.below("");
         }
         // Bash opens a socket for the last two.
         if paths::is_stream(&resolved)
@@ -57,7 +57,7 @@ impl Shell<'_> {
         {
             return None;
         }
-        let is_exact = holes::is_known(&absolute).then(|| resolved.clone());
+        let is_exact = holes::is_known(&absolute).then(|| resolved.to_path_buf());
         self.effects.push(Effect { operation, extent, path: resolved, named });
         is_exact
     }

@@ -50,7 +50,8 @@ impl Tree {
             let in_home = || Ok(Path::new("..").join(effect.path.strip_prefix(&self.env.home)?));
             let path =
                 effect.path.strip_prefix(&self.env.cwd).map(PathBuf::from).or_else(|_| in_home());
-            let path = path.unwrap_or_else(|_: std::path::StripPrefixError| effect.path.clone());
+            let path =
+                path.unwrap_or_else(|_: std::path::StripPrefixError| effect.path.to_path_buf());
             let verb = if effect.operation == Operation::Remove { "remove" } else { "write" };
             match effect.extent {
                 Extent::Entry => format!("{verb} {}", path.display()),

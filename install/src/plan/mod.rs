@@ -70,7 +70,7 @@ impl Plan {
 
     fn draft(&mut self, file: &Path) -> Result<&mut Draft> {
         use std::collections::btree_map::Entry;
-        Ok(match self.files.entry(Resolver::default().resolve_entry(file)) {
+        Ok(match self.files.entry(Resolver::default().resolve_entry(file).into()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
                 let original = files::read(file).optional()?;
@@ -97,7 +97,7 @@ impl Plan {
         meanwhile: Option<String>,
         last: Option<String>,
     ) -> Result<()> {
-        self.ledgers.insert(Resolver::default().resolve_entry(file), meanwhile);
+        self.ledgers.insert(Resolver::default().resolve_entry(file).into(), meanwhile);
         self.set_text(file, last)
     }
 

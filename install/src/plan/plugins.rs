@@ -69,7 +69,7 @@ impl Plan {
 
     /// Takes this host's plugin out of `dir`, if an installer put it there or it is only a link.
     pub fn remove_plugin(&mut self, dir: &Path) {
-        let entry = Resolver::default().resolve_entry(dir);
+        let entry = Resolver::default().resolve_entry(dir).into();
         self.seen_folders.push(dir.to_owned());
         if self.needs(dir) || self.retired.contains(&entry) {
             return;

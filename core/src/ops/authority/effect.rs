@@ -1,9 +1,8 @@
 //! What a command would do, in the terms that decide who may do it.
 
-use std::path::PathBuf;
-
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::model::status::Status;
+use crate::sys::paths::ResolvedPath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -29,11 +28,11 @@ pub enum Effect {
     /// Ends the claim on the assignment, or with `None` lifts a boundary that has outlived its claim.
     Release(Option<AssignmentDir>),
     /// Adds these paths to the boundary of the claim.
-    Widen(AssignmentDir, Vec<PathBuf>),
-    /// Writes at this resolved path, or has a later session do so.
-    Reach(PathBuf),
+    Widen(AssignmentDir, Vec<ResolvedPath>),
+    /// Writes at this path, or has a later session do so.
+    Reach(ResolvedPath),
     /// Changes something in this folder of missions, which the command named.
-    UseMissions(PathBuf),
+    UseMissions(ResolvedPath),
     /// Overrides a rule of the protocol.
     Force,
     /// Changes what all agents share. The text says what, as the rest of "this ...".
@@ -45,9 +44,9 @@ pub enum Effect {
 /// Where a claim puts its boundary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
-    Folder(PathBuf),
+    Folder(ResolvedPath),
     /// A worktree that is yet to be made, of the repository around this folder.
-    NewWorktree(PathBuf),
+    NewWorktree(ResolvedPath),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The one decision: whether an agent may have an effect unasked.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::reviews::has_been_in_review;
 use super::{Destination, Effect, Objection, Privilege, reach};
@@ -14,7 +14,7 @@ use crate::store::sessions::{Actor, Liveness};
 use crate::store::state::StateDir;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::env::Env;
-use crate::sys::paths::{self, Resolver};
+use crate::sys::paths::{self, ResolvedPath, Resolver};
 
 /// An actor, with the boundary that they are under.
 pub struct Authority<'a> {
@@ -195,7 +195,7 @@ impl<'a> Authority<'a> {
         self.to_widening(&self.claim_on(work).filter(|_| !self.holds(work))?.allowed)
     }
 
-    fn to_widening(&self, paths: &[PathBuf]) -> Option<Objection> {
+    fn to_widening(&self, paths: &[ResolvedPath]) -> Option<Objection> {
         let names = paths.iter().map(|path| path.display().to_string());
         let names = names.reduce(|first, next| format!("{first}, {next}"))?;
         self.if_bounded("allow", format!("this lets the agent write in {names}"))

@@ -10,8 +10,9 @@ use crate::store::Store;
 use crate::store::claims::Claim;
 use crate::sys::files::Batch;
 use crate::sys::paths;
+use crate::sys::paths::ResolvedPath;
 
-pub fn allowed(store: &Store, dir: &AssignmentDir) -> Result<Vec<PathBuf>> {
+pub fn allowed(store: &Store, dir: &AssignmentDir) -> Result<Vec<ResolvedPath>> {
     Ok(recorded(store, dir)?.allowed)
 }
 
@@ -20,7 +21,7 @@ pub fn effect_of_allowing(dir: &AssignmentDir, paths: &[PathBuf]) -> Effect {
 }
 
 /// `paths` are absolute. Returns all that the claim now allows.
-pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<ResolvedPath>> {
     authority::require(store, &[effect_of_allowing(dir, paths)])?;
     change(store, dir, |allowed| {
         for path in paths.iter().map(|path| paths::resolve(path)) {
@@ -42,11 +43,15 @@ pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Ve
     })
 }
 
-pub fn disallow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn disallow(
+    store: &Store,
+    dir: &AssignmentDir,
+    paths: &[PathBuf],
+) -> Result<Vec<ResolvedPath>> {
     authority::require(store, &[Effect::Record(dir.clone())])?;
     change(store, dir, |allowed| {
         for path in paths {
-            let readings = [path_clean::clean(path), paths::resolve(path)];
+            let readings = [ResolvedPath::vouched(path_clean::clean(path)), paths::resolve(path)];
             let at =
                 allowed.iter().position(|known| readings.contains(known)).ok_or_else(|| {
                     let message =
@@ -71,8 +76,8 @@ fn recorded(store: &Store, dir: &AssignmentDir) -> Result<Claim> {
 fn change(
     store: &Store,
     dir: &AssignmentDir,
-    edit: impl FnOnce(&mut Vec<PathBuf>) -> Result<()>,
-) -> Result<Vec<PathBuf>> {
+    edit: impl FnOnce(&mut Vec<ResolvedPath>) -> Result<()>,
+) -> Result<Vec<ResolvedPath>> {
     let _claims = store.state.lock_claims(store.lock_wait)?;
     let mut claim = recorded(store, dir)?;
     edit(&mut claim.allowed)?;

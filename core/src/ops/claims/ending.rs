@@ -7,14 +7,13 @@ use crate::error::{Error, IoContext, Optional, Result};
 use crate::model::assignment::Workspace;
 use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
-use crate::model::status::Status;
 use crate::ops::authority;
 use crate::ops::authority::{Authority, Effect};
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::{AssignmentFile, Store, recorded_path};
 use crate::sys::files::{self, Batch};
-use crate::sys::paths::Resolver;
+use crate::sys::paths::{ResolvedPath, Resolver};
 
 /// Drops the claim and clears the assignee. The status stays as it is.
 pub fn release(store: &Store, dir: &AssignmentDir) -> Result<()> {
@@ -57,12 +56,10 @@ fn renamed(store: &Store, claim: &Claim) -> Option<AssignmentDir> {
 /// Ends the claim on work that a direct edit has finished. The caller holds the mission's lock.
 pub(crate) fn end_if_finished(store: &Store, dir: &AssignmentDir) -> Result<()> {
     let Some(work) = AssignmentFile::read(dir).ok().map(|file| file.before) else { return Ok(()) };
-    let closing = match work.status {
-        Status::Completed => Closing::Completed,
-        Status::Failed => Closing::Stopped,
-        _ => return Ok(()),
-    };
-    end(store, dir, &work.workspace, closing, Batch::default())
+    if !work.status.is_finished() {
+        return Ok(());
+    }
+    end(store, dir, &work.workspace, Closing::for_work_that_is(&work.status), Batch::default())
 }
 
 /// Commits `change`, and with it ends any claim on the assignment: its record, its context and
@@ -102,7 +99,7 @@ pub(crate) fn end(
     Ok(())
 }
 
-fn search_path(store: &Store) -> Vec<PathBuf> {
+fn search_path(store: &Store) -> Vec<ResolvedPath> {
     let locator = Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
     locator.search_path(&[&store.env.cwd]).collect()
 }
@@ -177,7 +174,7 @@ pub(crate) fn stage_lingering(store: &Store, dir: &AssignmentDir, batch: &mut Ba
 fn remove_damaged_context(store: &Store) -> Result<Option<PathBuf>> {
     let env = &store.env;
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
-    let nearest = |folder: PathBuf| Some((locator.in_folder(&folder, None)?, folder));
+    let nearest = |folder: ResolvedPath| Some((locator.in_folder(&folder, None)?, folder));
     let Some((binding, folder)) = locator.search_path(&[&env.cwd]).find_map(nearest) else {
         return Ok(None);
     };

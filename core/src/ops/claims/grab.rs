@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::error::{Advice, Error, Result};
@@ -21,6 +21,7 @@ use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::state::FORMAT_VERSION;
 use crate::store::{AssignmentFile, Store, dependencies};
 use crate::sys::files::{self, Batch, Lock, LockWait};
+use crate::sys::paths::ResolvedPath;
 use crate::sys::platform::Process;
 use crate::sys::time::{self, Timestamp};
 
@@ -116,7 +117,11 @@ pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result
 }
 
 /// The workspace that a [`grab`] without a new worktree would take, or its refusal. It only reads.
-pub fn check_grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<PathBuf> {
+pub fn check_grab(
+    store: &Store,
+    dir: &AssignmentDir,
+    request: &GrabRequest,
+) -> Result<ResolvedPath> {
     let work = AssignmentFile::read(dir)?.before;
     admit(store, &work, &Hold::of(store, &work), request)?;
     workspace::choose(store, &work, request.workspace)
@@ -255,7 +260,7 @@ fn record_workspace(
     request: &GrabRequest,
     worktree: Option<&Worktree>,
     chosen: Option<String>,
-) -> Result<PathBuf> {
+) -> Result<ResolvedPath> {
     let (env, work) = (&store.env, &file.before);
     let requested = worktree.map(|made| made.path.as_path()).or(request.workspace);
     let folder = workspace::choose(store, work, requested)?;
@@ -278,7 +283,7 @@ fn commit(
     store: &Store,
     mut file: AssignmentFile,
     hold: &Hold,
-    folder: PathBuf,
+    folder: ResolvedPath,
     request: &GrabRequest,
 ) -> Result<Grabbed> {
     let (env, state) = (&store.env, &store.state);

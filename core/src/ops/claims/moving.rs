@@ -6,10 +6,12 @@ use crate::error::Result;
 use crate::store::Store;
 use crate::store::claims::{Claim, context, record};
 use crate::sys::files::{self, Batch};
+use crate::sys::paths::ResolvedPath;
 
 /// Rewrites each claim, live or ended, whose workspace `moved` gives a new place for.
 pub(crate) fn follow_move(store: &Store, moved: &dyn Fn(&Path) -> Option<PathBuf>) -> Result<()> {
     let (env, state) = (&store.env, &store.state);
+    let moved = |path: &Path| moved(path).map(ResolvedPath::vouched);
     let follow = |claim: Claim| {
         let workspace = moved(&claim.workspace)?;
         let allowed =

@@ -12,13 +12,14 @@ use crate::store::{Store, recorded_path};
 use crate::sys::env::Env;
 use crate::sys::git::{self, Checkout};
 use crate::sys::paths;
+use crate::sys::paths::ResolvedPath;
 
 /// `requested`, else the recorded worktree, else the git top level, else the current directory.
 pub(super) fn choose(
     store: &Store,
     assignment: &Assignment,
     requested: Option<&Path>,
-) -> Result<PathBuf> {
+) -> Result<ResolvedPath> {
     let env = &store.env;
     let hint = "choose a project's folder with --workspace DIR";
     let dir = match (requested, recorded_path(env, assignment.workspace.worktree_path.as_deref())) {
@@ -62,7 +63,7 @@ impl Resumption {
         match (worktree, repository.filter(|dir| dir.is_dir())) {
             (Some(worktree), _) if worktree.is_dir() => Self::AsRecorded,
             (Some(_), Some(repository)) if git::holds_git(&repository) => Self::InNewWorktree,
-            (_, Some(repository)) => Self::In(repository),
+            (_, Some(repository)) => Self::In(repository.into()),
             (Some(_), None) => Self::In(".".into()),
             (None, None) => Self::AsRecorded,
         }
@@ -83,7 +84,7 @@ pub(super) fn for_worktree(
     store: &Store,
     work: &Assignment,
     requested: Option<&Path>,
-) -> Result<PathBuf> {
+) -> Result<ResolvedPath> {
     let env = &store.env;
     let recorded = |path: &Option<String>| recorded_path(env, path.as_deref());
     let was_removed = recorded(&work.workspace.worktree_path).is_some_and(|path| !path.exists());
@@ -123,15 +124,15 @@ pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> 
 }
 
 /// The project that the current directory is in.
-fn project(store: &Store) -> PathBuf {
+fn project(store: &Store) -> ResolvedPath {
     let env = &store.env;
     // A home that is kept in git is not the project of every folder in it.
     let top = Checkout::containing(&env.cwd).filter(|git| forbidden(store, &git.top).is_none());
-    top.map_or_else(|| env.cwd.clone(), |checkout| checkout.top)
+    paths::resolve(top.as_ref().map_or(&env.cwd, |checkout| &checkout.top))
 }
 
 /// The current project, unless the assignment belongs to another.
-fn here(store: &Store, work: &Assignment) -> Result<PathBuf> {
+fn here(store: &Store, work: &Assignment) -> Result<ResolvedPath> {
     let env = &store.env;
     let dir = project(store);
     require_same(env, work, work.workspace.repository.as_deref(), &dir).map(|()| dir)

@@ -11,6 +11,7 @@ use crate::store::claims::context;
 use crate::store::{Store, recorded_path};
 use crate::sys::files;
 use crate::sys::git::{Checkout, Git, Repository};
+use crate::sys::paths::ResolvedPath;
 
 /// A worktree that is ready to be claimed. The caller either keeps it or takes it back.
 pub(crate) struct Worktree {
@@ -49,7 +50,7 @@ fn is_worktree(path: &Path) -> bool {
 }
 
 /// Gives the worktree that the assignment has on record, if it is still there.
-pub(crate) fn recorded(store: &Store, work: &Assignment) -> Option<PathBuf> {
+pub(crate) fn recorded(store: &Store, work: &Assignment) -> Option<ResolvedPath> {
     recorded_path(&store.env, work.workspace.worktree_path.as_deref()).filter(|it| is_worktree(it))
 }
 
@@ -60,10 +61,10 @@ pub(crate) fn prepare(
     work: &Assignment,
     branch: Option<&str>,
     may_reuse: bool,
-    project: impl FnOnce() -> Result<PathBuf>,
+    project: impl FnOnce() -> Result<ResolvedPath>,
 ) -> Result<Worktree> {
     if let Some(path) = recorded(store, work).filter(|_| may_reuse) {
-        return Ok(Worktree::existing(path));
+        return Ok(Worktree::existing(path.into()));
     }
     let project = project()?;
     let checkout = Checkout::containing(&project).ok_or_else(|| {

@@ -285,7 +285,9 @@ pub(crate) fn settle_recorded(store: &Store, work: &Assignment) -> Result<()> {
     let repository = recorded.as_deref().and_then(repository_of_worktree).and_then(Repository::at);
     let Some(repository) = repository else { return Ok(()) };
     match settle(store, &repository, Some(&work.dir))? {
-        Some(Interrupted::Made(pending)) if Some(pending.path()) == recorded => pending.close(),
+        Some(Interrupted::Made(pending)) if recorded.is_some_and(|path| path == pending.path()) => {
+            pending.close()
+        }
         _ => Ok(()),
     }
 }

@@ -135,7 +135,7 @@ pub fn finish_interrupted(store: &Store, missions: &[Mission]) {
 pub fn stranded(env: &Env, work: &Assignment) -> Option<PathBuf> {
     let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
     let is_stranded = work.status.is_finished() && !repository_of_worktree(&path)?.exists();
-    is_stranded.then_some(path)
+    is_stranded.then(|| path.into())
 }
 
 impl Worktree {

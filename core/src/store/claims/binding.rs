@@ -1,6 +1,6 @@
 //! Which claims bind a call: those that its session holds, or else the one of its directory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::format::names::shell_path;
 use crate::model::layout::AssignmentDir;
@@ -9,12 +9,12 @@ use crate::store::sessions::Session;
 use crate::store::state::StateDir;
 use crate::sys::env::Env;
 use crate::sys::git;
-use crate::sys::paths::Resolver;
+use crate::sys::paths::{ResolvedPath, Resolver};
 
 /// One claim, as it applies to one session.
 #[derive(Clone, Debug)]
 pub struct Binding {
-    pub workspace: PathBuf,
+    pub workspace: ResolvedPath,
     /// Or what is wrong with the claim. Then the workspace stays open and the store is closed.
     pub assignment: Result<AssignmentDir, String>,
     /// `None` for a context that has no record.
@@ -27,8 +27,8 @@ pub struct Binding {
 }
 
 impl Binding {
-    fn damaged(folder: &Path, why: String) -> Self {
-        let workspace = folder.to_owned();
+    fn damaged(folder: &ResolvedPath, why: String) -> Self {
+        let workspace = folder.clone();
         Self {
             workspace,
             assignment: Err(why),
@@ -40,7 +40,7 @@ impl Binding {
     }
 
     /// What is left to a session whose claim was taken from it.
-    pub(crate) fn displaced(claim: &Claim, workspace: &Path) -> Self {
+    pub(crate) fn displaced(claim: &Claim, workspace: &ResolvedPath) -> Self {
         let (name, place) = (&claim.assignment, claim.workspace.display());
         let why = format!("{name} was taken over by {} in {place}", claim.holder());
         let remedy = "Stop work on it and tell the user. `syntaur grab --next` takes other work, \
@@ -49,7 +49,7 @@ impl Binding {
     }
 
     /// A context whose claim names another folder: this one is a copy, or the other was renamed.
-    fn misplaced(claim: &Claim, folder: &Path, standing: Standing) -> Self {
+    fn misplaced(claim: &Claim, folder: &ResolvedPath, standing: Standing) -> Self {
         let (name, place) = (&claim.assignment, claim.workspace.display());
         let (why, remedy) = if claim.workspace.exists() {
             (
@@ -155,31 +155,31 @@ impl Locator<'_> {
     }
 
     /// Each of `dirs` and the folders above it, up to the first that holds `.git`.
-    pub fn search_path<'d>(&'d self, dirs: &'d [&Path]) -> impl Iterator<Item = PathBuf> + 'd {
+    pub fn search_path<'d>(&'d self, dirs: &'d [&Path]) -> impl Iterator<Item = ResolvedPath> + 'd {
         let distinct = dirs.iter().enumerate().filter(|(index, dir)| !dirs[..*index].contains(dir));
         distinct.flat_map(|(_, dir)| {
             std::iter::successors(Some(self.resolver.resolve(dir)), |folder| {
-                folder.parent().filter(|_| !git::holds_git(folder)).map(Path::to_owned)
+                folder.and_above().nth(1).filter(|_| !git::holds_git(folder))
             })
         })
     }
 
     /// The claim that the folder's context names, unless it has lapsed.
-    pub fn in_folder(&self, folder: &Path, session_id: Option<&str>) -> Option<Binding> {
+    pub fn in_folder(&self, folder: &ResolvedPath, session_id: Option<&str>) -> Option<Binding> {
         let mirror = match context::read(self.env, self.resolver, folder) {
             Ok(mirror) => mirror?,
             Err(error) => return Some(Binding::damaged(folder, error.to_string())),
         };
         let standing = Some(Standing::of(&mirror.assignment)).filter(|s| *s != Standing::Lapsed)?;
         Some(match self.state.claim(&mirror.assignment).ok().flatten() {
-            Some(claim) if claim.workspace == folder => {
+            Some(claim) if claim.workspace == *folder => {
                 let is_held = claim.is_held_by(session_id);
                 Binding::of_record(claim, standing, is_held)
             }
             Some(claim) => Binding::misplaced(&claim, folder, standing),
             None => Binding {
                 workspace: if standing == Standing::Gone {
-                    folder.to_owned()
+                    folder.clone()
                 } else {
                     mirror.workspace
                 },

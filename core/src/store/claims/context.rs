@@ -13,7 +13,7 @@ use crate::store::claims::{Claim, Standing};
 use crate::store::state::StateDir;
 use crate::sys::env::Env;
 use crate::sys::files::{self, Batch};
-use crate::sys::paths::{self, Resolver};
+use crate::sys::paths::{self, ResolvedPath, Resolver};
 use crate::sys::time;
 
 pub const FILE: &str = "context.json";
@@ -42,7 +42,7 @@ impl From<&Claim> for Context {
             assignment_slug: Some(assignment.slug.clone()),
             mission_dir: Some(assignment.mission.path()),
             assignment_dir: Some(assignment.path()),
-            workspace_root: Some(claim.workspace.clone()),
+            workspace_root: Some(claim.workspace.to_path_buf()),
             title: Some(claim.title.clone()),
             branch: claim.branch.clone(),
             grabbed_at: Some(time::whole_seconds(claim.grabbed_at).to_string()),
@@ -55,7 +55,7 @@ impl From<&Claim> for Context {
 #[derive(Clone, Debug)]
 pub struct Mirror {
     pub assignment: AssignmentDir,
-    pub workspace: PathBuf,
+    pub workspace: ResolvedPath,
     pub session_id: Option<String>,
 }
 
@@ -94,8 +94,9 @@ pub fn read(env: &Env, resolver: &Resolver, folder: &Path) -> Result<Option<Mirr
     let mut assignment = AssignmentDir::from_path(&dir).ok_or_else(|| {
         Error::malformed(&file, 1, "`assignmentDir` is not an assignment's folder")
     })?;
-    assignment.mission.parent = resolver.resolve(&assignment.mission.parent);
-    let workspace = absolute(&context.workspace_root).unwrap_or_else(|| folder.to_owned());
+    assignment.mission.parent = resolver.resolve(&assignment.mission.parent).into();
+    let workspace =
+        resolver.resolve(absolute(&context.workspace_root).as_deref().unwrap_or(folder));
     Ok(Some(Mirror { assignment, workspace, session_id: context.session_id }))
 }
 

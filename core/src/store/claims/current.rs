@@ -5,7 +5,7 @@ use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::store::Store;
 use crate::store::claims::{Binding, Locator, Standing};
 use crate::store::sessions::Session;
-use crate::sys::paths::Resolver;
+use crate::sys::paths::{ResolvedPath, Resolver};
 
 const NAME_IT: &str = "name it with --assignment SLUG, or claim one with `syntaur grab`";
 
@@ -31,7 +31,7 @@ fn candidates(store: &Store) -> Result<Vec<Binding>> {
     }
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
     let claims = store.state.claims();
-    let in_folder = |folder: std::path::PathBuf| {
+    let in_folder = |folder: ResolvedPath| {
         let recorded = claims.iter().filter(|claim| claim.workspace == folder);
         let recorded =
             recorded.map(|claim| Binding::of_record(claim.clone(), claim.standing(), false));

@@ -8,7 +8,7 @@ use crate::store::claims::{Claim, Standing};
 use crate::store::sessions::Session;
 use crate::sys::files;
 use crate::sys::files::Batch;
-use crate::sys::paths::Resolver;
+use crate::sys::paths::{ResolvedPath, Resolver};
 
 /// The entry that holds the last claim which the session itself ended.
 const LINGERING: &str = "lingering";
@@ -24,10 +24,10 @@ impl Session {
     }
 
     /// The claims that were taken from it and still stand, each with the workspace that it had.
-    pub(crate) fn losses(&self) -> Vec<(Claim, PathBuf)> {
+    pub(crate) fn losses(&self) -> Vec<(Claim, ResolvedPath)> {
         let loss = |key: String| {
             let claim = read(&self.state.claim_path(&key)).ok()??;
-            let workspace = PathBuf::from(files::read(&self.index().join(key)).ok()?);
+            let workspace = ResolvedPath::vouched(files::read(&self.index().join(key)).ok()?);
             let was_taken = claim.earlier_sessions.iter().any(|id| id == self.id());
             (was_taken && workspace.is_absolute() && claim.standing() != Standing::Lapsed)
                 .then_some((claim, workspace))

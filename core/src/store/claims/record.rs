@@ -12,7 +12,7 @@ use crate::store::sessions::Liveness;
 use crate::store::sessions::table::{Agent, Registration};
 use crate::store::state::{FORMAT_VERSION, StateDir};
 use crate::sys::files::{self, Batch, Lock, LockWait};
-use crate::sys::paths::Resolver;
+use crate::sys::paths::{ResolvedPath, Resolver};
 use crate::sys::platform::Process;
 use crate::sys::time::{self, SignedDuration, Timestamp};
 
@@ -26,7 +26,7 @@ pub struct Claim {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assignment_id: Option<String>,
     pub title: String,
-    pub workspace: PathBuf,
+    pub workspace: ResolvedPath,
     pub branch: Option<String>,
     pub agent: String,
     /// The holder; `None` while it is reserved for the next session in the workspace.
@@ -35,9 +35,9 @@ pub struct Claim {
     /// Sessions that held it before, oldest first.
     #[serde(default)]
     pub earlier_sessions: Vec<String>,
-    /// Resolved paths that the user added to the boundary with `syntaur allow`.
+    /// The paths that the user added to the boundary with `syntaur allow`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub allowed: Vec<PathBuf>,
+    pub allowed: Vec<ResolvedPath>,
     /// A reservation for an agent that `grab` itself started.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub launched: bool,
@@ -168,7 +168,8 @@ pub(crate) fn read_with(path: &Path, resolver: &Resolver) -> Result<Option<Claim
         }
         // Either folder may since have been moved, with a link left in its place.
         claim => Ok(claim.map(|mut claim| {
-            claim.assignment.mission.parent = resolver.resolve(&claim.assignment.mission.parent);
+            claim.assignment.mission.parent =
+                resolver.resolve(&claim.assignment.mission.parent).into();
             Claim { workspace: resolver.resolve(&claim.workspace), ..claim }
         })),
     }

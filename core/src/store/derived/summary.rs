@@ -91,7 +91,6 @@ fn checklist(mission: &Mission) -> String {
 }
 
 fn graph(mission: &Mission) -> String {
-    const COLOURS: [&str; 6] = ["#64748b", "#2563eb", "#b45309", "#7c3aed", "#15803d", "#b91c1c"];
     let node = |slug: &str, name: &dyn Fn(&str) -> String| {
         let status = mission.assignment(slug).map_or("missing", |work| work.status.id());
         let label =
@@ -114,10 +113,21 @@ fn graph(mission: &Mission) -> String {
     if edges.is_empty() {
         return "No dependencies yet.".to_owned();
     }
-    for (status, colour) in Status::BUILT_IN.iter().zip(COLOURS) {
-        edges.push_str(&format!("    classDef {status} fill:{colour},color:#fff\n"));
+    for status in &Status::BUILT_IN {
+        edges.push_str(&format!("    classDef {status} fill:{},color:#fff\n", colour_of(status)));
     }
     format!("```mermaid\ngraph TD\n{edges}```")
+}
+
+fn colour_of(status: &Status) -> &'static str {
+    match status {
+        Status::Pending | Status::Custom(_) => "#64748b",
+        Status::InProgress => "#2563eb",
+        Status::Blocked => "#b45309",
+        Status::Review => "#7c3aed",
+        Status::Completed => "#15803d",
+        Status::Failed => "#b91c1c",
+    }
 }
 
 fn plain(name: &str) -> String {

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::format::secrets::redacted;
+use crate::model::status::Status;
 use crate::store::sessions::Liveness;
 use crate::store::state::StateDir;
 use crate::sys::files::{self, LockWait};
@@ -268,4 +269,10 @@ fn upgrade(connection: &mut Connection) -> rusqlite::Result<()> {
     // After an upgrade this makes the indexes, whose names the old table was holding.
     transaction.execute_batch(SCHEMA)?;
     transaction.commit()
+}
+
+impl Closing {
+    pub fn for_work_that_is(status: &Status) -> Self {
+        if *status == Status::Completed { Self::Completed } else { Self::Stopped }
+    }
 }

@@ -148,7 +148,7 @@ impl Batch {
 
     pub fn source_with(&mut self, path: &Path, text: &str, access: Access) -> Result<()> {
         self.bases.extend(tracker::take(path));
-        let file = self.stage(paths::resolve(path), text, access)?;
+        let file = self.stage(paths::resolve(path).into(), text, access)?;
         file.sync_data().cannot("write", path)
     }
 

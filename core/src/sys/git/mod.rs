@@ -107,7 +107,7 @@ impl Checkout {
 
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = files::read(file).ok()?;
-    Some(paths::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
+    Some(paths::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())).into())
 }
 
 /// A submodule's git folder names its checkout. One that was set apart with `--separate-git-dir`
@@ -120,7 +120,7 @@ fn main_checkout(worktree: &Path, common_dir: &Path) -> PathBuf {
     let is_main =
         |dir: &&Path| pointer(&dir.join(".git"), "gitdir:").is_some_and(|to| to == common_dir);
     let enclosing = || worktree.ancestors().find(is_main).unwrap_or(common_dir).to_owned();
-    named.map_or_else(enclosing, |dir| paths::resolve(&common_dir.join(dir)))
+    named.map_or_else(enclosing, |dir| paths::resolve(&common_dir.join(dir)).into())
 }
 
 /// For settings that git itself writes to the repository's own file, each on a plain line.

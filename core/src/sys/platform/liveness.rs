@@ -51,11 +51,16 @@ impl Process {
     }
 }
 
+/// Lists the process, its parent, and so on up.
+pub(super) fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |pid| Some(running(*pid)?.parent).filter(|it| *it != 0))
+}
+
 /// Gives the variables with which each process above this one was started, the nearest first.
 /// Only Linux shows them.
 pub fn variables_of_ancestors() -> impl Iterator<Item = Vec<(OsString, OsString)>> {
     let parent = cfg!(target_os = "linux").then(std::os::unix::process::parent_id);
-    let pids = std::iter::successors(parent, |pid| Some(running(*pid)?.parent));
+    let pids = parent.into_iter().flat_map(lineage);
     pids.map_while(|pid| fs::read(format!("/proc/{pid}/environ")).ok()).map(|block| {
         let text = |bytes: &[u8]| OsStr::from_bytes(bytes).to_owned();
         let pairs = block.split_str("\0").filter_map(|entry| entry.split_once_str("="));

@@ -65,19 +65,18 @@ impl Brief {
             file.document.doubt().map(|doubt| format!("{doubt}. Parts may be missing below."));
         add("Mend the assignment's file first", dir.file(ASSIGNMENT), doubt.unwrap_or_default());
         if let Some(claim) = &claim {
-            add("Merge first", claim.workspace.clone(), missing_code(work, &claim.workspace));
+            add("Merge first", claim.workspace.to_path_buf(), missing_code(work, &claim.workspace));
         }
         if let Some(claim) = claim.clone().or_else(|| store.state.ended_claim(dir)) {
             let left = departure::of_killed_session(&store.state, &claim);
             let left = left.filter(|_| work.status != Status::Completed);
-            add("Left unfinished", claim.workspace, left.unwrap_or_default());
+            add("Left unfinished", claim.workspace.into(), left.unwrap_or_default());
         }
         add_own_records(store, &file, &mut add);
         add_surroundings(store, work, host, &mut add);
         let (mission, slug, title) =
             (dir.mission.slug.clone(), dir.slug.clone(), markdown::one_line(&work.title));
-        let boundary =
-            boundary(dir, claim.as_ref().map(|claim| claim.workspace.as_path()), claim.as_ref());
+        let boundary = boundary(dir, claim.as_ref().map(|claim| &*claim.workspace), claim.as_ref());
         Ok(Self { mission, slug, title, status: work.status.clone(), sections, boundary })
     }
 }
@@ -199,7 +198,7 @@ fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: A
 
 /// Where an agent may write, in a sentence or two.
 pub fn boundary(dir: &AssignmentDir, workspace: Option<&Path>, claim: Option<&Claim>) -> String {
-    let allowed = claim.into_iter().flat_map(|claim| &claim.allowed).map(PathBuf::as_path).take(10);
+    let allowed = claim.into_iter().flat_map(|claim| &claim.allowed).map(|path| &**path).take(10);
     let places: Vec<_> = workspace
         .into_iter()
         .chain(allowed)

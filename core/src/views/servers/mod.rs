@@ -11,7 +11,7 @@ use crate::model::mission::Mission;
 use crate::store::servers::{Kind, Tmux, Tracked, tmux};
 use crate::sys::env::Env;
 use crate::sys::git::Checkout;
-use crate::sys::platform::ports;
+use crate::sys::platform::ports::Ports;
 use crate::sys::time::{self, Timestamp};
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,23 +65,18 @@ impl Server {
 }
 
 /// What each of these is running now.
-pub fn scan(env: &Env, tmux: &Tmux, tracked: &[Tracked]) -> crate::Result<Vec<Server>> {
+pub fn scan(tmux: &Tmux, tracked: &[Tracked]) -> crate::Result<Vec<Server>> {
     if tracked.is_empty() {
         return Ok(Vec::new());
     }
-    let processes = ports::Processes::read(env)?;
-    Ok(tracked.iter().map(|record| scan_one(tmux, &processes, record, tracked)).collect())
+    let ports = Ports::read()?;
+    Ok(tracked.iter().map(|record| scan_one(tmux, &ports, record, tracked)).collect())
 }
 
-fn scan_one(
-    tmux: &Tmux,
-    processes: &ports::Processes,
-    record: &Tracked,
-    all: &[Tracked],
-) -> Server {
+fn scan_one(tmux: &Tmux, all_ports: &Ports, record: &Tracked, all: &[Tracked]) -> Server {
     let pane = |at: (u32, u32), pid, command: &str, cwd: &Path| {
         let checkout = cwd.is_absolute().then(|| Checkout::containing(cwd)).flatten();
-        let ports = processes.ports_under(pid);
+        let ports = all_ports.under(pid);
         Pane {
             index: at.1,
             command: command.to_owned(),

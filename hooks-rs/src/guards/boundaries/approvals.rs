@@ -35,7 +35,7 @@ fn rulings(context: &CallContext, runs: &[&Run]) -> Vec<Ruling> {
     let origin = context.origin;
     let invocation = |run: &&Run| Invocation {
         args: run.args.iter().map(|arg| holes::shown(arg)).collect(),
-        dir: context.resolve(run.dir.as_ref().unwrap_or(&origin.cwd)),
+        dir: context.resolve(run.dir.as_ref().unwrap_or(&origin.cwd)).into(),
     };
     let inquiry = Inquiry {
         host: origin.host,

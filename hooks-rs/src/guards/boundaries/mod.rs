@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use syntaur_core::PROJECT_DIR;
 use syntaur_core::model::layout::is_derived_note;
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::sys::paths::ResolvedPath;
 pub use zones::Rule;
 
 use super::{Finding, MAX_FINDINGS, shown};
@@ -85,9 +86,9 @@ impl<'a> Boundary<'a> {
                 protected::check(self.context, effect).unwrap_or(rule)
             }
             (Extent::Prefix, _) => {
-                let mut example = path.clone().into_os_string();
+                let mut example = path.as_os_str().to_owned();
                 example.push("x");
-                let rule = self.zones.rule_at(example.as_ref());
+                let rule = self.zones.rule_at(&ResolvedPath::vouched(example));
                 if rule.allows() || !self.zones.may_lead_somewhere_open(path) {
                     rule
                 } else {
@@ -107,8 +108,8 @@ impl<'a> Boundary<'a> {
     }
 
     /// The closed paths that an open folder may hold.
-    fn landmarks(&self, effect: &Effect, rule: &Rule) -> Vec<PathBuf> {
-        let source = match &effect.operation {
+    fn landmarks(&self, effect: &Effect, rule: &Rule) -> Vec<ResolvedPath> {
+        let source: &Path = match &effect.operation {
             Operation::Write(Change::Copy { from, .. }) => from,
             _ => &effect.path,
         };
@@ -119,13 +120,12 @@ impl<'a> Boundary<'a> {
                 Vec::new()
             };
         }
-        let workspaces =
-            self.context.bindings().iter().map(|own| self.context.resolve(&own.workspace));
-        let in_project = |dir: PathBuf| {
+        let workspaces = self.context.bindings().iter().map(|own| own.workspace.clone());
+        let in_project = |dir: ResolvedPath| {
             [PROJECT_DIR]
                 .into_iter()
                 .chain(protected::project_files())
-                .map(move |name| dir.join(name))
+                .map(move |name| dir.below(name))
         };
         let mut paths: Vec<_> =
             workspaces.flat_map(in_project).chain(self.zones.roots().cloned()).collect();
@@ -142,8 +142,9 @@ impl<'a> Boundary<'a> {
             {
                 seen += 1;
                 let inside = dir.join(entry.file_name());
-                paths
-                    .extend(is_derived_note(&entry.file_name()).then(|| effect.path.join(&inside)));
+                paths.extend(
+                    is_derived_note(&entry.file_name()).then(|| effect.path.below(&inside)),
+                );
                 dirs.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then_some(inside));
             }
         }

@@ -63,8 +63,8 @@ fn is_project_file(context: &CallContext, effect: &Effect, file: &str) -> bool {
             .then(|| path.ancestors().nth(file.iter().count()).map(|dir| context.resolve(dir)))
             .flatten()
     };
-    [&effect.path, &effect.named].into_iter().filter_map(|path| project_of(path)).any(|project| {
-        let workspaces = context.bindings().iter().map(|binding| binding.workspace.as_path());
+    [&*effect.path, &effect.named].into_iter().filter_map(project_of).any(|project| {
+        let workspaces = context.bindings().iter().map(|binding| &*binding.workspace);
         workspaces
             .chain([context.start_dir()])
             .any(|dir| context.resolve(dir).starts_with(&project))

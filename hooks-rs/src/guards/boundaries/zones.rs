@@ -11,6 +11,7 @@ use syntaur_core::model::layout::{
 use syntaur_core::store::claims::Binding;
 use syntaur_core::sys::git::{self, Checkout};
 use syntaur_core::sys::paths;
+use syntaur_core::sys::paths::ResolvedPath;
 
 use crate::context::CallContext;
 use crate::hosts;
@@ -87,16 +88,13 @@ enum Zone<'a> {
 pub struct Zones<'a> {
     context: &'a CallContext<'a>,
     /// For each claim. Of two zones with one root, the later counts.
-    claims: Vec<Vec<(PathBuf, Zone<'a>)>>,
+    claims: Vec<Vec<(ResolvedPath, Zone<'a>)>>,
 }
 
 impl<'a> Zones<'a> {
     pub fn new(context: &'a CallContext<'a>) -> Self {
         let of_claim = |binding: &'a Binding| {
-            let mut zones = vec![
-                (binding.workspace.clone(), Zone::Workspace),
-                (context.state.root().to_owned(), Zone::Store),
-            ];
+            let mut zones = vec![(context.state.root().to_owned(), Zone::Store)];
             if let Ok(dir) = &binding.assignment {
                 let mission = &dir.mission;
                 zones.extend([
@@ -112,12 +110,16 @@ impl<'a> Zones<'a> {
             // These were resolved when the user allowed them; a link put there since leads nowhere.
             let allowed = binding.record.iter().flat_map(|claim| &claim.allowed);
             let resolved = zones.into_iter().map(|(root, zone)| (context.resolve(&root), zone));
-            resolved.chain(allowed.map(|path| (path.clone(), Zone::Allowed))).collect()
+            let workspace = [(binding.workspace.clone(), Zone::Workspace)].into_iter();
+            workspace
+                .chain(resolved)
+                .chain(allowed.map(|path| (path.clone(), Zone::Allowed)))
+                .collect()
         };
         Self { context, claims: context.bindings().iter().map(of_claim).collect() }
     }
 
-    pub fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+    pub fn roots(&self) -> impl Iterator<Item = &ResolvedPath> {
         self.claims.iter().flatten().map(|(root, _)| root)
     }
 
@@ -133,12 +135,12 @@ impl<'a> Zones<'a> {
             .map(|dir| context.resolve(&dir));
         let open = self.roots().filter(|root| self.rule_at(root).allows()).cloned();
         open.chain(elsewhere)
-            .chain(["/dev/fd".into(), "/dev/null".into()])
+            .chain(["/dev/fd", "/dev/null"].map(ResolvedPath::vouched))
             .any(|root| root.join("").to_string_lossy().starts_with(&*prefix.to_string_lossy()))
     }
 
     /// With several claims, a path passes if any of them allows it.
-    pub fn rule_at(&self, path: &Path) -> Rule {
+    pub fn rule_at(&self, path: &ResolvedPath) -> Rule {
         let by_claim = self.claims.iter().filter_map(|zones| {
             let around = zones.iter().filter(|(root, _)| path.starts_with(root));
             let (root, zone) = around.max_by_key(|(root, _)| root.as_os_str().len())?;
@@ -148,7 +150,7 @@ impl<'a> Zones<'a> {
         best.map_or_else(|| self.rule_elsewhere(path), |(rule, _)| rule)
     }
 
-    fn rule_in(&self, zone: Zone, root: &Path, path: &Path) -> Rule {
+    fn rule_in(&self, zone: Zone, root: &Path, path: &ResolvedPath) -> Rule {
         let inside = path.strip_prefix(root).unwrap_or(path);
         match zone {
             Zone::Assignment => Rule::OwnAssignment,
@@ -167,7 +169,7 @@ impl<'a> Zones<'a> {
         }
     }
 
-    fn rule_elsewhere(&self, path: &Path) -> Rule {
+    fn rule_elsewhere(&self, path: &ResolvedPath) -> Rule {
         let context = self.context;
         let tmp = context.resolve(Path::new("/tmp"));
         let tmpdir = context.env.var_os("TMPDIR").map(Path::new);
@@ -189,14 +191,14 @@ impl<'a> Zones<'a> {
     }
 
     /// Looks for a worktree that another claim holds, between `root` and `path`.
-    fn anothers_worktree(&self, root: &Path, path: &Path) -> Option<Rule> {
+    fn anothers_worktree(&self, root: &Path, path: &ResolvedPath) -> Option<Rule> {
         let nested =
-            path.ancestors().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
+            path.and_above().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
         let recorded =
             |dir: &Path| self.context.other_claims().iter().find(|claim| claim.workspace == dir);
-        let claimed = nested.filter_map(|dir| match recorded(dir) {
+        let claimed = nested.filter_map(|dir| match recorded(&dir) {
             Some(claim) => Some(claim.assignment.clone()),
-            None => self.context.locator().in_folder(dir, None)?.assignment.ok(),
+            None => self.context.locator().in_folder(&dir, None)?.assignment.ok(),
         });
         let is_ours = |dir: &AssignmentDir| self.context.assignments().any(|own| own == dir);
         claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)

@@ -86,7 +86,7 @@ pub(super) fn check_call(context: &CallContext, effects: &Effects) -> Vec<Findin
             Operation::Write(Change::Copy { .. } | Change::Sed { .. })
         ));
         let Some(draft) = Draft::of(effect, files_read <= MAX_FILES_READ) else { continue };
-        let policy = context.policy_for(effect.path.parent().unwrap_or(&effect.path));
+        let policy = context.policy_for(&effect.path.folder());
         let file = Written {
             siblings: &effects.files,
             ..Written::new(context.env, &policy, &effect.path, &draft)
@@ -94,10 +94,10 @@ pub(super) fn check_call(context: &CallContext, effects: &Effects) -> Vec<Findin
         findings.extend(check_file(context.state, &file));
     }
     for message in &effects.messages {
-        let policy = message
-            .dir
-            .as_deref()
-            .map_or_else(|| context.policy().clone(), |dir| context.policy_for(dir));
+        let policy = message.dir.as_deref().map_or_else(
+            || context.policy().clone(),
+            |dir| context.policy_for(&context.resolve(dir)),
+        );
         findings.extend(check_message(context.state, &policy, message));
     }
     findings.extend(graded(context.state, context.policy(), Guard::Secrets, || {

@@ -10,6 +10,7 @@ use syntaur_core::policy::{Guard, Policy};
 use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::Git;
+use syntaur_core::sys::paths;
 use syntaur_core::sys::paths::Resolver;
 
 use super::{
@@ -78,7 +79,8 @@ impl Project {
         let path = self.put(name, None);
         let added: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
         let envelope = format!("*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch");
-        let (policy, draft) = (Policy::at(&self.env, &self.env.cwd), Draft::new(None, text));
+        let (policy, draft) =
+            (Policy::at(&self.env, &paths::resolve(&self.env.cwd)), Draft::new(None, text));
         vec![
             ("Write", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": text}))),
             ("BOM and CRLF", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": format!("\u{feff}{}", text.replace('\n', "\r\n"))}))),
@@ -308,7 +310,8 @@ fn an_edit_is_judged_in_the_file_around_it() {
 #[test]
 fn a_finding_survives_a_long_run_of_anything() {
     let project = Project::new();
-    let (policy, state) = (Policy::at(&project.env, &project.env.cwd), StateDir::new(&project.env));
+    let (policy, state) =
+        (Policy::at(&project.env, &paths::resolve(&project.env.cwd)), StateDir::new(&project.env));
     let runs = ["<<", "<<AA ", "/", "=/[\\\n", "\"", "\"#{", "%w(", "eval(x)\n", "://a:", "é\\é"];
     for (name, run) in ["a.rb", "a.js"].into_iter().flat_map(|name| runs.map(|run| (name, run))) {
         let text = format!("eval(x)\n{}", run.repeat(200_000 / run.len()));
@@ -322,7 +325,7 @@ fn a_finding_survives_a_long_run_of_anything() {
 #[test]
 fn a_header_goes_after_whatever_must_come_first() {
     let project = Project::new();
-    let policy = Policy::at(&project.env, &project.env.cwd);
+    let policy = Policy::at(&project.env, &paths::resolve(&project.env.cwd));
     for (name, text, fixed) in [
         (
             "a.py",

@@ -7,6 +7,7 @@ use syntaur_core::Result;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
 use syntaur_core::sys::git::{Changes, Checkout, FileVersion};
+use syntaur_core::sys::paths::ResolvedPath;
 
 use super::{added, findings_in_history};
 use crate::context::CallContext;
@@ -25,7 +26,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     // If git cannot list the changes, it will not commit them either.
     let versions = checkouts.flat_map(|checkout| committed(&checkout, effects).unwrap_or_default());
     let judge = |version: FileVersion| {
-        let policy = context.policy_for(version.path.parent().unwrap_or(&version.path));
+        let policy = context.policy_for(&ResolvedPath::vouched(&version.path).folder());
         let text = version.text().ok().flatten();
         let text = text.filter(|_| !policy.excludes(Guard::Secrets, &version.path))?;
         let draft = Draft::of_version(&version, &policy, &text);
@@ -57,7 +58,7 @@ fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>>
     }
     // The call changes these first, and that change is judged by itself.
     for effect in &effects.files {
-        versions.remove(&effect.path);
+        versions.remove(&*effect.path);
     }
     Ok(versions.into_values().collect())
 }
