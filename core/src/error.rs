@@ -1,7 +1,8 @@
-//! One error type for the whole protocol.
+//! The one error type of the whole protocol.
 //!
-//! A refusal that a caller may want to act on is a variant with fields, and each face words its own
-//! hint for it. The rest carry their advice, marked if it makes sense only in a terminal.
+//! A refusal that a caller may want to act on is a variant with fields, and each front end (the
+//! CLI, the hook, the dashboard) words its own hint for it. The rest carry their advice, marked if
+//! it makes sense only in a terminal.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -20,7 +21,7 @@ pub enum Error {
     NotFound {
         kind: Thing,
         name: String,
-        /// Where it was looked for, as the end of the sentence.
+        /// Where the thing was looked for, worded as the end of the message.
         place: String,
         /// The names that are most like it.
         similar: Vec<String>,
@@ -95,7 +96,7 @@ pub struct WorkName {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Advice {
     pub text: String,
-    /// Whether it names commands or flags, which are of no use on a web page.
+    /// Whether the text names commands or flags, which are of no use on a web page.
     pub is_for_terminal: bool,
 }
 
@@ -149,7 +150,7 @@ impl Error {
         Some(text.into())
     }
 
-    /// Whether a rule said no, as against a file or the database being at fault.
+    /// Says whether a rule said no, rather than a file or the database being at fault.
     pub fn is_refusal(&self) -> bool {
         !matches!(self, Self::Io { .. } | Self::Malformed { .. } | Self::Database { .. })
     }
@@ -163,12 +164,13 @@ impl Error {
         matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::TimedOut)
     }
 
-    /// Whether a lock was held for longer than the caller could wait.
+    /// Says whether a lock was held for longer than the caller could wait.
     pub fn is_busy(&self) -> bool {
         matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::WouldBlock)
     }
 
-    /// The path that the system would not let us write, which is how a sandbox shows itself.
+    /// Returns the path that the system would not let us write, which is how a sandbox shows
+    /// itself.
     pub fn forbidden_path(&self) -> Option<&Path> {
         use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
         use rusqlite::ErrorCode::{CannotOpen, ReadOnly};

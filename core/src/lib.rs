@@ -1,4 +1,5 @@
-//! The Syntaur protocol. Every rule lives here once; the CLI, the hook and the dashboard only call it.
+//! The Syntaur protocol. Every rule lives here once; the CLI, the hook and the dashboard only call
+//! it.
 //!
 //! The modules are layers. Each imports only those that come before it in this list:
 //! [`error`], [`sys`], [`format`], [`hosts`], [`model`], [`policy`], [`store`], [`ops`], [`views`].

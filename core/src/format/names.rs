@@ -18,7 +18,7 @@ pub fn is_slug(text: &str) -> bool {
     text.split('-').all(is_word)
 }
 
-/// Whether `text` names one visible entry of a folder, and so cannot lead out of it.
+/// Says whether `text` names one visible entry of a folder, and so cannot lead out of it.
 pub fn is_file_name(text: &str) -> bool {
     !text.is_empty() && !text.starts_with('.') && !text.contains(['/', '\\', '\0'])
 }
@@ -28,13 +28,13 @@ pub fn same_word(written: &str, wanted: &str) -> bool {
     written == wanted || letters(written).eq(letters(wanted))
 }
 
-/// What [`same_word`] compares.
+/// Gives the letters that [`same_word`] compares.
 pub fn letters(word: &str) -> impl Iterator<Item = u8> {
     let kept = word.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
     kept.map(|byte| byte.to_ascii_lowercase())
 }
 
-/// The slug that was asked for, or else one made from the title.
+/// Returns the slug that was asked for, or else one made from the title.
 pub fn slug_for(title: &str, requested: Option<&str>) -> Result<String> {
     if title.trim().is_empty() {
         return Err(Error::invalid("the title is empty", "give a few words that name it"));
@@ -70,17 +70,19 @@ pub fn free_slug(
             && title_of(slug)
                 .is_some_and(|other| other.trim().to_lowercase() != title.trim().to_lowercase())
     };
-    let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}"));
-    Ok([plain.clone()]
-        .into_iter()
-        .chain(numbered)
-        .find(|slug| !is_anothers(slug))
-        .unwrap_or_default())
+    let mut slug = plain.clone();
+    let mut number = 1;
+    while is_anothers(&slug) {
+        number += 1;
+        slug = format!("{stem}-{number}");
+    }
+    Ok(slug)
 }
 
 /// Writes the letters of any script in ASCII, and the signs in names such as C++ and C# as letters.
 fn spelt_out(title: &str) -> String {
-    let (mut spelt, mut letters) = (String::new(), title.chars().peekable());
+    let mut spelt = String::new();
+    let mut letters = title.chars().peekable();
     while let Some(letter) = letters.next() {
         let ends_name = spelt.ends_with(|last: char| last.is_ascii_alphabetic());
         match letter {
@@ -149,7 +151,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     respell_deceptive(text, |code| format!("<U+{code:04X}>"))
 }
 
-/// Like [`visible`], where `spell` gives the text for such a character's code.
+/// Works like [`visible`], but `spell` gives the text for such a character's code.
 pub fn respell_deceptive(text: &str, spell: impl Fn(u32) -> String) -> Cow<'_, str> {
     let is_deceptive = |letter| matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if text.is_ascii() || !text.contains(is_deceptive) {
@@ -166,7 +168,7 @@ pub fn respell_deceptive(text: &str, spell: impl Fn(u32) -> String) -> Cow<'_, s
     shown.into()
 }
 
-/// `text` as one word of a command that someone will paste into a shell.
+/// Quotes `text` as one word of a command that someone will paste into a shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     shlex::try_quote(text).unwrap_or(Cow::Borrowed("''"))
 }
@@ -175,7 +177,8 @@ pub fn shell_path(path: &Path) -> String {
     shell_word(&path.to_string_lossy()).into_owned()
 }
 
-/// FNV-1a. It names stored files, so it must never change, as the standard hasher may.
+/// Hashes `bytes` with FNV-1a. The result names stored files, so it must never change, as the
+/// standard hasher may.
 pub fn fingerprint(bytes: &[u8]) -> String {
     let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)

@@ -61,7 +61,8 @@ fn cost(run: &[u8], previous: Class) -> usize {
             let first = if after_space { 111 } else { 62 };
             first + 39 * changes.saturating_sub(1) + 14 * (run.len() - 1 - changes)
         }
-        // Not fitted: alphabets take about three letters to a token, and CJK and symbols about one.
+        // These costs are not fitted. Alphabets take about three letters to a token, and CJK and
+        // symbols about one.
         Class::NonAscii => run
             .iter()
             .map(|byte| match byte {

@@ -21,13 +21,14 @@ pub const AGENTS_FILE: &str = "AGENTS.md";
 pub const BLOCK_BEGIN: &str = "<!-- syntaur:begin -->";
 pub const BLOCK_END: &str = "<!-- syntaur:end -->";
 
-/// Our block in AGENTS.md, markers included.
+/// Finds our block in AGENTS.md, markers included.
 pub fn block_in(text: &str) -> Option<Range<usize>> {
     let start = marker_lines(text, BLOCK_BEGIN).next()?.start;
     Some(start..marker_lines(text, BLOCK_END).find(|end| end.start > start)?.end)
 }
 
-/// Where `marker` stands on a line of its own. In a sentence or a code block it is only quoted.
+/// Finds where `marker` stands on a line of its own. In a sentence or a code block it is only
+/// quoted.
 pub fn marker_lines<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let is_marker =
         move |line: &markdown::Line| line.text.trim_start_matches(files::BOM).trim() == marker;
@@ -37,7 +38,7 @@ pub fn marker_lines<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = 
     })
 }
 
-/// The files in `project` that an adapter wrote to. 0.1.0 left no markers, only our name.
+/// Lists the files in `project` that an adapter wrote to. 0.1.0 left no markers, only our name.
 pub fn files_in(project: &Path) -> Vec<PathBuf> {
     let mentions_us = |file: &PathBuf| {
         files::read(file).is_ok_and(|text| text.to_lowercase().contains("syntaur"))

@@ -8,7 +8,8 @@ use crate::sys::files;
 
 pub struct Instructions {
     pub text: String,
-    /// `None` if it opens with a `---` that never closes, which the hosts take for text.
+    /// This is `None` if the frontmatter cannot be delimited, as when its `---` never closes. The
+    /// hosts take such a file for plain text.
     document: Option<Document>,
 }
 
@@ -26,12 +27,12 @@ impl Instructions {
         &self.text[..self.text.len() - self.body().len()]
     }
 
-    /// The first line of the frontmatter that holds `text`.
+    /// Returns the number of the first line of the frontmatter that holds `text`, or else 1.
     pub fn line_of(&self, text: &str) -> usize {
         self.front().lines().position(|line| line.contains(text)).unwrap_or(0) + 1
     }
 
-    /// What follows `key:` on its line.
+    /// Returns what follows `key:` on its line.
     pub fn raw_field(&self, key: &str) -> Option<&str> {
         let mut lines = self.front().lines();
         lines.find_map(|line| Some(line.strip_prefix(key)?.strip_prefix(':')?.trim()))
@@ -52,10 +53,12 @@ impl Instructions {
         self.field(key).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
-    /// A list of globs, or globs with commas between them. `None` if absent or unreadable.
+    /// Reads a list of globs, or globs with commas between them. Returns `None` if the key is
+    /// absent or unreadable.
     pub fn globs(&self, key: &str) -> Option<Vec<String>> {
         let value = self.value(key)?;
         let texts = value.items().iter().chain([&value]).filter_map(Value::as_text);
+        // A comma between braces is part of its glob, as in `*.{js,ts}`.
         let mut depth = 0;
         let mut ends_glob = |letter| {
             depth += i32::from(letter == '{') - i32::from(letter == '}');
@@ -69,17 +72,19 @@ impl Instructions {
         Some(globs)
     }
 
-    /// The files that one of Claude Code's rules is for; `None` if it is always loaded.
+    /// Returns the globs to which one of Claude Code's rules applies, or `None` if it is always
+    /// loaded.
     pub fn claude_scope(&self) -> Option<Vec<String>> {
         self.globs("paths").filter(|globs| globs.iter().any(|glob| glob != "**"))
     }
 
-    /// Whether a rule in Cursor's form is always loaded.
+    /// Says whether a rule in Cursor's form is always loaded.
     pub fn always_applies(&self) -> bool {
         self.flag("alwaysApply")
     }
 
-    /// Whether the rule in `folder` is sent with every prompt, whatever files the agent touches.
+    /// Says whether the rule in `folder` is sent with every prompt, whatever files the agent
+    /// touches.
     pub fn is_always_loaded_from(&self, folder: &Path) -> bool {
         if folder.ends_with(".claude/rules") {
             return self.claude_scope().is_none();

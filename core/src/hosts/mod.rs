@@ -30,7 +30,7 @@ pub enum Host {
 
 /// The facts about one host.
 pub struct Profile {
-    /// The name of its executable, which is also the default name of its agents.
+    /// The name of the host's executable, which is also the default name of its agents.
     id: &'static str,
     title: &'static str,
     config_dir: fn(&Env) -> PathBuf,
@@ -95,7 +95,7 @@ pub fn session_variables() -> impl Iterator<Item = (&'static str, Option<Host>)>
     Host::ALL.into_iter().filter_map(own).chain([(SESSION_VARIABLE, None)])
 }
 
-/// Whether an agent is running this process, in a host that names its session or not.
+/// Says whether an agent is running this process, in a host that names its session or not.
 pub fn is_agents_shell(env: &Env) -> bool {
     let signs = Host::ALL.into_iter().flat_map(|host| host.profile().shell_signs).copied();
     session_variables().map(|(name, _)| name).chain(signs).any(|name| env.var(name).is_some())
@@ -119,5 +119,6 @@ pub fn installed_cli(env: &Env) -> PathBuf {
     [beside.clone()].into_iter().chain(recorded).find(is_there).unwrap_or(beside)
 }
 
-/// In a host's configuration folder. Its `cli` is the executable that installed the plugin.
+/// The name of a file in a host's configuration folder. Its `cli` is the executable that installed
+/// the plugin.
 pub const INSTALL_RECORD: &str = "syntaur-install.json";

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::error::{Error, Optional, Result};
 use crate::sys::files;
 
-/// What hosts accept. A file that is broken beyond that is refused, not repaired.
+/// The JSON syntax that hosts accept. A file that is broken beyond that is refused, not repaired.
 pub const JSON_SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -26,7 +26,7 @@ pub fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// An empty file is null.
+/// Parses the text as TOML or JSON, by the file's extension. An empty JSON file is null.
 pub fn parse(path: &Path, text: &str) -> Result<Value> {
     let text = text.trim_start_matches(files::BOM);
     if is_toml(path) {
@@ -40,7 +40,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Value> {
     })
 }
 
-/// A missing file is null.
+/// Reads a settings file. A missing one is null.
 pub fn read(path: &Path) -> Result<Value> {
     files::read(path).optional()?.map_or(Ok(Value::Null), |text| parse(path, &text))
 }

@@ -11,7 +11,7 @@ use crate::sys::time::Timestamp;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Workspace {
-    /// A path or a URL.
+    /// The repository's path or URL.
     pub repository: Option<String>,
     pub worktree_path: Option<String>,
     pub branch: Option<String>,
@@ -29,7 +29,7 @@ pub struct Assignment {
     pub updated: Option<Timestamp>,
     pub assignee: Option<String>,
     pub depends_on: Vec<String>,
-    /// Only while it is blocked: 0.1.0 left old reasons in place.
+    /// This is set only while the work is blocked, since 0.1.0 left old reasons in place.
     pub blocked_reason: Option<String>,
     pub workspace: Workspace,
     pub tags: Vec<String>,
@@ -78,7 +78,7 @@ fn workspace_in(front: &Frontmatter) -> Result<Workspace> {
     })
 }
 
-/// What a file without a title is called.
+/// Returns the first heading, or else `otherwise`, as the name of a file that has no title.
 pub(crate) fn first_heading(document: &Document, otherwise: &str) -> String {
     let headings = markdown::sections(document.body(), 1);
     headings.first().map_or(otherwise, |heading| heading.title).to_owned()

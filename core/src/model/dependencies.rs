@@ -7,7 +7,7 @@ use crate::model::assignment::Assignment;
 use crate::model::mission::Mission;
 use crate::model::status::Status;
 
-/// The dependencies that are not completed, each with its status if it has a readable one.
+/// Lists the dependencies that are not completed, each with its status if it has a readable one.
 pub fn unmet(
     assignment: &Assignment,
     status_of: impl Fn(&str) -> Option<Status>,
@@ -27,8 +27,9 @@ fn cycles_from<'a>(
     if !explored.insert(start) {
         return cycles;
     }
-    let (mut path, mut depth_of) =
-        (vec![(start, links_of(start).iter())], HashMap::from([(start, 0)]));
+    // Each step of the path has the links that are still to be followed from it.
+    let mut path = vec![(start, links_of(start).iter())];
+    let mut depth_of = HashMap::from([(start, 0)]);
     while let Some((slug, remaining)) = path.last_mut() {
         let Some(next) = remaining.next().map(String::as_str) else {
             depth_of.remove(*slug);
@@ -52,9 +53,13 @@ impl Mission {
 
     /// Lists every cycle in the mission.
     pub fn cycles(&self) -> Vec<Vec<&str>> {
-        let (links_of, mut explored) = (|slug: &str| self.links_of(slug), HashSet::new());
-        let slugs = self.assignments.iter().map(|work| work.dir.slug.as_str());
-        slugs.flat_map(|slug| cycles_from(slug, &links_of, &mut explored)).collect()
+        let links_of = |slug: &str| self.links_of(slug);
+        let mut explored = HashSet::new();
+        let mut cycles = Vec::new();
+        for work in &self.assignments {
+            cycles.extend(cycles_from(&work.dir.slug, &links_of, &mut explored));
+        }
+        cycles
     }
 
     /// Refuses a list of dependencies for `slug` from which it can be reached again.

@@ -46,7 +46,7 @@ impl Kind {
         }
     }
 
-    /// The event that tells of work entering `status`, if that is news.
+    /// Returns the event that tells of work entering `status`, if that is news.
     pub fn of_entering(status: &Status) -> Option<Self> {
         match status {
             Status::Blocked => Some(Self::Blocked),
@@ -65,7 +65,7 @@ pub struct Event {
     pub at: Timestamp,
     pub title: String,
     pub message: String,
-    /// `mission/slug`.
+    /// The assignment that the event is about, as `mission/slug`.
     pub assignment: Option<String>,
     /// The project whose routes apply, besides the user's.
     pub project: Option<PathBuf>,

@@ -58,7 +58,7 @@ pub struct AssignmentDir {
 }
 
 impl AssignmentDir {
-    /// Reads `<missions>/<mission>/assignments/<slug>`.
+    /// Takes apart a path of the form `<missions>/<mission>/assignments/<slug>`.
     pub fn from_path(path: &Path) -> Option<Self> {
         let name = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());
         let mission = path.parent().filter(|parent| parent.ends_with(ASSIGNMENTS))?.parent()?;
@@ -76,8 +76,8 @@ impl AssignmentDir {
         self.path().join(name)
     }
 
-    /// The file name of its records under `state/`. The hash tells apart missions, and folders of
-    /// missions.
+    /// Returns the file name of the assignment's records under `state/`. The hash tells apart
+    /// missions, and folders of missions.
     pub(crate) fn record_name(&self) -> String {
         let slug = &self.slug[..self.slug.floor_char_boundary(60)];
         format!("{slug}-{}.json", names::fingerprint(self.path().as_os_str().as_encoded_bytes()))
@@ -99,12 +99,12 @@ impl AssignmentDir {
 }
 
 impl WorkName {
-    /// The arguments that name it in a lifecycle command.
+    /// Returns the arguments that name the assignment in a lifecycle command.
     pub fn as_args(&self) -> String {
         format!("{} --mission {}", names::shell_word(&self.slug), names::shell_word(&self.mission))
     }
 
-    /// The arguments that name it in a command that writes a record.
+    /// Returns the arguments that name the assignment in a command that writes a record.
     pub fn as_flags(&self) -> String {
         format!("--assignment {}", self.as_args())
     }
@@ -116,24 +116,24 @@ impl fmt::Display for AssignmentDir {
     }
 }
 
-/// The folder in which Syntaur makes the worktrees of a repository.
+/// Returns the folder in which Syntaur makes the worktrees of a repository.
 pub fn worktrees_folder(repository: &Path) -> PathBuf {
     repository.join(PROJECT_DIR).join("worktrees")
 }
 
-/// The repository in whose folder of worktrees `path` lies, if it does.
+/// Returns the repository in whose folder of worktrees `path` lies, if it does.
 pub fn repository_of_worktree(path: &Path) -> Option<&Path> {
     path.ancestors()
         .nth(3)
         .filter(|repository| path.parent() == Some(&worktrees_folder(repository)))
 }
 
-/// Whether Syntaur generates the file of this name in a mission's own folder.
+/// Says whether Syntaur generates the file of this name in a mission's own folder.
 pub fn is_derived_in_mission(name: &OsStr) -> bool {
     is_derived_note(name) || name == MANIFEST
 }
 
-/// Whether Syntaur generates the file of this name among a mission's notes.
+/// Says whether Syntaur generates the file of this name among a mission's notes.
 pub fn is_derived_note(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b"_")
 }

@@ -27,7 +27,7 @@ pub struct CustomTransition {
 pub struct Move {
     pub verb: Verb,
     pub to: Status,
-    /// It would be refused until the dependencies are completed.
+    /// Whether the command would be refused until the dependencies are completed.
     pub must_wait: bool,
 }
 
@@ -43,9 +43,11 @@ impl Verb {
     ];
 
     pub fn name(self) -> &'static str {
-        self.rule().0
+        let (name, ..) = self.rule();
+        name
     }
 
+    /// Returns the command's name, the states that allow it, and the state that it leads to.
     fn rule(self) -> (&'static str, &'static [Status], Status) {
         use Status::{Blocked, Completed, Failed, InProgress, Pending, Review};
         match self {
@@ -79,7 +81,8 @@ impl Verb {
 
     /// Gives the move that `--force` makes out of a custom state.
     pub fn forced(self, is_waiting: bool) -> Move {
-        self.leading_to(self.rule().2, is_waiting)
+        let (.., usual_target) = self.rule();
+        self.leading_to(usual_target, is_waiting)
     }
 
     fn leading_to(self, to: Status, is_waiting: bool) -> Move {

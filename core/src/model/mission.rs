@@ -39,7 +39,7 @@ impl MissionHead {
 pub struct Mission {
     pub dir: MissionDir,
     pub head: MissionHead,
-    /// In slug order.
+    /// The assignments that could be read, in slug order.
     pub assignments: Vec<Assignment>,
     /// The slugs of those that could not be read. They count as work that is not done.
     pub unreadable: Vec<String>,
@@ -51,7 +51,7 @@ impl Mission {
         found.ok().map(|index| &self.assignments[index])
     }
 
-    /// The dependencies of `assignment` that are not completed.
+    /// Lists the dependencies of `assignment` that are not completed.
     pub fn waiting_on<'a>(&self, assignment: &'a Assignment) -> Vec<&'a str> {
         let status = |slug: &str| self.assignment(slug).map(|found| found.status.clone());
         crate::model::dependencies::unmet(assignment, status).map(|(slug, _)| slug).collect()
@@ -72,7 +72,7 @@ impl Mission {
         self.assignments.iter().map(|assignment| assignment.unanswered).sum()
     }
 
-    /// The rollup: the first rule that matches.
+    /// Sums up the assignments' states as one. The first rule that matches decides.
     pub fn status(&self) -> &str {
         let progress = self.progress();
         let any = |status| progress.count(status) > 0;
@@ -89,7 +89,7 @@ impl Mission {
         }
     }
 
-    /// The latest change to the mission or any of its assignments.
+    /// Returns the time of the latest change to the mission or any of its assignments.
     pub fn updated(&self) -> Option<Timestamp> {
         self.assignments.iter().map(|work| work.updated).chain([self.head.updated]).max()?
     }

@@ -65,7 +65,7 @@ impl Status {
     }
 }
 
-/// Declared from lowest to highest.
+/// The variants go from lowest to highest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Priority {

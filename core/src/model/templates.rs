@@ -84,7 +84,7 @@ pub fn assignment(dir: &AssignmentDir, new: &NewAssignment) -> Result<String> {
     ))
 }
 
-/// One of the four files beside assignment.md, as it starts out.
+/// Returns the text with which one of the four files beside assignment.md starts out.
 pub fn blank_record(name: &str, dir: &AssignmentDir, title: &str) -> String {
     let (slug, now) = (value::scalar(&dir.slug), time::now());
     match name {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Declared from mildest to strictest, so `max` combines verdicts.
+/// The variants go from mildest to strictest, so `max` combines verdicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {

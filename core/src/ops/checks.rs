@@ -1,5 +1,5 @@
-//! `before-complete`: the commands that work must pass before it is handed in, so that "done"
-//! comes with evidence in the handoff log. A check that cannot run stops the work as a failure does.
+//! `before-complete`: the commands that work must pass before it is handed in, so that "done" comes
+//! with evidence in the handoff log. A check that cannot run stops the work as a failure does.
 
 use std::path::Path;
 
@@ -41,13 +41,14 @@ pub(crate) fn is_review_required(env: &Env, state: &StateDir, dir: &AssignmentDi
     [workspace].iter().chain(&main).any(|folder| Policy::at(env, folder).requires_review())
 }
 
-/// Reads the settings that apply to the work. Without a workspace, those of the current directory do.
+/// Reads the settings that apply to the work. Without a workspace, those of the current directory
+/// do.
 pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
     let workspace = workspace_of(&store.env, &store.state, dir);
     Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
 }
 
-fn list(settings: &Settings) -> &[Check] {
+fn checks_in(settings: &Settings) -> &[Check] {
     &settings.before_complete
 }
 
@@ -55,7 +56,7 @@ fn list(settings: &Settings) -> &[Check] {
 /// checkout's checks by having a hooks.yaml without them.
 fn policy_for_checks(store: &Store, workspace: &ResolvedPath) -> Policy {
     let own = Policy::at(&store.env, workspace);
-    let has_a_say = own.project.error.is_some() || !list(&own.project.settings).is_empty();
+    let has_a_say = own.project.error.is_some() || !checks_in(&own.project.settings).is_empty();
     match Checkout::containing(workspace).filter(Checkout::is_linked_worktree) {
         Some(checkout) if !has_a_say => {
             Policy::at(&store.env, &paths::resolve(checkout.repository()))
@@ -69,7 +70,7 @@ fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Er
     if let Some(error) = policy.errors().next() {
         return Some(Error::refused(error.to_string(), "correct that line"));
     }
-    if policy.withholds(list) {
+    if policy.withholds(checks_in) {
         let file = &policy.project.path;
         let project = shell_path(file.ancestors().nth(2).unwrap_or(file));
         return Some(Error::refused(
@@ -89,7 +90,7 @@ fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Er
             )),
         ));
     }
-    (!workspace.is_dir() && policy.trusted(list).next().is_some()).then(|| {
+    (!workspace.is_dir() && policy.trusted(checks_in).next().is_some()).then(|| {
         Error::refused(
             format!("its worktree, {}, no longer exists", workspace.display()),
             Advice::terminal(format!(
@@ -100,7 +101,8 @@ fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Er
     })
 }
 
-/// `is_allowed` is asked first, so that nothing runs for a transition that will be refused.
+/// Runs the checks, and writes their results to the handoff log. `is_allowed` is asked first, so
+/// that nothing runs for a transition that will be refused.
 pub(crate) fn run(
     store: &Store,
     dir: &AssignmentDir,
@@ -110,8 +112,8 @@ pub(crate) fn run(
     // Work that never had a workspace has no code to check.
     let Some(workspace) = workspace_of(&store.env, &store.state, dir) else { return Ok(()) };
     let policy = policy_for_checks(store, &workspace);
-    let (checks, obstacle) = (policy.trusted(list), obstacle(&policy, dir, &workspace));
-    let checks: Vec<_> = checks.collect();
+    let checks: Vec<_> = policy.trusted(checks_in).collect();
+    let obstacle = obstacle(&policy, dir, &workspace);
     if checks.is_empty() && obstacle.is_none() {
         return Ok(());
     }
@@ -138,8 +140,8 @@ pub(crate) fn run(
         }
         None => run_in_turn(&checks, &workspace),
     };
-    let (reason, summary) =
-        (format!("Checks before `{verb}`"), secrets::redacted(&lines.join("\n")));
+    let reason = format!("Checks before `{verb}`");
+    let summary = secrets::redacted(&lines.join("\n"));
     let handoff =
         Handoff { to: "reviewer", reason: Some(&reason), summary: &summary, ..Handoff::default() };
     ops::records::add_handoff(store, dir, SYNTAUR, &handoff)?;
@@ -153,7 +155,8 @@ pub(crate) fn run(
 
 /// Returns a line for each check, and the first failure with its output.
 fn run_in_turn(checks: &[&Check], workspace: &Path) -> (Vec<String>, Option<String>) {
-    let (mut lines, mut complaint) = (Vec::new(), None);
+    let mut lines = Vec::new();
+    let mut complaint = None;
     for check in checks {
         let command = check.run.redacted();
         if complaint.is_some() {

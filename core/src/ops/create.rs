@@ -32,7 +32,8 @@ pub fn init(store: &Store) -> Result<bool> {
     Ok(is_new)
 }
 
-/// A folder in the home is written with `~/`, which stays true when the home moves.
+/// Writes the default config.md. A folder in the home is written with `~/`, which stays true when
+/// the home moves.
 pub fn write_default_config(env: &Env, missions_dir: Option<&Path>) -> Result<()> {
     let root = env.store_root();
     files::create_dirs(&root)?;
@@ -62,7 +63,7 @@ pub fn assignment(
     })
 }
 
-/// A mission of one assignment, both with the same title and slug.
+/// Creates a mission of one assignment, both with the same title and slug.
 pub fn one_off(store: &Store, new: &NewAssignment) -> Result<AssignmentDir> {
     if !new.depends_on.is_empty() {
         return Err(Error::invalid(

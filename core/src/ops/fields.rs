@@ -39,7 +39,7 @@ pub struct Edit {
     pub priority: Option<Priority>,
     pub tags: ListEdit,
     pub depends_on: ListEdit,
-    /// The fields to set; an empty one is cleared.
+    /// The workspace's fields to set. An empty one is cleared.
     pub workspace: Workspace,
 }
 
@@ -53,7 +53,7 @@ impl Edit {
     }
 }
 
-/// Returns the assignment as it was.
+/// Applies the edit, and returns the assignment as it was before.
 pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<Assignment> {
     store.edit_assignment(dir, |file| {
         authority::require(store, &edit.effects(store, dir))?;

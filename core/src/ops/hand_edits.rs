@@ -40,7 +40,8 @@ pub fn follow(store: &Store, edited: &[ResolvedPath]) -> Result<()> {
     Ok(())
 }
 
-/// The name among the missions of a resolved path, whose mission or assignment may be a link.
+/// Turns a resolved path into its path below the folder of missions. The two differ if a mission's
+/// or an assignment's folder is a link.
 fn as_named_in_store(store: &Store, path: &Path) -> Option<PathBuf> {
     if path.starts_with(&store.missions_dir) {
         return Some(path.to_owned());

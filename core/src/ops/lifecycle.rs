@@ -10,7 +10,6 @@ use crate::model::records::{criteria, progress};
 use crate::model::status::Status;
 use crate::ops;
 use crate::ops::authority::{Authority, Effect};
-use crate::ops::lifecycle::progress::SENT_BACK;
 use crate::ops::remarks::Remark;
 use crate::ops::{authority, checks, remarks};
 use crate::store::claims::{Hold, stage_restart};
@@ -21,11 +20,12 @@ use crate::sys::files::Batch;
 #[derive(Clone, Copy, Debug)]
 pub struct Transition<'a> {
     pub verb: Verb,
-    /// Why it is blocked. With any other command, a note under Progress.
+    /// Why the work is blocked. With any other command, this becomes a note under Progress.
     pub reason: Option<&'a str>,
-    /// The assignee, if there is none yet.
+    /// Who becomes the assignee, if there is none yet.
     pub agent: Option<&'a str>,
-    /// Complete despite unticked criteria, skip the `before-complete` checks, or leave a custom state that has no way out.
+    /// Whether to complete despite unticked criteria, skip the `before-complete` checks, or leave a
+    /// custom state that has no way out.
     pub force: bool,
 }
 
@@ -58,7 +58,9 @@ impl Transition<'_> {
 }
 
 pub fn transition(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
-    request.agent.map(|name| authority::require_honest(store, name)).transpose()?;
+    if let Some(name) = request.agent {
+        authority::require_honest(store, name)?;
+    }
     if matches!(request.verb, Verb::Review | Verb::Complete) {
         checks::run(store, dir, request, || {
             destination(store, &mut AssignmentFile::read(dir)?, request).map(drop)
@@ -104,7 +106,8 @@ fn apply(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Mov
     })
 }
 
-/// Where the command leads, if it is allowed. What `--force` overrides is noted under Progress.
+/// Works out where the command leads, if it is allowed. What `--force` overrides is noted under
+/// Progress.
 fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -> Result<Status> {
     let (work, verb) = (&file.before.clone(), request.verb);
     let Move { to, must_wait, .. } =
@@ -186,7 +189,7 @@ fn note_reason(
     let Some(reason) = reason else { return Ok(()) };
     let lead = match (&file.before.status, to) {
         (Status::Review, Status::InProgress) if !Authority::of(store).is_own(&file.before.dir) => {
-            SENT_BACK.to_owned()
+            progress::SENT_BACK.to_owned()
         }
         (from, to) => format!("Moved from {from} to {to}."),
     };

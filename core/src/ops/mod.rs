@@ -1,4 +1,5 @@
-//! Everything that changes something. An op returns data, and the faces word it.
+//! Everything that changes something. An op returns data, and the CLI, the hook or the dashboard
+//! words it.
 
 pub mod authority;
 pub mod checks;

@@ -6,7 +6,8 @@ use crate::model::layout::AssignmentDir;
 use crate::store::Store;
 use crate::store::outbox::Outbox;
 
-/// For a change that has been made, which no failure here may undo.
+/// Queues an event about a change that has been made. A failure here only warns, since it must not
+/// undo the change.
 pub fn announce(store: &Store, dir: &AssignmentDir, kind: Kind, message: &str) {
     let what = match kind {
         Kind::Blocked => "is blocked",

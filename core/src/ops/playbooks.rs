@@ -19,7 +19,7 @@ use crate::sys::platform::Access;
 
 pub const CHANGING: Effect = Effect::Administer("changes the playbooks, which all agents follow");
 
-/// Returns the slug and the path.
+/// Creates a playbook, and returns its slug and its path.
 pub fn create(store: &Store, new: &NewPlaybook) -> Result<(String, PathBuf)> {
     authority::require(store, &[CHANGING])?;
     let path_of = |slug: &str| dir(store).join(format!("{slug}.md"));
@@ -35,8 +35,8 @@ pub fn create(store: &Store, new: &NewPlaybook) -> Result<(String, PathBuf)> {
     Ok((slug, path))
 }
 
-/// Makes the folder with the starter playbooks in it. If there is one, what the user deleted from
-/// it stays deleted.
+/// Makes the folder with the starter playbooks in it. If the folder exists, what the user deleted
+/// from it stays deleted.
 pub(crate) fn seed(store: &Store) -> Result<()> {
     if !dir(store).exists() {
         let folder = NewFolder::new(&dir(store))?;

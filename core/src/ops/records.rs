@@ -48,9 +48,11 @@ impl<Key> Pick<'_, Key> {
 /// Ticks or unticks all of the criteria, or none.
 pub fn tick(store: &Store, dir: &AssignmentDir, picks: &[Pick<&str>], done: bool) -> Result<()> {
     edit_as_holder(store, dir, |document| {
-        picks.iter().try_for_each(|pick| {
-            pick.require_unchanged("criterion", &criteria::set_done(document, pick.key, done)?.text)
-        })
+        for pick in picks {
+            let criterion = criteria::set_done(document, pick.key, done)?;
+            pick.require_unchanged("criterion", &criterion.text)?;
+        }
+        Ok(())
     })
 }
 
@@ -84,7 +86,9 @@ pub fn hand_off(
     handoff: &Handoff,
 ) -> Result<usize> {
     authority::require(store, &[Effect::Record(dir.clone())])?;
-    from.map(|name| authority::require_honest(store, name)).transpose()?;
+    if let Some(name) = from {
+        authority::require_honest(store, name)?;
+    }
     add_handoff(store, dir, from.unwrap_or(&authority::author(store, dir)), handoff)
 }
 
@@ -97,14 +101,14 @@ pub(super) fn add_handoff(
     edit_record(store, dir, HANDOFF, |log| logs::add_handoff(log, from, handoff))
 }
 
-/// Returns the entry's number.
+/// Adds an entry to the decision record, and returns its number.
 pub fn decide(store: &Store, dir: &AssignmentDir, decision: &Decision) -> Result<usize> {
     authority::require(store, &[Effect::Record(dir.clone())])?;
     let by = authority::author(store, dir);
     edit_record(store, dir, DECISIONS, |log| logs::add_decision(log, &by, decision))
 }
 
-/// Replaces the text, the status or both.
+/// Replaces the plan's text, its status or both.
 pub fn update_plan(
     store: &Store,
     dir: &AssignmentDir,
@@ -114,7 +118,9 @@ pub fn update_plan(
     authority::require(store, &[Effect::Record(dir.clone())])?;
     let text = text.map(|text| required(text, "plan")).transpose()?;
     edit_record(store, dir, PLAN, |plan| {
-        text.map(|text| plan::replace(plan, dir, text)).transpose()?;
+        if let Some(text) = text {
+            plan::replace(plan, dir, text)?;
+        }
         status.map_or(Ok(()), |status| plan.set_text("status", Some(status)))
     })
 }
@@ -135,7 +141,8 @@ pub fn save_approved_plan(store: &Store, dir: &AssignmentDir, text: &str) -> Res
     })
 }
 
-/// A hook writes from outside the sandbox, so only to the assignment's own file, never through a link.
+/// Adds a note in Syntaur's name. A hook writes from outside the sandbox, so only to the
+/// assignment's own file, never through a link.
 pub fn add_progress_from_hook(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
     dir.require_own(ASSIGNMENT)?;
     store.edit_assignment(dir, |file| {
@@ -154,7 +161,8 @@ pub fn effect_of_settling(dir: &AssignmentDir, dismiss: bool) -> Effect {
     }
 }
 
-/// Puts back what a stale save dropped, or with `dismiss` accepts the loss. Returns what that is.
+/// Puts back what a stale save dropped, or with `dismiss` accepts the loss. Returns what was
+/// dropped.
 pub fn settle_dropped(store: &Store, dir: &AssignmentDir, dismiss: bool) -> Result<Dropped> {
     authority::require(store, &[effect_of_settling(dir, dismiss)])?;
     store.change(&dir.mission, || {
@@ -163,7 +171,11 @@ pub fn settle_dropped(store: &Store, dir: &AssignmentDir, dismiss: bool) -> Resu
             let problem = format!("no save has dropped anything from {dir}");
             return Err(Error::refused(problem, "nothing was changed"));
         }
-        if dismiss { dropped.forget(store, dir) } else { dropped.put_back(store, dir) }?;
+        if dismiss {
+            dropped.forget(store, dir)?;
+        } else {
+            dropped.put_back(store, dir)?;
+        }
         Ok(dropped)
     })
 }

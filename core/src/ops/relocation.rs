@@ -21,7 +21,8 @@ use crate::sys::paths::Resolver;
 
 pub const RELOCATING: Effect = Effect::Administer("moves the claims and the trust of a repository");
 
-/// Moves every record of a folder in `from` to the same folder in `to`. Returns the work that changed.
+/// Moves every record of a folder in `from` to the same folder in `to`. Returns the work that
+/// changed.
 pub fn relocate(store: &Store, from: &Path, to: &Path) -> Result<Vec<AssignmentDir>> {
     authority::require(store, &[RELOCATING])?;
     if from.exists() {

@@ -12,7 +12,8 @@ use crate::store::claims::Hold;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::git::TimeForQuestions;
 
-/// Each reads as a sentence on any face. A terminal adds the command that goes with it.
+/// Each remark reads as a sentence in a terminal and on a web page alike. A terminal adds the
+/// command that goes with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remark {
     WaitsForDependencies,

@@ -12,7 +12,7 @@ use crate::sys::files;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tracking<'a> {
-    /// The actor's own session is meant if this is `None`, or else a new one.
+    /// The session to track. With `None` it is the actor's own, or a new one if the actor has none.
     pub session_id: Option<&'a str>,
     pub agent: Option<&'a str>,
     pub mission: Option<&'a str>,

@@ -16,39 +16,45 @@ use crate::format::secrets::{self, REDACTED};
 pub struct Argv(pub Vec<String>);
 
 impl Argv {
-    /// With each `{name}` replaced. A value stays within its argument, and is not read again.
+    /// Returns the command with each `{name}` replaced. A value stays within its argument, and is
+    /// not read again.
     pub fn filled(&self, values: &[(&str, &str)]) -> Self {
         let fill = |argument: &String| {
             let mut pieces = argument.split('{');
-            let start = pieces.next().unwrap_or_default().to_owned();
-            pieces.fold(start, |filled, piece| {
-                let value = values.iter().find_map(|(name, value)| {
+            let mut filled = pieces.next().unwrap_or_default().to_owned();
+            for piece in pieces {
+                let placeholder = values.iter().find_map(|&(name, value)| {
                     Some((value, piece.strip_prefix(name)?.strip_prefix('}')?))
                 });
-                // `${file}` is a shell's variable.
-                value.filter(|_| !filled.ends_with('$')).map_or_else(
-                    || format!("{filled}{{{piece}"),
-                    |(value, rest)| format!("{filled}{value}{rest}"),
-                )
-            })
+                match placeholder {
+                    // `${file}` is a shell's variable.
+                    Some((value, rest)) if !filled.ends_with('$') => filled.extend([value, rest]),
+                    _ => filled.extend(["{", piece]),
+                }
+            }
+            filled
         };
         Self(self.0.iter().map(fill).collect())
     }
 
     /// Words the command for a record, without the credentials in its arguments.
     pub fn redacted(&self) -> String {
-        let mut follows_name = false;
-        let hide = |word: &String| {
-            let (name, value) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
-            let is_name = secrets::is_credential_name(name);
-            let is_flag = is_name && value.is_none() && name.starts_with('-');
-            match value {
-                _ if std::mem::replace(&mut follows_name, is_flag) => REDACTED.to_owned(),
-                Some(_) if is_name => format!("{name}={REDACTED}"),
-                _ => secrets::redacted(word),
-            }
-        };
-        Self(self.0.iter().map(hide).collect()).to_string()
+        let mut shown = Vec::new();
+        let mut follows_credential_flag = false;
+        for word in &self.0 {
+            let name = word.split_once('=').map_or(word.as_str(), |(name, _)| name);
+            let has_value = word.contains('=');
+            let names_credential = secrets::is_credential_name(name);
+            shown.push(if follows_credential_flag {
+                REDACTED.to_owned()
+            } else if names_credential && has_value {
+                format!("{name}={REDACTED}")
+            } else {
+                secrets::redacted(word)
+            });
+            follows_credential_flag = names_credential && !has_value && name.starts_with('-');
+        }
+        Self(shown).to_string()
     }
 
     fn check(&self) -> Result<(), String> {

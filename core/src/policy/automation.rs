@@ -52,10 +52,8 @@ pub struct OnEdit {
 
 impl OnEdit {
     pub fn timeout(&self) -> Duration {
-        self.timeout
-            .map_or(Duration::from_secs(if self.background { 300 } else { 30 }), |timeout| {
-                timeout.0
-            })
+        let default = Duration::from_secs(if self.background { 300 } else { 30 });
+        self.timeout.map_or(default, |timeout| timeout.0)
     }
 }
 
@@ -162,18 +160,10 @@ impl fmt::Display for Destination {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Webhook(url, _) => {
-                let authority = url
-                    .split_once("://")
-                    .map_or(url.as_str(), |(_, rest)| rest)
-                    .split(['/', '?', '#'])
-                    .next();
-                write!(
-                    out,
-                    "the webhook at {}",
-                    authority
-                        .and_then(|authority| authority.rsplit('@').next())
-                        .unwrap_or_default()
-                )
+                let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
+                let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
+                let host = authority.rsplit('@').next().unwrap_or_default();
+                write!(out, "the webhook at {host}")
             }
             Self::Command(argv) => write!(out, "`{}`", argv.0[0]),
             Self::Log(file) => write!(out, "the log {file}"),
@@ -224,7 +214,7 @@ pub struct Budget {
     pub warn_at: Option<Percent>,
 }
 
-/// Everything in `settings` that would run or send something.
+/// Describes everything in `settings` that would run or send something.
 pub(super) fn describe(settings: &Settings) -> Vec<String> {
     let on_edit = settings.on_edit.iter().map(|entry| format!("runs `{}` after edits", entry.run));
     let on_commit =
@@ -260,7 +250,8 @@ pub fn variable_at(text: &str) -> (&str, &str) {
 }
 
 impl Settings {
-    /// Whether anything here starts a program, as against sending a request or setting a level.
+    /// Says whether anything here starts a program, rather than only sending a request or setting a
+    /// level.
     pub fn runs_commands(&self) -> bool {
         let is_command = |route: &Route| matches!(route.destination, Destination::Command(_));
         !(self.on_edit.is_empty()

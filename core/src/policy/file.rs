@@ -65,14 +65,15 @@ pub fn schema() -> schemars::Schema {
 #[derive(Debug, Default)]
 pub struct Layer {
     pub path: PathBuf,
-    /// Exactly what `settings` were read from.
+    /// The exact text that `settings` were read from.
     pub text: String,
     pub settings: Settings,
     pub error: Option<Error>,
 }
 
 impl Layer {
-    /// A message may quote the file, so a repository must not be able to link it to a private one.
+    /// Reads a project's file. An error may quote the file, so a repository must not be able to
+    /// link it to a private one.
     pub fn read_projects(path: &Path) -> Self {
         let root = path.ancestors().nth(2).unwrap_or(path);
         if path.ancestors().take(2).any(Path::is_symlink) && !paths::resolve(path).starts_with(root)
@@ -100,7 +101,7 @@ impl Layer {
 
 /// Reads, entry by entry, what a file with a mistake asks for in the way of protection.
 fn safeguards_in(path: &Path, text: &str) -> Settings {
-    let whole = require_modest(path, text).ok().and_then(|()| {
+    let whole = require_within_limits(path, text).ok().and_then(|()| {
         serde_yaml::from_str::<serde_json::Value>(text.trim_start_matches(files::BOM)).ok()
     });
     let Some(whole) = whole else { return Settings::default() };
@@ -121,7 +122,7 @@ fn safeguards_in(path: &Path, text: &str) -> Settings {
     kept
 }
 
-fn require_modest(path: &Path, text: &str) -> Result<()> {
+fn require_within_limits(path: &Path, text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
         return Err(Error::malformed(path, 1, "the file is larger than the limit of 256 KiB"));
     }
@@ -139,7 +140,7 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
     if text.is_empty() {
         return Ok(Settings::default());
     }
-    require_modest(path, text)?;
+    require_within_limits(path, text)?;
     let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
         .map_err(|error| {
             let line = error.location().map_or(1, |at| at.line());
@@ -171,7 +172,7 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
     Ok(settings)
 }
 
-/// The parser's message, with a suggestion in place of its list of names where one is near.
+/// Rewords the parser's message, with a suggestion in place of its list of names where one is near.
 fn cause(message: &str) -> String {
     let message = message
         .split(" at line ")
@@ -238,7 +239,7 @@ where
     deserializer.deserialize_any(Visitor { shorthand, types: PhantomData })
 }
 
-/// [`checked`] for a single value.
+/// Works like [`checked`], for a single value.
 pub(super) fn parsed<'de, T, D: Deserializer<'de>>(
     deserializer: D,
     parse: fn(&str) -> Result<T, String>,
@@ -327,8 +328,8 @@ pub(super) fn amount(text: &str, unit: Unit) -> Result<u64, String> {
     };
     // In `1,5M` the comma may be a decimal point, so it is taken only between thousands.
     let mut groups = digits.split('.').next().unwrap_or_default().split(',').skip(1);
-    let number =
-        digits.replace(',', "").parse::<f64>().ok().filter(|_| groups.all(|it| it.len() == 3));
+    let has_sound_commas = groups.all(|group| group.len() == 3);
+    let number = digits.replace(',', "").parse::<f64>().ok().filter(|_| has_sound_commas);
     let whole =
         number.zip(scale).and_then(|(number, scale)| format!("{:.0}", number * scale).parse().ok());
     whole

@@ -83,7 +83,7 @@ impl Glob {
     }
 }
 
-/// The globs that one such as `*.{js,ts}` stands for.
+/// Expands a glob such as `*.{js,ts}` into one glob for each extension.
 fn choices(glob: &str) -> Option<impl Iterator<Item = String>> {
     let (stem, list) = glob.strip_suffix('}')?.split_once(".{")?;
     let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
@@ -91,14 +91,15 @@ fn choices(glob: &str) -> Option<impl Iterator<Item = String>> {
         .then(|| list.split(',').map(move |extension| format!("{stem}.{extension}")))
 }
 
-/// `None` if what lies between the ends would have to decide.
+/// Matches `path` by the glob's literal start and end. Returns `None` if what lies between them
+/// would have to decide.
 fn fits_by_its_ends(glob: &str, is_anchored: bool, path: &str) -> Option<bool> {
     let (Some(first), Some(last)) = (glob.find(WILD), glob.rfind(WILD)) else {
         return Some(path == glob);
     };
     // `**/` may match nothing at all, and so takes its slash with it.
-    let (head, wild, tail) =
-        (&glob[..first], &glob[first..=last], glob[last + 1..].trim_start_matches('/'));
+    let tail = glob[last + 1..].trim_start_matches('/');
+    let (head, wild) = (&glob[..first], &glob[first..=last]);
     let Some(middle) = path.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)) else {
         return Some(false);
     };
@@ -139,7 +140,8 @@ impl Globs {
         self.0.0.iter().any(|glob| glob.matches(path))
     }
 
-    /// For `paths`, which stands for every file when it is left out.
+    /// Works like [`Self::matches`], but an empty list stands for every file, as an omitted `paths`
+    /// does.
     pub fn admits(&self, path: &Path) -> bool {
         self.is_empty() || self.matches(path)
     }

@@ -131,7 +131,8 @@ fn threshold(value: serde_yaml::Value, unit: Unit) -> Option<u64> {
 }
 
 impl Setting {
-    /// `below` is the level that would apply without it.
+    /// Returns the level that this setting asks for. `below` is the one that would apply without
+    /// it.
     pub(super) fn level_for(&self, below: Level) -> Level {
         self.level.unwrap_or(below.max(Level::Warn))
     }

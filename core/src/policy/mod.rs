@@ -48,14 +48,14 @@ pub fn user_dir(env: &Env) -> PathBuf {
 /// A folder with settings of its own, or a repository.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
-    /// What globs and commands are relative to.
+    /// The folder that globs and commands are relative to.
     pub root: PathBuf,
     pub file: Option<PathBuf>,
 }
 
 impl Project {
-    /// The file at a repository's top level holds for all of it, and a linked
-    /// worktree with none of its own has the main checkout's.
+    /// Finds the project that `dir` is in. The file at a repository's top level holds for all of
+    /// it, and a linked worktree with none of its own has the main checkout's.
     pub fn containing(env: &Env, dir: &ResolvedPath) -> Option<Self> {
         let file_in = |dir: &Path| {
             let file = [dir, PROJECT_DIR.as_ref(), FILE.as_ref()].iter().collect::<PathBuf>();
@@ -66,11 +66,18 @@ impl Project {
         for dir in dir.ancestors() {
             let project = |file| Self { root: dir.to_owned(), file };
             if let Some(marker) = git::marker(dir) {
-                let linked = || file_in(marker.is_file().then(|| Checkout::at(dir))??.repository());
-                let file = file_in(dir).or_else(linked);
-                return nearest.filter(|_| file.is_none()).or(Some(project(file)));
+                let of_main_checkout = || {
+                    let checkout = if marker.is_file() { Checkout::at(dir) } else { None };
+                    file_in(checkout?.repository())
+                };
+                return match file_in(dir).or_else(of_main_checkout) {
+                    None if nearest.is_some() => nearest,
+                    file => Some(project(file)),
+                };
             }
-            nearest = nearest.or_else(|| file_in(dir).map(Some).map(project));
+            if nearest.is_none() {
+                nearest = file_in(dir).map(|file| project(Some(file)));
+            }
         }
         nearest
     }
@@ -106,7 +113,8 @@ impl Policy {
         }
     }
 
-    /// A file with a mistake counts only for the protections that can still be read from it.
+    /// Lists the mistakes in the two files. A file with a mistake counts only for the protections
+    /// that can still be read from it.
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
         self.user.error.iter().chain(&self.project.error)
     }
@@ -121,7 +129,7 @@ impl Policy {
         self.errors().next().map_or(Ok(()), |error| Err(refusal(error)))
     }
 
-    /// Whether any of the project's file is left out for want of trust.
+    /// Says whether any of the project's file is left out for want of trust.
     pub fn is_withheld(&self) -> bool {
         !self.project.text.is_empty() && !self.is_trusted() && !self.privileges().is_empty()
     }
@@ -133,13 +141,10 @@ impl Policy {
     }
 
     fn user_level(&self, guard: Guard) -> (Level, Source) {
-        let level = self
-            .user
-            .settings
-            .guards
-            .get(&guard)
-            .map(|setting| setting.level_for(guard.default_level()));
-        level.map_or((guard.default_level(), Source::Default), |level| (level, Source::User))
+        match self.user.settings.guards.get(&guard) {
+            Some(setting) => (setting.level_for(guard.default_level()), Source::User),
+            None => (guard.default_level(), Source::Default),
+        }
     }
 
     pub fn level_and_source(&self, guard: Guard) -> (Level, Source) {
@@ -156,19 +161,21 @@ impl Policy {
 
     pub fn is_strict(&self) -> bool {
         let below = self.user.settings.strict == Some(true);
-        self.project
-            .settings
-            .strict
-            .filter(|strict| *strict || !below || self.is_trusted())
-            .unwrap_or(below)
+        match self.project.settings.strict {
+            Some(true) => true,
+            Some(false) => below && !self.is_trusted(),
+            None => below,
+        }
     }
 
-    /// Either file can require it, and neither can lift what the other requires.
+    /// Says whether work must be reviewed. Either file can require that, and neither can lift what
+    /// the other requires.
     pub fn requires_review(&self) -> bool {
         [&*self.user, &self.project].iter().any(|it| it.settings.review == file::Review::Required)
     }
 
-    /// No option can loosen a guard that would otherwise be off.
+    /// Returns the project's options for the guard, if they count. They need no trust where the
+    /// guard would otherwise be off, since they cannot loosen it then.
     fn project_setting(&self, guard: Guard) -> Option<&Setting> {
         let setting = self.project.settings.guards.get(&guard);
         setting.filter(|setting| {
@@ -186,13 +193,14 @@ impl Policy {
             .or_else(|| get(self.user.settings.guards.get(&guard)?))
     }
 
-    /// A threshold, which any project may lower.
+    /// Returns a threshold, which any project may lower.
     pub fn limit(&self, guard: Guard, default: u64, get: impl Fn(&Setting) -> Option<u64>) -> u64 {
         let lowered = self.project.settings.guards.get(&guard).and_then(&get);
         self.option(guard, get).unwrap_or(default).min(lowered.unwrap_or(u64::MAX))
     }
 
-    /// The resolved `path` as globs see it.
+    /// Returns the resolved `path` as globs see it, which is relative to the project if it is in
+    /// it.
     pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
         self.root.as_ref().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path)
     }
@@ -207,20 +215,16 @@ impl Policy {
             || lists(&self.project.settings.exclude) && project_counts()
     }
 
-    /// The user's entries, then the project's if it is trusted.
+    /// Lists the user's entries, then the project's if it is trusted.
     pub fn trusted<'a, T: 'a>(
         &'a self,
         list: impl Fn(&'a Settings) -> &'a [T],
     ) -> impl Iterator<Item = &'a T> {
-        let own = list(&self.project.settings);
-        list(&self.user.settings).iter().chain(if own.is_empty() || self.is_trusted() {
-            own
-        } else {
-            &[]
-        })
+        let of_project = if self.withholds(&list) { &[] } else { list(&self.project.settings) };
+        list(&self.user.settings).iter().chain(of_project)
     }
 
-    /// Whether [`Self::trusted`] leaves any out.
+    /// Says whether [`Self::trusted`] leaves any out.
     pub fn withholds<'a, T: 'a>(&'a self, list: impl Fn(&'a Settings) -> &'a [T]) -> bool {
         !list(&self.project.settings).is_empty() && !self.is_trusted()
     }
@@ -244,17 +248,16 @@ impl Policy {
         self.user.settings.rules.iter().chain(&self.project.settings.rules)
     }
 
-    /// What the project's file asks for that only trust can grant, in words.
+    /// Describes each thing that the project's file asks for and only trust can grant.
     pub fn privileges(&self) -> Vec<String> {
         let settings = &self.project.settings;
         let mut lines = automation::describe(settings);
         for (guard, setting) in &settings.guards {
             let (id, below) = (guard.id(), self.user_level(*guard).0);
             let level = setting.level_for(below);
-            lines.extend(
-                (level < below)
-                    .then(|| format!("lowers {id} from {} to {}", below.id(), level.id())),
-            );
+            if level < below {
+                lines.push(format!("lowers {id} from {} to {}", below.id(), level.id()));
+            }
             for option in setting.options().filter(|_| below != Level::Off) {
                 lines.push(if option == "exclude" {
                     format!("excludes {} from {id}", setting.exclude)
@@ -263,16 +266,16 @@ impl Policy {
                 });
             }
         }
-        lines.extend(
-            (!settings.exclude.is_empty())
-                .then(|| format!("excludes {} from the content guards", settings.exclude)),
-        );
-        let is_relaxed = settings.strict == Some(false) && self.user.settings.strict == Some(true);
-        lines.extend(is_relaxed.then(|| "turns strict off".to_owned()));
+        if !settings.exclude.is_empty() {
+            lines.push(format!("excludes {} from the content guards", settings.exclude));
+        }
+        if settings.strict == Some(false) && self.user.settings.strict == Some(true) {
+            lines.push("turns strict off".to_owned());
+        }
         lines
     }
 
-    /// For the user, when something was left out for want of trust.
+    /// Words the notice that the user gets when something was left out for want of trust.
     pub fn distrust_notice(&self) -> String {
         format!(
             "{} is not trusted as it stands, so its commands, webhooks and loosened guards are skipped. Review it with `syntaur trust`.",

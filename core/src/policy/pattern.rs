@@ -1,5 +1,5 @@
-//! The patterns of hooks.yaml. The hook starts anew for each call, so whatever is costly to build is
-//! built only when there is enough text to repay it.
+//! The patterns of hooks.yaml. The hook starts anew for each call, so whatever is costly to build
+//! is built only when there is enough text to repay it.
 
 use std::cell::OnceCell;
 use std::sync::OnceLock;
@@ -18,9 +18,9 @@ use super::file::parsed;
 
 const MAX_REGEX_BYTES: usize = 256 << 10;
 const MAX_PLAIN_BYTES: usize = 200;
-/// Less text than this is searched sooner than a pattern's literals are worked out.
+/// Below this size, searching the text takes less time than working out a pattern's literals.
 const PREFILTERED_FROM_BYTES: usize = 256;
-/// Less text than this is searched sooner than an automaton is built.
+/// Below this size, searching the text takes less time than building an automaton.
 const AUTOMATON_FROM_BYTES: usize = 768;
 
 /// A regular expression, matched against one line at a time. It cannot backtrack.
@@ -56,7 +56,7 @@ impl Pattern {
         Ok(Self { regex: regex.into(), ..Self::sound(source) })
     }
 
-    /// One that is known to compile, so that this can wait until a line may match.
+    /// Takes a pattern that is known to compile, so that compiling can wait until a line may match.
     pub(super) fn sound(source: &str) -> Self {
         Self { source: source.to_owned(), regex: OnceLock::new(), literals: OnceLock::new() }
     }
@@ -66,16 +66,19 @@ impl Pattern {
         self.regex.get_or_init(compile).is_match(line)
     }
 
-    /// Where each line that matches starts, in order.
+    /// Returns the offset of each line that matches, in order.
     pub fn line_starts(&self, searched: &Searched) -> Vec<usize> {
         let text = searched.text;
         let end_of = |at: usize| {
             memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |end| at + end)
         };
-        let literals = (text.len() >= PREFILTERED_FROM_BYTES || self.literals.get().is_some())
-            .then(|| self.literals.get_or_init(|| self.extract_literals()).as_ref());
+        let literals = if text.len() >= PREFILTERED_FROM_BYTES {
+            Some(self.literals.get_or_init(|| self.extract_literals()))
+        } else {
+            self.literals.get()
+        };
         let mut starts = Vec::new();
-        if let Some(literals) = literals.flatten() {
+        if let Some(Some(literals)) = literals {
             let lower = searched.lower.get_or_init(|| text.as_bytes().to_ascii_lowercase());
             for finder in literals.iter().map(memmem::Finder::new) {
                 let mut from = 0;
@@ -95,11 +98,13 @@ impl Pattern {
         }
         let line_at = |start: &usize| &text[*start..end_of(*start)];
         let mut bytes = 0;
-        let is_much = starts.iter().map(line_at).any(|line| {
-            bytes += line.len() + 1;
-            bytes >= AUTOMATON_FROM_BYTES
-        });
-        let mut automaton = is_much.then(|| self.automaton()).flatten();
+        for start in &starts {
+            bytes += line_at(start).len() + 1;
+            if bytes >= AUTOMATON_FROM_BYTES {
+                break;
+            }
+        }
+        let mut automaton = if bytes >= AUTOMATON_FROM_BYTES { self.automaton() } else { None };
         starts.retain(|start| {
             let line = line_at(start);
             let automaton = automaton.as_mut().filter(|_| line.is_ascii());
@@ -108,7 +113,8 @@ impl Pattern {
         starts
     }
 
-    /// Slow to build and quick to run. It reads bytes, so it agrees with `regex` only on ASCII.
+    /// Builds a matcher that is slow to build and quick to run. It reads bytes, so it agrees with
+    /// `regex` only on ASCII.
     fn automaton(&self) -> Option<impl FnMut(&str) -> Option<bool>> {
         let syntax = syntax::Config::new().unicode(false).utf8(false);
         let nfa = thompson::Config::new().utf8(false);
@@ -138,7 +144,7 @@ impl Pattern {
     }
 }
 
-/// Many patterns are only a word or a phrase.
+/// Returns the word or phrase that the pattern consists of, if it is no more than that.
 fn plain_words(source: &str) -> Option<&str> {
     let words = source.trim_start_matches("(?i)").trim_start_matches(r"\b").trim_end_matches(r"\b");
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" _-".contains(&byte);

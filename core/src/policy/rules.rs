@@ -82,7 +82,7 @@ pub const READY_MADE: &[ReadyMade] = &[
         pattern: "",
         unless: "",
         message: "That term is internal. Say what changed and why, in the project's own words.",
-        // With the terms `phase 2` and `C++`.
+        // These examples assume the terms `phase 2` and `C++`.
         flags: &["Finish Phase 2", "port it to c++."],
         ignores: &["a biphase 2 signal", "phase 20", "C+"],
     },
@@ -177,7 +177,7 @@ fn ready_made(id: &str) -> Result<&'static ReadyMade, String> {
     })
 }
 
-/// The engine's own `(?i)` knows only ASCII.
+/// Makes a pattern for the letter in either case. The engine's own `(?i)` knows only ASCII.
 fn either_case(letter: char) -> String {
     if letter.is_ascii() {
         regex_lite::escape(&letter.to_string())

@@ -14,15 +14,15 @@ const SHOWN_LINE_BYTES: usize = 300;
 
 #[derive(Debug)]
 pub struct Outcome {
-    /// How it failed, as in "exited with status 1"; `None` if it passed.
+    /// How the command failed, as in "exited with status 1". This is `None` if it passed.
     pub failure: Option<String>,
-    /// Both streams, trimmed.
+    /// The useful part of what the command printed on both streams.
     pub output: String,
     pub took: Duration,
 }
 
 impl Outcome {
-    /// The failure and its output, for a message.
+    /// Words the failure and the output for a message. Returns `None` if the command passed.
     pub fn complaint(&self, argv: &Argv) -> Option<String> {
         let separator = if self.output.is_empty() { "." } else { ":\n" };
         Some(format!("`{}` {}{separator}{}", argv.redacted(), self.failure.as_ref()?, self.output))
@@ -30,7 +30,8 @@ impl Outcome {
 }
 
 impl Argv {
-    /// Whatever the command started is killed with it, whether it ends in time or not.
+    /// Runs the command in `dir`. Whatever it started is killed with it, whether it ends in time or
+    /// not.
     pub fn run(&self, dir: &Path, input: &str, timeout: Duration) -> Outcome {
         let (name, arguments) = self.0.split_first().expect("`run` is never an empty list");
         let program = Program::new(if name.contains('/') { dir.join(name) } else { name.into() })
@@ -40,7 +41,8 @@ impl Argv {
             .input(input)
             .with_transcript(KEPT_BYTES)
             .ending_its_children();
-        let (started, mut printed) = (Instant::now(), Vec::new());
+        let started = Instant::now();
+        let mut printed = Vec::new();
         let status = program.start(timeout).and_then(|mut running| {
             let status = running.wait();
             printed = anstream::adapter::strip_bytes(running.stdout()).into_vec();
@@ -65,7 +67,7 @@ impl Argv {
     }
 }
 
-/// From the first sign of trouble on, and the summary at the end.
+/// Shortens long output to the lines from the first sign of trouble on, and the summary at the end.
 fn useful_part(output: &str) -> String {
     // A progress bar redraws its line after each carriage return.
     let lines = output
@@ -74,12 +76,7 @@ fn useful_part(output: &str) -> String {
         .filter(|line| !line.is_empty());
     let lines: Vec<&str> =
         lines.map(|line| &line[..line.floor_char_boundary(SHOWN_LINE_BYTES)]).collect();
-    let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
-        lines
-            .take_while(|line| room.checked_sub(line.len() + 1).map(|left| room = left).is_some())
-            .count()
-    };
-    if fitting(&mut lines.iter(), SHOWN_BYTES) == lines.len() {
+    if count_fitting(lines.iter(), SHOWN_BYTES) == lines.len() {
         return lines.join("\n");
     }
     let is_trouble = |line: &&str| {
@@ -91,13 +88,30 @@ fn useful_part(output: &str) -> String {
             && words
                 .any(|word| ["error", "fail", "failed", "panicked", "traceback"].contains(&word))
     };
-    let tail = lines.len() - fitting(&mut lines.iter().rev(), SHOWN_BYTES / 3);
+    let tail = lines.len() - count_fitting(lines.iter().rev(), SHOWN_BYTES / 3);
     let start = lines[..tail].iter().position(is_trouble).unwrap_or(0).saturating_sub(2);
-    let end = start + fitting(&mut lines[start..tail].iter(), SHOWN_BYTES * 2 / 3);
-    let gap = |is_there: bool| is_there.then_some("[...]");
-    let shown =
-        gap(start > 0).into_iter().chain(lines[start..end].iter().copied()).chain(gap(end < tail));
-    shown.chain(lines[tail..].iter().copied()).collect::<Vec<_>>().join("\n")
+    let end = start + count_fitting(lines[start..tail].iter(), SHOWN_BYTES * 2 / 3);
+    let mut shown = Vec::new();
+    if start > 0 {
+        shown.push("[...]");
+    }
+    shown.extend(&lines[start..end]);
+    if end < tail {
+        shown.push("[...]");
+    }
+    shown.extend(&lines[tail..]);
+    shown.join("\n")
+}
+
+/// Counts how many of the first lines fit into `room` bytes, each with its line ending.
+fn count_fitting<'a>(lines: impl Iterator<Item = &'a &'a str>, mut room: usize) -> usize {
+    let mut count = 0;
+    for line in lines {
+        let Some(left) = room.checked_sub(line.len() + 1) else { break };
+        room = left;
+        count += 1;
+    }
+    count
 }
 
 #[cfg(test)]

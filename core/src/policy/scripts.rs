@@ -66,17 +66,23 @@ impl Interpreter {
     /// options stand in between.
     fn scripts_in<'a>(&self, arguments: &'a [String]) -> Vec<&'a str> {
         let is_option = |word: &str| word.starts_with(['-', '+']) && !word.contains(' ');
-        let (mut scripts, mut awaits_code) = (Vec::new(), false);
+        let mut scripts = Vec::new();
+        let mut awaits_code = false;
         let mut arguments = arguments.iter().map(String::as_str).peekable();
         while let Some(word) = arguments.next() {
             if word.starts_with(['-', '+']) && (!awaits_code || is_option(word)) {
                 let (announces_code, takes_value) = self.read_option(word);
                 awaits_code |= announces_code;
                 // The code may follow in the same argument, as in `--eval=CODE`.
-                scripts.extend(awaits_code.then_some(word));
-                arguments.next_if(|next| takes_value && !is_option(next));
-            } else if std::mem::take(&mut awaits_code) {
+                if awaits_code {
+                    scripts.push(word);
+                }
+                if takes_value {
+                    arguments.next_if(|next| !is_option(next));
+                }
+            } else if awaits_code {
                 scripts.push(word);
+                awaits_code = false;
             } else {
                 break;
             }

@@ -45,7 +45,8 @@ impl Record {
     }
 }
 
-/// Any folder can claim to be a worktree of a repository; git's record there has to agree.
+/// Returns the place of `root` in the main checkout, so that worktrees share its trust. Any folder
+/// can claim to be a worktree of a repository; git's record there has to agree.
 fn in_main_checkout(root: &Path) -> PathBuf {
     let is_vouched_for = |checkout: &Checkout| {
         let back = files::read(&checkout.git_dir.join("gitdir")).unwrap_or_default();

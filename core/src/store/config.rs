@@ -22,7 +22,7 @@ pub struct StoreConfig {
 }
 
 impl StoreConfig {
-    /// A missing file means the defaults.
+    /// Reads config.md. A missing file means the defaults.
     pub fn read(root: &Path, home: &Path) -> Result<Self> {
         let Some(document) = Document::read(&root.join(FILE)).optional()? else {
             return Ok(Self::default());

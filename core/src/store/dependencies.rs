@@ -9,7 +9,7 @@ use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::store::Store;
 
-/// Like [`unmet`], reading only the files of the dependencies.
+/// Works like [`unmet`], but reads only the files of the dependencies.
 pub fn unmet_on_disk(assignment: &Assignment) -> Vec<(&str, Option<Status>)> {
     let status_of = |slug: &str| {
         let dir = Some(assignment.dir.mission.assignment(slug)).filter(AssignmentDir::exists)?;

@@ -13,7 +13,7 @@ impl MissionDir {
         names::is_file_name(&self.slug) && self.file(MISSION).exists()
     }
 
-    /// What `assignments/` holds, in slug order. Some of it may not be assignments.
+    /// Lists what `assignments/` holds, in slug order. Some of it may not be assignments.
     pub fn assignment_candidates(&self) -> Result<Vec<AssignmentDir>> {
         let slugs = files::names_in(&self.assignments_path())?.into_iter();
         Ok(slugs.map(|slug| AssignmentDir { mission: self.clone(), slug }).collect())
@@ -25,7 +25,8 @@ impl AssignmentDir {
         names::is_file_name(&self.slug) && self.file(ASSIGNMENT).exists()
     }
 
-    /// The hook works outside the sandbox, so it follows no link that an agent may have put here.
+    /// Refuses a file that is a link. The hook works outside the sandbox, so it follows no link
+    /// that an agent may have put here.
     pub fn require_own(&self, name: &str) -> Result<()> {
         if self.file(name).is_symlink() {
             let message =
@@ -36,7 +37,7 @@ impl AssignmentDir {
     }
 }
 
-/// The slug and path of each markdown file in a folder, except derived ones.
+/// Lists the slug and path of each markdown file in a folder, except derived ones.
 pub fn notes_in(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
     let note = |name: &String| {
         let (slug, extension) = name.rsplit_once('.')?;

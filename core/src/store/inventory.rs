@@ -19,7 +19,8 @@ const NOTES: [(&str, &str, &str); 6] = [
     ("todos/archive", "workspace", "\n# Archive"),
 ];
 
-/// A folder is listed as one path unless it holds both kinds.
+/// The files that are Syntaur's, and those that are not. A folder is listed as one path unless it
+/// holds both kinds.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Inventory {
     pub own: Vec<PathBuf>,

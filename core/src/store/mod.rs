@@ -62,7 +62,9 @@ impl Store {
             actor: OnceLock::new(),
             warnings: Mutex::default(),
         };
-        store.or_warn(ignored.map_or(Ok(()), Err));
+        if let Some(warning) = ignored {
+            store.warn(warning);
+        }
         if missions_dir.is_none() {
             store.check_generation()?;
         }
@@ -150,7 +152,7 @@ impl Store {
         self.warn(Error::refused(message, Advice::terminal(hint)));
     }
 
-    /// The one mission that is named, or else all of them.
+    /// Returns the one mission that is named, or else all of them.
     pub fn missions_matching(&self, slug: Option<&str>) -> Result<Vec<MissionDir>> {
         slug.map_or_else(|| self.missions(), |slug| Ok(vec![self.mission(slug)?]))
     }

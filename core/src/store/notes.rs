@@ -52,7 +52,8 @@ pub struct Note {
     pub updated: Option<Timestamp>,
 }
 
-/// In slug order. One whose frontmatter cannot be read is still listed, by its slug.
+/// Lists the notes in slug order. One whose frontmatter cannot be read is still listed, by its
+/// slug.
 pub fn list(store: &Store, mission: &MissionDir, kind: NoteKind) -> Vec<Note> {
     let read = |bare: &Note| {
         let document = Document::read(&bare.path)?;

@@ -26,7 +26,7 @@ pub fn dir(store: &Store) -> PathBuf {
     store.root().join("playbooks")
 }
 
-/// Every playbook that can be read, by name.
+/// Lists every playbook that can be read, sorted by name.
 pub fn list(store: &Store) -> Result<Vec<Playbook>> {
     let read = |(slug, path): (String, PathBuf)| {
         let document = Document::read(&path)?;

@@ -21,7 +21,7 @@ pub fn add(state: &StateDir, dir: &Path, text: &str, due: Timestamp) -> Result<(
     batch.commit()
 }
 
-/// Whoever takes them deletes them, so nothing is named that was not queued.
+/// Lists the queued files. Whoever takes them deletes them, so any other file is left out.
 pub fn names_in(dir: &Path) -> Vec<String> {
     let is_there = dir.symlink_metadata().is_ok_and(|found| found.is_dir());
     let names = is_there.then(|| files::names_in(dir).ok()).flatten().into_iter().flatten();

@@ -22,7 +22,7 @@ impl StateDir {
         Self { root: env.store_root() }
     }
 
-    /// The store's own folder.
+    /// Returns the store's own folder.
     pub fn root(&self) -> &Path {
         &self.root
     }

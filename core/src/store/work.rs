@@ -17,12 +17,12 @@ use crate::sys::files::Batch;
 use crate::sys::paths::ResolvedPath;
 use crate::sys::{paths, time};
 
-/// Fewer files than this are read sooner than threads start.
+/// Reading fewer files than this takes less time than starting a thread.
 pub(crate) const FILES_PER_THREAD: usize = 64;
 
 /// An assignment that is being edited, under its mission's lock.
 pub struct AssignmentFile {
-    /// As it was when it was read.
+    /// The assignment as it was when the file was read.
     pub before: Assignment,
     pub document: Document,
     original: String,
@@ -54,7 +54,7 @@ impl AssignmentFile {
         .try_for_each(|(key, text)| self.document.set_nested("workspace", key, text.as_deref()))
     }
 
-    /// Adds the file to `batch`, if it changed and still reads.
+    /// Adds the file to `batch`, if it changed. It fails if the new text is no valid assignment.
     pub fn stage(&mut self, store: &Store, batch: &mut Batch) -> Result<()> {
         if self.document.text() == self.original {
             return Ok(());
@@ -102,15 +102,20 @@ impl MissionHead {
 }
 
 impl Mission {
-    /// Each file that cannot be read becomes one of the store's warnings.
+    /// Reads the mission and its assignments. Each file that cannot be read becomes one of the
+    /// store's warnings.
     pub fn load(store: &Store, dir: &MissionDir) -> Self {
         let candidates = store.or_warn(dir.assignment_candidates()).unwrap_or_default();
         let loaded: Vec<_> = candidates
             .into_par_iter()
             .with_min_len(FILES_PER_THREAD)
-            .filter_map(|dir| {
-                let loaded = store.or_warn(load_assignment(store, &dir).optional());
-                loaded.ok_or(dir.slug).transpose()
+            .filter_map(|dir| match load_assignment(store, &dir).optional() {
+                // A folder that has no assignment.md is passed over.
+                Ok(found) => found.map(Ok),
+                Err(error) => {
+                    store.warn(error);
+                    Some(Err(dir.slug))
+                }
             })
             .collect();
         let head = MissionHead::read_or_warn(store, dir);
@@ -124,7 +129,7 @@ impl Mission {
         mission
     }
 
-    /// The one mission that is named, or else all of them.
+    /// Loads the one mission that is named, or else all of them.
     pub fn load_matching(store: &Store, slug: Option<&str>) -> Result<Vec<Self>> {
         Ok(store.missions_matching(slug)?.par_iter().map(|dir| Self::load(store, dir)).collect())
     }
@@ -140,11 +145,13 @@ fn load_assignment(store: &Store, dir: &AssignmentDir) -> Result<Assignment> {
         );
         store.warn(document.frontmatter()?.invalid("status", cause));
     }
-    store.or_warn(document.doubt().map_or(Ok(()), Err));
+    if let Some(doubt) = document.doubt() {
+        store.warn(doubt);
+    }
     Ok(assignment)
 }
 
-/// The entries of `HANDOFF` or `DECISIONS`; none if the file is missing.
+/// Reads the entries of `HANDOFF` or `DECISIONS`. A missing file has none.
 pub fn read_log(dir: &AssignmentDir, file: &str) -> Result<Vec<logs::Entry>> {
     Ok(Document::read(&dir.file(file))
         .optional()?
@@ -152,7 +159,7 @@ pub fn read_log(dir: &AssignmentDir, file: &str) -> Result<Vec<logs::Entry>> {
         .unwrap_or_default())
 }
 
-/// A recorded value, if it is a path and not a URL.
+/// Resolves a recorded value, if it is an absolute path and not a URL.
 pub fn recorded_path(env: &Env, recorded: Option<&str>) -> Option<ResolvedPath> {
     let path = paths::expand_home(Path::new(recorded?), &env.home);
     path.is_absolute().then(|| paths::resolve(&path))

@@ -28,7 +28,7 @@ impl Env {
         Self { home, cwd, vars: vars.into() }
     }
 
-    /// A variable's value, unless it is unset or empty.
+    /// Returns a variable's value, unless it is unset or empty.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.var_os(name)?.to_str()
     }
@@ -38,7 +38,7 @@ impl Env {
         Some(value.as_os_str()).filter(|value| !value.is_empty())
     }
 
-    /// A variable that holds a path, made absolute.
+    /// Reads a variable as a path, and makes that absolute.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.var_os(name).map(|value| self.absolute(Path::new(value)))
     }

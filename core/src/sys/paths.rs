@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// As many links as Linux follows before it reports a loop.
+/// How many links to follow. Linux follows as many before it reports a loop.
 const MAX_LINKS: usize = 40;
 
 pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
@@ -97,7 +97,8 @@ pub fn resolve(path: &Path) -> ResolvedPath {
     Resolver::default().resolve(path)
 }
 
-/// The null device, the terminal and the standard streams: writing to them changes no file.
+/// Says whether `path` is a device such as `/dev/null`, the terminal or a standard stream. Writing
+/// to those changes no file.
 pub fn is_stream(path: &Path) -> bool {
     let Some(path) = path.to_str() else { return false };
     let descriptor = path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"));
@@ -134,10 +135,13 @@ impl Resolver {
         ResolvedPath(walk.at)
     }
 
-    /// The longest start of `path` that is known to lead to itself, and the rest.
+    /// Splits `path` after its longest start that is known to lead to itself.
     fn split_at_known<'p>(&self, path: &'p Path) -> Option<(&'p Path, &'p Path)> {
-        let (text, seen) =
-            (path.to_str().filter(|_| self.assumed.borrow().is_empty())?, self.seen.borrow());
+        if !self.assumed.borrow().is_empty() {
+            return None;
+        }
+        let text = path.to_str()?;
+        let seen = self.seen.borrow();
         let ends = text.rmatch_indices('/').map(|(at, _)| at);
         let is_known =
             |end: &usize| matches!(seen.get(OsStr::new(&text[..*end])), Some(Entry::Present));
@@ -145,7 +149,7 @@ impl Resolver {
         Some((known.as_ref(), rest.trim_start_matches('/').as_ref()))
     }
 
-    /// Like [`Self::resolve`], but a link at the end is the thing meant, as it is for `rm`.
+    /// Works like [`Self::resolve`], but a link at the end is the thing meant, as it is for `rm`.
     pub fn resolve_entry(&self, path: &Path) -> ResolvedPath {
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) if !is_stream(path) => {
@@ -196,8 +200,9 @@ impl Resolver {
     }
 
     fn look_up(&self, path: &Path) -> Entry {
-        let (key, mut seen, mut assumed) =
-            (path.as_os_str(), self.seen.borrow_mut(), self.assumed.borrow_mut());
+        let key = path.as_os_str();
+        let seen = self.seen.borrow_mut();
+        let assumed = self.assumed.borrow_mut();
         if let Some(entry) = assumed.get(key).or_else(|| seen.get(key)) {
             return entry.clone();
         }
@@ -208,7 +213,8 @@ impl Resolver {
             Err(error) if error.kind() == ErrorKind::InvalidInput => Entry::Present,
             Err(_) => Entry::Missing,
         };
-        if assumed.is_empty() { seen } else { assumed }.insert(path.into(), entry.clone());
+        let mut cache = if assumed.is_empty() { seen } else { assumed };
+        cache.insert(path.into(), entry.clone());
         entry
     }
 }

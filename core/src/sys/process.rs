@@ -44,7 +44,7 @@ impl Finished {
         String::from_utf8_lossy(&self.stdout).into_owned()
     }
 
-    /// What the program wrote to standard error, trimmed.
+    /// Returns what the program wrote to standard error, trimmed.
     pub fn complaint(&self) -> String {
         String::from_utf8_lossy(&self.stderr).trim().to_owned()
     }
@@ -89,12 +89,12 @@ impl Program {
         self
     }
 
-    /// Gives it `text` on standard input, which it can read at its leisure or not at all.
+    /// Gives the program `text` on standard input, which it can read at its leisure or not at all.
     pub fn input(self, text: impl Into<String>) -> Self {
         Self { input: Input::Text(text.into()), ..self }
     }
 
-    /// Sends it a few lines, and leaves its standard input open.
+    /// Sends the program a few lines, and leaves its standard input open.
     pub fn request(self, text: impl Into<String>) -> Self {
         Self { input: Input::Request(text.into()), ..self }
     }
@@ -116,7 +116,8 @@ impl Program {
         Self { ends_its_children: true, ..self }
     }
 
-    /// Runs it to its end. If `limit` passes first, it is stopped and the error is `TimedOut`.
+    /// Runs the program to its end. If `limit` passes first, it is stopped and the error is
+    /// `TimedOut`.
     pub fn run(self, limit: Duration) -> Result<Finished> {
         self.start(limit)?.finish()
     }
@@ -126,7 +127,7 @@ impl Program {
         self.spawn_with_pipes(limit).cannot("run", &name)
     }
 
-    /// Starts it to go on by itself, out of reach of signals for this process's group.
+    /// Starts the program to go on by itself, out of reach of signals for this process's group.
     pub fn detach(mut self) -> Result<()> {
         let name = self.name();
         let mut spawn = || {
@@ -149,7 +150,8 @@ impl Program {
     }
 
     fn spawn_with_pipes(mut self, limit: Duration) -> io::Result<Running> {
-        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        let (stdout, stdout_end) = io::pipe()?;
+        let (stderr, stderr_end) = io::pipe()?;
         let stderr_end =
             if self.transcript_bytes.is_some() { stdout_end.try_clone()? } else { stderr_end };
         self.command.stdin(self.input.open()?).stdout(stdout_end).stderr(stderr_end);
@@ -196,7 +198,7 @@ pub struct Running {
     name: PathBuf,
     child: Child,
     group: Option<ProcessGroup>,
-    /// Standard output, then standard error.
+    /// The program's standard output, and then its standard error.
     streams: [Stream; 2],
     started: Instant,
     limit: Duration,

@@ -21,12 +21,12 @@ pub fn since(time: Timestamp) -> SignedDuration {
     Timestamp::now().duration_since(time)
 }
 
-/// When a file last changed.
+/// Returns when a file last changed.
 pub fn modified(path: &std::path::Path) -> Option<Timestamp> {
     std::fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
 }
 
-/// A rough age for people, such as `5 min ago`.
+/// Words a rough age for people, such as `5 min ago`.
 pub fn ago(time: Timestamp) -> String {
     match since(time).as_mins() {
         ..1 => "just now".to_owned(),

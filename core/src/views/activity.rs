@@ -21,36 +21,40 @@ pub struct Stint {
     pub session_id: String,
     pub host: Option<Host>,
     pub liveness: Liveness,
-    /// Its first and last journalled calls under the claim.
+    /// The time of the session's first journalled call under the claim.
     pub first_call: Option<Timestamp>,
     pub last_call: Option<Timestamp>,
     pub calls: usize,
-    /// Relative to the workspace where they are in it. The store's files and temporary ones are
-    /// left out.
+    /// The paths that the session touched, relative to the workspace if they are in it. The store's
+    /// files and temporary ones are left out.
     pub touched: BTreeSet<PathBuf>,
     pub denials: Vec<Entry>,
 }
 
-/// A stint for each session that has held the assignment, oldest first.
+/// Lists a stint for each session that has held the assignment, oldest first.
 pub fn stints(state: &StateDir, dir: &AssignmentDir) -> Vec<Stint> {
     let claim = state.claim(dir).ok().flatten().or_else(|| state.ended_claim(dir));
     let Some(claim) = claim else { return Vec::new() };
     claim.sessions().map(|id| stint(&state.session(id), &claim)).collect()
 }
 
-/// What the session has changed since it last started, or `None` if it has made no call since.
+/// Lists what the session has changed since it last started, or returns `None` if it has made no
+/// call since.
 pub fn touched_lately(session: &Session, claim: &Claim) -> Option<BTreeSet<PathBuf>> {
-    let (name, done) = (claim.assignment.to_string(), format!("\"event\":\"{AFTER_TOOL}"));
-    let (mut touched, mut seen) = (None, BTreeSet::new());
+    let name = claim.assignment.to_string();
+    let done = format!("\"event\":\"{AFTER_TOOL}");
+    let mut touched = None;
+    let mut seen = BTreeSet::new();
     session.read_back(|line| {
         if line.contains(&done) && line.contains(&name) {
-            // Most lines name no path, or paths that were named before.
-            let is_new = line
-                .split_once("\"paths\":")
-                .is_some_and(|(_, paths)| seen.insert(paths.to_owned()));
-            let entry = is_new.then(|| serde_json::from_str::<Entry>(line).ok()).flatten();
-            let paths = entry.iter().flat_map(|entry| touched_in(claim, entry));
-            touched.get_or_insert_with(BTreeSet::new).extend(paths);
+            let touched = touched.get_or_insert_with(BTreeSet::new);
+            // Most lines name no path, or paths that were named before, and need no parsing.
+            if let Some((_, paths)) = line.split_once("\"paths\":")
+                && seen.insert(paths.to_owned())
+                && let Ok(entry) = serde_json::from_str::<Entry>(line)
+            {
+                touched.extend(touched_in(claim, &entry));
+            }
         }
         !line.contains("\"event\":\"SessionEnd\"")
     });
@@ -106,7 +110,7 @@ pub struct Line {
     pub entry: Entry,
 }
 
-/// The latest `limit` entries that are `wanted`, oldest first. Journals that have been silent
+/// Lists the latest `limit` entries that are `wanted`, oldest first. Journals that have been silent
 /// since `since` are not read.
 pub fn latest(
     state: &StateDir,

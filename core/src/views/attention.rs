@@ -10,13 +10,12 @@ use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::model::mission::Mission;
 use crate::model::records::questions;
 use crate::model::status::Status;
-use crate::ops::claims;
+use crate::ops::claims::Resumption;
 use crate::store::changes::Logs;
 use crate::store::claims::{Hold, Roster};
 use crate::store::sessions::Liveness;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::time::{self, SignedDuration, Timestamp};
-use crate::views::attention::claims::Resumption;
 
 /// Work that has no claim has no heartbeat either, so only long silence in its file says anything.
 const UNCLAIMED_QUIET_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -25,7 +24,7 @@ const DROPPED_NAMED: usize = 6;
 
 const RESERVATION_QUIET_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
-/// Declared from most to least urgent.
+/// The variants go from most to least urgent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -34,7 +33,7 @@ pub enum Kind {
     Dropped,
     Blocked,
     Question,
-    /// Running work that nobody is on any more.
+    /// The work is running, but nobody is on it any more.
     Abandoned,
     Review,
     Quiet,
@@ -88,7 +87,8 @@ pub struct Item {
     pub updated: Option<Timestamp>,
 }
 
-/// Most urgent first, then newest. Archived missions need nobody.
+/// Lists what needs a person, the most urgent first, and then the newest. Archived missions need
+/// nobody.
 pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
     let (roster, logs) = (Roster::load(store), Logs::list(&store.state));
     let open = missions.iter().filter(|mission| !mission.head.is_archived());
@@ -182,10 +182,11 @@ fn of_stale_saves(logs: &Logs, work: &Assignment) -> Option<Need> {
 }
 
 fn of_questions(store: &Store, work: &Assignment) -> Vec<Need> {
-    let is_asking = work.unanswered > 0 && work.status != Status::Completed;
-    let document = is_asking.then(|| store.or_warn(Document::read(&work.dir.file(ASSIGNMENT))));
-    let all =
-        document.flatten().map(|document| questions::list(document.body())).unwrap_or_default();
+    if work.unanswered == 0 || work.status == Status::Completed {
+        return Vec::new();
+    }
+    let document = store.or_warn(Document::read(&work.dir.file(ASSIGNMENT)));
+    let all = document.map(|document| questions::list(document.body())).unwrap_or_default();
     let item = |open: questions::Question| {
         (Kind::Question, open.question, Action::Answer { question: open.number })
     };

@@ -20,7 +20,7 @@ pub struct Match {
     pub text: String,
 }
 
-/// Every line that contains `text`, in any letter case.
+/// Finds every line that contains `text`, in any letter case.
 pub fn search(store: &Store, mission: Option<&str>, text: &str) -> Result<Vec<Match>> {
     if text.trim().is_empty() {
         return Err(Error::invalid("there is nothing to search for", "give a word or a phrase"));

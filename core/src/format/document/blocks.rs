@@ -11,10 +11,11 @@ use super::spans;
 pub const CONFLICT: &str = "git's conflict markers are still here; resolve the conflict";
 /// Each mistake costs another parse, so after this many the rest counts as plain text.
 const MAX_MISTAKES: usize = 8;
-/// The sections of assignment.md, as [`letters_of`] gives their titles. The first three are read
-/// for what they list.
+/// The sections of assignment.md, as [`letters_of`] gives their titles.
 const SECTIONS: [&str; 6] =
     ["acceptancecriteria", "questionsandanswers", "progress", "objective", "context", "links"];
+/// How many of [`SECTIONS`], from the first on, are read for the items that they list.
+const LISTING_SECTIONS: usize = 3;
 
 #[derive(Default)]
 pub struct Blocks {
@@ -44,7 +45,8 @@ impl Blocks {
     }
 }
 
-/// Most bodies have no block, and listing thousands should not parse them.
+/// Says cheaply whether `text` could have a block. Most bodies have none, and listing thousands
+/// should not parse them.
 fn may_have_any(text: &str) -> bool {
     let has = |mark: &str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
     let stays_open = |rest: &str| rest.lines().next().is_none_or(|line| !line.contains("-->"));
@@ -64,14 +66,16 @@ fn parse(source: &str) -> Vec<Range<usize>> {
     Parser::new(source).into_offset_iter().filter_map(block).collect()
 }
 
-/// A block that lacks its own closing mark runs on to a later block's, or to the end.
+/// Finds the index of the first block that is not closed. A block that lacks its own closing mark
+/// runs on to a later block's, or to the end.
 fn first_unclosed(source: &str, blocks: &[Range<usize>]) -> Option<usize> {
     let starts = [0].into_iter().chain(blocks.iter().map(|block| block.end));
     let ends = blocks.iter().map(|block| block.start).chain([source.len()]);
     let visible: Vec<_> =
         starts.zip(ends).flat_map(|(from, to)| sections(&source[from..to])).collect();
     let hides_a_section = |block: &str| {
-        !visible.is_empty() && sections(block).any(|index| index < 3 && !visible.contains(&index))
+        let is_lost = |index| index < LISTING_SECTIONS && !visible.contains(&index);
+        !visible.is_empty() && sections(block).any(is_lost)
     };
     blocks
         .iter()
@@ -95,7 +99,7 @@ fn is_closed(block: &str) -> bool {
     fences.clone().next().is_some() && fences.all(is_bare)
 }
 
-/// The backticks or tildes with which `line` opens a code block, if it does.
+/// Returns the backticks or tildes with which `line` opens a code block, if it does.
 pub fn fence_of(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let info = line.trim_start_matches(mark);

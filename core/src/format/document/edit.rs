@@ -45,8 +45,12 @@ impl Document {
             let name = value::decode(&self.text, &item).unwrap_or(Value::Null);
             let end = self.line_end(item.value.end);
             let kept = missing.iter().position(|wanted| Some(wanted.as_str()) == name.as_text());
-            lines.push_str(&self.text[copied..if kept.is_some() { end } else { item.start }]);
-            kept.map(|at| missing.remove(at));
+            if let Some(at) = kept {
+                missing.remove(at);
+                lines.push_str(&self.text[copied..end]);
+            } else {
+                lines.push_str(&self.text[copied..item.start]);
+            }
             copied = end;
         }
         let indent = &first.text[..first.indent()];
@@ -78,7 +82,7 @@ impl Document {
         self.splice(range, &new)
     }
 
-    /// `raw` is everything after the colon.
+    /// Sets `key` to `raw`, which is everything after the colon.
     fn set_raw(&mut self, key: &str, raw: &str) -> Result<()> {
         let (range, new) = match (self.frontmatter()?.span(key)?, &self.front) {
             (Some(field), _) => self.replacement(field, raw),
@@ -88,7 +92,7 @@ impl Document {
         self.splice(range, &new)
     }
 
-    /// The edit that gives `field` a new value and keeps the comment on its line.
+    /// Returns the edit that gives `field` a new value and keeps the comment on its line.
     fn replacement(&self, field: &Span, raw: &str) -> (Range<usize>, String) {
         let head = self.text[field.value.clone()].lines().next().unwrap_or_default();
         let mut comment = spans::split_comment(field.key, head).1.to_owned();
@@ -105,7 +109,7 @@ impl Document {
     }
 }
 
-/// A flow mapping, or none, rewritten as a block in which `child` is `yaml`.
+/// Rewrites a flow mapping, or a missing one, as a block in which `child` is `yaml`.
 fn as_block(current: Value, child: &str, yaml: &str) -> String {
     let pairs = if let Value::Map(pairs) = current { pairs } else { Vec::new() };
     let mut block = String::new();

@@ -40,21 +40,24 @@ impl<'a> Frontmatter<'a> {
     /// Reads every field, to find a fault in one that nothing else asks for.
     pub fn validate(&self) -> Result<()> {
         let mut seen = BTreeSet::new();
-        self.fields.iter().try_for_each(|field| {
-            if !seen.insert(letters(field.key).collect::<Vec<_>>()) {
+        for field in &self.fields {
+            let is_repeated = !seen.insert(letters(field.key).collect::<Vec<_>>());
+            if is_repeated {
+                // Looking it up gives the error for a key that is set twice.
                 self.span(field.key)?;
             }
-            self.decode(field.key, field).map(drop)
-        })
+            self.decode(field.key, field)?;
+        }
+        Ok(())
     }
 
-    /// An error on the line of `key`.
+    /// Makes an error on the line of `key`.
     pub fn invalid(&self, key: &str, cause: impl std::fmt::Display) -> Error {
         let at = self.span(key).ok().flatten().map_or(0, |span| span.start);
         self.document.error_at(at, format!("`{key}` {cause}"))
     }
 
-    /// The value of `key`; null if it is absent.
+    /// Returns the value of `key`, which is null if it is absent.
     pub fn value(&self, key: &str) -> Result<Value> {
         self.span(key)?.map_or(Ok(Value::Null), |span| self.decode(key, span))
     }
@@ -77,7 +80,7 @@ impl<'a> Frontmatter<'a> {
         }
     }
 
-    /// A list of names. `key: a, b` is read as `key: [a, b]`.
+    /// Reads a list of names. `key: a, b` is read as `key: [a, b]`.
     pub fn list(&self, key: &str) -> Result<Vec<String>> {
         let not_a_list = || self.invalid(key, "must be a list of names, such as `[a, b]`");
         match self.value(key)? {
@@ -95,7 +98,7 @@ impl<'a> Frontmatter<'a> {
         }
     }
 
-    /// A value that `parse` understands; `expected` says which those are.
+    /// Reads a value with `parse`. For the error, `expected` says which values that accepts.
     pub fn parsed<T>(
         &self,
         key: &str,

@@ -1,5 +1,5 @@
-//! The protocol's view of a markdown body: headings, sections and labelled lines. And the other
-//! direction: making people's text safe to put among them.
+//! The protocol's view of a markdown body: headings, sections and labelled lines. It also makes
+//! people's text safe to put among them.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ pub use super::blocks::list_items;
 use super::blocks::{self, Blocks};
 pub use super::spans::Line;
 
-/// The lines that can carry structure: those outside code fences and comment blocks.
+/// Lists the lines that can carry structure: those outside code fences and comment blocks.
 pub fn structural_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     blocks::visible_lines(text, Blocks::of(text))
 }
@@ -21,7 +21,7 @@ fn opening_in(line: &str) -> Option<usize> {
     opens.then_some(line.len() - rest.len())
 }
 
-/// The level and title of a `#` heading.
+/// Returns the level and title of a `#` heading.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let marked = line.trim_start_matches(' ');
     let title = marked.trim_start_matches('#');
@@ -37,11 +37,11 @@ pub struct Section<'a> {
     pub title: &'a str,
     /// The start of the heading's line.
     pub start: usize,
-    /// From the line after the heading to the next heading of the same or a higher level.
+    /// The bytes from the line after the heading to the next heading of the same or a higher level.
     pub content: Range<usize>,
 }
 
-/// Each heading with its level, whether it is marked with `#` or underlined.
+/// Lists each heading with its level, whether it is marked with `#` or underlined.
 pub fn headings(text: &str) -> Vec<(usize, Section<'_>)> {
     let mut found: Vec<(usize, Section)> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
@@ -50,6 +50,7 @@ pub fn headings(text: &str) -> Vec<(usize, Section<'_>)> {
     while let Some(line) = lines.next() {
         let marked = heading(line.text).map(|(level, title)| (level, title, line.end));
         let head = marked.or_else(|| {
+            // An underlined heading takes up the next line too.
             let next = lines.peek().filter(|next| follows_gap && next.start == line.end)?;
             let level = underline(next.text).filter(|_| may_be_title(&line))?;
             Some((level, line.text.trim(), lines.next()?.end))
@@ -65,7 +66,7 @@ pub fn headings(text: &str) -> Vec<(usize, Section<'_>)> {
     found
 }
 
-/// The level that a line of `=` or `-` gives to the line above it.
+/// Returns the level that a line of `=` or `-` gives to the line above it.
 fn underline(line: &str) -> Option<usize> {
     let line = line.trim();
     let is_all = |mark| line.len() > 2 && line.bytes().all(|byte| byte == mark);
@@ -76,32 +77,32 @@ fn may_be_title(line: &Line) -> bool {
     line.indent() < 4 && line.text.trim_start().starts_with(char::is_alphabetic)
 }
 
-/// The sections that open with a heading of exactly `level`.
+/// Lists the sections that open with a heading of exactly `level`.
 pub fn sections(text: &str, level: usize) -> Vec<Section<'_>> {
     let all = headings(text).into_iter();
     all.filter_map(|(found, section)| (found == level).then_some(section)).collect()
 }
 
-/// A title without its letter case and punctuation.
+/// Returns a title without its letter case and punctuation.
 pub fn letters_of(title: &str) -> String {
     let title = title.to_lowercase().replace('&', "and");
     title.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
-/// The first section of `level` with this title, whatever its letter case and punctuation.
+/// Finds the first section of `level` with this title, whatever its letter case and punctuation.
 pub fn section<'a>(text: &'a str, level: usize, title: &str) -> Option<Section<'a>> {
     let wanted = letters_of(title);
     sections(text, level).into_iter().find(|section| letters_of(section.title) == wanted)
 }
 
-/// What a section says, without the template's comments.
+/// Returns what a section says, without the template's comments.
 pub fn section_text(text: &str, level: usize, title: &str) -> String {
     section(text, level, title)
         .map(|found| without_comments(&text[found.content]))
         .unwrap_or_default()
 }
 
-/// The value on a line of the form `**Label:** value`.
+/// Returns the value on a line of the form `**Label:** value`.
 pub fn labelled<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let rest = line.trim_start().strip_prefix("**")?;
     let (name, rest) = rest.split_at_checked(label.len())?;
@@ -121,7 +122,8 @@ pub fn without_comments(text: &str) -> String {
     (kept + rest).trim().replace("\r\n", "\n")
 }
 
-/// What a file says, without its comments, its blank lines and the headings that have nothing under them.
+/// Returns what a file says, without its comments, its blank lines and the headings that have
+/// nothing under them.
 pub fn substance(text: &str) -> String {
     let text = without_comments(text);
     let mut lines = text.lines().filter(|line| !line.trim().is_empty()).peekable();
@@ -136,18 +138,18 @@ pub fn substance(text: &str) -> String {
     kept.join("\n")
 }
 
-/// `text` with a space for each break.
+/// Puts `text` on one line, with a space for each break.
 pub fn flattened(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_control() || letter == '\u{2028}');
     words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// `text` for a heading or a list item: one line, that opens no comment.
+/// Makes `text` fit for a heading or a list item: one line that opens no comment.
 pub fn one_line(text: &str) -> String {
     flattened(text).replace("<!--", "&lt;!--")
 }
 
-/// `text` for a table cell or a link's label.
+/// Escapes `text` for a table cell or a link's label.
 pub fn cell(text: &str) -> String {
     let mut out = String::new();
     for letter in flattened(text).chars() {
@@ -159,7 +161,7 @@ pub fn cell(text: &str) -> String {
     out
 }
 
-/// A file name as part of a link's target.
+/// Escapes a file name for use in a link's target.
 pub fn link_target(name: &str) -> String {
     let mut out = String::new();
     for letter in name.chars() {
@@ -172,8 +174,8 @@ pub fn link_target(name: &str) -> String {
     out
 }
 
-/// `text` for the inside of a section: lines that would read as the protocol's own structure are
-/// escaped, so a note cannot end its section or pass for another entry.
+/// Makes `text` fit for the inside of a section. Lines that would read as the protocol's own
+/// structure are escaped, so a note cannot end its section or pass for another entry.
 pub fn prose(text: &str) -> String {
     const LABELS: [&str; 9] =
         ["A", "Asked", "Status", "Date", "From", "To", "Context", "Decision", "Consequences"];
@@ -197,8 +199,8 @@ pub fn prose(text: &str) -> String {
     out + &text[copied..]
 }
 
-/// `**Label:** text`. Text that opens with a code block starts on its own line, where the block
-/// is still recognised.
+/// Writes `**Label:** text`. Text that opens with a code block starts on its own line, where the
+/// block is still recognised.
 pub fn label(name: &str, text: &str) -> String {
     let text = prose(text);
     let opens_block = text.lines().next().and_then(opening_in).is_some();

@@ -76,12 +76,12 @@ impl Document {
         &self.text[self.body..]
     }
 
-    /// The fields; none if the file has no frontmatter.
+    /// Reads the fields. A file without frontmatter has none.
     pub fn frontmatter(&self) -> Result<Frontmatter<'_>> {
         Frontmatter::parse(self)
     }
 
-    /// The fields of a file that means nothing without them.
+    /// Reads the fields, and fails if the file has no frontmatter.
     pub fn required_frontmatter(&self) -> Result<Frontmatter<'_>> {
         if self.text.trim_start_matches(files::BOM).trim().is_empty() {
             return Err(self.error_at(0, "the file is empty"));

@@ -12,8 +12,12 @@ pub fn refusal() -> String {
 /// Finds the start of the line on which lists and maps come to be nested too deeply.
 pub fn too_deep_at(yaml: &str) -> Option<usize> {
     let mut scan = Scan::default();
-    let mut lines = spans::lines(yaml, 0..yaml.len()).filter(|line| !line.text.trim().is_empty());
-    lines.find(|line| scan.deepest_on(line) > MAX_DEPTH).map(|line| line.start)
+    for line in spans::lines(yaml, 0..yaml.len()) {
+        if !line.text.trim().is_empty() && scan.deepest_on(&line) > MAX_DEPTH {
+            return Some(line.start);
+        }
+    }
+    None
 }
 
 #[derive(Default)]
@@ -40,7 +44,9 @@ impl Scan {
         let bytes = &line.text.as_bytes()[indent..];
         // In `- - a`, each dash opens a block.
         let mut blocks = self.indents.len();
-        let (mut deepest, mut starts_value, mut at) = (blocks, true, 0);
+        let mut deepest = blocks;
+        let mut starts_value = true;
+        let mut at = 0;
         while let Some(&byte) = bytes.get(at).filter(|_| deepest <= MAX_DEPTH) {
             let ends_word = bytes.get(at + 1).is_none_or(u8::is_ascii_whitespace);
             let is_flow = self.brackets > 0;
@@ -49,10 +55,17 @@ impl Scan {
                     at += 1;
                     false
                 }
-                (Some(open), _) => self.quote.take_if(|_| byte == open).is_some(),
+                // `''` stands for one quote, so another quote may open right after this one.
+                (Some(open), _) if byte == open => {
+                    self.quote = None;
+                    true
+                }
                 (None, b' ' | b'\t') => starts_value,
                 (None, b'#') if at > 0 && bytes[at - 1].is_ascii_whitespace() => break,
-                (None, b'"' | b'\'') if starts_value => self.quote.replace(byte).is_some(),
+                (None, b'"' | b'\'') if starts_value => {
+                    self.quote = Some(byte);
+                    false
+                }
                 (None, b'[' | b'{') if starts_value || is_flow => {
                     self.brackets += 1;
                     true
@@ -76,7 +89,7 @@ impl Scan {
                     self.scalar_indent = Some(indent + 2 * (blocks - self.indents.len()));
                     break;
                 }
-                (None, _) => false,
+                _ => false,
             };
             deepest = deepest.max(blocks + self.brackets);
             at += 1;

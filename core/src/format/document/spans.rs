@@ -9,10 +9,10 @@ use crate::format::names::same_word;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
-    /// Without the line ending.
+    /// The line's text, without its ending.
     pub text: &'a str,
     pub start: usize,
-    /// Past the line ending.
+    /// The offset just past the line's ending.
     pub end: usize,
 }
 
@@ -21,7 +21,7 @@ impl Line<'_> {
         self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
     }
 
-    /// Whether it is more than a blank line or a YAML comment.
+    /// Says whether the line is more than a blank line or a YAML comment.
     pub fn has_content(&self) -> bool {
         !matches!(self.text.trim_start().bytes().next(), None | Some(b'#'))
     }
@@ -55,11 +55,12 @@ pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> 
 /// A `key: value` or a `- value`, with the lines that continue it.
 #[derive(Clone, Debug)]
 pub struct Span<'a> {
-    /// Empty for a list item.
+    /// The key, which is empty for a list item.
     pub key: &'a str,
     /// The start of its first line.
     pub start: usize,
-    /// From just after the colon or dash to the end of its last line, without the line ending.
+    /// The bytes from just after the colon or dash to the end of its last line, without the line
+    /// ending.
     pub value: Range<usize>,
 }
 
@@ -67,12 +68,12 @@ pub struct Span<'a> {
 #[derive(Debug)]
 pub struct Fault(pub usize, pub String);
 
-/// 0.1.0 wrote these two as typed, line breaks and all.
+/// Says whether `key` holds a reason. 0.1.0 wrote those as typed, line breaks and all.
 pub fn is_reason(key: &str) -> bool {
     key == "blockedReason" || key == "archivedReason"
 }
 
-/// The key that opens `line`, and the offset just past its colon.
+/// Returns the key that opens `line`, and the offset just past its colon.
 pub fn key_of(line: &str) -> Option<(&str, usize)> {
     let text = line.trim_start();
     let quote = text.chars().next().filter(|first| matches!(first, '"' | '\''));
@@ -86,7 +87,7 @@ pub fn key_of(line: &str) -> Option<(&str, usize)> {
     (after.is_empty() || after.starts_with([' ', '\t'])).then_some((key, line.len() - after.len()))
 }
 
-/// The fields of the mapping in `range`. Its first line may begin after a list item's dash.
+/// Finds the fields of the mapping in `range`. Its first line may begin after a list item's dash.
 pub fn fields(text: &str, range: Range<usize>) -> Result<Vec<Span<'_>>, Fault> {
     let mut spans: Vec<Span> = Vec::with_capacity(16);
     let mut column = 0;
@@ -136,8 +137,8 @@ fn continue_block_scalar(text: &str, open: Option<&mut Span>, line: &Line, colum
     }
 }
 
-/// Where a quoted reason of several lines ends. Its lines may look like keys, and `unblock` in
-/// 0.1.0 replaced only the first of them.
+/// Finds where a quoted reason of several lines ends. Its lines may look like keys, and `unblock`
+/// in 0.1.0 replaced only the first of them.
 fn quoted_tail_end<'a>(following: impl Iterator<Item = Line<'a>>) -> Option<usize> {
     let closes_a_quote = |line: &Line| {
         let bare = line.text.replace("\\\\", "").replace("\\\"", "");
@@ -150,7 +151,7 @@ fn quoted_tail_end<'a>(following: impl Iterator<Item = Line<'a>>) -> Option<usiz
         .map(|line| line.text_end())
 }
 
-/// The items of the block list in `range`.
+/// Finds the items of the block list in `range`.
 pub fn items(text: &str, range: Range<usize>) -> Vec<Span<'_>> {
     let mut spans: Vec<Span> = Vec::new();
     let mut column = 0;
@@ -177,20 +178,21 @@ fn opens_a_block(text: &str, item: &Span) -> bool {
     first.trim().is_empty() || key_of(first).is_some()
 }
 
-/// The lines under a key that has nothing but a comment on its own line, and the first of them.
+/// Finds the lines under a key that has nothing but a comment on its own line, and the first of
+/// them.
 pub fn block_under<'a>(text: &'a str, value: &Range<usize>) -> Option<(Range<usize>, Line<'a>)> {
     let mut lines = lines(text, value.clone());
     let head = lines.next().filter(|head| !head.has_content())?;
     Some((head.end..value.end, lines.find(Line::has_content)?))
 }
 
-/// Whether the key holds a sentence, in which `#12` is a word and no comment.
+/// Says whether the key holds a sentence, in which `#12` is a word and no comment.
 pub fn is_sentence(key: &str) -> bool {
     is_reason(key)
         || ["title", "name", "description", "whenToUse"].iter().any(|k| same_word(key, k))
 }
 
-/// Whether a value is text with no quotes around it.
+/// Says whether a value is text with no quotes around it.
 pub fn is_bare(value: &str) -> bool {
     let value = value.trim();
     !value.starts_with(['"', '\'', '[', '{', '|', '>']) && !matches!(value, "null" | "~")

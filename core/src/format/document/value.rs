@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::spans::{self, Fault, Span};
 use crate::format::names::same_word;
 
-/// Scalars stay text, so a title of `1.10` or `no` is not taken for a number or a boolean.
+/// A frontmatter value. Scalars stay text, so a title of `1.10` or `no` is not taken for a number
+/// or a boolean.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(untagged)]
 pub enum Value {
@@ -73,7 +74,7 @@ pub(super) fn decode(text: &str, span: &Span) -> Result<Value, Fault> {
     }
 }
 
-/// A key that was indented by mistake, and so reads as the rest of the value above it.
+/// Finds a key that was indented by mistake, and so reads as the rest of the value above it.
 fn stray_key(text: &str, span: &Span) -> Option<Fault> {
     let mut lines = spans::lines(text, span.value.clone());
     inline(span.key, lines.next()?.text).ok()?;
@@ -81,8 +82,9 @@ fn stray_key(text: &str, span: &Span) -> Option<Fault> {
     Some(Fault(start, format!("the key `{key}` is indented under it; line it up with the others")))
 }
 
-/// 0.1.0 put quotes around a value and escaped nothing, so its backslashes may be a path's: after
-/// a drive letter, or where they would stand for characters that nobody types.
+/// Says whether the backslashes in a quoted value are plain text. 0.1.0 put quotes around a value
+/// and escaped nothing, so its backslashes may be a path's: after a drive letter, or where they
+/// would stand for characters that nobody types.
 fn has_plain_backslashes(inner: &str) -> bool {
     let mut escapes = inner.char_indices();
     while let Some((at, _)) = escapes.find(|(_, letter)| *letter == '\\') {
@@ -165,7 +167,7 @@ fn reason(key: &str, raw: &str) -> Value {
     }
 }
 
-/// `text` as a YAML scalar, quoted only where a parser could read it as something else.
+/// Writes `text` as a YAML scalar, quoted only where a parser could read it as something else.
 pub fn scalar(text: &str) -> Cow<'_, str> {
     let is_word = |letter: char| letter.is_alphanumeric() || " -_./()".contains(letter);
     let is_plain = text.starts_with(|first: char| first.is_alphanumeric() || first == '/')
@@ -181,7 +183,7 @@ pub fn optional(text: Option<&str>) -> Cow<'_, str> {
     text.map_or(Cow::Borrowed("null"), scalar)
 }
 
-/// `text` as a double-quoted YAML scalar on one line.
+/// Writes `text` as a double-quoted YAML scalar on one line.
 pub fn quoted(text: &str) -> String {
     let mut out = String::from('"');
     for letter in text.chars() {
@@ -202,7 +204,7 @@ pub fn quoted(text: &str) -> String {
     out + "\""
 }
 
-/// What follows the colon of a top-level key that holds `items`.
+/// Writes what follows the colon of a top-level key that holds `items`.
 pub fn list(items: &[String]) -> String {
     if items.is_empty() {
         return " []".to_owned();

@@ -3,8 +3,8 @@
 
 pub const BLOCK_BYTES: usize = 64;
 
-/// A bit for each of the first `BLOCK_BYTES` offsets in `bytes`. `is_marked` sees `SEEN` bytes, with
-/// zeros past the end, and should have no early way out.
+/// Returns a bit for each of the first `BLOCK_BYTES` offsets in `bytes`, set where `is_marked`
+/// holds. `is_marked` sees `SEEN` bytes, with zeros past the end, and should have no early way out.
 #[inline(never)]
 pub fn marks<const SEEN: usize>(
     bytes: &[u8],
@@ -24,7 +24,7 @@ pub fn marks<const SEEN: usize>(
     eights.fold(0, |bits, eight| bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56)
 }
 
-/// The offsets of the bits that are set.
+/// Lists the offsets of the bits that are set.
 pub fn marked(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let at = (bits != 0).then(|| bits.trailing_zeros() as usize)?;

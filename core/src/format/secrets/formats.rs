@@ -18,7 +18,7 @@ pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
-/// Where the first long word from `start` on begins.
+/// Finds where the first long word from `start` on begins.
 fn next_long_word(bytes: &[u8], start: usize) -> Option<usize> {
     // Blocks overlap, so that the start of each long word lies whole in one.
     (start..bytes.len()).step_by(BLOCK_BYTES - MIN_WORD_BYTES + 1).find_map(|start| {
@@ -30,22 +30,21 @@ fn next_long_word(bytes: &[u8], start: usize) -> Option<usize> {
     })
 }
 
-/// Each long word with its offset.
+/// Lists each long word with its offset.
 fn long_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut start) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         start = next_long_word(bytes, start)?;
-        let word = &text
-            [start..start + bytes[start..].iter().take_while(|byte| is_in_word(**byte)).count()];
-        start += word.len();
-        Some((start - word.len(), word))
+        let word_start = start;
+        start += bytes[start..].iter().take_while(|byte| is_in_word(**byte)).count();
+        Some((word_start, &text[word_start..start]))
     })
 }
 
 pub fn tokens(text: &str) -> Vec<Secret> {
     let secret = |(at, word): (usize, &str)| {
         let before = &text[text.floor_char_boundary(at.saturating_sub(64))..at];
-        // As in `"\nKEY"`, `%3DKEY` and `_KEY_`.
+        // An escape or emphasis is no part of the word, as in `"\nKEY"`, `%3DKEY` and `_KEY_`.
         let word = match before.bytes().last() {
             Some(b'\\') => &word[1..],
             Some(b'%') if word.bytes().take(2).all(|byte| byte.is_ascii_hexdigit()) => &word[2..],
@@ -69,16 +68,17 @@ pub fn tokens(text: &str) -> Vec<Secret> {
     long_words(text).filter_map(secret).collect()
 }
 
-/// The span of `word` with the parts that follow it after dots, as a JWT's signature does.
+/// Returns the span of `word` with the parts that follow it after dots, as a JWT's signature does.
 fn dotted(text: &str, word: &str) -> std::ops::Range<usize> {
     let start = span_of(word, text).start;
     let rest = text[start..].bytes().take_while(|byte| is_in_word(*byte) || *byte == b'.');
     start..start + rest.count()
 }
 
-/// One in a header, or the claims of a signed JWT. Either may well have expired.
+/// Says whether `word` is a token in a header, or the claims of a signed JWT. Either may well have
+/// expired.
 fn is_bearer_token(before: &str, word: &str, after: &str) -> bool {
-    /// The subject 1234567890, of the token that every introduction to JWTs shows.
+    /// The encoded subject 1234567890, from the token that every introduction to JWTs shows.
     const SAMPLE_CLAIMS: &str = "eyJzdWIiOiIxMjM0NTY3ODkw";
     if word.starts_with("eyJ") {
         let signature = after.strip_prefix('.').and_then(|rest| rest.get(..43));
@@ -94,12 +94,12 @@ fn is_bearer_token(before: &str, word: &str, after: &str) -> bool {
 }
 
 fn by_prefix(word: &str) -> Option<(&'static str, &str)> {
-    let may_fit =
-        |shape: &&Shape| shape.1.as_bytes()[0] == word.as_bytes()[0] && shape.3 < word.len();
-    let candidates = PREFIXED.iter().filter(may_fit);
-    candidates.into_iter().find_map(|shape| {
-        let body = shape.1.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
-        Some((shape.0, fitting(shape, body)?))
+    let may_fit = |(_, prefixes, _, least, _): &&Shape| {
+        prefixes.as_bytes()[0] == word.as_bytes()[0] && *least < word.len()
+    };
+    PREFIXED.iter().filter(may_fit).find_map(|shape @ &(what, prefixes, ..)| {
+        let body = prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
+        Some((what, fitting(shape, body)?))
     })
 }
 
@@ -107,8 +107,9 @@ fn by_introduction<'a>(before: &str, word: &'a str) -> Option<(&'static str, &'a
     const TELEGRAM: Shape = ("a Telegram bot token", "AA", Alphabet::UrlSafe, 33, 33);
     if let Some(bot) = before.strip_suffix(':') {
         let digits = bot.bytes().rev().take_while(u8::is_ascii_digit).count();
-        let body = word.strip_prefix(TELEGRAM.1).filter(|_| (8..=10).contains(&digits))?;
-        return Some((TELEGRAM.0, fitting(&TELEGRAM, body)?));
+        let (what, prefix, ..) = TELEGRAM;
+        let body = word.strip_prefix(prefix).filter(|_| (8..=10).contains(&digits))?;
+        return Some((what, fitting(&TELEGRAM, body)?));
     }
     if !before.ends_with(['/', '.']) {
         return None;
@@ -123,11 +124,14 @@ fn by_introduction<'a>(before: &str, word: &'a str) -> Option<(&'static str, &'a
     };
     INTRODUCED
         .iter()
-        .filter(|shape| (shape.3..=shape.4).contains(&word.len()) && is_led_by(shape.1))
-        .find_map(|shape| Some((shape.0, fitting(shape, word)?)))
+        .filter(|&&(_, lead, _, least, most)| {
+            (least..=most).contains(&word.len()) && is_led_by(lead)
+        })
+        .find_map(|shape @ &(what, ..)| Some((what, fitting(shape, word)?)))
 }
 
-/// A header alone is only code that handles keys; the key's own lines have to follow.
+/// Finds private keys. A header alone is only code that handles keys; the key's own lines have to
+/// follow.
 pub fn private_keys(text: &str) -> Vec<Secret> {
     const REACH_BYTES: usize = 400;
     let key = |at: usize| {

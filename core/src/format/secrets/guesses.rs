@@ -42,7 +42,7 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
         });
         let (login, host) = authority.rsplit_once('@')?;
         let (user, password) = login.split_once(':')?;
-        // As in `host:3000?email=a@b`.
+        // This is a port and a query, as in `host:3000?email=a@b`.
         if password.split_once(['?', '#']).is_some_and(|(port, _)| port.parse::<u16>().is_ok()) {
             return None;
         }
@@ -108,7 +108,7 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
 /// The last three letters of each of `KEY_NAMES`.
 const ENDINGS: [&[u8; 3]; 5] = [b"ret", b"ord", b"swd", b"ken", b"key"];
 
-/// Where a word ends as the name of a credential does, in either letter case.
+/// Finds each place where a word ends as the name of a credential does, in either letter case.
 fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
     (0..text.len()).step_by(BLOCK_BYTES).flat_map(move |start| {
         let starts = marks::<{ BLOCK_BYTES + 3 }>(&text[start..], |block, at| {
@@ -122,13 +122,14 @@ fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The name that ends at `end`, in small letters alone, if it is that of a credential.
+/// Returns the letters of the name that ends at `end`, in lower case, if it is that of a
+/// credential.
 pub fn credential_name(text: &[u8], end: usize, sign: u8) -> Option<String> {
     let before = &text[end.saturating_sub(MAX_NAME_BYTES)..end];
     let name =
         before.rsplit(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
     let lead = &before[..before.len() - name.len()];
-    // A field of an ARN, or the address of a badge.
+    // A field of an ARN, or the address of a badge, holds no credential.
     if lead.ends_with(b":") && sign == b':' || lead.ends_with(b".svg?") {
         return None;
     }
@@ -144,7 +145,7 @@ pub fn credential_name(text: &[u8], end: usize, sign: u8) -> Option<String> {
     (KEY_NAMES.iter().any(|known| name.ends_with(known)) && !is_harmless()).then_some(name)
 }
 
-/// What is assigned at the start of `text`, as far as `MAX_VALUE_BYTES` goes.
+/// Returns what is assigned at the start of `text`, as far as `MAX_VALUE_BYTES` goes.
 fn assigned(text: &str) -> Option<&str> {
     let line = start_of(text, |letter| letter == '\n');
     let rest = line.trim_start();

@@ -21,7 +21,7 @@ pub struct Secret {
     /// The bytes of the credential itself.
     pub value: Range<usize>,
     pub rule: &'static str,
-    /// What it is, in words such as "a GitHub token".
+    /// What the credential is, in words such as "a GitHub token".
     pub what: &'static str,
     pub is_certain: bool,
 }
@@ -36,7 +36,7 @@ impl Secret {
     }
 }
 
-/// Where `part`, which is a slice of `text`, lies in it.
+/// Returns the range of `part`, which must be a slice of `text`.
 fn span_of(part: &str, text: &str) -> Range<usize> {
     let start = part.as_ptr() as usize - text.as_ptr() as usize;
     start..start + part.len()
@@ -88,7 +88,8 @@ pub fn redacted(text: &str) -> String {
     clean + &text[copied..]
 }
 
-/// Whether an option or a variable of this name holds a credential, whatever its value looks like.
+/// Says whether an option or a variable of this name holds a credential, whatever its value looks
+/// like.
 pub fn is_credential_name(name: &str) -> bool {
     guesses::credential_name(name.as_bytes(), name.len(), b'=').is_some()
 }

@@ -3,7 +3,8 @@
 const SAMPLE_WORDS: &str = "example sample placeholder your dummy fake redacted changeme replace \
                             xxxx insert mock notreal apikey keyhere tokenhere";
 
-/// Strict enough for a value in a provider's shape: it takes under one random key in 10,000.
+/// Says whether `value` only stands in for a credential. It is strict enough for a value in a
+/// provider's shape, since it mistakes fewer than one random key in 10,000.
 pub fn is_placeholder(value: &str) -> bool {
     let (bytes, lower) = (value.as_bytes(), value.to_ascii_lowercase());
     // A short word turns up by chance in a long key, though hardly all in one letter case.
@@ -26,7 +27,7 @@ fn counts_up(run: &[u8]) -> bool {
     run.windows(2).all(|pair| pair[0].wrapping_add(1) == pair[1])
 }
 
-/// In small letters, with the letters that digits and signs stand for.
+/// Writes `value` in lower case, with letters in place of the digits and signs that imitate them.
 pub fn spelt_out(value: &str) -> String {
     let letter = |sign: char| match sign {
         '0' => 'o',
@@ -39,14 +40,15 @@ pub fn spelt_out(value: &str) -> String {
     value.chars().map(letter).collect()
 }
 
-/// It is cut short, counts up, or says what it is.
+/// Says whether `value` is cut short, counts up, or says what it is.
 pub fn is_made_up_by_hand(value: &str) -> bool {
     let spelt = spelt_out(value);
     ["secret", "passw", "sensitive", "token", "..."].iter().any(|word| spelt.contains(word))
         || value.as_bytes().windows(6).any(counts_up)
 }
 
-/// Words, even in camel case, change between capitals, small letters and digits far less often.
+/// Says whether `value` looks random. Words, even in camel case, change between capitals, small
+/// letters and digits far less often.
 pub fn is_random(value: &str) -> bool {
     let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_lowercase());
     let letters: Vec<_> =

@@ -4,19 +4,20 @@ use self::Alphabet::{Capitals, Hex, Plain, UrlSafe};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alphabet {
-    /// And digits.
+    /// Capital letters and digits.
     Capitals,
     Hex,
     /// Letters and digits.
     Plain,
-    /// With `-` and `_` too, so that a phrase can have the shape.
+    /// Letters, digits, `-` and `_`. An ordinary phrase can have this shape too.
     UrlSafe,
 }
 
-/// What it is, what comes first, and the alphabet and least and greatest length of the rest.
+/// One kind of credential: its description, the text that comes before its body, and the body's
+/// alphabet, least length and greatest length.
 pub type Shape = (&'static str, &'static str, Alphabet, usize, usize);
 
-/// The prefixes in one row start with the same letter.
+/// Credentials that start with a prefix. The prefixes in one row start with the same letter.
 #[rustfmt::skip]
 pub const PREFIXED: &[Shape] = &[
     ("an AWS access key", "AKIA ASIA", Capitals, 16, 16),
@@ -71,7 +72,7 @@ pub const PREFIXED: &[Shape] = &[
     ("an age identity", "AGE-SECRET-KEY-1", Capitals, 58, 58),
 ];
 
-/// What comes first stands shortly before the word, which a slash or a dot sets off.
+/// Credentials whose lead stands shortly before the body, with a slash or a dot in between.
 pub const INTRODUCED: &[Shape] = &[
     ("a Slack webhook", "hooks.slack.com/services/", Plain, 24, 24),
     ("a Discord webhook", "discord.com/api/webhooks/", UrlSafe, 68, 68),
@@ -83,7 +84,8 @@ pub const INTRODUCED: &[Shape] = &[
     ("a Doppler token", "dp.st.", Plain, 40, 44),
 ];
 
-/// The part of `body` that has the shape. No randomness is asked of it: a real key may lack any.
+/// Returns the part of `body` that has the shape. No randomness is asked of it: a real key may lack
+/// any.
 pub fn fitting<'a>(&(_, _, alphabet, least, most): &Shape, body: &'a str) -> Option<&'a str> {
     let body = if alphabet == UrlSafe { body } else { body.split('-').next()? };
     let is_shaped = || match alphabet {
@@ -95,7 +97,7 @@ pub fn fitting<'a>(&(_, _, alphabet, least, most): &Shape, body: &'a str) -> Opt
     ((least..=most).contains(&body.len()) && is_shaped()).then_some(body)
 }
 
-/// Such as `api03-put-the-KEY-here`.
+/// Says whether `body` is made of words, such as `api03-put-the-KEY-here`.
 fn is_phrase(body: &str) -> bool {
     let is_word = |part: &str| {
         let letters = part.trim_end_matches(|letter: char| letter.is_ascii_digit());

@@ -5,7 +5,7 @@ use super::providers::{Alphabet, INTRODUCED, PREFIXED};
 const PLAIN: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 const KEYS_PER_SHAPE: usize = 2000;
 
-/// What comes first, and the letters and length of the rest.
+/// Lists each kind of credential as its lead, and the letters and the length of its body.
 fn shapes() -> Vec<(String, String, usize)> {
     let letters = |alphabet| match alphabet {
         Alphabet::Capitals => format!("{}234567", &PLAIN[..26]),
@@ -81,7 +81,7 @@ fn a_credential_is_found_wherever_it_stands() {
     }
 }
 
-/// Put together here, so that this file holds no credential.
+/// Makes a random-looking text at run time, so that this file holds no credential.
 fn random(length: usize) -> String {
     "Zk3Q9vB1xT7mR4nW8cY2hL6dF0sJ5gP1aE9u".chars().cycle().take(length).collect()
 }

@@ -14,11 +14,12 @@ const SECTION: &str = "Acceptance Criteria";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Checkbox {
-    /// From 1. The template's placeholders have no number and do not count.
+    /// The checkbox's number, counted from 1. The template's placeholders have no number and do not
+    /// count.
     pub number: usize,
     pub text: String,
     pub done: bool,
-    /// What is between the brackets.
+    /// The bytes between the brackets.
     #[serde(skip)]
     mark: Range<usize>,
     /// The whole list item, with any items under it.
@@ -43,7 +44,9 @@ fn checkbox_items(body: &str, part: Range<usize>) -> Vec<Checkbox> {
     let (offset, text) = (part.start, &body[part]);
     let visible: HashSet<_> = markdown::structural_lines(text).map(|line| line.start).collect();
     let items = markdown::list_items(text);
-    let (mut found, mut open): (Vec<Checkbox>, Vec<usize>) = Default::default();
+    let mut found: Vec<Checkbox> = Vec::new();
+    // These are the indexes in `found` of the items that the current line lies in.
+    let mut open: Vec<usize> = Vec::new();
     let mut start = 0;
     for whole_line in text.split_inclusive('\n') {
         let (line, end) = (whole_line.trim_end(), start + whole_line.len());
@@ -89,7 +92,7 @@ fn continue_text(text: &mut String, line: &str, is_prose: bool) {
     }
 }
 
-/// The real tasks in a part of `body`.
+/// Lists the real tasks in a part of `body`.
 pub fn checkboxes(body: &str, part: Range<usize>) -> Vec<Checkbox> {
     numbered(checkbox_items(body, part))
 }
@@ -103,14 +106,15 @@ pub fn list(body: &str) -> Vec<Checkbox> {
     numbered(sections_in(body).into_iter().flat_map(|section| checkbox_items(body, section)))
 }
 
-/// What the section says outside its boxes.
+/// Returns what the section says outside its boxes.
 pub fn prose(body: &str) -> String {
     let text = markdown::section_text(body, 2, SECTION);
     let lines: Vec<_> = text.lines().filter(|line| checkbox_on(line).is_none()).collect();
     lines.join("\n").trim().to_owned()
 }
 
-/// Criteria still have to be met under a heading of another level, or one that says more.
+/// Finds the sections that hold criteria. Criteria still have to be met under a heading of another
+/// level, or one that says more.
 fn sections_in(body: &str) -> Vec<Range<usize>> {
     let wanted = markdown::letters_of(SECTION);
     let mut found: Vec<Range<usize>> = Vec::new();

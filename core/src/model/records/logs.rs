@@ -18,14 +18,14 @@ impl Entry {
         markdown::structural_lines(&self.text).find_map(|line| markdown::labelled(line.text, name))
     }
 
-    /// The title without its `Decision 3: ` or `Handoff 3: `.
+    /// Returns the title without its `Decision 3: ` or `Handoff 3: `.
     pub fn subject(&self) -> &str {
         let numbered = self.title.split_once(": ").filter(|(start, _)| number_in(start).is_some());
         numbered.map_or(&self.title, |(_, subject)| subject)
     }
 }
 
-/// The number in `Handoff 3` or `Decision 3: ...`.
+/// Returns the number in `Handoff 3` or `Decision 3: ...`.
 fn number_in(title: &str) -> Option<usize> {
     let (kind, rest) = title.split_once(' ')?;
     let digits = rest.trim_start_matches([' ', '#']).split(|c: char| !c.is_ascii_digit()).next()?;
@@ -33,7 +33,8 @@ fn number_in(title: &str) -> Option<usize> {
     digits.parse::<u32>().ok().filter(|_| is_ours).map(|number| number as usize)
 }
 
-/// After an entry in one of the protocol's shapes, any other `##` heading is part of its text.
+/// Splits a log into its entries. After an entry in one of the protocol's shapes, any other `##`
+/// heading is part of its text.
 pub fn entries(body: &str) -> Vec<Entry> {
     let is_shaped = |section: &markdown::Section| {
         let first = body[section.content.clone()].trim_start().lines().next().unwrap_or_default();
@@ -43,8 +44,8 @@ pub fn entries(body: &str) -> Vec<Entry> {
     };
     let mut found: Vec<(bool, markdown::Section)> = Vec::new();
     for section in markdown::sections(body, 2) {
-        let (shaped, follows_rule) =
-            (is_shaped(&section), body[..section.start].trim_end().ends_with("\n---"));
+        let shaped = is_shaped(&section);
+        let follows_rule = body[..section.start].trim_end().ends_with("\n---");
         match found.last_mut() {
             Some((true, open)) if !shaped && !follows_rule => {
                 open.content.end = section.content.end;
@@ -61,7 +62,8 @@ pub fn entries(body: &str) -> Vec<Entry> {
     found.into_iter().map(entry).collect()
 }
 
-/// Finds the last entry that someone wrote for whoever comes next. A record of checks is none.
+/// Finds the last entry that someone wrote for whoever comes next. A record of checks does not
+/// count.
 pub fn last_handoff(entries: &[Entry]) -> Option<&Entry> {
     entries.iter().rfind(|entry| entry.field("From") != Some(SYNTAUR))
 }
@@ -136,8 +138,8 @@ pub(crate) const DECISION_RECORD: Log =
     Log { noun: "Decision", counter: "decisionCount", empty_marker: "No decisions recorded yet." };
 
 impl Log {
-    /// Returns the new entry's number. The entries are counted afresh, since a counter that is kept
-    /// by hand may be wrong.
+    /// Adds an entry, and returns its number. The entries are counted afresh, since a counter that
+    /// is kept by hand may be wrong.
     pub(crate) fn append(&self, log: &mut Document, subject: &str, text: &str) -> Result<usize> {
         let all = entries(log.body());
         let number =

@@ -13,7 +13,8 @@ pub use self::signatures::SYNTAUR;
 use crate::error::{Advice, Error, Result};
 use crate::format::document::{Document, markdown};
 
-/// The content of a `##` section of assignment.md. One that is missing is added before the links.
+/// Finds the content of a `##` section of assignment.md. One that is missing is added before the
+/// links.
 fn ensure_section(document: &mut Document, title: &str) -> Result<Range<usize>> {
     fn find<'a>(document: &'a Document, title: &str) -> Option<markdown::Section<'a>> {
         markdown::section(document.body(), 2, title)

@@ -1,4 +1,4 @@
-//! plan.md.
+//! plan.md: the current plan, and below it the plans that it replaced.
 
 use std::collections::HashSet;
 
@@ -26,13 +26,13 @@ pub(crate) fn replace(plan: &mut Document, dir: &AssignmentDir, text: &str) -> R
     let text = without_frontmatter(plan, text).replace("\r\n", "\n");
     // Someone who edits a copy of the whole file sends the earlier plans along.
     let text = text.trim().strip_suffix(earlier.trim()).unwrap_or(&text).trim();
-    if said(current, dir) == said(text, dir) && current.contains(text) {
+    if written_lines(current, dir) == written_lines(text, dir) && current.contains(text) {
         return Ok(false);
     }
     let unticked = |line: &str| line.replace("[x]", "[ ]").replace("[X]", "[ ]");
     let new_lines: HashSet<_> = text.lines().map(unticked).collect();
     let is_all_kept =
-        said(current, dir).into_iter().all(|line| new_lines.contains(&unticked(line)));
+        written_lines(current, dir).into_iter().all(|line| new_lines.contains(&unticked(line)));
     let replaced = if is_all_kept {
         String::new()
     } else {
@@ -61,8 +61,8 @@ pub fn split(body: &str) -> (&str, &str) {
     body.split_at(body.find(&format!("\n{EARLIER}")).unwrap_or(body.len()))
 }
 
-/// The lines that someone wrote: neither the template's nor its title.
-fn said<'a>(body: &'a str, dir: &AssignmentDir) -> Vec<&'a str> {
+/// Lists the lines that someone wrote, which leaves out the template's lines and the title.
+fn written_lines<'a>(body: &'a str, dir: &AssignmentDir) -> Vec<&'a str> {
     let blank = templates::blank_record(PLAN, dir, "");
     let is_written = |line: &&str| {
         !line.trim().is_empty()
@@ -72,7 +72,7 @@ fn said<'a>(body: &'a str, dir: &AssignmentDir) -> Vec<&'a str> {
     body.lines().filter(is_written).collect()
 }
 
-/// The unticked tasks of the current plan, or all of one that has no checkboxes.
+/// Returns the unticked tasks of the current plan, or the whole plan if it has no checkboxes.
 pub fn next_steps(body: &str) -> String {
     let (current, _) = split(body);
     let tasks = criteria::checkboxes(current, 0..current.len());

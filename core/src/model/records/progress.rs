@@ -9,7 +9,7 @@ use crate::sys::time;
 
 const SECTION: &str = "Progress";
 
-/// Opens the note that gives the user's reason.
+/// The words that open the note in which the user says why the work was sent back.
 pub const SENT_BACK: &str = "Sent back from review.";
 const BY: &str = "By";
 
@@ -51,8 +51,8 @@ pub fn list(body: &str) -> Vec<Note> {
 }
 
 pub fn add(document: &mut Document, by: &str, text: &str) -> Result<()> {
-    let (text, by) = (markdown::prose(required(text, "note")?), Some(markdown::one_line(by)));
-    let note = Note { at: time::now().to_string(), text, by };
+    let text = markdown::prose(required(text, "note")?);
+    let note = Note { at: time::now().to_string(), text, by: Some(markdown::one_line(by)) };
     put(document, &format!("### {}\n{}", note.at, note.signed_text()), |_| true)
 }
 

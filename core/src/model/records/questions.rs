@@ -14,7 +14,7 @@ const RELAYED_BY: &str = "Relayed by";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
-    /// From 1, in the order asked.
+    /// The question's number, counted from 1 in the order of asking.
     pub number: usize,
     pub question: String,
     pub answer: Option<String>,
@@ -26,7 +26,7 @@ pub struct Question {
     line: Range<usize>,
 }
 
-/// Whether the text under `**A:**` is nothing, or only the word that stands in for an answer.
+/// Says whether the text under `**A:**` is nothing, or only the word that stands in for an answer.
 fn is_pending(answer: &str) -> bool {
     let is_mark = |letter: char| letter.is_whitespace() || "_*`.…()[]-".contains(letter);
     let answer = markdown::without_comments(answer);
@@ -42,7 +42,7 @@ pub fn count_unanswered(body: &str) -> usize {
     list(body).iter().filter(|question| question.answer.is_none()).count()
 }
 
-/// The level of a heading, and its question if it is one.
+/// Returns the level of a heading, and its question if it is one.
 fn heading(line: &str) -> Option<(usize, Option<&str>)> {
     let (level, title) = markdown::heading(line)?;
     let asked = title.split_at_checked(2).filter(|(mark, _)| mark.eq_ignore_ascii_case("Q:"));
@@ -63,8 +63,10 @@ pub fn list(body: &str) -> Vec<Question> {
         questions.push(Question { number, question, answer, relayed_by, line });
     };
     let end_of_text = |before: usize| body[..before].trim_end().len();
-    // The level of the question that has met no `**A:**` yet.
-    let (mut title, mut asked_from, mut waiting) = ("", 0, None);
+    let mut title = "";
+    let mut asked_from = 0;
+    // This is the heading level of the question that has met no `**A:**` yet, if there is one.
+    let mut waiting = None;
     let mut lines = markdown::structural_lines(body).peekable();
     while let Some(line) = lines.next() {
         if let Some((level, asked)) = heading(line.text) {
@@ -76,7 +78,9 @@ pub fn list(body: &str) -> Vec<Question> {
                 }
                 None => {}
             }
-            (title, asked_from, waiting) = (asked.unwrap_or(""), line.end, asked.and(Some(level)));
+            title = asked.unwrap_or("");
+            asked_from = line.end;
+            waiting = asked.is_some().then_some(level);
         } else if let Some(first) = markdown::labelled(line.text, "A") {
             let continues =
                 |text| heading(text).is_none() && markdown::labelled(text, "A").is_none();
@@ -85,7 +89,8 @@ pub fn list(body: &str) -> Vec<Question> {
             let answer = format!("{first}\n{}", &body[line.end..end]).trim().replace("\r\n", "\n");
             let answer = Some(answer).filter(|answer| !is_pending(answer));
             add(title, asked_from..line.start, answer, line.start..line.start + line.text.len());
-            (asked_from, waiting) = (end, None);
+            asked_from = end;
+            waiting = None;
         }
     }
     if waiting.is_some() {
@@ -95,7 +100,7 @@ pub fn list(body: &str) -> Vec<Question> {
     questions
 }
 
-/// Returns the new question's number. Lines after the first go under the heading.
+/// Adds a question, and returns its number. Lines after the first go under the heading.
 pub fn ask(document: &mut Document, text: &str) -> Result<usize> {
     ask_at(document, text, time::now())
 }

@@ -6,7 +6,7 @@ use crate::model::records::{Document, logs, progress, questions};
 /// The author of what Syntaur itself writes down, such as the results of checks.
 pub const SYNTAUR: &str = "syntaur";
 
-/// Whether a reader would take `name` for the user, whose login is `login`.
+/// Says whether a reader would take `name` for the user, whose login is `login`.
 pub fn is_users_name(name: &str, login: &str) -> bool {
     let name = name.trim().to_lowercase();
     let name = name.strip_prefix("the ").unwrap_or(&name);
@@ -38,7 +38,10 @@ fn vouched_entries(document: &Document, login: &str) -> Vec<String> {
 /// Finds an entry that an agent's edit of a file would pass off as the user's or as Syntaur's.
 pub fn forged_entry(before: &Document, after: &Document, login: &str) -> Option<String> {
     let mut known = vouched_entries(before, login);
-    vouched_entries(after, login).into_iter().find(|entry| {
-        known.iter().position(|old| old == entry).map(|at| known.swap_remove(at)).is_none()
-    })
+    for entry in vouched_entries(after, login) {
+        // Each earlier entry accounts for only one of the present ones, so a copy is a forgery.
+        let Some(at) = known.iter().position(|old| *old == entry) else { return Some(entry) };
+        known.swap_remove(at);
+    }
+    None
 }

@@ -14,21 +14,31 @@ const MAX_ENTRIES_SEEN: usize = 2000;
 
 pub(super) fn was_given(actor: &Actor, objection: &Objection) -> bool {
     let Some(session) = &actor.session else { return false };
-    let key = objection.key();
-    let draw_on = |call: &Entry| {
-        // The rule alone stands for a command of which the hook could not work out every argument.
-        let asked = call.asked.iter().enumerate();
-        let mut matching = asked.filter(|(_, it)| **it == key || **it == objection.rule);
-        matching.any(|(at, _)| session.is_first_time(&[&call.at.to_string(), &at.to_string()]))
-    };
-    let is_given = actor.has_consent.load(Relaxed) || running_calls(session).iter().any(draw_on);
+    let is_given = actor.has_consent.load(Relaxed) || use_up_question(session, objection);
     actor.has_consent.store(is_given, Relaxed);
     is_given
 }
 
+/// Looks for a question about the objection that a running call has put, and marks it as used, so
+/// that it lets only one command through. Returns whether there was one.
+fn use_up_question(session: &Session, objection: &Objection) -> bool {
+    let key = objection.key();
+    for call in running_calls(session) {
+        for (index, asked) in call.asked.iter().enumerate() {
+            // The rule alone stands for a command whose arguments the hook could not all work out.
+            let is_about_it = *asked == key || *asked == objection.rule;
+            if is_about_it && session.is_first_time(&[&call.at.to_string(), &index.to_string()]) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
 /// Finds the latest call of the session's agent in this turn, and that of each of its subagents.
 fn running_calls(session: &Session) -> Vec<Entry> {
-    let (mut calls, mut seen) = (Vec::<Entry>::new(), 0);
+    let mut calls: Vec<Entry> = Vec::new();
+    let mut seen = 0;
     session.read_back(|line| {
         seen += 1;
         let Ok(entry) = serde_json::from_str::<Entry>(line) else { return true };

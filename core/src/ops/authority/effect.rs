@@ -25,7 +25,8 @@ pub enum Effect {
     Reserve(AssignmentDir, Destination),
     /// Takes the assignment from whoever holds it.
     TakeOver(AssignmentDir),
-    /// Ends the claim on the assignment, or with `None` lifts a boundary that has outlived its claim.
+    /// Ends the claim on the assignment, or with `None` lifts a boundary that has outlived its
+    /// claim.
     Release(Option<AssignmentDir>),
     /// Adds these paths to the boundary of the claim.
     Widen(AssignmentDir, Vec<ResolvedPath>),

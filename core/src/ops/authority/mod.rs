@@ -1,8 +1,8 @@
 //! Who may do what. The user may do anything; [`Authority::objection`] says which effects an agent
 //! has to leave to them.
 //!
-//! Each op enforces this, so it holds however `syntaur` was reached. The hook asks the same function
-//! beforehand, so that a host can put the question to the user.
+//! Each op enforces this, so it holds however `syntaur` was reached. The hook asks the same
+//! function beforehand, so that a host can put the question to the user.
 
 mod consent;
 mod effect;

@@ -9,7 +9,8 @@ use crate::store::claims::Binding;
 use crate::store::state::StateDir;
 use crate::sys::git::Checkout;
 
-/// Whether the resolved `path` is in one of the workspaces, and not in a checkout nested there.
+/// Says whether the resolved `path` is in one of the workspaces, and not in a checkout nested
+/// there.
 pub(super) fn is_inside(bindings: &[Binding], path: &Path) -> bool {
     let checkout_of = |path: &Path| Checkout::containing(path).map(|git| git.top);
     bindings.iter().any(|own| {
@@ -20,8 +21,8 @@ pub(super) fn is_inside(bindings: &[Binding], path: &Path) -> bool {
     })
 }
 
-/// Whether `work` would be done in one of the workspaces, or in a worktree of their repository that
-/// is made for it alone.
+/// Says whether `work` would be done in one of the workspaces, or in a worktree of their repository
+/// that is made for it alone.
 pub(super) fn is_within_reach(
     state: &StateDir,
     bindings: &[Binding],

@@ -21,7 +21,7 @@ pub struct Authority<'a> {
     env: &'a Env,
     state: &'a StateDir,
     pub(super) actor: &'a Actor,
-    /// Where the session started, if that is known better than its record has it.
+    /// Where the session started. If this is set, it overrides the session's record.
     pub start_dir: Option<&'a Path>,
     /// The effects of the commands that come earlier in the same call, and have not run yet.
     pub earlier: &'a [Effect],
@@ -44,32 +44,32 @@ impl<'a> Authority<'a> {
         }
         match effect {
             Effect::Read | Effect::Upkeep | Effect::Create => None,
-            Effect::Record(work) => self.to_changing(work),
-            Effect::SharedNote(mission) => self.to_noting_in(mission),
-            Effect::Answer(work) => self.to_touching_live_work(work).or_else(|| {
+            Effect::Record(work) => self.objection_to_changing(work),
+            Effect::SharedNote(mission) => self.objection_to_noting_in(mission),
+            Effect::Answer(work) => self.objection_to_live_work(work).or_else(|| {
                 self.if_bounded("answer", format!("this answers a question on {work} for the user"))
             }),
-            Effect::Move(work, to) => self.to_moving(work, to),
+            Effect::Move(work, to) => self.objection_to_moving(work, to),
             Effect::Reserve(work, _) if self.holds(work) => Some(dropping_the_boundary()),
             Effect::Claim(work, destination) | Effect::Reserve(work, destination) => {
-                self.to_claiming(work, destination)
+                self.objection_to_claiming(work, destination)
             }
             Effect::Release(work) => {
-                let touches = work.as_ref().and_then(|work| self.to_touching_live_work(work));
+                let touches = work.as_ref().and_then(|work| self.objection_to_live_work(work));
                 touches.or_else(|| self.is_bounded().then(dropping_the_boundary))
             }
             Effect::Widen(work, paths) => {
-                self.to_widening(paths).or(self.to_touching_live_work(work))
+                self.objection_to_widening(paths).or(self.objection_to_live_work(work))
             }
             Effect::Reach(path) if reach::is_inside(self.bindings(), path) => None,
             Effect::Reach(path) => {
                 self.if_bounded("reach", format!("{} is outside the workspace", path.display()))
             }
-            Effect::UseMissions(folder) => self.to_using(folder),
-            Effect::TakeOver(work) => self.to_touching_live_work(work),
+            Effect::UseMissions(folder) => self.objection_to_using(folder),
+            Effect::TakeOver(work) => self.objection_to_live_work(work),
             Effect::Force => self.if_bounded("force", "`--force` overrides a rule of the protocol"),
             Effect::Administer(what) => self.if_bounded("administer", format!("this {what}")),
-            Effect::Privileged(privilege) => Some(to_privilege(*privilege)),
+            Effect::Privileged(privilege) => Some(objection_to_privilege(*privilege)),
         }
     }
 
@@ -100,12 +100,13 @@ impl<'a> Authority<'a> {
         self.is_bounded().then(|| Objection::new(rule, reason))
     }
 
-    /// Whether the actor is the agent that works on it.
+    /// Says whether the actor is the agent that works on the assignment.
     pub(crate) fn is_own(&self, work: &AssignmentDir) -> bool {
         self.actor.is_agent && self.holds(work)
     }
 
-    /// An agent that is known by no session id can only be taken for the one that works in its folder.
+    /// Says whether the actor holds the work. An agent that is known by no session id can only be
+    /// taken for the one that works in its folder.
     fn holds(&self, work: &AssignmentDir) -> bool {
         let is_about_it = |binding: &&Binding| {
             let recorded = binding.record.as_ref().map(|claim| &claim.assignment);
@@ -121,7 +122,7 @@ impl<'a> Authority<'a> {
         self.state.claim(work).ok().flatten().filter(|claim| claim.standing() != Standing::Lapsed)
     }
 
-    fn to_touching_live_work(&self, work: &AssignmentDir) -> Option<Objection> {
+    fn objection_to_live_work(&self, work: &AssignmentDir) -> Option<Objection> {
         let is_live = |claim: &Claim| {
             claim.session_id.is_some() && claim.liveness(self.state) != Liveness::Ended
         };
@@ -129,7 +130,7 @@ impl<'a> Authority<'a> {
         Some(Objection::new("anothers-work", format!("{work} is held by {}", claim.holder())))
     }
 
-    fn to_changing(&self, work: &AssignmentDir) -> Option<Objection> {
+    fn objection_to_changing(&self, work: &AssignmentDir) -> Option<Objection> {
         let is_untouched = || {
             self.claim_on(work).is_none()
                 && AssignmentFile::read(work).is_ok_and(|it| it.before.status == Status::Pending)
@@ -137,14 +138,14 @@ impl<'a> Authority<'a> {
         if self.holds(work) || is_untouched() {
             return None;
         }
-        self.to_touching_live_work(work).or_else(|| self.to_work_of_others(work))
+        self.objection_to_live_work(work).or_else(|| self.objection_to_others_work(work))
     }
 
-    fn to_work_of_others(&self, work: &AssignmentDir) -> Option<Objection> {
+    fn objection_to_others_work(&self, work: &AssignmentDir) -> Option<Objection> {
         self.if_bounded("anothers-work", format!("this session does not hold {work}"))
     }
 
-    fn to_noting_in(&self, mission: &MissionDir) -> Option<Objection> {
+    fn objection_to_noting_in(&self, mission: &MissionDir) -> Option<Objection> {
         let mut own = self.bindings().iter().flat_map(|binding| &binding.assignment);
         if own.any(|work| work.mission == *mission) {
             return None;
@@ -152,20 +153,24 @@ impl<'a> Authority<'a> {
         self.if_bounded("other-mission", format!("this session has no work in {}", mission.slug))
     }
 
-    fn to_moving(&self, work: &AssignmentDir, to: &Status) -> Option<Objection> {
+    fn objection_to_moving(&self, work: &AssignmentDir, to: &Status) -> Option<Objection> {
         let file = AssignmentFile::read(work).ok()?;
-        let to_approving = || self.to_approving(&file).filter(|_| *to == Status::Completed);
-        let to_the_move = || {
-            if !self.holds(work) {
-                return self.to_work_of_others(work);
-            }
-            let reason = format!("{work} is {}, and this takes it up again", file.before.status);
-            file.before.status.is_finished().then(|| Objection::new("reopen", reason))
-        };
-        self.to_touching_live_work(work).or_else(to_approving).or_else(to_the_move)
+        if let Some(objection) = self.objection_to_live_work(work) {
+            return Some(objection);
+        }
+        if *to == Status::Completed
+            && let Some(objection) = self.objection_to_approving(&file)
+        {
+            return Some(objection);
+        }
+        if !self.holds(work) {
+            return self.objection_to_others_work(work);
+        }
+        let reason = format!("{work} is {}, and this takes it up again", file.before.status);
+        file.before.status.is_finished().then(|| Objection::new("reopen", reason))
     }
 
-    fn to_approving(&self, file: &AssignmentFile) -> Option<Objection> {
+    fn objection_to_approving(&self, file: &AssignmentFile) -> Option<Objection> {
         let work = &file.before.dir;
         let last = self.claim_on(work).or_else(|| self.state.ended_claim(work));
         let has_held =
@@ -183,7 +188,11 @@ impl<'a> Authority<'a> {
             .then(|| Objection::new("own-review", reason))
     }
 
-    fn to_claiming(&self, work: &AssignmentDir, destination: &Destination) -> Option<Objection> {
+    fn objection_to_claiming(
+        &self,
+        work: &AssignmentDir,
+        destination: &Destination,
+    ) -> Option<Objection> {
         if !reach::is_within_reach(self.state, self.bindings(), work, destination) {
             let place = match destination {
                 Destination::Folder(path) => path.display().to_string(),
@@ -192,16 +201,17 @@ impl<'a> Authority<'a> {
             return self.if_bounded("move", format!("this takes the boundary to {place}"));
         }
         // What the user allowed an earlier holder comes with the claim.
-        self.to_widening(&self.claim_on(work).filter(|_| !self.holds(work))?.allowed)
+        let anothers = self.claim_on(work).filter(|_| !self.holds(work))?;
+        self.objection_to_widening(&anothers.allowed)
     }
 
-    fn to_widening(&self, paths: &[ResolvedPath]) -> Option<Objection> {
+    fn objection_to_widening(&self, paths: &[ResolvedPath]) -> Option<Objection> {
         let names = paths.iter().map(|path| path.display().to_string());
         let names = names.reduce(|first, next| format!("{first}, {next}"))?;
         self.if_bounded("allow", format!("this lets the agent write in {names}"))
     }
 
-    fn to_using(&self, folder: &Path) -> Option<Objection> {
+    fn objection_to_using(&self, folder: &Path) -> Option<Objection> {
         let mut own = self.bindings().iter().flat_map(|binding| &binding.assignment);
         let is_usual = || Store::open(self.env, None).is_ok_and(|it| it.missions_dir == folder);
         if own.any(|work| work.mission.parent == folder) || is_usual() {
@@ -215,7 +225,7 @@ fn dropping_the_boundary() -> Objection {
     Objection::new("release", "this drops a claim, and its boundary with it")
 }
 
-fn to_privilege(privilege: Privilege) -> Objection {
+fn objection_to_privilege(privilege: Privilege) -> Objection {
     let (rule, reason) = privilege.rule();
     Objection { is_fixed: true, ..Objection::new(rule, reason) }
 }

@@ -41,9 +41,9 @@ pub(super) fn admit(
     dependencies::require_met(store, work, "grab")
 }
 
-/// Whether the request carries a reservation a step further: into a worktree, to an agent that it
-/// starts, or to a session in its workspace. No step can be taken twice, so of simultaneous grabs
-/// still only one wins.
+/// Says whether the request carries a reservation a step further: into a worktree, to an agent that
+/// it starts, or to a session in its workspace. No step can be taken twice, so of simultaneous
+/// grabs still only one wins.
 pub(super) fn redeems(store: &Store, claim: &Claim, request: &GrabRequest) -> bool {
     if claim.session_id.is_some() {
         return false;

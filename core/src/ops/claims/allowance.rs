@@ -20,7 +20,7 @@ pub fn effect_of_allowing(dir: &AssignmentDir, paths: &[PathBuf]) -> Effect {
     Effect::Widen(dir.clone(), paths.iter().map(|path| paths::resolve(path)).collect())
 }
 
-/// `paths` are absolute. Returns all that the claim now allows.
+/// Adds the absolute `paths` to the claim's boundary. Returns all that the claim now allows.
 pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Vec<ResolvedPath>> {
     authority::require(store, &[effect_of_allowing(dir, paths)])?;
     change(store, dir, |allowed| {
@@ -37,7 +37,9 @@ pub fn allow(store: &Store, dir: &AssignmentDir, paths: &[PathBuf]) -> Result<Ve
                     "name the file or the folder that the task needs",
                 ));
             }
-            allowed.extend((!allowed.contains(&path)).then_some(path));
+            if !allowed.contains(&path) {
+                allowed.push(path);
+            }
         }
         Ok(())
     })

@@ -14,7 +14,8 @@ use crate::store::{AssignmentFile, Store};
 use crate::sys::files::{Batch, LockWait};
 use crate::sys::time::Timestamp;
 
-/// Set by `grab -- COMMAND`, so that of several reservations the agent gets its own.
+/// The variable that `grab -- COMMAND` sets, so that of several reservations the agent gets its
+/// own.
 pub const RESERVATION: &str = "SYNTAUR_RESERVATION";
 
 /// Codex gives SessionEnd a second by default, and Claude Code one and a half.
@@ -27,15 +28,15 @@ pub enum Start {
     Resume,
     /// The same host process goes on under a new id.
     Clear,
-    /// The middle of a session, after its context was summarised.
+    /// The session goes on, after its context was summarised.
     Compact,
 }
 
 #[derive(Debug, Default)]
 pub struct Arrival {
-    /// The claim of its directory that it was given.
+    /// The claim that the session was given because it started in that claim's folder.
     pub adopted: Option<Claim>,
-    /// Claims that it once held, as they are now that someone else took them.
+    /// The claims that the session once held, as they are now that someone else took them.
     pub lost: Vec<Claim>,
     /// After a `/clear`, the claims of sessions of which any may be the one that was cleared.
     pub undecided: Vec<Claim>,
@@ -72,7 +73,8 @@ pub fn arrive(
     drop(lock);
 
     let rows = open_row(session, presence, arrival.lost.is_empty());
-    arrival.failures.extend([rows, state.sweep_sessions()].into_iter().filter_map(Result::err));
+    arrival.failures.extend(rows.err());
+    arrival.failures.extend(state.sweep_sessions().err());
     Ok(arrival)
 }
 
@@ -88,8 +90,9 @@ pub fn depart(session: &Session, presence: Presence, cleared: bool) -> Result<()
     recorded
 }
 
-/// Codex ends the old session only later, and its terminals share one process. So the old session
-/// is known only if no other is open in that folder; otherwise their claims are returned.
+/// Marks the session that a `/clear` replaced. Codex ends the old session only later, and its
+/// terminals share one process. So the old session is known only if no other is open in that
+/// folder; otherwise their claims are returned.
 fn mark_unannounced_clearing(state: &StateDir, new: &Presence) -> Result<Vec<Claim>> {
     if new.host.is_none_or(|host| host.profile().announces_clearing) || new.process.is_none() {
         return Ok(Vec::new());
@@ -122,7 +125,8 @@ fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
     locator.state.claims().into_iter().filter(was_ours).collect()
 }
 
-/// A reservation comes before work whose holder has ended, and the context's claim before others.
+/// Finds a claim that the session may take on. A reservation comes before work whose holder has
+/// ended, and the context's claim before others.
 fn adoptable(
     locator: Locator,
     session: &Session,

@@ -41,7 +41,7 @@ pub fn release(store: &Store, dir: &AssignmentDir) -> Result<()> {
     })
 }
 
-/// Where a claim's assignment is now, if its folder was renamed and it still looks held.
+/// Finds where a claim's assignment is now, if its folder was renamed and it still looks held.
 fn renamed(store: &Store, claim: &Claim) -> Option<AssignmentDir> {
     let missions = Mission::load_matching(store, None).ok()?;
     let found = missions.iter().flat_map(|mission| &mission.assignments).find(|work| {

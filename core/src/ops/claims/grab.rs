@@ -33,11 +33,12 @@ const HANDING_OVER: &str = "tmux screen zellij code cursor open xdg-open osascri
 pub struct GrabRequest<'a> {
     pub agent: Option<&'a str>,
     pub workspace: Option<&'a Path>,
-    /// Work in a git worktree of its own, made if need be.
+    /// Whether to work in a git worktree of its own, which is made if need be.
     pub worktree: bool,
-    /// Reserve it for the next session in the workspace, even from inside a session.
+    /// Whether to reserve the work for the next session in the workspace, even from inside a
+    /// session.
     pub unbound: bool,
-    /// Take it from a holder that has not ended.
+    /// Whether to take the work from a holder that has not ended.
     pub force: bool,
     /// The agent that the caller is about to start in the workspace, if any.
     pub command: &'a [OsString],
@@ -93,7 +94,8 @@ impl GrabRequest<'_> {
         Host::from_id(self.program_name()?)
     }
 
-    /// This process, if it is about to become a program whose end means that no agent is coming.
+    /// Returns this process, if it is about to become a program whose end means that no agent is
+    /// coming.
     fn launcher(&self) -> Option<Process> {
         let hands_over = HANDING_OVER.split(' ').any(|name| Some(name) == self.program_name());
         (!self.command.is_empty() && !hands_over).then(|| Process::with_pid(std::process::id()))
@@ -116,7 +118,8 @@ pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result
     take(store, dir, request, |_, _| Ok(()))
 }
 
-/// The workspace that a [`grab`] without a new worktree would take, or its refusal. It only reads.
+/// Returns the workspace that a [`grab`] without a new worktree would take, or its refusal. It only
+/// reads.
 pub fn check_grab(
     store: &Store,
     dir: &AssignmentDir,
@@ -206,7 +209,8 @@ fn nothing_ready(name: &str, anothers: &[Assignment]) -> Error {
     }
 }
 
-/// The caller has the assignment's turn. `accept` sees the assignment, and can turn it down.
+/// Does the grab itself. The caller has the assignment's turn. `accept` sees the assignment, and
+/// can turn it down.
 fn take(
     store: &Store,
     dir: &AssignmentDir,
@@ -221,7 +225,9 @@ fn take(
     let work = AssignmentFile::read(dir)?.before;
     admit(&work)?;
     worktrees::settle_recorded(store, &work)?;
-    request.agent.map(|name| authority::require_honest(store, name)).transpose()?;
+    if let Some(name) = request.agent {
+        authority::require_honest(store, name)?;
+    }
     authority::require(store, &request.effects(store, dir)?)?;
     let chosen_branch = workspace::chosen_branch(store, &work);
     let project = || workspace::for_worktree(store, &work, request.workspace);
@@ -269,8 +275,12 @@ fn record_workspace(
     if let (Some(chosen), Some(actual)) = (&chosen, &now.branch)
         && chosen != actual
     {
+        let (slug, place) = (&work.dir.slug, folder.display());
         store.warn(Error::refused(
-            format!("the branch of `{}` is {chosen}, but {} is on {actual}", work.dir.slug, folder.display()), Advice::terminal("switch to it with git, or give it a checkout of its own with `syntaur grab --worktree`"),
+            format!("the branch of `{slug}` is {chosen}, but {place} is on {actual}"),
+            Advice::terminal(
+                "switch to it with git, or give it a checkout of its own with `syntaur grab --worktree`",
+            ),
         ));
     }
     now.branch = chosen.or(now.branch);
@@ -341,7 +351,9 @@ fn commit(
     // A session that takes new work, or hands its own on, is not bound by what it had before.
     if let Some(session) = &store.actor().session {
         store.or_warn(session.forget_losses());
-        store.or_warn(request.holder(store).map(|_| session.stop_lingering()).transpose());
+        if request.holder(store).is_some() {
+            store.or_warn(session.stop_lingering());
+        }
     }
     if let Some(old) = replaced.as_ref().filter(|old| old.workspace != claim.workspace) {
         store.or_warn(context::withdraw(env, state, &old.workspace, &work.dir));

@@ -14,7 +14,8 @@ use crate::sys::git::{self, Checkout};
 use crate::sys::paths;
 use crate::sys::paths::ResolvedPath;
 
-/// `requested`, else the recorded worktree, else the git top level, else the current directory.
+/// Chooses the workspace. It is the first that applies of `requested`, the recorded worktree, the
+/// git top level and the current directory.
 pub(super) fn choose(
     store: &Store,
     assignment: &Assignment,
@@ -79,7 +80,7 @@ impl Resumption {
     }
 }
 
-/// The folder whose repository gets a new worktree.
+/// Finds the folder whose repository gets a new worktree.
 pub(super) fn for_worktree(
     store: &Store,
     work: &Assignment,
@@ -106,7 +107,7 @@ pub(super) fn for_worktree(
     }
 }
 
-/// The recorded branch, unless that only says where a shared checkout happened to be.
+/// Returns the recorded branch, unless that only says where a shared checkout happened to be.
 pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> {
     let env = &store.env;
     let Workspace { repository, worktree_path, branch, .. } = &work.workspace;
@@ -123,7 +124,7 @@ pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> 
     branch.clone().filter(|_| !seen.contains(branch))
 }
 
-/// The project that the current directory is in.
+/// Finds the project that the current directory is in.
 fn project(store: &Store) -> ResolvedPath {
     let env = &store.env;
     // A home that is kept in git is not the project of every folder in it.
@@ -131,7 +132,7 @@ fn project(store: &Store) -> ResolvedPath {
     paths::resolve(top.as_ref().map_or(&env.cwd, |checkout| &checkout.top))
 }
 
-/// The current project, unless the assignment belongs to another.
+/// Returns the current project, and fails if the assignment belongs to another.
 fn here(store: &Store, work: &Assignment) -> Result<ResolvedPath> {
     let env = &store.env;
     let dir = project(store);
@@ -199,7 +200,7 @@ fn is_same_repository(env: &Env, recorded: &str, dir: &Path) -> bool {
     remotes.is_empty() || remotes.iter().any(|remote| name(remote) == name(recorded))
 }
 
-/// What assignment.md records once the work is in `dir`.
+/// Works out what assignment.md records once the work is in `dir`.
 pub(super) fn describe(env: &Env, recorded: &Workspace, dir: &Path) -> Workspace {
     let text = |path: &Path| Some(path.to_string_lossy().into_owned());
     let is_same =

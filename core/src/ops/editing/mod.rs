@@ -28,7 +28,7 @@ pub enum Target {
     },
 }
 
-/// A document's text, and the name of exactly that text.
+/// A document's text, and a version that changes whenever the text does.
 #[derive(Clone, Debug)]
 pub struct Revision {
     pub text: String,

@@ -40,7 +40,7 @@ pub(super) fn check(
     }
 }
 
-/// Every field is well formed, and those that lists show have their right types.
+/// Checks that every field is well formed, and that those that lists show have their right types.
 fn check_common(front: &Frontmatter) -> Result<()> {
     front.validate()?;
     for key in ["title", "name", "description", "when_to_use", "statusOverride"] {

@@ -32,12 +32,12 @@ impl Worktree {
         Self { path, parent_branch, pending: Some(pending), is_new }
     }
 
-    /// The assignment now records the worktree.
+    /// Keeps the worktree, once the assignment has it on record.
     pub fn keep(self) -> Result<()> {
         self.pending.map_or(Ok(()), Pending::close)
     }
 
-    /// The claim was refused, so a worktree that was made for it goes again.
+    /// Removes the worktree if it was made for a claim that was then refused.
     pub fn take_back(self) -> Result<()> {
         let Some(mut pending) = self.pending.filter(|_| self.is_new) else { return Ok(()) };
         pending.advance_to(Stage::Making)?;

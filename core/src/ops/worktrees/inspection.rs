@@ -12,7 +12,8 @@ use crate::ops::worktrees::prune::Obstacle;
 use crate::store::claims;
 use crate::sys::git::{Checkout, Git, Repository};
 
-/// These keep stashed edits, and the commits that are still to come, where status does not look.
+/// The files that show an operation under way, each with its name. Such operations keep stashed
+/// edits, and the commits that are still to come, where status does not look.
 const UNDER_WAY: [(&str, &str); 5] = [
     ("rebase-merge", "rebase"),
     ("rebase-apply", "rebase"),
@@ -108,7 +109,7 @@ fn hidden_edit(top: &Path) -> Result<Option<String>> {
     Ok(None)
 }
 
-/// Whether an ignored entry holds nothing but Syntaur's own files.
+/// Says whether an ignored entry holds nothing but Syntaur's own files.
 fn is_bookkeeping(top: &Path, name: &str) -> bool {
     let is_own = |file: &OsStr| file == ".gitignore" || file == claims::context::FILE;
     match name.strip_prefix(PROJECT_DIR).and_then(|rest| rest.strip_prefix('/')) {
@@ -130,8 +131,8 @@ fn submodule_git_dirs(git_dir: &Path) -> impl Iterator<Item = PathBuf> {
     folders.flatten().map(walkdir::DirEntry::into_path).filter(move |dir| is_git_dir(dir))
 }
 
-/// Whether a nested repository has commits that neither its remotes nor the main checkout's copy
-/// of the same submodule have.
+/// Says whether a nested repository has commits that neither its remotes nor the main checkout's
+/// copy of the same submodule have.
 fn has_commits_of_its_own(outer: &Checkout, git_dir: &Path) -> Result<bool> {
     let ask = |dir: &Path| Git::asking(dir).args(["--git-dir=.", "--work-tree=."]);
     let own = ["rev-list", "--ignore-missing", "HEAD", "refs/stash", "--branches"];
@@ -145,7 +146,8 @@ fn has_commits_of_its_own(outer: &Checkout, git_dir: &Path) -> Result<bool> {
     Ok(found.lines().any(|line| line.ends_with(" missing")))
 }
 
-/// Whether the folder of a half-made worktree holds more than files of `commit`, or their starts.
+/// Says whether the folder of a half-made worktree holds anything but files of `commit`, whole or
+/// cut short.
 pub(super) fn holds_more_than(repository: &Repository, path: &Path, commit: &str) -> Result<bool> {
     let scratch = tempfile::tempdir().cannot("look through", path)?;
     let git = || {

@@ -1,4 +1,4 @@
-//! Making and removing a worktree as single steps, under a kill too.
+//! Making and removing a worktree as single steps, even if the command is killed.
 //!
 //! Before either begins, a note in the git folder says what is about to happen, and whoever works
 //! on it holds the note's lock. A note that nobody holds was left by a killed command. The next
@@ -90,7 +90,7 @@ fn note_path(repository: &Repository, name: &str, stage: Stage) -> PathBuf {
     notes_dir(repository).join(format!("{name}.{}", stage.extension()))
 }
 
-/// Whether a step on the worktree of this name is under way, or was interrupted.
+/// Says whether a step on the worktree of this name is under way, or was interrupted.
 pub(super) fn exists(repository: &Repository, name: &str) -> bool {
     Stage::ALL.into_iter().any(|stage| note_path(repository, name, stage).exists())
 }
@@ -167,7 +167,7 @@ impl Pending {
         self.close().map(|()| deleted)
     }
 
-    /// Leaves the branch alone if it has moved, or if git refuses because it is checked out.
+    /// Deletes the disposable branch, unless it has moved or git refuses because it is checked out.
     fn delete_branch(&self) -> Result<Option<String>> {
         let Some(branch) = &self.note.disposable_branch else { return Ok(None) };
         let refs = self.repository.refs_named(branch)?;

@@ -51,7 +51,8 @@ pub enum Obstacle {
     Uncommitted,
     /// This file has changed, and git was told not to watch it.
     HiddenEdit(String),
-    /// There is no command for work that has failed, or that has no parent.
+    /// Its commits are not merged. There is no merge command for work that has failed, or that has
+    /// no parent.
     Unmerged {
         parent: Option<String>,
         merge_command: Option<String>,
@@ -61,7 +62,8 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
-    /// Whether the obstacle is only this work's own changes, which the user may choose to discard.
+    /// Says whether the obstacle is only this work's own changes, which the user may choose to
+    /// discard.
     pub fn is_own_work(&self) -> bool {
         !matches!(
             self,

@@ -16,7 +16,8 @@ const LIST_FIELDS: [&str; 2] = ["dependsOn", "tags"];
 const WORKSPACE_FIELDS: [&str; 4] = ["repository", "worktreePath", "branch", "parentBranch"];
 const QUOTED_CHARS: usize = 60;
 
-/// They are declared in the order in which they are put back, so a question precedes its answer.
+/// The kinds of fact are declared in the order in which they are put back, so a question precedes
+/// its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -41,7 +42,7 @@ impl Kind {
         }
     }
 
-    /// Whether it is text that is added, and not a value that changes.
+    /// Says whether the fact is text that is added, and not a value that changes.
     pub(super) fn is_entry(self) -> bool {
         !matches!(self, Self::Field | Self::Tick)
     }
@@ -148,8 +149,8 @@ impl Facts {
         self.values.get(subject).map(String::as_str)
     }
 
-    /// Whether things are as they were before `change`. A plan that `is_stale` may have been edited
-    /// as well, so there it is enough that the new text is nowhere in the file.
+    /// Says whether things are as they were before `change`. A plan that `is_stale` may have been
+    /// edited as well, so there it is enough that the new text is nowhere in the file.
     pub fn lacks(&self, change: &Change, is_stale: bool) -> bool {
         match (change.subject.kind, &change.new) {
             (Kind::Plan, Some(text)) if is_stale => !self.plans.contains(text),

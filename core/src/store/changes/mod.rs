@@ -35,7 +35,8 @@ pub struct Change {
     /// The file's `updated` before the change, and after it.
     updated_from: Timestamp,
     updated_to: Timestamp,
-    /// A later command found it dropped, and has since replaced the `updated` that showed that.
+    /// Whether the change was found to be dropped. This is kept, since a later command replaces the
+    /// `updated` that showed it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     was_dropped: bool,
 }
@@ -78,15 +79,16 @@ impl Log {
     }
 
     fn forget_oldest(&mut self) {
-        let (mut bytes, mut count) = (0, 0);
-        self.changes.reverse();
-        self.changes.retain(|change| {
-            let is_kept = change.was_dropped || bytes < KEPT_BYTES && count < KEPT_CHANGES;
+        let mut bytes = 0;
+        let newest_first = std::mem::take(&mut self.changes).into_iter().rev();
+        for (count, change) in newest_first.enumerate() {
+            let has_room = bytes < KEPT_BYTES && count < KEPT_CHANGES;
             let texts = [change.old.as_ref(), change.new.as_ref(), Some(&change.subject.key)];
             bytes += texts.into_iter().flatten().map(String::len).sum::<usize>();
-            count += 1;
-            is_kept
-        });
+            if has_room || change.was_dropped {
+                self.changes.push(change);
+            }
+        }
         self.changes.reverse();
     }
 
@@ -118,8 +120,10 @@ pub(crate) fn note(
     for (subject, old, new) in Facts::of(&old).differences(Facts::of(&new)) {
         let is_removal = new.is_none() && subject.kind.is_entry();
         log.changes.retain(|it| it.subject != subject || !(it.was_dropped || is_removal));
-        let change = Change { subject, old, new, updated_from, updated_to, was_dropped: false };
-        log.changes.extend((!is_removal).then_some(change));
+        if !is_removal {
+            let change = Change { subject, old, new, updated_from, updated_to, was_dropped: false };
+            log.changes.push(change);
+        }
     }
     log.forget_oldest();
     log.stage(state, &dir, batch)
@@ -159,7 +163,8 @@ impl Dropped {
         for change in log.changes {
             match dropped.iter_mut().find(|first| first.subject == change.subject) {
                 Some(first) => first.new = change.new,
-                None => dropped.extend(change.was_dropped.then_some(change)),
+                None if change.was_dropped => dropped.push(change),
+                None => {}
             }
         }
         dropped.retain(|change| change.new != change.old);
@@ -175,7 +180,8 @@ impl Dropped {
         self.0.iter().map(|change| change.subject.describe(change.new.as_deref())).collect()
     }
 
-    /// Makes each change again, beside whatever the save added. The caller holds the mission's lock.
+    /// Makes each change again, beside whatever the save added. The caller holds the mission's
+    /// lock.
     pub(crate) fn put_back(&self, store: &Store, dir: &AssignmentDir) -> Result<()> {
         let names: BTreeSet<_> = self.0.iter().map(|change| change.subject.kind.file()).collect();
         // Each write rewrites the log, so the files go one at a time.

@@ -15,9 +15,10 @@ use crate::sys::paths::{ResolvedPath, Resolver};
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub workspace: ResolvedPath,
-    /// Or what is wrong with the claim. Then the workspace stays open and the store is closed.
+    /// The claimed assignment, or else what is wrong with the claim. In that case the workspace
+    /// stays open and the store is closed.
     pub assignment: Result<AssignmentDir, String>,
-    /// `None` for a context that has no record.
+    /// The claim's record. This is `None` for a context that has no record.
     pub record: Option<Claim>,
     pub standing: Standing,
     /// Whether the session itself holds the claim.
@@ -39,7 +40,7 @@ impl Binding {
         }
     }
 
-    /// What is left to a session whose claim was taken from it.
+    /// Makes the binding that is left to a session whose claim was taken from it.
     pub(crate) fn displaced(claim: &Claim, workspace: &ResolvedPath) -> Self {
         let (name, place) = (&claim.assignment, claim.workspace.display());
         let why = format!("{name} was taken over by {} in {place}", claim.holder());
@@ -48,7 +49,8 @@ impl Binding {
         Self { remedy: Some(remedy.to_owned()), ..Self::damaged(workspace, why) }
     }
 
-    /// A context whose claim names another folder: this one is a copy, or the other was renamed.
+    /// Makes the binding of a context whose claim names another folder. Either this one is a copy,
+    /// or the other was renamed.
     fn misplaced(claim: &Claim, folder: &ResolvedPath, standing: Standing) -> Self {
         let (name, place) = (&claim.assignment, claim.workspace.display());
         let (why, remedy) = if claim.workspace.exists() {
@@ -68,7 +70,8 @@ impl Binding {
         Self { standing, remedy: Some(remedy), ..Self::damaged(folder, why) }
     }
 
-    /// What is wrong with the claim and how to go on, for a denial; `None` if nothing is.
+    /// Says, for a denial, what is wrong with the claim and how to go on. Returns `None` if nothing
+    /// is wrong.
     pub fn advice(&self) -> Option<String> {
         let workspace = self.workspace.display();
         match (&self.assignment, &self.remedy) {
@@ -102,7 +105,8 @@ impl Binding {
         }
     }
 
-    /// Whether another session that has not ended holds it. Then this one gets the boundary alone.
+    /// Says whether another session that has not ended holds the claim. If so, this session gets
+    /// only the claim's boundary.
     pub fn is_anothers(&self, state: &StateDir) -> bool {
         !self.is_held
             && self.record.as_ref().is_some_and(|claim| {
@@ -128,7 +132,8 @@ pub struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// `dirs` are where the session started, then where the call runs.
+    /// Finds the claims that bind a call. `dirs` are where the session started, then where the call
+    /// runs.
     pub fn bindings(&self, session: Option<&Session>, dirs: &[&Path]) -> Vec<Binding> {
         let keys = session.map(Session::claimed_keys).unwrap_or_default();
         let held = session.map(|own| own.claims_among(&keys, self.resolver)).unwrap_or_default();
@@ -138,13 +143,20 @@ impl Locator<'_> {
                 .map(|(claim, how)| Binding::of_record(claim, how, true))
                 .collect();
         }
-        let has_held = session.filter(|_| !keys.is_empty());
-        if let Some(claim) = has_held.and_then(Session::lingering) {
-            return vec![Binding::of_record(claim, Standing::Lapsed, true)];
-        }
-        let lost = has_held.map(Session::losses).unwrap_or_default();
-        if !lost.is_empty() {
-            return lost.iter().map(|(claim, folder)| Binding::displaced(claim, folder)).collect();
+        // A session that has held a claim may still be under its boundary.
+        if let Some(session) = session
+            && !keys.is_empty()
+        {
+            if let Some(claim) = session.lingering() {
+                return vec![Binding::of_record(claim, Standing::Lapsed, true)];
+            }
+            let lost = session.losses();
+            if !lost.is_empty() {
+                return lost
+                    .iter()
+                    .map(|(claim, folder)| Binding::displaced(claim, folder))
+                    .collect();
+            }
         }
         let binds = |binding: &Binding| binding.standing != Standing::InReview || binding.is_held;
         let session_id = session.map(Session::id);
@@ -154,7 +166,7 @@ impl Locator<'_> {
             .collect()
     }
 
-    /// Each of `dirs` and the folders above it, up to the first that holds `.git`.
+    /// Lists each of `dirs` and the folders above it, up to the first that holds `.git`.
     pub fn search_path<'d>(&'d self, dirs: &'d [&Path]) -> impl Iterator<Item = ResolvedPath> + 'd {
         let distinct = dirs.iter().enumerate().filter(|(index, dir)| !dirs[..*index].contains(dir));
         distinct.flat_map(|(_, dir)| {
@@ -164,7 +176,7 @@ impl Locator<'_> {
         })
     }
 
-    /// The claim that the folder's context names, unless it has lapsed.
+    /// Finds the claim that the folder's context names, unless it has lapsed.
     pub fn in_folder(&self, folder: &ResolvedPath, session_id: Option<&str>) -> Option<Binding> {
         let mirror = match context::read(self.env, self.resolver, folder) {
             Ok(mirror) => mirror?,

@@ -65,7 +65,8 @@ pub fn path(folder: &Path) -> PathBuf {
     path
 }
 
-/// `None` if the folder has no context, or one that names no assignment.
+/// Reads the folder's context. Returns `None` if the folder has no context, or one that names no
+/// assignment.
 pub fn read(env: &Env, resolver: &Resolver, folder: &Path) -> Result<Option<Mirror>> {
     let file = path(folder);
     let read = files::read_json::<Context>(&file).optional();
@@ -108,7 +109,7 @@ pub(crate) fn names(env: &Env, folder: &Path, assignment: &AssignmentDir) -> boo
     mirrored(env, folder).as_ref() == Some(assignment)
 }
 
-/// The other assignment that the folder's context names, if that is being worked on here.
+/// Finds the other assignment that the folder's context names, if that is being worked on here.
 pub(crate) fn occupant(env: &Env, state: &StateDir, claim: &Claim) -> Option<AssignmentDir> {
     mirrored(env, &claim.workspace).filter(|other| {
         *other != claim.assignment

@@ -9,7 +9,7 @@ use crate::sys::paths::{ResolvedPath, Resolver};
 
 const NAME_IT: &str = "name it with --assignment SLUG, or claim one with `syntaur grab`";
 
-/// The actor's own claims, or else those of the current directory.
+/// Lists the actor's own claims, or else those of the current directory.
 fn candidates(store: &Store) -> Result<Vec<Binding>> {
     let (env, actor) = (&store.env, store.actor());
     let held = actor.session.as_ref().map(Session::claims).unwrap_or_default();
@@ -69,7 +69,8 @@ fn named(binding: &Binding) -> Result<AssignmentDir> {
     })
 }
 
-/// With several claims, the one whose workspace alone contains the current directory.
+/// Finds the assignment that is meant. Of several claims, that is the one whose workspace alone
+/// contains the current directory.
 pub fn current(store: &Store, mission: Option<&str>) -> Result<AssignmentDir> {
     let mut found = candidates(store)?;
     found.retain(|claim| {
@@ -96,7 +97,7 @@ pub fn current(store: &Store, mission: Option<&str>) -> Result<AssignmentDir> {
     }
 }
 
-/// The mission of the current claim, or of all of them if they share one.
+/// Finds the mission of the current claim, or of all of them if they share one.
 pub fn current_mission(store: &Store) -> Option<MissionDir> {
     let found = candidates(store).ok()?;
     let mut missions = found.iter().filter_map(|claim| Some(named(claim).ok()?.mission));

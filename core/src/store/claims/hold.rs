@@ -17,7 +17,7 @@ use crate::sys::files::Batch;
 pub enum Hold {
     Free,
     Claimed(Box<Claim>, Liveness),
-    /// Running work with an assignee and no record, as 0.1.0 and `syntaur start` leave it.
+    /// The work is running with an assignee and no record, as 0.1.0 and `syntaur start` leave it.
     Assigned(String),
 }
 
@@ -48,7 +48,7 @@ impl Hold {
         if let Self::Claimed(claim, _) = self { Some(claim) } else { None }
     }
 
-    /// Who holds it, for a message; `None` if it can be taken without `--force`.
+    /// Names the holder, for a message. Returns `None` if the work can be taken without `--force`.
     pub fn holder(&self) -> Option<String> {
         match self {
             Self::Free | Self::Claimed(_, Liveness::Ended) => None,

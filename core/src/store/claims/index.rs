@@ -18,12 +18,14 @@ impl Session {
         self.dir.join("claims")
     }
 
-    /// The claims that it took and did not give up. Some may have been taken from it since.
+    /// Lists the keys of the claims that the session took and did not give up. Some may have been
+    /// taken from it since.
     pub(crate) fn claimed_keys(&self) -> Vec<String> {
         files::names_in(&self.index()).unwrap_or_default()
     }
 
-    /// The claims that were taken from it and still stand, each with the workspace that it had.
+    /// Lists the claims that were taken from the session and still stand, each with the workspace
+    /// that it had.
     pub(crate) fn losses(&self) -> Vec<(Claim, ResolvedPath)> {
         let loss = |key: String| {
             let claim = read(&self.state.claim_path(&key)).ok()??;
@@ -62,7 +64,7 @@ impl Session {
         Ok(lost)
     }
 
-    /// The claims that it holds, with how each stands; lapsed ones are left out.
+    /// Lists the claims that the session holds, with how each stands; lapsed ones are left out.
     pub fn claims(&self) -> Vec<(Claim, Standing)> {
         self.claims_among(&self.claimed_keys(), &Resolver::default())
     }
@@ -75,8 +77,8 @@ impl Session {
         keys.iter()
             .filter_map(|key| read_with(&self.state.claim_path(key), resolver).ok().flatten())
             .filter(|claim| claim.is_held_by(Some(self.id())))
-            .map(|claim| (claim.standing(), claim))
-            .filter_map(|(standing, claim)| {
+            .filter_map(|claim| {
+                let standing = claim.standing();
                 (standing != Standing::Lapsed).then_some((claim, standing))
             })
             .collect()

@@ -29,16 +29,17 @@ pub struct Claim {
     pub workspace: ResolvedPath,
     pub branch: Option<String>,
     pub agent: String,
-    /// The holder; `None` while it is reserved for the next session in the workspace.
+    /// The session that holds the claim. This is `None` while the work is reserved for the next
+    /// session in the workspace.
     pub session_id: Option<String>,
     pub grabbed_at: Timestamp,
-    /// Sessions that held it before, oldest first.
+    /// The sessions that held the claim before, oldest first.
     #[serde(default)]
     pub earlier_sessions: Vec<String>,
     /// The paths that the user added to the boundary with `syntaur allow`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allowed: Vec<ResolvedPath>,
-    /// A reservation for an agent that `grab` itself started.
+    /// Whether this is a reservation for an agent that `grab` itself started.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub launched: bool,
     /// The process that `grab` started. If it ends with no session, the reservation is abandoned.
@@ -50,7 +51,7 @@ pub struct Claim {
     /// The grab has not written all its files yet. One that was killed stays so, and holds nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional: bool,
-    /// An ended claim whose work was started again without a new one.
+    /// Whether the work was started again, without a new claim, after this one ended.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub restarted: bool,
 }
@@ -59,7 +60,7 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Working,
-    /// It binds its holder alone.
+    /// The work is in review, and the claim binds only its holder.
     InReview,
     Lapsed,
     /// The assignment's folder no longer exists.
@@ -102,12 +103,12 @@ impl Claim {
         self.launched && time::since(self.grabbed_at) < SignedDuration::from_mins(1)
     }
 
-    /// Whether an agent is at work on it now, or is about to be.
+    /// Says whether an agent is at work on it now, or is about to be.
     pub fn is_active(&self, state: &StateDir) -> bool {
         self.standing() == Standing::Working && self.liveness(state) != Liveness::Ended
     }
 
-    /// The holder, for a message.
+    /// Names the holder, for a message.
     pub fn holder(&self) -> String {
         match &self.session_id {
             Some(id) => format!("{} (session {id})", self.agent),
@@ -115,12 +116,12 @@ impl Claim {
         }
     }
 
-    /// Every session that has held it, oldest first.
+    /// Lists every session that has held the claim, oldest first.
     pub fn sessions(&self) -> impl Iterator<Item = &String> {
         self.earlier_sessions.iter().chain(&self.session_id)
     }
 
-    /// What `earlier_sessions` becomes when the claim passes to `next`.
+    /// Returns what `earlier_sessions` becomes when the claim passes to `next`.
     pub(crate) fn history_for(&self, next: Option<&str>) -> Vec<String> {
         self.sessions().filter(|id| Some(id.as_str()) != next).cloned().collect()
     }
@@ -140,8 +141,9 @@ impl Claim {
         }
     }
 
-    /// The index goes first: an entry with no record behind it is harmless, the reverse is not.
-    /// An entry holds the workspace, which still binds the session if the claim is taken from it.
+    /// Adds the record and the holder's index entry to `batch`. The index goes first: an entry with
+    /// no record behind it is harmless, the reverse is not. An entry holds the workspace, which
+    /// still binds the session if the claim is taken from it.
     pub(crate) fn stage(&self, state: &StateDir, batch: &mut Batch) -> Result<()> {
         let key = state.key_of(&self.assignment);
         if let Some(id) = &self.session_id {
@@ -197,12 +199,13 @@ impl StateDir {
         }
     }
 
-    /// The name that the assignment's record has, or would get.
+    /// Returns the name that the assignment's record has, or would get.
     pub(crate) fn key_of(&self, assignment: &AssignmentDir) -> String {
         self.under_former_key(assignment).map_or_else(|| assignment.record_name(), |(key, _)| key)
     }
 
-    /// A record keeps its name when the store moves, since sessions' indexes refer to it.
+    /// Finds the assignment's record by its content. A record keeps its name when the store moves,
+    /// since sessions' indexes refer to it.
     fn under_former_key(&self, assignment: &AssignmentDir) -> Option<(String, Claim)> {
         let stem = |key: &str| key.rsplit_once('-').map(|(stem, _)| stem.to_owned());
         let wanted = stem(&assignment.record_name());
@@ -213,18 +216,18 @@ impl StateDir {
         })
     }
 
-    /// The last claim on the assignment that was ended or released.
+    /// Finds the last claim on the assignment that was ended or released.
     pub fn ended_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
         read(&self.ended_claim_path(&assignment.record_name())).ok().flatten()
     }
 
-    /// The claim, or else the last one, under a name from a session's index.
+    /// Finds the live claim, or else the ended one, under a key from a session's index.
     pub(crate) fn latest_claim(&self, key: &str) -> Option<Claim> {
         let paths = [self.claim_path(key), self.ended_claim_path(key)];
         paths.iter().find_map(|path| read(path).ok().flatten())
     }
 
-    /// Every record, and an error for each that cannot be read.
+    /// Reads every record, and gives an error for each that cannot be read.
     pub fn read_claims(&self) -> Vec<Result<Claim>> {
         match files::names_in(&self.path("claims")) {
             Ok(keys) => {
@@ -234,7 +237,7 @@ impl StateDir {
         }
     }
 
-    /// Every readable record, oldest first.
+    /// Lists every readable record, oldest first.
     pub fn claims(&self) -> Vec<Claim> {
         let mut claims: Vec<Claim> = self.read_claims().into_iter().flatten().collect();
         claims.sort_by_key(|claim| claim.grabbed_at);

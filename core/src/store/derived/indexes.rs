@@ -57,7 +57,7 @@ pub(super) fn assignments(mission: &Mission) -> Derived {
     Derived::of_mission(&mission.dir, "_index-assignments.md", &keys, &body)
 }
 
-/// A row for each assignment whose `file` exists and gives cells.
+/// Makes a row for each assignment whose `file` exists and gives cells.
 fn record_rows(
     store: &Store,
     mission: &Mission,

@@ -43,7 +43,7 @@ impl Derived {
             && files::read(&self.path).is_ok_and(|old| !old.contains(GENERATED))
     }
 
-    /// Whether the file on disk was saved later than it says it was generated, or never was.
+    /// Says whether the file on disk was saved later than it says it was generated, or never was.
     fn was_edited(&self) -> bool {
         let is_file = self.path.symlink_metadata().is_ok_and(|found| found.is_file());
         let old = files::read(&self.path).unwrap_or_default();
@@ -85,7 +85,7 @@ pub enum Mode {
     Check,
 }
 
-/// Returns the files that were out of date.
+/// Finds the files that are out of date, and in [`Mode::Write`] rewrites them. Returns their paths.
 fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<PathBuf>> {
     wanted.retain(|file| !file.is_current() && !file.is_someone_elses());
     if mode == Mode::Write {
@@ -102,12 +102,12 @@ fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<
     Ok(wanted.into_iter().map(|file| file.path).collect())
 }
 
-/// The caller holds the mission's lock.
+/// Brings the mission's derived files up to date. The caller holds the mission's lock.
 pub(crate) fn refresh(store: &Store, mission: &MissionDir) -> Result<()> {
     reconcile(store, of_mission(store, mission), Mode::Write).map(drop)
 }
 
-/// The caller holds the playbooks' lock.
+/// Brings the playbooks' manifest up to date. The caller holds the playbooks' lock.
 pub(crate) fn refresh_playbooks(store: &Store) -> Result<()> {
     reconcile(store, vec![summary::playbooks(store)?], Mode::Write).map(drop)
 }

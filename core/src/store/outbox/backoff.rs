@@ -18,7 +18,8 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// `retry_after` is the server's header of that name, which is seconds or a date.
+    /// Counts one more failure, and lengthens the pause. `retry_after` is the server's header of
+    /// that name, which is seconds or a date.
     pub fn after_failure(self, now: Timestamp, retry_after: Option<&str>) -> Self {
         let pause = FIRST_PAUSE.saturating_mul(4_i32.saturating_pow(self.failures));
         let asked = retry_after.map(str::trim).and_then(|header| match header.parse::<u32>() {

@@ -48,7 +48,7 @@ pub struct Retry {
 
 pub struct Outbox<'a> {
     state: &'a StateDir,
-    /// It exists only while something is in it, so one look tells.
+    /// The folder exists only while something is in it, so one look tells whether anything waits.
     dir: PathBuf,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Outbox<'a> {
         Self { state, dir: state.path("outbox") }
     }
 
-    /// Returns whether any route takes it.
+    /// Queues the event if any route takes it, and returns whether it did.
     pub fn add(&self, policy: &Policy, event: Event) -> Result<bool> {
         if !policy.trusted(|settings| &settings.notify).any(|route| route.takes(event.event))
             || !self.state.root().is_dir()
@@ -88,8 +88,8 @@ impl<'a> Outbox<'a> {
         names.iter().rev().skip(MAX_QUEUED).try_for_each(|name| files::remove(&self.dir.join(name)))
     }
 
-    /// `None` if nothing waits, or another process has it. What is here gets deleted, so a link
-    /// that an agent put in its place is not followed.
+    /// Locks the queue. Returns `None` if nothing waits, or another process has the lock. What is
+    /// here gets deleted, so a link that an agent put in its place is not followed.
     fn lock(&self, lock_wait: Duration) -> Option<Lock> {
         self.dir.symlink_metadata().ok().filter(fs::Metadata::is_dir)?;
         Lock::acquire(&self.dir, LockWait::UpTo(lock_wait)).ok()

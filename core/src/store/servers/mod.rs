@@ -54,7 +54,7 @@ impl Tracked {
         })
     }
 
-    /// The mission and the assignment that the user chose for a pane.
+    /// Returns the mission and the assignment that the user chose for a pane.
     pub(crate) fn chosen_for(&self, (window, pane): (u32, u32)) -> Option<(String, String)> {
         let choice = self.overrides.get(&format!("{window}:{pane}"));
         let slug = |key| choice.get(key).as_text().map(str::to_owned);
@@ -71,7 +71,7 @@ pub(crate) fn file_stem(session: &str) -> String {
     session.chars().take(MAX_STEM_LEN).map(|c| if kept(c) { c } else { '-' }).collect()
 }
 
-/// Each file that cannot be read becomes one of the store's warnings.
+/// Lists the tracked sessions. Each file that cannot be read becomes one of the store's warnings.
 pub fn list(store: &Store) -> Result<Vec<Tracked>> {
     let read = |name: &String| {
         let stem = name.strip_suffix(".md")?;
@@ -80,7 +80,7 @@ pub fn list(store: &Store) -> Result<Vec<Tracked>> {
     Ok(files::names_in(&dir(store))?.iter().filter_map(read).collect())
 }
 
-/// By the session's name, or else by its file's.
+/// Finds a tracked session by its name, or else by the name of its file.
 pub fn find(store: &Store, name: &str) -> Result<Tracked> {
     let all = list(store)?;
     let file = format!("{name}.md");

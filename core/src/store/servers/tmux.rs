@@ -9,7 +9,7 @@ use crate::sys::process::Program;
 
 const TIME_TO_ANSWER: std::time::Duration = std::time::Duration::from_secs(5);
 
-/// Printable, because tmux rewrites control characters in its output.
+/// The separator is printable, because tmux rewrites control characters in its output.
 const SEPARATOR: &str = "|~|";
 const FIELDS: [&str; 7] = [
     "#{session_name}",
@@ -62,7 +62,7 @@ impl Tmux {
         names
     }
 
-    /// The running session that a record names. 0.1.0's API recorded the file's name instead.
+    /// Finds the running session that a record names. 0.1.0's API recorded the file's name instead.
     pub fn session_for(&self, recorded: &str) -> Option<&str> {
         let sessions = self.sessions();
         let exact = sessions.iter().find(|name| **name == recorded);

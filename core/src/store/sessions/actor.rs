@@ -21,7 +21,8 @@ pub struct Actor {
     pub host: Option<Host>,
     /// The user's name, or the name of the agent's host.
     pub name: String,
-    /// Whether the user was asked about the command that is running, and so has agreed to all of it.
+    /// Whether the user was asked about the command that is running, and so has agreed to all of
+    /// it.
     pub(crate) has_consent: Arc<AtomicBool>,
 }
 
@@ -54,8 +55,9 @@ impl Actor {
         inherited.unwrap_or_else(|| Self::user(env))
     }
 
-    /// One host can run inside another and inherit its variables. The innermost is the one whose
-    /// hook saw the latest call, since that call is the command that is running now.
+    /// Finds the agent whose session the variables name. One host can run inside another and
+    /// inherit its variables. The innermost is the one whose hook saw the latest call, since that
+    /// call is the command that is running now.
     fn named_in(env: &Env, state: &StateDir) -> Option<Self> {
         let (session, host) = hosts::session_variables()
             .filter_map(|(variable, host)| Some((state.session(env.var(variable)?), host)))

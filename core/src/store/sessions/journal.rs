@@ -18,13 +18,14 @@ use crate::sys::time::Timestamp;
 use crate::sys::{files, platform};
 
 const ROTATE_AT_BYTES: u64 = 512 << 10;
-/// How the event starts in the entry of a call that has run, well or badly.
+/// The start of the event's name in the entry of a call that has run, whether or not it failed.
 pub const AFTER_TOOL: &str = "PostToolUse";
 /// The event of the entry that marks a message from the user.
 pub const PROMPT: &str = "UserPromptSubmit";
 /// How many names each list of an entry holds at most.
 pub const MAX_NAMES: usize = 64;
 const RECENT_BYTES: u64 = 8 << 10;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Entry {
@@ -40,13 +41,13 @@ pub struct Entry {
     pub agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
-    /// `guard/rule`, for each finding.
+    /// The `guard/rule` of each finding.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<String>,
     /// The key of each objection that the host put to the user.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub asked: Vec<String>,
-    /// `mission/slug`, for each claim that bound the call.
+    /// The `mission/slug` of each claim that bound the call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -64,7 +65,7 @@ impl Entry {
     }
 }
 
-/// Names for an [`Entry`], without repeats and cut to a bounded size.
+/// Collects names for an [`Entry`], without repeats and cut to a bounded size.
 pub fn bounded<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<String> {
     let mut kept = Vec::new();
     for name in names.into_iter().map(|name| clip(name.as_ref())) {
@@ -78,13 +79,14 @@ pub fn bounded<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Vec<String>
 }
 
 impl Session {
-    /// The older file, then the current one.
+    /// Returns the journal's older file, and then its current one.
     pub fn journal_files(&self) -> [PathBuf; 2] {
         let current = self.dir.join("journal.jsonl");
         [rotated(&current), current]
     }
 
-    /// Returns whether this is its first entry. Without a store, nothing happens.
+    /// Appends an entry, and returns whether it is the journal's first. Without a store, nothing
+    /// happens.
     pub fn journal(&self, entry: &Entry) -> Result<bool> {
         let [_, current] = self.journal_files();
         if let Some(was_empty) = append(&current, entry).optional()? {
@@ -94,7 +96,7 @@ impl Session {
         Ok(created.optional()?.is_some())
     }
 
-    /// The entry of `call`, if it is among the latest.
+    /// Finds the entry of `call`, if it is among the latest.
     pub fn recent_entry(&self, call: &str) -> Option<Entry> {
         let [_, current] = self.journal_files();
         let mut file = platform::open_without_blocking(&current).ok()?;
@@ -110,7 +112,7 @@ impl Session {
         [RECENT_BYTES, 16 * RECENT_BYTES].into_iter().find_map(find)
     }
 
-    /// The entries of tool calls from `since` on, and one before, oldest first.
+    /// Lists the entries of tool calls from `since` on, and one before, oldest first.
     pub fn tool_calls_since(&self, since: Timestamp) -> Vec<Entry> {
         let mut calls = Vec::new();
         self.read_back(|line| {
@@ -126,11 +128,13 @@ impl Session {
 
     /// Hands `visit` the lines, latest first, for as long as it returns true.
     pub(crate) fn read_back(&self, mut visit: impl FnMut(&str) -> bool) {
-        let files = self.journal_files();
-        files
-            .iter()
-            .rev()
-            .all(|file| files::read(file).unwrap_or_default().lines().rev().all(&mut visit));
+        for file in self.journal_files().iter().rev() {
+            for line in files::read(file).unwrap_or_default().lines().rev() {
+                if !visit(line) {
+                    return;
+                }
+            }
+        }
     }
 
     pub fn read_journal(&self) -> Vec<Entry> {
@@ -151,7 +155,7 @@ impl StateDir {
         self.path("failures.jsonl")
     }
 
-    /// There is nowhere left to report a failure to do this.
+    /// Logs a failure. If that fails too, there is nowhere left to report it.
     pub fn record_failure(&self, step: &str, cause: &str) {
         let cause = clip(&crate::format::secrets::redacted(cause));
         let failure = Failure { at: Timestamp::now(), step: step.to_owned(), cause };
@@ -164,8 +168,8 @@ fn rotated(path: &Path) -> PathBuf {
     path.with_extension("1.jsonl")
 }
 
-/// One write to a file opened for appending, so lines from parallel hooks do not mix. Returns
-/// whether the file was empty.
+/// Appends a line in a single write, so that lines from parallel hooks do not mix. Returns whether
+/// the file was empty.
 fn append(path: &Path, line: &impl Serialize) -> Result<bool> {
     let append = || -> io::Result<bool> {
         let mut bytes = serde_json::to_vec(line)?;
@@ -186,7 +190,7 @@ fn append(path: &Path, line: &impl Serialize) -> Result<bool> {
     append().cannot("write", path)
 }
 
-/// A line that a full disk cut short is passed over.
+/// Reads a file of JSON lines. A line that a full disk cut short is passed over.
 pub fn read_lines<T: serde::de::DeserializeOwned>(path: &Path) -> Vec<T> {
     let text = files::read(path).unwrap_or_default();
     text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()

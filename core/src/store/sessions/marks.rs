@@ -15,8 +15,8 @@ const INBOX: &str = "inbox";
 const MAX_NOTE_BYTES: u64 = 256;
 
 impl Session {
-    /// True for one caller only, of all that ask about `subject`. Where that cannot be remembered,
-    /// as without a store, it is true every time.
+    /// Returns true to only one caller, of all that ask about `subject`. Where that cannot be
+    /// remembered, as without a store, it is true every time.
     pub fn is_first_time(&self, subject: &[&str]) -> bool {
         let dir = self.dir.join("told");
         let mark = dir.join(names::fingerprint(subject.join("\0").as_bytes()));
@@ -58,22 +58,27 @@ impl Session {
         )
     }
 
-    /// What was posted, each for one caller.
+    /// Takes what was posted out of the inbox. Each text goes to only one caller.
     pub fn collect_post(&self) -> Vec<String> {
         let dir = self.dir.join(INBOX);
         let take = |name: String| {
-            files::read(&dir.join(&name)).ok().filter(|_| fs::remove_file(dir.join(name)).is_ok())
+            let path = dir.join(name);
+            let text = files::read(&path).ok()?;
+            // Of several hooks that have read it, only one can remove it.
+            fs::remove_file(&path).ok()?;
+            Some(text)
         };
         queue::names_in(&dir).into_iter().filter_map(take).collect()
     }
 
-    /// The hook writes here from outside the sandbox, where an agent's link must not lead it.
+    /// Says whether the session's folder is really in the store. The hook writes there from outside
+    /// the sandbox, where an agent's link must not lead it.
     pub fn is_in_place(&self) -> bool {
         !self.dir.ancestors().take(2).any(Path::is_symlink)
     }
 
-    /// Waits for the turn of a job that should not run beside itself. `None` if another is waiting
-    /// already, and will do as well.
+    /// Waits for the turn of a job that should not run beside itself. Returns `None` if another is
+    /// waiting already, and will do as well.
     pub fn queue_for(&self, job: &str) -> Option<Lock> {
         let running = self.dir.join("jobs").join(names::fingerprint(job.as_bytes()));
         let waiting = running.join("next");

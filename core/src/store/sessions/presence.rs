@@ -38,7 +38,7 @@ pub struct Presence {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transcript: Option<PathBuf>,
     pub ended: Option<Timestamp>,
-    /// It ended only to go on under a new id, as after `/clear`.
+    /// Whether the session ended only to go on under a new id, as after `/clear`.
     #[serde(default)]
     pub cleared: bool,
 }
@@ -58,7 +58,8 @@ impl Presence {
         }
     }
 
-    /// `None` if it has not said goodbye and its process cannot be seen from here.
+    /// Says whether the session has ended. Returns `None` if no end is recorded and its process
+    /// cannot be seen from here.
     pub fn has_ended(&self) -> Option<bool> {
         if self.ended.is_some() { Some(true) } else { Some(!self.process.as_ref()?.is_running()?) }
     }
@@ -83,7 +84,7 @@ impl StateDir {
         Session { id: id.to_owned(), state: self.clone(), dir }
     }
 
-    /// Every session that has been recorded and not yet swept away.
+    /// Lists every session that has been recorded and not yet swept away.
     pub fn presences(&self) -> Result<Vec<Presence>> {
         let sessions = self.path("sessions");
         let read = |name: &String| files::read_json(&sessions.join(name).join(PRESENCE)).ok();
@@ -105,10 +106,11 @@ impl StateDir {
         batch.commit()?;
         for folder in ["changes", "replaced"].map(|name| self.path(name)) {
             let names = if folder.is_symlink() { Vec::new() } else { files::names_in(&folder)? };
-            let mut paths = names.iter().map(|name| folder.join(name));
-            paths.try_for_each(|it| {
-                if is_older(&it, KEPT_FOR) { files::remove(&it) } else { Ok(()) }
-            })?;
+            for path in names.iter().map(|name| folder.join(name)) {
+                if is_older(&path, KEPT_FOR) {
+                    files::remove(&path)?;
+                }
+            }
         }
         for name in files::names_in(&sessions)? {
             let session = self.session(&name);
@@ -143,12 +145,13 @@ impl Session {
         batch.commit()
     }
 
-    /// When the hook last saw it; `None` if never.
+    /// Returns when the hook last saw the session, or `None` if it never has.
     pub fn last_call(&self) -> Option<Timestamp> {
         self.journal_files().iter().rev().find_map(|journal| time::modified(journal))
     }
 
-    /// `otherwise` stands in for the last call of a session that has no journal.
+    /// Says whether the session is live, quiet or ended. `otherwise` stands in for the last call of
+    /// a session that has no journal.
     pub fn liveness(&self, otherwise: Timestamp) -> Liveness {
         if self.presence().and_then(|presence| presence.has_ended()) == Some(true) {
             Liveness::Ended

@@ -184,11 +184,8 @@ impl Table {
                     .max(row.updated)
                     .is_none_or(|at| time::since(at) > ABANDONED_AFTER)
             };
-            if session
-                .presence()
-                .and_then(|presence| presence.has_ended())
-                .unwrap_or_else(is_silent)
-            {
+            let has_ended = session.presence().and_then(|presence| presence.has_ended());
+            if has_ended.unwrap_or_else(is_silent) {
                 self.close(&row.session_id, Closing::Stopped)?;
             }
         }
@@ -199,7 +196,7 @@ impl Table {
         self.select("WHERE status = 'active'")
     }
 
-    /// Newest first.
+    /// Lists every row, newest first.
     pub fn all(&self) -> Result<Vec<Row>> {
         self.select("ORDER BY started DESC")
     }

@@ -21,7 +21,7 @@ use crate::sys::time::{self, Timestamp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tokens {
-    /// Not counting what came from or went to the cache.
+    /// The input tokens, not counting those that came from or went to the cache.
     #[serde(rename = "inputTokens")]
     pub input: u64,
     #[serde(rename = "outputTokens")]
@@ -68,23 +68,22 @@ pub struct Usage {
     pub host: Option<Host>,
     pub updated: Timestamp,
     pub tokens: Tokens,
-    /// By `mission/slug`.
+    /// Each assignment's share of the tokens, by its `mission/slug`.
     pub assignments: BTreeMap<String, Tokens>,
     transcripts: BTreeMap<PathBuf, Cursor>,
 }
 
 impl Usage {
-    /// Returns whether there was anything new.
+    /// Counts what was added to the transcripts, and returns whether there was anything new.
     fn catch_up(&mut self, session: &Session, named: Option<&Path>) -> bool {
         for path in named.into_iter().flat_map(transcript::with_subagents) {
             self.follow(path);
         }
         let before: Vec<_> = self.transcripts.values().map(Cursor::offset).collect();
-        let mut spent: Vec<_> = self
-            .transcripts
-            .iter_mut()
-            .flat_map(|(path, cursor)| cursor.advance(path, session.id()))
-            .collect();
+        let mut spent = Vec::new();
+        for (path, cursor) in &mut self.transcripts {
+            spent.extend(cursor.advance(path, session.id()));
+        }
         spent.extend(self.unlisted(&spent));
         let earliest = spent.iter().map(|(at, _)| *at).min();
         let calls = earliest.map(|since| session.tool_calls_since(since)).unwrap_or_default();
@@ -94,6 +93,7 @@ impl Usage {
             // A message belongs to the call that it made, or if it made none, to the one before.
             let next = calls.partition_point(|call| call.at < at);
             let claims = calls.get(next).or(calls.last()).map_or(&[][..], |call| &call.claims);
+            // The claims share the tokens evenly, and the first ones get the remainder.
             let count = claims.len() as u64;
             for (index, claim) in (0..).zip(claims) {
                 let share =
@@ -104,23 +104,24 @@ impl Usage {
         self.transcripts.values().map(Cursor::offset).ne(before)
     }
 
-    /// Claude Code moves a transcript when its session enters a worktree; its name stays.
+    /// Adds a transcript to those that are counted. Claude Code moves a transcript when its session
+    /// enters a worktree; its name stays.
     fn follow(&mut self, path: PathBuf) {
         if self.transcripts.contains_key(&path) {
             return;
         }
         let name = transcript::lasting_name(&path);
         let known = self.transcripts.keys().find(|known| transcript::lasting_name(known) == name);
-        match known.cloned() {
-            Some(known) if time::modified(&known) > time::modified(&path) => {}
-            known => {
-                let cursor = known.and_then(|known| self.transcripts.remove(&known));
-                self.transcripts.insert(path, cursor.unwrap_or_default());
-            }
-        }
+        let cursor = match known.cloned() {
+            Some(known) if time::modified(&known) > time::modified(&path) => return,
+            Some(known) => self.transcripts.remove(&known),
+            None => None,
+        };
+        self.transcripts.insert(path, cursor.unwrap_or_default());
     }
 
-    /// Some requests, such as for a summary, leave no message and show only in the host's own sum.
+    /// Returns the use that no message accounts for. Some requests, such as for a summary, leave no
+    /// message and show only in the host's own sum.
     fn unlisted(&self, spent: &[(Timestamp, Tokens)]) -> Option<(Timestamp, Tokens)> {
         let sums = self.transcripts.values().map(|cursor| cursor.reported);
         let reported = sums.max_by_key(|sum| sum.total())?;
@@ -166,7 +167,8 @@ pub fn update(session: &Session, host: Host, transcript: Option<&Path>) -> Resul
     Ok(usage)
 }
 
-/// Up to the moment, though the hook has not looked since. It saves nothing.
+/// Returns the session's use up to this moment, including what the hook has not counted yet. It
+/// saves nothing.
 pub fn of_session(session: &Session) -> Usage {
     let presence = session.presence();
     let mut usage = saved(session, presence.as_ref().and_then(|known| known.host));
@@ -176,7 +178,7 @@ pub fn of_session(session: &Session) -> Usage {
     usage
 }
 
-/// Every session that has used any, oldest first.
+/// Lists every session that has used any tokens, oldest first.
 pub fn all(state: &StateDir) -> Result<Vec<Usage>> {
     let dir = state.path("usage");
     let saved = files::names_in(&dir)?
@@ -195,7 +197,7 @@ pub fn all(state: &StateDir) -> Result<Vec<Usage>> {
     Ok(all)
 }
 
-/// What the session has saved for one assignment.
+/// Returns the session's use for one assignment, as it was last saved.
 pub fn spent_on(session: &Session, assignment: &str) -> Tokens {
     saved(session, None).assignments.get(assignment).copied().unwrap_or_default()
 }

@@ -12,7 +12,8 @@ use crate::format::names;
 use crate::sys::platform;
 use crate::sys::time::Timestamp;
 
-/// Stands for an older Codex's running total, which is counted like one ever-growing message.
+/// The name that stands for an older Codex's running total, which is counted like one ever-growing
+/// message.
 pub const RUNNING_TOTAL: &str = "total";
 
 /// Hands `visit` each such line from `offset` on, and returns the offset after the last whole
@@ -23,7 +24,8 @@ pub fn read(path: &Path, mut offset: u64, mut visit: impl FnMut(Row)) -> u64 {
         return offset;
     }
     let signs = ["usage\":", "\"modelUsage\":", "\"forked_from_id\":"].map(Finder::new);
-    let (mut reader, mut bytes) = (BufReader::with_capacity(64 << 10, file), Vec::new());
+    let mut reader = BufReader::with_capacity(64 << 10, file);
+    let mut bytes = Vec::new();
     while reader.read_until(b'\n', &mut bytes).is_ok() && bytes.ends_with(b"\n") {
         offset += bytes.len() as u64;
         if signs.iter().any(|sign| sign.find(&bytes).is_some())
@@ -61,24 +63,26 @@ impl Row {
         self.request_session_id.iter().chain(&self.session_id).any(|id| id != session_id)
     }
 
-    /// Claude Code's own sum for the session, which it writes when it exits.
+    /// Returns claude Code's own sum for the session, which it writes when it exits.
     pub fn reported_sum(&self) -> Option<Tokens> {
         let mut sum = Tokens::default();
-        self.model_usage.as_ref()?.values().for_each(|counts| sum += counts.into());
+        for counts in self.model_usage.as_ref()?.values() {
+            sum += counts.into();
+        }
         Some(sum)
     }
 
-    /// The Codex session that this one is a fork of.
+    /// Returns the Codex session that this one is a fork of.
     pub fn forked_from(&self) -> Option<&str> {
         self.payload.forked_from_id.as_deref()
     }
 
-    /// Whether it is one of the rows in which a newer Codex lists each response.
+    /// Says whether it is one of the rows in which a newer Codex lists each response.
     pub fn is_itemised(&self) -> bool {
         self.payload.response_id.is_some() && self.payload.usage.is_some()
     }
 
-    /// What the latest response added to a running total.
+    /// Returns what the latest response added to a running total.
     pub fn latest_step(&self) -> Option<Tokens> {
         self.payload.info.as_ref()?.last_token_usage.as_ref().map(Tokens::from)
     }

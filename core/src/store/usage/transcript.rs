@@ -21,11 +21,13 @@ pub struct Cursor {
     offset: u64,
     /// The time of the latest line that counted.
     latest: Timestamp,
-    /// `fingerprint input output read write`, as far as each message has been counted.
+    /// How far each recent message has been counted, as `fingerprint input output read write`.
     counted: VecDeque<String>,
-    /// Codex lists each response here. Its running total, which a fork inherits, is then of no use.
+    /// Whether Codex lists each response in this transcript. Its running total, which a fork
+    /// inherits, is then of no use.
     is_itemised: bool,
-    /// It starts with a copy of another session's messages, whose sum it inherits.
+    /// Whether the transcript starts with a copy of another session's messages, whose sum it
+    /// inherits.
     is_fork: bool,
     /// This is set until a Codex fork has used a token of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,15 +36,16 @@ pub struct Cursor {
     pub reported: Tokens,
 }
 
-/// Claude Code keeps its subagents' transcripts in a folder beside the session's, and those of a
-/// workflow further down.
+/// Lists the transcript with those of its subagents. Claude Code keeps those in a folder beside the
+/// session's, and a workflow's further down.
 pub fn with_subagents(path: &Path) -> Vec<PathBuf> {
     let below = WalkDir::new(path.with_extension("").join(SUBAGENTS)).into_iter().flatten();
     let paths = below.map(walkdir::DirEntry::into_path).chain([path.to_owned()]);
     paths.filter(|path| path.extension().is_some_and(|kind| kind == "jsonl")).collect()
 }
 
-/// The end of a transcript's path, which stays when Claude Code moves a session to a worktree.
+/// Returns the end of a transcript's path, which stays when Claude Code moves a session to a
+/// worktree.
 pub fn lasting_name(path: &Path) -> &Path {
     let folder = path.ancestors().find(|dir| dir.ends_with(SUBAGENTS)).unwrap_or(path).parent();
     folder.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
@@ -53,7 +56,7 @@ impl Cursor {
         self.offset
     }
 
-    /// What has been spent since, and when.
+    /// Reads the lines that were added since the last call, and returns what they spent and when.
     pub fn advance(&mut self, path: &Path, session_id: &str) -> Vec<(Timestamp, Tokens)> {
         let file = path.metadata().ok().filter(std::fs::Metadata::is_file);
         let Some(length) = file.map(|found| found.len()).filter(|length| *length != self.offset)
@@ -63,7 +66,8 @@ impl Cursor {
         // A file that has shrunk was rewritten, and its old lines are told by their time.
         let (start, counted_until) =
             if length < self.offset { (0, self.latest) } else { (self.offset, Timestamp::MIN) };
-        let (mut spent, mut replay) = (Vec::new(), None);
+        let mut spent = Vec::new();
+        let mut replay = None;
         self.offset = rows::read(path, start, |row| {
             let at = row.timestamp.unwrap_or_else(Timestamp::now);
             if row.is_copy_in(session_id) {
@@ -73,8 +77,11 @@ impl Cursor {
             } else if let Some(parent_id) = row.forked_from().filter(|_| self.counted.is_empty()) {
                 // The parent's own first row is copied too, and may name a fork of its own.
                 self.replaying.get_or_insert(Fork { parent_id: parent_id.to_owned(), at });
-            } else if let Some(new) = self.own_use(&row, at, path, &mut replay) {
-                spent.extend((new.total() > 0 && at > counted_until).then_some((at, new)));
+            } else if let Some(new) = self.own_use(&row, at, path, &mut replay)
+                && new.total() > 0
+                && at > counted_until
+            {
+                spent.push((at, new));
             }
         });
         spent

@@ -15,9 +15,9 @@ const ANNOUNCED_AFTER: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy, Debug)]
 pub enum LockWait {
     Unlimited,
-    /// Without limit, but a long wait is told to the user.
+    /// There is no limit, but the function is called to tell the user of a long wait.
     Announced(fn(&Path)),
-    /// For hooks, which their host kills after a short while.
+    /// The wait ends after this time. Hooks need that, since their host soon kills them.
     UpTo(Duration),
 }
 
@@ -41,24 +41,26 @@ impl Lock {
     }
 }
 
-/// It blocks rather than polls, so that waiters are served promptly and in turn.
+/// Takes the lock, and calls `announce` if that takes long. It blocks rather than polls, so that
+/// waiters are served promptly and in turn.
 fn lock_announced(folder: &File, announce: impl FnOnce() + Send) -> io::Result<()> {
     if folder.try_lock().is_ok() {
         return Ok(());
     }
-    let (locked, news) = mpsc::channel::<()>();
+    let (still_waiting, wait_ended) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            if news.recv_timeout(ANNOUNCED_AFTER) == Err(mpsc::RecvTimeoutError::Timeout) {
+            if wait_ended.recv_timeout(ANNOUNCED_AFTER) == Err(mpsc::RecvTimeoutError::Timeout) {
                 announce();
             }
         });
-        let _ends_the_wait = locked;
+        // The sender is dropped once the lock is taken, which wakes the other thread.
+        let _still_waiting = still_waiting;
         folder.lock()
     })
 }
 
-/// For a file that others hold only for a moment.
+/// Locks a file that others hold only for a moment, and gives up after a short wait.
 pub fn lock_briefly(file: &File) -> io::Result<()> {
     lock_before(file, Instant::now() + Duration::from_millis(200))
 }

@@ -54,19 +54,19 @@ pub fn within_limit(size: usize) -> io::Result<()> {
     Ok(())
 }
 
-/// The number of the line that holds byte `offset`.
+/// Returns the number of the line that holds byte `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() + 1
 }
 
-/// A short text that changes whenever the file does; `None` if there is no such file.
+/// Returns a short text that changes whenever the file does, or `None` if there is no such file.
 pub fn stamp(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;
     let age = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
     Some(format!("{}:{}:{}", age.as_nanos(), metadata.len(), platform::file_id(&metadata)))
 }
 
-/// The line ending that `text` uses.
+/// Returns the line ending that `text` uses.
 pub fn newline_of(text: &str) -> &'static str {
     if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
         "\r\n"
@@ -85,7 +85,7 @@ pub fn to_json(path: &Path, value: &impl Serialize) -> Result<String> {
     Ok(json.cannot("write", path)? + "\n")
 }
 
-/// The names in a folder, sorted, without hidden ones. A missing folder is empty.
+/// Lists the names in a folder, sorted, without hidden ones. A missing folder is empty.
 pub fn names_in(dir: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(dir).cannot("list", dir).optional()?.into_iter().flatten() {
@@ -140,8 +140,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// A file that cannot be made again: it reaches the disk before it replaces the old one, and
-    /// if it is a link, the link stays.
+    /// Adds a file that cannot be made again. It reaches the disk before it replaces the old one,
+    /// and if it is a link, the link stays.
     pub fn source(&mut self, path: &Path, text: &str) -> Result<()> {
         self.source_with(path, text, Access::Normal)
     }
@@ -152,7 +152,7 @@ impl Batch {
         file.sync_data().cannot("write", path)
     }
 
-    /// A file that only Syntaur writes. A link in its place is replaced, not followed.
+    /// Adds a file that only Syntaur writes. A link in its place is replaced, not followed.
     pub fn generated(&mut self, path: &Path, text: &str) -> Result<()> {
         self.stage(path.to_owned(), text, Access::Normal).map(drop)
     }
@@ -164,24 +164,24 @@ impl Batch {
     fn stage(&mut self, path: PathBuf, text: &str, access: Access) -> Result<File> {
         let stage = || {
             within_limit(text.len())?;
-            let mut temp = temporary()
+            let (mut file, temp) = temporary()
                 .permissions(access.permissions())
                 .tempfile_in(path.parent().unwrap_or(&path))
                 .map_err(without_temp_name)?
                 .into_parts();
             if let Some(old) = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file) {
-                temp.0.set_permissions(old.permissions())?;
+                file.set_permissions(old.permissions())?;
             }
-            temp.0.write_all(text.as_bytes())?;
-            Ok(temp)
+            file.write_all(text.as_bytes())?;
+            Ok((file, temp))
         };
         let (file, temp) = stage().cannot("write", &path)?;
         self.staged.push((temp, path));
         Ok(file)
     }
 
-    /// Replaces the files, in the order in which they were added. Under a [`ReadTracker`], it replaces
-    /// none if someone else has saved one of them since it was read.
+    /// Replaces the files, in the order in which they were added. Under a [`ReadTracker`], it
+    /// replaces none if someone else has saved one of them since it was read.
     pub fn commit(self) -> Result<()> {
         self.bases.iter().try_for_each(tracker::Seen::require_unchanged)?;
         self.staged.into_iter().try_for_each(|(temp, path)| {
@@ -228,7 +228,7 @@ impl NewFolder {
         Ok(Self { staging, target: target.to_owned() })
     }
 
-    /// Where the folder is while it is being filled.
+    /// Returns where the folder is while it is being filled.
     pub fn path(&self) -> &Path {
         self.staging.path()
     }
@@ -245,7 +245,8 @@ impl NewFolder {
         write().cannot("write", &self.target.join(name))
     }
 
-    /// Fails if something other than an empty folder is in the way.
+    /// Gives the folder its real name. It fails if something other than an empty folder is in the
+    /// way.
     pub fn publish(self) -> Result<()> {
         fs::rename(self.path(), &self.target).cannot("create", &self.target)?;
         let _ = self.staging.keep();
@@ -253,7 +254,7 @@ impl NewFolder {
     }
 }
 
-/// Whether it is a file itself, and not a link to one.
+/// Says whether `path` is a file itself, and not a link to one.
 pub fn is_plain_file(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_file())
 }

@@ -17,7 +17,7 @@ thread_local! {
     static STAMPS: RefCell<Option<Stamps>> = const { RefCell::new(None) };
 }
 
-/// While it lives, the files that this thread reads are noted.
+/// A guard that notes the files which this thread reads, for as long as it lives.
 pub(crate) struct ReadTracker {
     outer: Option<Stamps>,
 }

@@ -18,7 +18,7 @@ pub struct Changes<'a> {
     top: PathBuf,
     /// The repository's filters, if git must not run any program of the repository's.
     silenced_filters: Option<Vec<String>>,
-    /// If there are any, only what lies at or below one of them counts.
+    /// The paths at or below which a change counts. If there are none, every change does.
     roots: HashSet<&'a Path>,
 }
 
@@ -28,7 +28,7 @@ pub struct Change {
     pub commit: String,
     path: PathBuf,
     former_path: Option<PathBuf>,
-    /// Its blob in each parent, and then its new blob, which is all zeros if it is on disk.
+    /// The file's blob in each parent, and then its new blob, which is all zeros if it is on disk.
     blobs: Vec<String>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Changes<'a> {
         self.versions(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
     }
 
-    /// The commit at which `revision` and HEAD parted.
+    /// Finds the commit at which `revision` and HEAD parted.
     pub fn fork_point(&self, revision: &str) -> Result<String> {
         let found = self.git("merge-base").args(["--end-of-options", revision, "HEAD"]).text();
         found.map_err(|error| {
@@ -69,7 +69,7 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// The tracked files on disk that differ from the commit `base`, or else from the index.
+    /// Lists the tracked files on disk that differ from the commit `base`, or else from the index.
     pub fn edited(&self, base: Option<&str>) -> Result<Vec<FileVersion>> {
         let mut changes = self.listed(self.git("diff").args(RAW_LISTING).args(base).arg("--"))?;
         for change in &mut changes {
@@ -87,12 +87,12 @@ impl<'a> Changes<'a> {
         Ok(paths.map(FileVersion::whole).collect())
     }
 
-    /// What each commit since `base` changed. A merge changed what is in none of its parents.
+    /// Lists what each commit since `base` changed. A merge changed what is in none of its parents.
     pub fn each_since(&self, base: &str) -> Result<Vec<Change>> {
         self.listed(self.log("%h", base).args(RAW_LISTING).args(["-c", "--root", "--"]))
     }
 
-    /// Each commit's name and message, with its author as the last line.
+    /// Lists each commit's name and message, with its author as the last line.
     pub fn messages_since(&self, base: &str) -> Result<Vec<(String, String)>> {
         let log = self.log("%h %B%nAuthor: %an <%ae>", base).args(["-z", "--"]).text()?;
         let entries = log.split('\0').filter_map(|entry| entry.split_once(' '));
@@ -115,16 +115,21 @@ impl<'a> Changes<'a> {
             rest.split_off_first();
             Some(blob)
         };
-        let version = |change: &Change| {
-            let earlier: Vec<_> = change.blobs[1..].iter().filter_map(|_| next_blob()).collect();
-            FileVersion {
+        let mut versions = Vec::with_capacity(changes.len());
+        for change in changes {
+            // Git answers in the order of `blobs`: one for each parent, and then the new one.
+            let mut earlier = Vec::new();
+            for _ in 1..change.blobs.len() {
+                earlier.extend(next_blob());
+            }
+            versions.push(FileVersion {
                 path: change.path.clone(),
                 before: (!earlier.is_empty()).then(|| earlier.join(&b'\n').to_str_lossy().into()),
                 former_path: change.former_path.clone(),
                 stored: next_blob().map(<[u8]>::to_vec),
-            }
-        };
-        Ok(changes.iter().map(version).collect())
+            });
+        }
+        Ok(versions)
     }
 
     fn git(&self, subcommand: &str) -> Git {
@@ -148,7 +153,9 @@ impl<'a> Changes<'a> {
     /// status, and then its path, or two paths for a rename. Any other field names a commit.
     fn listed(&self, git: Git) -> Result<Vec<Change>> {
         let listing = git.bytes()?;
-        let (mut fields, mut commit, mut changes) = (fields(&listing), String::new(), Vec::new());
+        let mut fields = fields(&listing);
+        let mut commit = String::new();
+        let mut changes = Vec::new();
         while let Some(field) = fields.next() {
             let header = field.trim().to_str_lossy();
             let parents = header.bytes().take_while(|byte| *byte == b':').count();
@@ -160,7 +167,8 @@ impl<'a> Changes<'a> {
             let mut next_path = || self.top.join(fields.next().unwrap_or_default().to_path_lossy());
             let former_path = (parents == 1 && status.starts_with(['R', 'C'])).then(&mut next_path);
             let path = next_path();
-            if words[parents].starts_with("100") && self.covers(&path) {
+            let is_regular_file = words[parents].starts_with("100");
+            if is_regular_file && self.covers(&path) {
                 let blobs =
                     words[parents + 1..][..=parents].iter().map(ToString::to_string).collect();
                 changes.push(Change { commit: commit.clone(), path, former_path, blobs });

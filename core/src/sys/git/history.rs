@@ -1,4 +1,4 @@
-//! What a branch has of another's work. These only ask, so the hook may use them too.
+//! What a branch has of another's work. These functions only ask git, so the hook may use them too.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use crate::sys::files;
 /// How many commits are tried as the one that a branch was squashed into.
 const MAX_SQUASH_CANDIDATES: usize = 200;
 
-/// How much of a commit's work a branch has, from least to most.
+/// How much of a commit's work a branch has. The variants go from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Containment {
     Lacking,
@@ -21,7 +21,7 @@ pub enum Containment {
 }
 
 /// A commit of the target that the work's own branch does not have.
-struct Later<'a> {
+struct TargetCommit<'a> {
     id: &'a str,
     tree: &'a str,
     time: u64,
@@ -29,8 +29,8 @@ struct Later<'a> {
 }
 
 impl Checkout {
-    /// The one test of "merged": whether `target` has, or has once had, all the work of `tip`.
-    /// Edits that came after the merge do not change the answer.
+    /// Says whether `target` has, or has once had, all the work of `tip`. This is the one test of
+    /// "merged". Edits that came after the merge do not change the answer.
     pub fn containment(&self, tip: &str, target: &str) -> Result<Containment> {
         let ask = || Git::asking(&self.top);
         if ask().args(["merge-base", "--is-ancestor", tip, target]).answer()?.is_some() {
@@ -44,14 +44,14 @@ impl Checkout {
         Ok(if has_changes { Containment::Changes } else { Containment::Lacking })
     }
 
-    /// Whether each commit that only `tip` has stands in `target` as the same patch.
+    /// Says whether each commit that only `tip` has stands in `target` as the same patch.
     fn was_rebased(&self, tip: &str, target: &str) -> Result<bool> {
         let unmatched = ["rev-list", "--right-only", "--cherry-pick", "--max-count=1"];
         let range = format!("{target}...{tip}");
         Ok(Git::asking(&self.top).args(unmatched).args([&range, "--"]).text()?.is_empty())
     }
 
-    /// Whether there is a commit in `target` to which a merge of `tip` would add nothing.
+    /// Says whether there is a commit in `target` to which a merge of `tip` would add nothing.
     fn was_squashed(&self, base: &str, tip: &str, target: &str) -> Result<bool> {
         let ask = || Git::asking(&self.top);
         let names = ["--name-only", "-z", "--no-renames"];
@@ -75,7 +75,7 @@ impl Checkout {
         self.adds_nothing_to_any(tip, &candidates)
     }
 
-    fn adds_nothing_to_any(&self, tip: &str, commits: &[Later]) -> Result<bool> {
+    fn adds_nothing_to_any(&self, tip: &str, commits: &[TargetCommit]) -> Result<bool> {
         // A trial merge writes objects, and the repository may be read-only in a sandbox.
         let objects = self.common_dir.join("objects");
         let scratch = tempfile::tempdir().cannot("make a scratch copy of", &objects)?;
@@ -98,7 +98,8 @@ impl Checkout {
         Ok(false)
     }
 
-    /// The names of the files that differ from HEAD, new ones included unless they are ignored.
+    /// Lists the names of the files that differ from HEAD, new ones included unless they are
+    /// ignored.
     pub fn uncommitted_files(&self) -> Result<Vec<String>> {
         // Comparing a file would run the repository's filter for it.
         let filters = setting_names(&self.top, r"^filter\.")?;
@@ -118,27 +119,37 @@ fn squash_candidates<'a>(
     history: &'a str,
     changed: &HashSet<&str>,
     written: u64,
-) -> Vec<Later<'a>> {
+) -> Vec<TargetCommit<'a>> {
     let parse = |entry: &'a str| {
         let mut fields = entry.split('\0').filter(|field| !field.is_empty());
         let mut header = fields.next()?.split(' ');
         let (id, tree, time) = (header.next()?, header.next()?, header.next()?.parse().ok()?);
         let files = fields.map(|name| name.strip_prefix('\n').unwrap_or(name)).collect();
-        Some(Later { id, tree, time, files })
+        Some(TargetCommit { id, tree, time, files })
     };
-    let mut commits: Vec<Later> = history.split("\0\0").filter_map(parse).collect();
+    let mut commits: Vec<TargetCommit> = history.split("\0\0").filter_map(parse).collect();
     let newest = commits.pop();
     let mut untouched = changed.clone();
-    let mut touch = |commit: &Later| {
+    let mut candidates = Vec::new();
+    for commit in commits {
         for name in &commit.files {
             untouched.remove(*name);
         }
-        untouched.is_empty()
-    };
-    commits.retain(|commit| touch(commit) && commit.files.iter().any(|it| changed.contains(*it)));
-    commits.sort_by_key(|commit| commit.time < written);
-    commits.truncate(MAX_SQUASH_CANDIDATES);
-    // The newest commit is tried whatever it touches, since the files may have been renamed.
-    commits.extend(newest.filter(touch));
-    commits
+        if untouched.is_empty() && commit.files.iter().any(|name| changed.contains(*name)) {
+            candidates.push(commit);
+        }
+    }
+    // A commit that is older than the work is unlikely to hold it, so those go last.
+    candidates.sort_by_key(|commit| commit.time < written);
+    candidates.truncate(MAX_SQUASH_CANDIDATES);
+    // The newest commit need not touch one of the files itself, since they may have been renamed.
+    if let Some(newest) = newest {
+        for name in &newest.files {
+            untouched.remove(*name);
+        }
+        if untouched.is_empty() {
+            candidates.push(newest);
+        }
+    }
+    candidates
 }

@@ -41,21 +41,26 @@ impl<'a> Ignores<'a> {
         }
     }
 
-    /// An ignored folder takes all in it along, whatever a later rule says.
+    /// Says whether git ignores `path`. An ignored folder takes all in it along, whatever a later
+    /// rule says.
     pub fn cover(&mut self, path: &Path, is_dir: bool) -> bool {
         let Ok(inside) = path.strip_prefix(self.top) else { return false };
         let mut at = PathBuf::new();
-        inside.iter().any(|name| {
+        for name in inside {
             let list = self.top.join(&at).join(".gitignore");
             // Git reads no list in the work tree through a link.
             if self.entered.insert(at.clone()) && !list.is_symlink() {
                 self.add(list, Some(self.top));
             }
             at.push(name);
-            let (name, is_dir) = (at.as_os_str().as_encoded_bytes(), is_dir || at != inside);
+            let relative = at.as_os_str().as_encoded_bytes();
+            let is_dir = is_dir || at != inside;
             let rule =
-                self.lists.pattern_matching_relative_path(name.into(), Some(is_dir), self.case);
-            rule.is_some_and(|rule| !rule.pattern.is_negative())
-        })
+                self.lists.pattern_matching_relative_path(relative.into(), Some(is_dir), self.case);
+            if rule.is_some_and(|rule| !rule.pattern.is_negative()) {
+                return true;
+            }
+        }
+        false
     }
 }

@@ -1,4 +1,5 @@
-//! What a git checkout says about itself, mostly read from its files so that no process has to start.
+//! What a git checkout says about itself, mostly read from its files so that no process has to
+//! start.
 
 mod changes;
 mod history;
@@ -22,14 +23,15 @@ use crate::sys::{files, paths};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkout {
     pub top: PathBuf,
-    /// Its own HEAD and index: `.git`, or the folder that a `.git` file points to.
+    /// The folder with this checkout's own HEAD and index: `.git`, or the folder that a `.git` file
+    /// points to.
     pub git_dir: PathBuf,
-    /// The objects and refs, which linked worktrees share.
+    /// The folder with the objects and refs, which linked worktrees share.
     pub common_dir: PathBuf,
     main: PathBuf,
 }
 
-/// What `.git` in `dir` is, if it is there.
+/// Returns the file type of `.git` in `dir`, if it is there.
 pub fn marker(dir: &Path) -> Option<FileType> {
     Some(dir.join(".git").symlink_metadata().ok()?.file_type())
 }
@@ -43,7 +45,7 @@ impl Checkout {
         dir.ancestors().find_map(|dir| Some(Self::marked(dir, marker(dir)?)))?
     }
 
-    /// The checkout whose top level is `top`.
+    /// Opens the checkout whose top level is `top`.
     pub fn at(top: &Path) -> Option<Self> {
         Self::marked(top, marker(top)?)
     }
@@ -69,12 +71,12 @@ impl Checkout {
         self.git_dir != self.common_dir
     }
 
-    /// The main checkout, which names the repository for all its worktrees.
+    /// Returns the main checkout, which names the repository for all its worktrees.
     pub fn repository(&self) -> &Path {
         &self.main
     }
 
-    /// `None` if HEAD is detached.
+    /// Returns the branch that is checked out, or `None` if HEAD is detached.
     pub fn branch(&self) -> Option<String> {
         let head = files::read(&self.git_dir.join("HEAD")).ok()?;
         let head = match head.trim().strip_prefix("ref: ")? {
@@ -87,13 +89,13 @@ impl Checkout {
         head.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
-    /// Whether the index lists `path`. If git cannot tell, it may.
+    /// Says whether the index lists `path`. If git cannot tell, the answer is yes.
     pub fn may_track(&self, path: &Path) -> bool {
         let listed = Git::asking(&self.top).args(["ls-files", "--error-unmatch", "--"]).arg(path);
         !matches!(listed.answer(), Ok(None))
     }
 
-    /// The files below `dir` that are tracked, or that no rule ignores.
+    /// Lists the files below `dir` that are tracked, or that no rule ignores.
     pub fn files_in(&self, dir: &Path) -> crate::Result<Vec<PathBuf>> {
         let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
         let names = Git::asking(&self.top).args(list).arg(dir).text()?;
@@ -110,8 +112,9 @@ fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     Some(paths::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())).into())
 }
 
-/// A submodule's git folder names its checkout. One that was set apart with `--separate-git-dir`
-/// does not, so its checkout is known only to the worktrees inside it. A bare one has none.
+/// Finds the main checkout of a linked worktree. A submodule's git folder names its checkout. One
+/// that was set apart with `--separate-git-dir` does not, so its checkout is known only to the
+/// worktrees inside it. A bare one has none.
 fn main_checkout(worktree: &Path, common_dir: &Path) -> PathBuf {
     if let Some(parent) = common_dir.parent().filter(|_| common_dir.ends_with(".git")) {
         return parent.to_owned();
@@ -123,7 +126,8 @@ fn main_checkout(worktree: &Path, common_dir: &Path) -> PathBuf {
     named.map_or_else(enclosing, |dir| paths::resolve(&common_dir.join(dir)).into())
 }
 
-/// For settings that git itself writes to the repository's own file, each on a plain line.
+/// Reads a setting's values without running git. This works only for settings that git itself
+/// writes to the repository's own file, each on a plain line.
 fn own_settings(common_dir: &Path, name: &str) -> Vec<String> {
     let config = files::read(&common_dir.join("config")).unwrap_or_default();
     let settings = config.lines().filter_map(|line| line.split_once('='));

@@ -120,7 +120,8 @@ impl Git {
         self.bytes().map(|bytes| as_text(&bytes))
     }
 
-    /// Like [`Self::text`], for a command that exits with 1 to say "no" or "there is none".
+    /// Works like [`Self::text`], but returns `None` if git exits with 1 to say "no" or "there is
+    /// none".
     pub fn answer(self) -> Result<Option<String>> {
         let dir = self.dir.clone();
         let finished = self.finish()?;
@@ -169,13 +170,14 @@ fn require_success(dir: &Path, finished: Finished) -> Result<Vec<u8>> {
     Err(Error::refused(format!("git failed in {}: {cause}", dir.display()), ""))
 }
 
-/// The value that git would use in `dir`. `kind` is `path`, `bool` or another of git's types.
+/// Returns the value that git would use in `dir`. `kind` is `path`, `bool` or another of git's
+/// types.
 pub fn setting(dir: &Path, key: &str, kind: Option<&str>) -> Option<String> {
     let kind = kind.map_or_else(|| "--no-type".to_owned(), |kind| format!("--type={kind}"));
     Git::asking(dir).args(["config", &kind, "--get", "--", key]).text().ok()
 }
 
-/// The names of the settings in force in `dir` that match a regular expression.
+/// Lists the names of the settings in force in `dir` that match a regular expression.
 pub(super) fn setting_names(dir: &Path, pattern: &str) -> Result<Vec<String>> {
     let query = ["config", "-z", "--name-only", "--get-regexp", pattern];
     let names = Git::asking(dir).args(query).answer()?.unwrap_or_default();

@@ -97,7 +97,7 @@ impl Ref {
         self.name.starts_with("refs/heads/")
     }
 
-    /// The name as people write it, such as `main` or `origin/main`.
+    /// Returns the name as people write it, such as `main` or `origin/main`.
     pub fn short_name(&self) -> &str {
         self.name.splitn(3, '/').last().unwrap_or(&self.name)
     }

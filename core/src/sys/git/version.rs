@@ -13,9 +13,9 @@ use crate::sys::platform;
 const SNIFFED_BYTES: usize = 8000;
 
 pub struct FileVersion {
-    /// Resolved.
+    /// The file's absolute path, with its links resolved.
     pub path: PathBuf,
-    /// `None` if all of it counts as new.
+    /// The text that this version replaces. Without one, the whole file counts as new.
     pub before: Option<String>,
     /// Where `before` was, if the file has been renamed.
     pub former_path: Option<PathBuf>,
@@ -28,7 +28,8 @@ impl FileVersion {
         Self { path, before: None, former_path: None, stored: None }
     }
 
-    /// `None` if it is binary. Text in another encoding is checked as far as it is ASCII.
+    /// Returns the text, or `None` if the file is binary. Of text that is not UTF-8, the ASCII
+    /// parts survive; UTF-16 is an error.
     pub fn text(&self) -> Result<Option<String>> {
         let read = || {
             let mut file = platform::open_without_blocking(&self.path)?;
@@ -41,7 +42,10 @@ impl FileVersion {
             }
             files::within_limit(bytes.len()).map(|()| bytes)
         };
-        let bytes = self.stored.clone().map_or_else(|| read().cannot("read", &self.path), Ok)?;
+        let bytes = match &self.stored {
+            Some(stored) => stored.clone(),
+            None => read().cannot("read", &self.path)?,
+        };
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(std::io::Error::other("it is in UTF-16")).cannot("read", &self.path);
         }

@@ -1,7 +1,7 @@
 //! A hint for the allocator.
 
-/// For a process that is about to handle megabytes: having them mapped 4 KB at a time takes longer
-/// than reading them. If the system declines, only the time is lost.
+/// Asks for huge pages, for a process that is about to handle megabytes. Having those mapped 4 KB
+/// at a time takes longer than reading them. If the system declines, only the time is lost.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the standard library has no word for this")]
 pub fn prefer_huge_pages() {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
-    /// Absent if the process could not be seen when it was recorded.
+    /// When the process started. This is `None` if it could not be seen when it was recorded.
     start: Option<u64>,
     namespace: String,
 }
@@ -27,7 +27,7 @@ impl Process {
         Self { pid, start: running(pid).map(|process| process.start), namespace: namespace() }
     }
 
-    /// The nearest ancestor whose name starts with `name`, looking past a shell or two.
+    /// Finds the nearest ancestor whose name starts with `name`, looking past a shell or two.
     pub fn ancestor_named(name: &str) -> Option<Self> {
         let mut pid = std::os::unix::process::parent_id();
         for _ in 0..3 {
@@ -40,7 +40,8 @@ impl Process {
         None
     }
 
-    /// Whether it still runs, or `None` if that cannot be seen from here, as in a sandbox.
+    /// Says whether the process still runs. Returns `None` if that cannot be seen from here, as in
+    /// a sandbox.
     pub fn is_running(&self) -> Option<bool> {
         let start = self.start.filter(|_| self.namespace == namespace())?;
         match running(self.pid) {

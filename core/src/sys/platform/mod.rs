@@ -45,7 +45,7 @@ pub fn open_private_log(path: &Path) -> io::Result<File> {
     private().append(true).open(path)
 }
 
-/// [`open_private_log`] for a file that is read and rewritten.
+/// Works like [`open_private_log`], for a file that is read and rewritten.
 pub fn open_private_note(path: &Path) -> io::Result<File> {
     private().read(true).write(true).open(path)
 }
@@ -63,7 +63,7 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().mode(0o700).create(path)
 }
 
-/// A handle on which a folder can be locked, leaving no lock file behind.
+/// Opens a handle on which a folder can be locked, leaving no lock file behind.
 pub fn open_folder(path: &Path) -> io::Result<File> {
     open_without_blocking(path)
 }
@@ -89,8 +89,13 @@ pub fn readable<const N: usize>(
         pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
     let timeout = time.try_into().map_err(io::Error::other)?;
     rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
-    let mut events = watched.iter().map(|pipe| !pipe.revents().is_empty());
-    Ok(pipes.map(|pipe| pipe.is_some() && events.next() == Some(true)))
+    // `watched` has an entry for each pipe that is still open, in the same order.
+    let mut is_ready = [false; N];
+    let open = (0..N).filter(|index| pipes[*index].is_some());
+    for (index, pipe) in open.zip(&watched) {
+        is_ready[index] = !pipe.revents().is_empty();
+    }
+    Ok(is_ready)
 }
 
 /// Counts the bytes that could be read from a pipe or a file right now.
@@ -104,7 +109,7 @@ pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
 }
 
-/// So that it is spared when its parent's group is killed.
+/// Gives the command a process group of its own, so that it is spared when its parent's is killed.
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
@@ -113,7 +118,7 @@ pub fn in_own_group(command: &mut Command) -> &mut Command {
 pub struct ProcessGroup(Child);
 
 impl ProcessGroup {
-    /// Its leader waits on a pipe from us, and kills the group when that closes.
+    /// Starts a group whose leader waits on a pipe from us, and kills the group when that closes.
     pub fn new() -> io::Result<Self> {
         let mut leader = Command::new("/bin/sh");
         leader
@@ -137,12 +142,12 @@ impl Drop for ProcessGroup {
     }
 }
 
-/// Tells apart two files that were given one name in turn.
+/// Returns a number that tells apart two files which had the same name in turn.
 pub fn file_id(metadata: &fs::Metadata) -> u64 {
     metadata.ino()
 }
 
-/// Whether both lead to one file that exists.
+/// Says whether both paths lead to one file that exists.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     let place = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
     place(one).is_some_and(|one| Some(one) == place(other))

@@ -7,7 +7,7 @@ use listeners::{Protocol, SocketState};
 use super::liveness::lineage;
 use crate::error::{Error, Result};
 
-/// For each process, the ports of it and of all that it has started.
+/// The ports on which each process, or anything that it has started, listens.
 pub(crate) struct Ports(HashMap<u32, BTreeSet<u16>>);
 
 impl Ports {
@@ -25,7 +25,7 @@ impl Ports {
         Ok(Self(ports))
     }
 
-    /// Lists them in ascending order.
+    /// Lists the ports of the process and its descendants, in ascending order.
     pub fn under(&self, pid: u32) -> Vec<u16> {
         self.0.get(&pid).into_iter().flatten().copied().collect()
     }

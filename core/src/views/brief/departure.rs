@@ -12,14 +12,15 @@ use crate::views::activity;
 
 const FILES_NAMED: usize = 15;
 
-/// The progress note for a session that is ending, unless it made no call under the claim.
+/// Words the progress note for a session that is ending, unless it made no call under the claim.
 pub fn note(session: &Session, host_title: &str, claim: &Claim) -> Option<String> {
     let touched = listed("Files touched", activity::touched_lately(session, claim)?);
     let id = one_line(session.id());
     Some(format!("The {host_title} session {id} ended with the work open.{touched}"))
 }
 
-/// A session that is killed writes no note, so the brief speaks for the holder or the one before.
+/// Describes what the holder, or the session before it, left behind if it was killed. Such a
+/// session writes no note of its own.
 pub(super) fn of_killed_session(state: &StateDir, claim: &Claim) -> Option<String> {
     let was_killed = |known: &Presence| known.ended.is_none() && known.has_ended() == Some(true);
     let mut latest = claim.earlier_sessions.last().into_iter().chain(&claim.session_id).rev();

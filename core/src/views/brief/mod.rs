@@ -22,7 +22,7 @@ use crate::store::claims::Claim;
 use crate::store::{AssignmentFile, Store, notes_in, playbooks};
 use crate::sys::git::TimeForQuestions;
 
-/// Hosts put a preview in place of context that is much longer.
+/// How long a brief may be. Hosts put a preview in place of context that is much longer.
 pub const MAX_BYTES: usize = 5900;
 const RECENT_NOTES: usize = 3;
 const MAX_DEPENDENCIES: usize = 12;
@@ -41,12 +41,13 @@ pub struct Brief {
 pub struct Section {
     pub title: String,
     pub text: String,
-    /// Where all of it is.
+    /// The file or folder that holds all of what the section shows.
     pub path: PathBuf,
 }
 
 impl Brief {
-    /// A file that is a link is named but not read, since the hook reads outside the sandbox.
+    /// Gathers the brief. A file that is a link is named but not read, since the hook reads outside
+    /// the sandbox.
     pub fn of(store: &Store, dir: &AssignmentDir, host: Option<Host>) -> Result<Self> {
         dir.require_own(ASSIGNMENT)?;
         let _time = TimeForQuestions::limit_to(TimeForQuestions::BRIEF);
@@ -54,11 +55,9 @@ impl Brief {
         let work = &file.before;
         let mut sections = Vec::new();
         let mut add = |title: &str, path: PathBuf, text: String| {
-            sections.extend((!text.is_empty()).then(|| Section {
-                title: title.to_owned(),
-                text,
-                path,
-            }));
+            if !text.is_empty() {
+                sections.push(Section { title: title.to_owned(), text, path });
+            }
         };
         let claim = store.state.claim(dir).ok().flatten();
         let doubt =
@@ -74,8 +73,8 @@ impl Brief {
         }
         add_own_records(store, &file, &mut add);
         add_surroundings(store, work, host, &mut add);
-        let (mission, slug, title) =
-            (dir.mission.slug.clone(), dir.slug.clone(), markdown::one_line(&work.title));
+        let (mission, slug) = (dir.mission.slug.clone(), dir.slug.clone());
+        let title = markdown::one_line(&work.title);
         let boundary = boundary(dir, claim.as_ref().map(|claim| &*claim.workspace), claim.as_ref());
         Ok(Self { mission, slug, title, status: work.status.clone(), sections, boundary })
     }
@@ -103,30 +102,18 @@ fn add_own_records(store: &Store, file: &AssignmentFile, add: Add) {
     add("Blocked because", own(), work.blocked_reason.clone().unwrap_or_default());
     add("Objective", own(), markdown::section_text(body, 2, "Objective"));
     add("Open criteria", own(), open_criteria(body));
-    add(
-        "Next steps of the plan",
-        dir.file(PLAN),
-        body_of(store, &dir.file(PLAN)).map(|body| plan::next_steps(&body)).unwrap_or_default(),
-    );
-    add(
-        "Your questions, latest first",
-        own(),
-        lines(questions::list(body).iter().rev(), |asked| {
-            format!(
-                "Q: {}\nA: {}",
-                markdown::one_line(&asked.question),
-                asked.answer.as_deref().unwrap_or("(none yet)")
-            )
-        }),
-    );
+    let next_steps = body_of(store, &dir.file(PLAN)).map(|body| plan::next_steps(&body));
+    add("Next steps of the plan", dir.file(PLAN), next_steps.unwrap_or_default());
+    let asked = lines(questions::list(body).iter().rev(), |asked| {
+        let answer = asked.answer.as_deref().unwrap_or("(none yet)");
+        format!("Q: {}\nA: {answer}", markdown::one_line(&asked.question))
+    });
+    add("Your questions, latest first", own(), asked);
     add("Last handoff", dir.file(HANDOFF), last_handoff(store, dir));
-    add(
-        "Latest progress",
-        own(),
-        lines(progress::list(body).iter().take(RECENT_NOTES), |note| {
-            format!("{}: {}", note.at, note.text)
-        }),
-    );
+    let notes = lines(progress::list(body).iter().take(RECENT_NOTES), |note| {
+        format!("{}: {}", note.at, note.text)
+    });
+    add("Latest progress", own(), notes);
     add("Context", own(), markdown::section_text(body, 2, "Context"));
     add("Decisions so far", dir.file(DECISIONS), decisions(store, dir));
 }
@@ -169,20 +156,13 @@ fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: A
     for (title, folder) in
         [("The mission's memories", MEMORIES), ("The mission's resources", RESOURCES)]
     {
-        let names: Vec<_> = notes_in(&mission(folder))
-            .unwrap_or_default()
-            .into_iter()
-            .map(|(slug, _)| slug + ".md")
-            .collect();
-        add(
-            title,
-            mission(folder),
-            if names.is_empty() {
-                String::new()
-            } else {
-                format!("In {}: {}", mission(folder).display(), names.join(", "))
-            },
-        );
+        let folder = mission(folder);
+        let notes = notes_in(&folder).unwrap_or_default();
+        let names: Vec<_> = notes.into_iter().map(|(slug, _)| slug + ".md").collect();
+        if !names.is_empty() {
+            let text = format!("In {}: {}", folder.display(), names.join(", "));
+            add(title, folder, text);
+        }
     }
     let playbooks = lines(store.or_warn(playbooks::list(store)).unwrap_or_default(), |playbook| {
         let when = playbook.when_to_use.or(playbook.description).unwrap_or(playbook.name);
@@ -196,7 +176,7 @@ fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: A
     );
 }
 
-/// Where an agent may write, in a sentence or two.
+/// Says where an agent may write, in a sentence or two.
 pub fn boundary(dir: &AssignmentDir, workspace: Option<&Path>, claim: Option<&Claim>) -> String {
     let allowed = claim.into_iter().flat_map(|claim| &claim.allowed).map(|path| &**path).take(10);
     let places: Vec<_> = workspace
@@ -222,19 +202,16 @@ fn body_of(store: &Store, path: &Path) -> Option<String> {
 
 fn last_handoff(store: &Store, dir: &AssignmentDir) -> String {
     let entries = logs::entries(&body_of(store, &dir.file(HANDOFF)).unwrap_or_default());
-    logs::last_handoff(&entries)
-        .map(|entry| {
-            let is_news = |line: &&str| {
-                !line.trim().is_empty()
-                    && markdown::labelled(line, "To").is_none()
-                    && *line != "**Reason:** Handoff"
-            };
-            let as_label = |line: &str| {
-                markdown::heading(line).map_or(line.to_owned(), |(_, title)| format!("{title}:"))
-            };
-            format!("{}\n{}", entry.title, lines(entry.text.lines().filter(is_news), as_label))
-        })
-        .unwrap_or_default()
+    let Some(entry) = logs::last_handoff(&entries) else { return String::new() };
+    let is_news = |line: &&str| {
+        !line.trim().is_empty()
+            && markdown::labelled(line, "To").is_none()
+            && *line != "**Reason:** Handoff"
+    };
+    let as_label = |line: &str| {
+        markdown::heading(line).map_or(line.to_owned(), |(_, title)| format!("{title}:"))
+    };
+    format!("{}\n{}", entry.title, lines(entry.text.lines().filter(is_news), as_label))
 }
 
 fn decisions(store: &Store, dir: &AssignmentDir) -> String {

@@ -15,8 +15,8 @@ use crate::sys::files;
 const MAX_QUESTION_BYTES: usize = 200;
 const MAX_ITEM_BYTES: usize = 2000;
 
-/// Each item is returned once to a session. A session that has just been given the brief calls
-/// this to pass over what is in it.
+/// Lists the answers and the reasons that the session has not been told yet, each only once. A
+/// session that has just been given the brief calls this to pass over what is in it.
 pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
     let (path, name) = (dir.file(ASSIGNMENT), dir.to_string());
     let note = format!("heard-{}", names::fingerprint(name.as_bytes()));
@@ -39,19 +39,25 @@ pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
         let reason = note.text.strip_prefix(SENT_BACK)?.trim();
         Some((note.at, format!("{name} was sent back from review: {reason}")))
     });
-    let items = answers.chain(returns).filter(|(at, text)| session.is_first_time(&[at, text]));
-    let shortened = |(_, text): (String, String)| match text
-        .get(text.floor_char_boundary(MAX_ITEM_BYTES)..)
-    {
-        Some("") | None => text,
-        Some(rest) => format!("{} [more: {}]", &text[..text.len() - rest.len()], path.display()),
-    };
-    items.map(shortened).collect()
+    let mut items = Vec::new();
+    for (at, mut text) in answers.chain(returns) {
+        if !session.is_first_time(&[&at, &text]) {
+            continue;
+        }
+        if text.len() > MAX_ITEM_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_ITEM_BYTES));
+            text.push_str(&format!(" [more: {}]", path.display()));
+        }
+        items.push(text);
+    }
+    items
 }
 
+/// Marks an answer as heard, so that [`unheard`] does not return it to this session.
 pub fn pass_over(session: &Session, dir: &AssignmentDir, answered: &Question) {
-    of_answer(dir, answered)
-        .map(|text| session.is_first_time(&[&answered.number.to_string(), &text]));
+    if let Some(text) = of_answer(dir, answered) {
+        session.is_first_time(&[&answered.number.to_string(), &text]);
+    }
 }
 
 fn of_answer(dir: &AssignmentDir, asked: &Question) -> Option<String> {

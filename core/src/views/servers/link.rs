@@ -20,7 +20,7 @@ pub struct Link {
     pub title: String,
 }
 
-/// Declared from weakest to strongest.
+/// The variants go from weakest to strongest.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
     Branch,

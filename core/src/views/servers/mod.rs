@@ -64,7 +64,7 @@ impl Server {
     }
 }
 
-/// What each of these is running now.
+/// Finds out what each tracked session is running now.
 pub fn scan(tmux: &Tmux, tracked: &[Tracked]) -> crate::Result<Vec<Server>> {
     if tracked.is_empty() {
         return Ok(Vec::new());
