@@ -34,7 +34,8 @@ impl App {
         Self { env, out, actor, missions_dir, store: OnceCell::new() }
     }
 
-    /// Opened on first use, so that a broken config.md does not stop the commands that mend it.
+    /// Opens the store on first use, so that a broken config.md does not stop the commands that
+    /// mend it.
     pub fn store(&self) -> Result<&Store> {
         if let Some(store) = self.store.get() {
             return Ok(store);
@@ -45,7 +46,7 @@ impl App {
         Ok(self.store.get_or_init(|| store))
     }
 
-    /// The assignment that is named, or else the one that is claimed.
+    /// Finds the assignment that is named, or else the one that is claimed.
     pub fn assignment(&self, slug: Option<&str>, mission: Option<&str>) -> Result<AssignmentDir> {
         let store = self.store()?;
         let Some(slug) = slug else {
@@ -53,14 +54,16 @@ impl App {
         };
         store.assignment(slug, mission).or_else(|error| {
             // A slug that several missions use means the one in the mission being worked on.
-            let current = claims::current_mission(store);
-            let found =
-                current.filter(|_| mission.is_none()).map(|mission| mission.assignment(slug));
-            found.filter(AssignmentDir::exists).ok_or(error)
+            match claims::current_mission(store) {
+                Some(current) if mission.is_none() && current.assignment(slug).exists() => {
+                    Ok(current.assignment(slug))
+                }
+                _ => Err(error),
+            }
         })
     }
 
-    /// The settings that apply in the current directory.
+    /// Reads the settings that apply in the current directory.
     pub fn policy(&self) -> Policy {
         Policy::at(&self.env, &paths::resolve(&self.env.cwd))
     }

@@ -63,7 +63,7 @@ pub fn priority(text: &str) -> Result<Priority, String> {
     Priority::parse(text).ok_or_else(|| format!("expected {}", Priority::CHOICES))
 }
 
-/// One of `choices`, in any spelling of its words.
+/// Makes a parser that accepts one of `choices`, in any spelling of its words.
 pub fn one_of(choices: &'static [&'static str]) -> impl Fn(&str) -> Result<String, String> + Clone {
     move |text| {
         let found = choices.iter().find(|choice| same_word(text, choice));
@@ -92,7 +92,7 @@ pub fn text(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
-/// What was piped in; nothing if standard input is a terminal.
+/// Reads what was piped in. The text is empty if standard input is a terminal.
 pub fn piped() -> Result<String> {
     let mut text = String::new();
     if !io::stdin().is_terminal() {
@@ -109,12 +109,12 @@ pub fn piped() -> Result<String> {
     Ok(text.trim_start_matches(BOM).to_owned())
 }
 
-/// Whether something has been sent to standard input. It reads nothing, and never waits.
+/// Tells whether something has been sent to standard input. It reads nothing, and never waits.
 pub fn has_waiting_input() -> bool {
     !io::stdin().is_terminal() && syntaur_core::sys::platform::waiting_bytes(&io::stdin()) > 0
 }
 
-/// Text that must be given: in the argument, or on standard input if that is `-` or absent.
+/// Returns the argument's text, or reads standard input if the argument is `-` or absent.
 pub fn text_or_piped(argument: Option<String>) -> Result<String> {
     argument.filter(|text| text != "-").map_or_else(piped, Ok)
 }
@@ -123,7 +123,10 @@ pub fn text_or_piped(argument: Option<String>) -> Result<String> {
 pub fn fill_from_pipe<const N: usize>(arguments: [&mut Option<String>; N]) -> Result<()> {
     let mut dashes = arguments.into_iter().flatten().filter(|text| *text == "-");
     match (dashes.next(), dashes.next()) {
-        (Some(text), None) => piped().map(|piped| *text = piped),
+        (Some(text), None) => {
+            *text = piped()?;
+            Ok(())
+        }
         (None, _) => Ok(()),
         _ => Err(Error::refused("only one argument can be `-`", "give the others as text")),
     }

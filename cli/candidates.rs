@@ -13,7 +13,7 @@ use syntaur_core::sys::env::Env;
 
 use crate::commands::Cli;
 
-/// Set by the shell's script when it asks.
+/// The shell's script sets this variable when it asks for candidates.
 pub const VARIABLE: &str = "SYNTAUR_COMPLETE";
 
 /// Answers the shell and exits, if that is why this process was started.
@@ -21,7 +21,7 @@ pub fn serve() {
     CompleteEnv::with_factory(|| with_candidates(Cli::command())).var(VARIABLE).complete();
 }
 
-/// By what an argument is called, so that a new command needs nothing of its own.
+/// Gives each argument its candidates by its name, so that a new command needs nothing of its own.
 fn with_candidates(command: Command) -> Command {
     let name = command.get_name().to_owned();
     let attach = |arg: Arg| {
@@ -33,13 +33,7 @@ fn with_candidates(command: Command) -> Command {
             "slug" if arg.is_positional() => assignments,
             "assignment" => assignments,
             _ if is_list => assignments,
-            "priority" => || {
-                Priority::CHOICES
-                    .split([',', ' '])
-                    .filter(|word| Priority::parse(word).is_some())
-                    .map(Into::into)
-                    .collect()
-            },
+            "priority" => priorities,
             "status" if name == "list" => {
                 || Status::BUILT_IN.iter().map(|status| status.id().into()).collect()
             }
@@ -50,14 +44,15 @@ fn with_candidates(command: Command) -> Command {
     command.mut_args(attach).mut_subcommands(with_candidates)
 }
 
-/// The value that the line being completed gives to `flag`.
+/// Finds the value that the line being completed gives to `flag`.
 fn typed(flag: &str) -> Option<String> {
     let words: Vec<_> =
         std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     // Bash makes three words of `--flag=value`.
     let mut rest =
         words.iter().flat_map(|word| word.splitn(2, '=')).filter(|word| !word.is_empty());
-    rest.find(|word| *word == flag).and(rest.next()).map(str::to_owned)
+    rest.find(|word| *word == flag)?;
+    rest.next().map(str::to_owned)
 }
 
 fn mission_dirs(only: Option<&str>) -> Vec<MissionDir> {
@@ -67,9 +62,14 @@ fn mission_dirs(only: Option<&str>) -> Vec<MissionDir> {
     store.and_then(|store| store.missions_matching(only)).unwrap_or_default()
 }
 
-/// The shell would run a folder's name if it held more than a word.
+/// Offers a slug only if it is one plain word, since the shell would run anything more.
 fn candidate(slug: &str) -> Option<CompletionCandidate> {
     (names::shell_word(slug) == slug).then(|| CompletionCandidate::new(slug))
+}
+
+fn priorities() -> Vec<CompletionCandidate> {
+    let words = Priority::CHOICES.split([',', ' ']);
+    words.filter(|word| Priority::parse(word).is_some()).map(Into::into).collect()
 }
 
 fn missions() -> Vec<CompletionCandidate> {

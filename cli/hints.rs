@@ -22,7 +22,8 @@ pub fn for_error(error: &Error) -> Option<String> {
         }
         Error::WrongState { action, work, ways_out, .. } => out_of_state(action, work, ways_out),
         Error::Unticked { work, criteria } => format!(
-            "tick each that holds, as in `syntaur criteria tick {} {}`, or let a person judge: `syntaur review {}`",
+            "tick each that holds, as in `syntaur criteria tick {} {}`, \
+             or let a person judge: `syntaur review {}`",
             criteria.first()?.0,
             work.as_flags(),
             work.as_args()

@@ -29,27 +29,23 @@ pub fn report(app: &App, outcomes: &[Outcome], dry_run: bool, more_steps: Vec<St
     let mut left: Vec<String> =
         outcomes.iter().flat_map(|outcome| outcome.next_steps.clone()).collect();
     left.extend(path_problem(&app.env).into_iter().chain(more_steps));
-    app.out.report(
-        &serde_json::json!({"dryRun": dry_run, "hosts": outcomes, "nextSteps": left}),
-        || {
-            let mut text = Text::default();
-            for outcome in outcomes {
-                text.push(BOLD, outcome.host.title()).line(&match (
-                    outcome.changes.is_empty(),
-                    dry_run,
-                ) {
-                    (true, _) => {
-                        format!(": up to date in {}; nothing was changed.", outcome.path.display())
-                    }
-                    (false, true) => ": installing would:".to_owned(),
-                    (false, false) => ": installed. These steps were taken:".to_owned(),
-                });
-                text.indented(&outcome.changes.join("\n"));
-            }
-            list_next_steps(&mut text, &left);
-            text
-        },
-    );
+    let data = serde_json::json!({"dryRun": dry_run, "hosts": outcomes, "nextSteps": left});
+    app.out.report(&data, || {
+        let mut text = Text::default();
+        for outcome in outcomes {
+            let summary = if outcome.changes.is_empty() {
+                format!(": up to date in {}; nothing was changed.", outcome.path.display())
+            } else if dry_run {
+                ": installing would:".to_owned()
+            } else {
+                ": installed. These steps were taken:".to_owned()
+            };
+            text.push(BOLD, outcome.host.title()).line(&summary);
+            text.indented(&outcome.changes.join("\n"));
+        }
+        list_next_steps(&mut text, &left);
+        text
+    });
 }
 
 pub fn list_next_steps(text: &mut Text, steps: &[String]) {

@@ -96,7 +96,7 @@ impl Output {
         if self.json { self.json(data) } else { self.say(text()) }
     }
 
-    /// [`Self::report`] for one of a stream of results.
+    /// Does what [`Self::report`] does for one of a stream of results, with the JSON on one line.
     pub fn report_line<T: Into<Text>>(&self, data: &impl Serialize, text: impl FnOnce() -> T) {
         if self.json { self.print_json(serde_json::to_string(data)) } else { self.say(text()) }
     }
@@ -118,7 +118,7 @@ impl Output {
         self.is_closed.get()
     }
 
-    /// Words for people. With `--json` they go to stderr, and leave stdout to the data.
+    /// Prints words for people. With `--json` they go to stderr, and leave stdout to the data.
     pub fn say(&self, text: impl Into<Text>) {
         let text = text.into().0;
         // One write, because the stream that strips colour would otherwise make one per piece.
@@ -131,7 +131,7 @@ impl Output {
         }
     }
 
-    /// A reader that has seen enough, such as `head`, is no failure.
+    /// Records how a write went. A reader that has seen enough, such as `head`, is no failure.
     pub fn record(&self, written: io::Result<()>) {
         self.is_closed.set(written.is_err());
         if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {

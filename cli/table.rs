@@ -20,7 +20,7 @@ impl<const N: usize> Table<N> {
             .push(cells.map(|(text, style)| (visible(text).replace(char::is_control, " "), style)));
     }
 
-    /// The table, or `otherwise` if it has no rows.
+    /// Lays the table out, or returns `otherwise` if it has no rows.
     pub fn or(self, otherwise: &str) -> Text {
         if self.rows.len() == 1 {
             return otherwise.to_owned().into();
@@ -30,12 +30,14 @@ impl<const N: usize> Table<N> {
         let widths: [usize; N] = std::array::from_fn(|column| width_of(column).min(SHORT_COLUMNS));
         let mut text = Text::default();
         for row in &self.rows {
-            let used = row.iter().rposition(|(cell, _)| !cell.is_empty()).unwrap_or(0);
-            for ((cell, style), width) in row[..used].iter().zip(widths) {
+            // The last cell that has text gets no padding, so that no line ends in spaces.
+            let last = row.iter().rposition(|(cell, _)| !cell.is_empty()).unwrap_or(0);
+            for ((cell, style), width) in row[..last].iter().zip(widths) {
                 text.push(*style, cell)
                     .push(PLAIN, &" ".repeat(width.saturating_sub(cell.width()) + 2));
             }
-            text.push(row[used].1, &row[used].0).line("");
+            let (cell, style) = &row[last];
+            text.push(*style, cell).line("");
         }
         text
     }

@@ -24,13 +24,13 @@ pub enum Role {
 }
 
 pub struct Entry {
-    /// As the host finds it, which may be a link.
+    /// The path by which the host finds the file, which may be a link.
     pub path: PathBuf,
-    /// `None` for the brief, which is made afresh for each session.
+    /// The file's content. The brief has none, since it is made afresh for each session.
     pub source: Option<Rc<Source>>,
     pub role: Role,
     pub tokens: usize,
-    /// What it takes to load it; `None` if it is always loaded.
+    /// The condition on which the file is loaded. There is none if it is always loaded.
     pub when: Option<String>,
 }
 

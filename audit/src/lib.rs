@@ -52,9 +52,8 @@ fn add_briefs(project: &Project, missions_dir: Option<&Path>, contexts: &mut [Co
         state: &StateDir::new(project.env),
         resolver: &Resolver::default(),
     };
-    for dir in
-        locator.bindings(None, &[&project.dir]).into_iter().flat_map(|claim| claim.assignment)
-    {
+    let bindings = locator.bindings(None, &[&project.dir]);
+    for dir in bindings.into_iter().flat_map(|binding| binding.assignment) {
         for context in &mut *contexts {
             let brief = Store::open(project.env, missions_dir)
                 .and_then(|store| Brief::of(&store, &dir, Some(context.host)));
@@ -69,7 +68,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// 12345 as `12,345`.
+/// Groups the digits in threes, as in `12,345`.
 pub fn grouped(number: usize) -> String {
     match number {
         ..1000 => number.to_string(),

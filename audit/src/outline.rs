@@ -21,14 +21,14 @@ pub struct Outline {
 #[derive(Default)]
 pub struct Sentence {
     pub line: usize,
-    /// Without markup, except for the backticks around code.
+    /// The text without markup, except for the backticks around code.
     pub text: String,
     pub mentions: Vec<Mention>,
-    /// False for a heading or a table's row.
+    /// Whether it is running text, which a heading or a table's row is not.
     pub is_prose: bool,
     /// The headings above it, outermost first.
     pub headings: Rc<[Rc<str>]>,
-    /// The sentence that introduces its list, or else nothing.
+    /// The sentence that introduces its list. It is empty if there is none.
     pub lead_in: Rc<str>,
 }
 
@@ -47,12 +47,12 @@ pub enum Form {
     Link,
     /// A plain word with a slash in it.
     Word,
-    /// `@path`, less the `@`.
+    /// An `@path`, whose text leaves out the `@`.
     Import,
 }
 
 pub struct CodeBlock {
-    /// Of the first line of code.
+    /// The number of the first line of code.
     pub line: usize,
     pub language: String,
     pub text: String,
@@ -65,7 +65,7 @@ impl CodeBlock {
         is_among(&self.language, "text txt plaintext tree")
     }
 
-    /// Commands, or text with no language named, which is mostly commands too.
+    /// Tells whether the block holds commands. One that names no language mostly does.
     pub fn is_shell(&self) -> bool {
         self.language.is_empty() || is_among(&self.language, "sh bash zsh shell console")
     }
@@ -88,8 +88,11 @@ impl Outline {
             let line = lines_before + 1 + breaks.partition_point(|at| *at < range.start);
             if event == Event::Start(Tag::HtmlBlock) {
                 let html = &body[range.clone()];
-                let end = html.find("-->").filter(|_| html.trim_start().starts_with("<!--"));
-                reader.outline.comments.extend(end.map(|end| range.start..range.start + end + 3));
+                if html.trim_start().starts_with("<!--")
+                    && let Some(end) = html.find("-->")
+                {
+                    reader.outline.comments.push(range.start..range.start + end + "-->".len());
+                }
             }
             reader.take(event, line, range.start);
         }
@@ -106,6 +109,7 @@ struct Reader {
     open: Vec<(usize, Rc<str>)>,
     headings: Rc<[Rc<str>]>,
     lead_ins: Vec<Rc<str>>,
+    /// The end of the latest sentence, which may turn out to introduce a list or a block.
     last: Rc<str>,
     in_link: bool,
     in_row_or_heading: bool,
@@ -216,15 +220,14 @@ impl Reader {
             sentence.headings = self.headings.clone();
             sentence.lead_in = self.lead_ins.last().cloned().unwrap_or_default();
             let text = sentence.text.trim_end();
-            self.last = text
-                [text.floor_char_boundary(text.len().saturating_sub(MAX_SHARED_BYTES))..]
-                .into();
+            let start = text.floor_char_boundary(text.len().saturating_sub(MAX_SHARED_BYTES));
+            self.last = text[start..].into();
             self.outline.sentences.push(sentence);
         }
     }
 }
 
-/// The words of a text in lower case, without the punctuation around them.
+/// Splits a text into lower-case words, without the punctuation around them.
 pub fn words(text: &str) -> Vec<String> {
     let bare = |word: &str| {
         let word = word.trim_matches(|letter: char| !letter.is_alphanumeric());
@@ -233,7 +236,7 @@ pub fn words(text: &str) -> Vec<String> {
     text.split_whitespace().filter_map(bare).collect()
 }
 
-/// Whether `word` is one of a list that is written with spaces between.
+/// Tells whether `word` is in `list`, whose words are separated by spaces.
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }

@@ -68,7 +68,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// The folders from `root` down to `dir`.
+    /// Lists the folders from `root` down to `dir`.
     pub fn chain(&self) -> Vec<&Path> {
         let mut chain: Vec<_> =
             self.dir.ancestors().take_while(|dir| dir.starts_with(&self.root)).collect();
@@ -76,7 +76,7 @@ impl<'a> Project<'a> {
         chain
     }
 
-    /// The folders below `dir`.
+    /// Lists the folders below `dir`.
     pub fn subfolders(&self) -> impl Iterator<Item = &Path> {
         let is_folder = |entry: &&DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
         let folders = self.entries.iter().filter(is_folder).map(DirEntry::path);
@@ -88,7 +88,8 @@ impl<'a> Project<'a> {
         found.map(|index| self.entries[*index].path())
     }
 
-    /// Whether anything passes the test. Ignored files are many, so they are tried last.
+    /// Tells whether any file or folder passes `test`, whose second argument is false for a plain
+    /// file. Ignored files are many, so they are tried last.
     pub fn has(&self, test: impl Fn(&Path, bool) -> bool) -> bool {
         let passes = |entry: &DirEntry| {
             test(entry.path(), entry.file_type().is_some_and(|kind| !kind.is_file()))
@@ -97,17 +98,11 @@ impl<'a> Project<'a> {
             || self.with_ignored.get_or_init(|| walk(&self.root, false)).iter().any(passes)
     }
 
-    /// Whether git would ignore this path, which need not exist.
+    /// Tells whether git would ignore this path, which need not exist.
     pub fn ignores(&self, path: &Path) -> bool {
         let mut gitignores = self.gitignores.borrow_mut();
         path.ancestors().skip(1).take_while(|dir| dir.starts_with(&self.root)).any(|dir| {
-            let rules = gitignores.entry(dir.to_owned()).or_insert_with(|| {
-                let (mut rules, file) = (GitignoreBuilder::new(dir), dir.join(".gitignore"));
-                if file.is_file() {
-                    rules.add(file);
-                }
-                rules.build().unwrap_or_else(|_| Gitignore::empty())
-            });
+            let rules = gitignores.entry(dir.to_owned()).or_insert_with(|| gitignore_in(dir));
             rules.matched_path_or_any_parents(path, true).is_ignore()
         })
     }
@@ -120,37 +115,52 @@ impl<'a> Project<'a> {
         sources.entry(real.into()).or_insert_with_key(load).clone()
     }
 
-    /// A host's settings file; null if it is missing or broken.
+    /// Reads a host's settings file. The value is null if the file is missing or broken.
     pub fn settings(&self, path: &Path) -> Value {
         self.noting(path, settings_file::read(path)).unwrap_or_default()
     }
 
     /// Keeps an error for the end, so that one bad file hides nothing else.
     pub fn noting<T>(&self, path: &Path, read: Result<T>) -> Option<T> {
-        let note = |error| self.errors.borrow_mut().insert(path.to_owned(), error);
-        read.optional().map_err(note).ok()?
+        match read.optional() {
+            Ok(found) => found,
+            Err(error) => {
+                self.errors.borrow_mut().insert(path.to_owned(), error);
+                None
+            }
+        }
     }
 
     pub fn take_errors(&self) -> Vec<Error> {
         self.errors.take().into_values().collect()
     }
 
-    /// Relative to `dir` inside the project, and otherwise absolute.
+    /// Writes a path inside the project relative to `dir`, and any other in full.
     pub fn relative(&self, path: &Path) -> String {
-        let from = |(up, dir): (usize, &Path)| {
-            Some("../".repeat(up) + &path.strip_prefix(dir).ok()?.to_string_lossy())
-        };
-        let inside = self.chain().into_iter().rev().enumerate().find_map(from);
-        inside.unwrap_or_else(|| path.display().to_string())
+        for (levels_up, dir) in self.chain().into_iter().rev().enumerate() {
+            if let Ok(inside) = path.strip_prefix(dir) {
+                return "../".repeat(levels_up) + &inside.to_string_lossy();
+            }
+        }
+        path.display().to_string()
     }
 
-    /// [`Self::relative`], with `~` for the home.
+    /// Writes a path as [`Self::relative`] does, but with `~` for the home outside the project.
     pub fn shown(&self, path: &Path) -> String {
         match path.strip_prefix(&self.home) {
             Ok(rest) if !path.starts_with(&self.root) => format!("~/{}", rest.display()),
             _ => self.relative(path),
         }
     }
+}
+
+fn gitignore_in(dir: &Path) -> Gitignore {
+    let mut rules = GitignoreBuilder::new(dir);
+    let file = dir.join(".gitignore");
+    if file.is_file() {
+        rules.add(file);
+    }
+    rules.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
 fn is_foreign(entry: &DirEntry) -> bool {
@@ -169,7 +179,7 @@ fn walk(root: &Path, honour_gitignore: bool) -> Vec<DirEntry> {
     walk.build().flatten().take(MAX_ENTRIES + 1).collect()
 }
 
-/// The files whose names end so, down to `depth` levels below a folder and through links.
+/// Lists the paths that end in `ending`, down to `depth` levels below a folder and through links.
 pub fn files_under(folder: &Path, ending: &str, depth: usize) -> Vec<PathBuf> {
     if !folder.is_dir() {
         return Vec::new();

@@ -14,7 +14,7 @@ use super::rot::{Finding, Kind};
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub estimated: bool,
-    /// Of the host that loads the most.
+    /// The base load of the host that loads the most.
     pub base_tokens: usize,
     pub window_tokens: usize,
     pub target_percent: usize,
@@ -94,9 +94,11 @@ impl Report {
     }
 }
 
-/// Each file once, as the first host that always loads it has it.
+/// Lists each file once, as the first host that always loads it has it, or else as the first that
+/// loads it at all.
 fn merged(hosts: &[HostLoad]) -> Vec<File> {
-    let (mut files, mut by_path) = (Vec::<File>::new(), HashMap::new());
+    let mut files = Vec::<File>::new();
+    let mut by_path = HashMap::new();
     for file in hosts.iter().flat_map(|host| &host.files) {
         let index = *by_path.entry(&file.path).or_insert(files.len());
         match files.get_mut(index) {

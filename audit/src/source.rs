@@ -21,7 +21,7 @@ pub fn has_text_extension(path: &Path) -> bool {
 }
 
 pub struct Source {
-    /// With links resolved.
+    /// The file's path, with links resolved.
     pub path: PathBuf,
     instructions: Instructions,
     outline: OnceCell<Outline>,

@@ -14,7 +14,8 @@ use super::Cli;
 const REFERENCE: &str = "docs/cli.md";
 const REGENERATE: &str = "UPDATE_DOCS=1 cargo test --bin syntaur documented";
 
-/// The arguments of each `syntaur` command in `text`, and in the backticks of a quoted message.
+/// Finds the arguments of each `syntaur` command in `text`, and in the backticks of a quoted
+/// message.
 fn commands_in(text: &str) -> Vec<Vec<String>> {
     let is_operator = |word: &String| word.starts_with(['|', '&', ';', '<', '>']) || word == "$";
     let text = text.replace("\\\n", " ").replace("<(", "; ").replace("$(", "; ");
@@ -100,7 +101,9 @@ fn row(arg: &Arg) -> String {
     if arg.get_action().takes_values() {
         let choices: Vec<_> =
             arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
-        about.extend((!choices.is_empty()).then(|| format!("[one of: {}]", choices.join(", "))));
+        if !choices.is_empty() {
+            about.push(format!("[one of: {}]", choices.join(", ")));
+        }
         let defaults = arg.get_default_values().iter();
         about.extend(defaults.map(|value| format!("[default: {}]", value.display())));
     }

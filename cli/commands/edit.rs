@@ -92,7 +92,9 @@ pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
 }
 
 pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
-    let (store, dir, edit) = (app.store()?, subject.find(app)?, request(app, changes));
+    let store = app.store()?;
+    let dir = subject.find(app)?;
+    let edit = request(app, changes);
     let before = fields::edit(store, &dir, &edit)?;
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
         let old_title = edit.title.as_ref().map(|_| format!(" Its title was: {}", before.title));

@@ -17,7 +17,9 @@ use crate::App;
 pub fn of(app: &App, command: &Command) -> Vec<Effect> {
     // A command that cannot find its subject changes nothing, and says best what is wrong.
     let mut effects = declared(app, command).unwrap_or_default();
-    if let Some(folder) = app.missions_dir.as_ref().filter(|_| effects != [Effect::Read]) {
+    if let Some(folder) = &app.missions_dir
+        && effects != [Effect::Read]
+    {
         effects.push(Effect::UseMissions(paths::resolve(&app.env.absolute(folder))));
     }
     effects

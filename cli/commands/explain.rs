@@ -70,7 +70,8 @@ pub fn run(app: &App, args: Args) -> Result<()> {
     let (state, resolver) = (StateDir::new(&app.env), Resolver::default());
     let context = CallContext::new(&app.env, &state, &resolver, &origin);
     let effects = Effects::of(&context, &action);
-    let (judgement, boundary) = (Judgement::of(&context, &effects), Boundary::new(&context));
+    let judgement = Judgement::of(&context, &effects);
+    let boundary = Boundary::new(&context);
     let claims = context.bindings().iter().map(|binding| BindingClaim {
         assignment: binding.assignment.as_ref().ok().map(ToString::to_string),
         workspace: &binding.workspace,
@@ -102,15 +103,17 @@ fn judged<'a>(boundary: &Boundary, effect: &'a Effect) -> Judged<'a> {
 
 fn describe(explanation: &Explanation, message: &str) -> Text {
     let mut text = Text::default();
-    let mut label = |name: &str, line: &str| _ = text.push(DIM, &format!("{name:10}")).line(line);
+    let mut label = |name: &str, line: &str| {
+        text.push(DIM, &format!("{name:10}")).line(line);
+    };
     if explanation.claims.is_empty() {
         label("Claim", "none here, so there is no boundary");
     }
     for claim in &explanation.claims {
-        let name = claim
-            .assignment
-            .clone()
-            .unwrap_or_else(|| format!("damaged ({})", claim.damage.map_or("", |why| why)));
+        let name = match &claim.assignment {
+            Some(name) => name.clone(),
+            None => format!("damaged ({})", claim.damage.map_or("", String::as_str)),
+        };
         let how = if claim.held { "held by this session" } else { "of this folder" };
         label("Claim", &format!("{name} in {}, {how}", claim.workspace.display()));
     }

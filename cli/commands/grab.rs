@@ -95,19 +95,24 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     };
 
     let claim = &grabbed.claim;
-    let handoffs = grabbed.was_running.then(|| store.or_warn(read_log(&claim.assignment, HANDOFF)));
+    let handoffs = if grabbed.was_running {
+        store.or_warn(read_log(&claim.assignment, HANDOFF))
+    } else {
+        None
+    };
     let report = Report {
         context: claim.into(),
         agent: claim.agent.clone(),
         reserved: claim.session_id.is_none(),
         enforced: app.actor.is_enforced(),
         shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
-        last_handoff: handoffs.flatten().and_then(|all| logs::last_handoff(&all).cloned()),
+        last_handoff: handoffs.and_then(|all| logs::last_handoff(&all).cloned()),
     };
     let was_held =
         grabbed.replaced.as_ref().is_some_and(|old| old.is_held_by(app.actor.session_id()));
-    // A subagent shares its parent's session, so only a first grab may count as telling the answers.
-    if let Some(session) = app.actor.session.as_ref().filter(|_| !was_held) {
+    // A subagent shares its parent's session, so only a first grab may count as telling the
+    // answers.
+    if !was_held && let Some(session) = &app.actor.session {
         news::unheard(session, &claim.assignment);
     }
     let brief = store.or_warn(super::brief::read(app, &claim.assignment));
@@ -116,7 +121,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     program.map_or(Ok(()), |program| start_agent(app, claim, &program, &args.command[1..]))
 }
 
-/// Gives the errors for which `grab` has a better hint than the general one.
+/// Replaces the general hint of an error for which `grab` has a better one.
 fn with_hint(args: &Args, error: Error) -> Error {
     let hint = match &error {
         Error::Held { work, is_reservation: true, .. } => format!(
@@ -137,12 +142,15 @@ fn forced(args: &Args, work: &WorkName) -> String {
     let mut words = vec![format!("syntaur grab {} --force", work.as_args())];
     words.extend(args.agent.iter().map(|name| format!("--agent={}", shell_word(name))));
     words.extend(args.workspace.iter().map(|dir| format!("--workspace={}", shell_path(dir))));
-    let flags = [
-        (args.worktree, "--worktree"),
-        (args.unbound, "--unbound"),
-        (!args.command.is_empty(), "--"),
-    ];
-    words.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| (*flag).to_owned()));
+    if args.worktree {
+        words.push("--worktree".to_owned());
+    }
+    if args.unbound {
+        words.push("--unbound".to_owned());
+    }
+    if !args.command.is_empty() {
+        words.push("--".to_owned());
+    }
     words.extend(args.command.iter().map(|word| shell_path(word.as_ref())));
     words.join(" ")
 }
@@ -170,21 +178,22 @@ fn describe(
     text.push(BOLD, &format!("Grabbed \"{title}\"")).line(&format!(" ({dir}) as {}.", claim.agent));
     text.line(&format!("  Workspace:  {}", claim.workspace.display()));
     text.line(&format!("  Assignment: {}", dir.path().display()));
-    match &grabbed.replaced {
-        Some(old) if old.is_held_by(app.actor.session_id()) => {
-            text.line("This session already held it.")
+    if let Some(old) = &grabbed.replaced {
+        if old.is_held_by(app.actor.session_id()) {
+            text.line("This session already held it.");
+        } else if old.session_id.is_none() {
+            text.line("This replaces its reservation.");
+        } else {
+            text.line(&format!("Taken over from {}.", old.holder()));
         }
-        Some(old) if old.session_id.is_none() => text.line("This replaces its reservation."),
-        Some(old) => text.line(&format!("Taken over from {}.", old.holder())),
-        None => &mut text,
-    };
+    }
     if report.reserved && !starts_agent {
         text.line("It is reserved for the next agent session that starts in the workspace.");
     }
     if !app.env.cwd.starts_with(&claim.workspace) && !starts_agent {
         text.line(&format!("Go there with:\n  cd {}", shell_path(&claim.workspace)));
     }
-    if let Some(brief) = brief.filter(|_| !starts_agent) {
+    if !starts_agent && let Some(brief) = brief {
         text.line("").line(&brief.text());
     }
     text
@@ -213,7 +222,8 @@ fn cautions(app: &App, report: &Report) -> Text {
     text
 }
 
-/// Checked before the grab, so that a typo leaves no reservation behind.
+/// Finds the agent's program. This comes before the grab, so that a typo leaves no reservation
+/// behind.
 fn find_agent(app: &App, name: &Path) -> Result<PathBuf> {
     which::which_in(name, app.env.var_os("PATH"), &app.env.cwd).map_err(|_| {
         Error::refused(

@@ -1,4 +1,4 @@
-//! The CLI's answer to the hook: which of the `syntaur` commands in a call are the user's to decide.
+//! Tells the hook which of the `syntaur` commands in a call are the user's to decide.
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, Parser};
@@ -19,7 +19,8 @@ pub fn run(app: &App) -> Result<()> {
     let state = StateDir::new(&app.env);
     let session = inquiry.session_id.as_deref().map(|id| state.session(id));
     let actor = Actor::agent(session, Some(inquiry.host));
-    let (mut earlier, mut rulings) = (Vec::<Effect>::new(), Vec::new());
+    let mut earlier = Vec::<Effect>::new();
+    let mut rulings = Vec::new();
     for (index, Invocation { args, dir }) in inquiry.commands.iter().enumerate() {
         // What does not parse, or only asks for help, does nothing.
         let Ok(cli) = Cli::try_parse_from(with_program(args)) else { continue };
@@ -47,7 +48,7 @@ fn with_program(args: &[String]) -> Vec<&str> {
 /// Words a command for the user's terminal, which has neither the session's folder nor its claim.
 pub fn for_terminal(app: &App, args: &[String]) -> String {
     let mut words = with_program(args);
-    let claimed = relies_on_claim(&words).then(|| app.assignment(None, None).ok()).flatten();
+    let claimed = if relies_on_claim(&words) { app.assignment(None, None).ok() } else { None };
     if let Some(dir) = &claimed {
         let at = words.iter().position(|word| *word == "--").unwrap_or(words.len());
         words.splice(at..at, ["--assignment", &dir.slug, "--mission", &dir.mission.slug]);
@@ -56,7 +57,7 @@ pub fn for_terminal(app: &App, args: &[String]) -> String {
     format!("cd {} && {}", shell_path(&app.env.cwd), words.join(" "))
 }
 
-/// Whether the command is about an assignment, and leaves it to the claim to say which.
+/// Tells whether the command is about an assignment, and leaves it to the claim to say which.
 fn relies_on_claim(words: &[&str]) -> bool {
     let Ok(matches) = Cli::command().try_get_matches_from(words) else { return false };
     matches.subcommand().is_some_and(|(name, given)| {

@@ -39,7 +39,8 @@ pub fn run(app: &App, args: &Args) {
             && (!args.denied || entry.verdict == Some(Verdict::Deny))
             && args.session.as_ref().is_none_or(|start| session_id.starts_with(start))
     };
-    let (started, mut polled) = (Timestamp::now(), Timestamp::now());
+    let started = Timestamp::now();
+    let mut polled = started;
     let mut lines = activity::latest(&state, args.limit, Timestamp::MIN, is_wanted);
     if !args.follow {
         let nothing =
@@ -56,7 +57,8 @@ pub fn run(app: &App, args: &Args) {
             shown.insert(line.session_id, line.entry.at.max(started));
         }
         std::thread::sleep(POLL);
-        let since = std::mem::replace(&mut polled, Timestamp::now()) - LATE;
+        let since = polled - LATE;
+        polled = Timestamp::now();
         let is_new = |line: &Line| line.entry.at > *shown.get(&line.session_id).unwrap_or(&started);
         lines = activity::latest(&state, usize::MAX, since, |line| is_new(line) && is_wanted(line));
     }
@@ -69,16 +71,15 @@ fn describe(lines: &[Line]) -> Text {
         text.push(DIM, &format!("{}  {session:8}  ", time::whole_seconds(entry.at)));
         let verdict = entry.verdict.map_or("", Verdict::id);
         text.push(style_of_verdict(entry.verdict.unwrap_or_default()), &format!("{verdict:4}  "));
-        let more = entry
-            .paths
-            .len()
-            .checked_sub(PATHS_SHOWN + 1)
-            .map(|more| format!("and {} more", more + 1));
+        let mut paths: Vec<_> = entry.paths.iter().take(PATHS_SHOWN).cloned().collect();
+        if entry.paths.len() > PATHS_SHOWN {
+            paths.push(format!("and {} more", entry.paths.len() - PATHS_SHOWN));
+        }
         let parts = [
             entry.tool.clone().unwrap_or_else(|| entry.event.clone()),
             entry.rules.join(", "),
             entry.programs.join(", "),
-            entry.paths.iter().take(PATHS_SHOWN).cloned().chain(more).collect::<Vec<_>>().join(" "),
+            paths.join(" "),
         ];
         let filled: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
         text.push(PLAIN, &filled.join("  ").replace('\n', " "));

@@ -81,7 +81,8 @@ impl Common {
 }
 
 fn create(app: &App, args: Common, details: Details) -> Result<()> {
-    let (store, (mission, from)) = (app.store()?, args.source(app)?);
+    let store = app.store()?;
+    let (mission, from) = args.source(app)?;
     let new = NewNote {
         name: &args.name,
         slug: args.slug.as_deref(),

@@ -14,7 +14,11 @@ pub struct Args {
     /// Read the new plan from standard input; the earlier one stays below it in plan.md
     #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
     from_input: Option<String>,
-    #[arg(long, value_parser = args::one_of(&plan::STATUSES), help = "draft, approved, in_progress or completed")]
+    #[arg(
+        long,
+        value_parser = args::one_of(&plan::STATUSES),
+        help = "draft, approved, in_progress or completed"
+    )]
     status: Option<String>,
     #[command(flatten)]
     owner: Owner,
@@ -36,7 +40,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Output::note("standard input was not read; `syntaur plan -` saves it as the plan");
     }
     let saved = Document::read(&dir.file(PLAN))?;
-    let (status, (current, earlier)) = (plan::status_of(&saved)?, plan::split(saved.body()));
+    let status = plan::status_of(&saved)?;
+    let (current, earlier) = plan::split(saved.body());
     let data = json!({
         "mission": dir.mission.slug,
         "slug": dir.slug,
@@ -47,7 +52,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     app.out.report(&data, || match (&text, &args.status) {
         (Some(_), _) => format!("Saved the plan of {dir} ({status})."),
         (None, Some(_)) => format!(
-            "The plan of {dir} is now {status}. Its text is unchanged; `syntaur plan -` reads a new one."
+            "The plan of {dir} is now {status}. Its text is unchanged; \
+             `syntaur plan -` reads a new one."
         ),
         (None, None) => current.trim().to_owned(),
     });

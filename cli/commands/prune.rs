@@ -34,7 +34,7 @@ struct Outcome {
     path: PathBuf,
     removed: bool,
     deleted_branch: Option<String>,
-    /// Why it was kept.
+    /// Why the worktree was kept.
     reason: Option<String>,
     ignored: Vec<String>,
     /// What can still be deleted or brought back, and how.
@@ -58,13 +58,13 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         vec![discard(app, args, slug, &all)?]
     } else {
         let mut seen = HashSet::new();
-        let finished = all.iter().filter(|tree| {
-            tree.work.status.is_finished()
-                && wanted.contains(&tree.work.dir.mission)
-                && seen.insert(tree.path())
-        });
-        let mut outcomes: Vec<_> =
-            finished.map(|tree| consider(app, args, tree, &all)).collect::<Result<_>>()?;
+        let mut outcomes = Vec::new();
+        for tree in &all {
+            let is_due = tree.work.status.is_finished() && wanted.contains(&tree.work.dir.mission);
+            if is_due && seen.insert(tree.path()) {
+                outcomes.push(consider(app, args, tree, &all)?);
+            }
+        }
         let chosen = missions.iter().filter(|mission| wanted.contains(&mission.dir));
         outcomes.extend(stranded(app, chosen));
         outcomes
@@ -82,11 +82,12 @@ fn consider(app: &App, args: &Args, tree: &Worktree, all: &[Worktree]) -> Result
         args.yes || (!args.dry_run && confirm("Delete them with the worktree?", false))
     };
     let found = if args.dry_run {
-        let needs_no_more = |it: &Removal| it.ignored.is_empty() || agrees(&it.ignored);
-        tree.examine(store, all).map(|found| match found {
-            Ok(removal) if !needs_no_more(&removal) => Err(Obstacle::IgnoredFiles(removal.ignored)),
+        match tree.examine(store, all) {
+            Ok(Ok(removal)) if !removal.ignored.is_empty() && !agrees(&removal.ignored) => {
+                Ok(Err(Obstacle::IgnoredFiles(removal.ignored)))
+            }
             found => found,
-        })
+        }
     } else {
         tree.prune(store, all, agrees)
     };
@@ -108,7 +109,7 @@ fn consider(app: &App, args: &Args, tree: &Worktree, all: &[Worktree]) -> Result
             }
         }
         Ok(Err(obstacle)) => Outcome {
-            reason: Some(format!("{obstacle}{}", ways_on(tree, &obstacle))),
+            reason: Some(format!("{obstacle}{}", remedies(tree, &obstacle))),
             ignored: if let Obstacle::IgnoredFiles(names) = obstacle { names } else { Vec::new() },
             ..kept
         },
@@ -121,7 +122,7 @@ fn git_of(tree: &Worktree) -> String {
 }
 
 /// Words the commands that clear an obstacle, each after a semicolon.
-fn ways_on(tree: &Worktree, obstacle: &Obstacle) -> String {
+fn remedies(tree: &Worktree, obstacle: &Obstacle) -> String {
     let name = tree.work.dir.to_string();
     let discard = format!("`syntaur prune --discard {}` discards that work", shell_word(&name));
     match obstacle {
@@ -146,8 +147,9 @@ fn discard(app: &App, args: &Args, slug: &str, all: &[Worktree]) -> Result<Outco
         Error::refused(format!("{dir} has no worktree that Syntaur made"), "nothing was removed")
     })?;
     let removal = tree.discard(app.store()?, all)?.map_err(|obstacle| {
-        let (path, ways_on) = (tree.path().display(), ways_on(tree, &obstacle));
-        Error::refused(format!("cannot discard {path}: {obstacle}{ways_on}"), "nothing was removed")
+        let (path, remedies) = (tree.path().display(), remedies(tree, &obstacle));
+        let problem = format!("cannot discard {path}: {obstacle}{remedies}");
+        Error::refused(problem, "nothing was removed")
     })?;
     let branch = shell_word(removal.deleted_branch.as_deref().unwrap_or(&dir.slug));
     let undo = format!("{} branch {branch} {}", git_of(tree), removal.commit);

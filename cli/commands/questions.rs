@@ -33,8 +33,12 @@ pub fn ask(app: &App, args: AskArgs) -> Result<()> {
     let dir = args.owner.find(app)?;
     let text = args::text_or_piped(args.text)?;
     let number = ops::records::ask(app.store()?, &dir, &text)?;
-    app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number}), || {
-        format!("Asked question {number} on {dir}. It shows in `syntaur attention` until it is answered.")
+    let data = json!({"mission": dir.mission.slug, "slug": dir.slug, "number": number});
+    app.out.report(&data, || {
+        format!(
+            "Asked question {number} on {dir}. \
+             It shows in `syntaur attention` until it is answered."
+        )
     });
     Ok(())
 }

@@ -23,7 +23,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || line);
     };
     let is_named = args.subject.slug().is_some();
-    match if is_named { None } else { ops::claims::release_remnant(store)? } {
+    let remnant = if is_named { None } else { ops::claims::release_remnant(store)? };
+    match remnant {
         Some(Remnant::Lost(claim)) => {
             let (dir, holder) = (&claim.assignment, claim.holder());
             report(dir, format!("Let go of {dir}, which was taken over by {holder}."));
@@ -41,7 +42,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The assignment's folder may be gone while its claim is still recorded.
+/// Finds the assignment, even if its folder is gone while its claim is still recorded.
 fn find(app: &App, Args { subject }: &Args) -> Result<AssignmentDir> {
     subject.find(app).or_else(|error| {
         let is_meant = |dir: &AssignmentDir| {

@@ -35,20 +35,17 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let _installing = installing::lock(app)?;
     let (env, store) = (&app.env, app.store()?);
-    let hosts = [
-        (Plugin::Claude, args.claude, Place::new(env, args.claude_dir.as_ref(), None)),
-        (
-            Plugin::Codex,
-            args.codex,
-            Place::new(env, args.codex_dir.as_ref(), args.codex_marketplace_path.as_ref()),
-        ),
-    ];
-    hosts[0].2.require_apart(&hosts[1].2)?;
+    let claude_place = Place::new(env, args.claude_dir.as_ref(), None);
+    let codex_place =
+        Place::new(env, args.codex_dir.as_ref(), args.codex_marketplace_path.as_ref());
+    claude_place.require_apart(&codex_place)?;
+    let hosts =
+        [(Plugin::Claude, args.claude, claude_place), (Plugin::Codex, args.codex, codex_place)];
     let is_chosen = args.claude || args.codex;
     let is_first_run = !store.root().join(config::FILE).exists();
     let may_ask = is_interactive() && !args.consent.yes && !args.consent.dry_run;
-    if is_first_run && !(is_interactive() || args.consent.yes || args.consent.dry_run || is_chosen)
-    {
+    let can_go_on = is_interactive() || args.consent.yes || args.consent.dry_run || is_chosen;
+    if is_first_run && !can_go_on {
         return Err(Error::refused(
             "setup has questions, and there is no terminal to ask them in",
             "run `syntaur setup --yes`, with --allow-store to open the store to your agents",
@@ -68,28 +65,31 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
                 && (!may_ask || confirm(&format!("Install the {} plugin?", host.title()), true))
         };
         if is_named || place != Place::default() || (!is_chosen && is_found()) {
+            let options = args.consent.options(place, false);
             // One host's broken settings are no reason to leave the other unprotected.
-            match install::install(
-                &installing::setup(app)?,
-                plugin,
-                &args.consent.options(place, false),
-            ) {
+            match install::install(&installing::setup(app)?, plugin, &options) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(error) => failures.push(error),
             }
         }
     }
     for upgraded in install::adapters::upgrade_all(&installing::setup(app)?, args.consent.dry_run) {
-        upgraded.map_or_else(|error| failures.push(error), |line| app.out.say(line));
+        match upgraded {
+            Ok(line) => app.out.say(line),
+            Err(error) => failures.push(error),
+        }
     }
     let mut left = Vec::new();
     if outcomes.is_empty() && failures.is_empty() {
-        left.push("No plugin was installed. Install Claude Code or Codex, then run `syntaur setup` again.".to_owned());
+        let step = "No plugin was installed. Install Claude Code or Codex, \
+                    then run `syntaur setup` again.";
+        left.push(step.to_owned());
     }
     if store.missions()?.is_empty() {
         left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
     }
     installing::report(app, &outcomes, args.consent.dry_run, left);
+    // The last failure is returned, and so is printed like any command's error.
     let last = failures.pop();
     for error in failures {
         Output::error(&error.to_string(), hints::for_error(&error).as_deref());

@@ -96,7 +96,9 @@ fn set_up(app: &App, args: &Args, site: &Site) -> Result<()> {
         if !store.root().is_dir() {
             create::init(store)?;
         }
-        wanted.map(|dir| ops::claims::grab(store, dir, &request)).transpose()?;
+        if let Some(dir) = wanted {
+            ops::claims::grab(store, dir, &request)?;
+        }
         plan.apply()?;
     }
     let unchanged = format!("The {site} is up to date; nothing was changed.");

@@ -10,9 +10,9 @@ use syntaur_core::model::assignment::Workspace;
 use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN};
 use syntaur_core::model::mission::Mission;
 use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
-use syntaur_core::store::claims::{Hold, Roster};
+use syntaur_core::store::claims::{Claim, Hold, Roster};
 use syntaur_core::store::sessions::Liveness;
-use syntaur_core::store::{AssignmentFile, read_log};
+use syntaur_core::store::{AssignmentFile, Store, read_log};
 use syntaur_core::sys::time::Timestamp;
 use syntaur_core::views::activity;
 
@@ -81,15 +81,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         path: dir.path(),
         claim: match roster.hold(work) {
             Hold::Claimed(claim, liveness) => Some(Holder {
-                description: claim
-                    .session_id
-                    .as_ref()
-                    .and_then(|id| store.state.session(id).presence()?.host)
-                    .filter(|host| host.id() != claim.agent)
-                    .map_or_else(
-                        || claim.holder(),
-                        |host| format!("{} in {}", claim.holder(), host.title()),
-                    ),
+                description: describe_holder(store, &claim),
                 agent: claim.agent,
                 session_id: claim.session_id,
                 workspace: claim.workspace.into(),
@@ -117,6 +109,15 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         text
     });
     Ok(())
+}
+
+/// Names the holder, and its host too unless the agent is named after that host.
+fn describe_holder(store: &Store, claim: &Claim) -> String {
+    let host = claim.session_id.as_ref().and_then(|id| store.state.session(id).presence()?.host);
+    match host {
+        Some(host) if host.id() != claim.agent => format!("{} in {}", claim.holder(), host.title()),
+        _ => claim.holder(),
+    }
 }
 
 fn facts(text: &mut Text, file: &AssignmentFile, detail: &Detail) {

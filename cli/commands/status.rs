@@ -45,7 +45,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         let mut text = Text::default();
         let roster = Roster::load(store);
         for (index, mission) in missions.iter().enumerate() {
-            text.push(PLAIN, if index == 0 { "" } else { "\n" });
+            if index > 0 {
+                text.line("");
+            }
             headline(&mut text, mission);
             if args.mission.is_some() || !matches!(mission.status(), "completed" | "archived") {
                 tree(&mut text, &roster, mission);
@@ -76,7 +78,7 @@ fn headline(text: &mut Text, mission: &Mission) {
     text.line(&format!(" {}/{} completed", progress.count(&Status::Completed), progress.total));
 }
 
-/// Each assignment once, under the last of its dependencies.
+/// Draws each assignment once, under the last of its dependencies.
 fn tree(text: &mut Text, roster: &Roster, mission: &Mission) {
     let mut children: HashMap<Option<&str>, Vec<&Assignment>> = HashMap::new();
     for work in &mission.assignments {
@@ -99,14 +101,12 @@ fn tree(text: &mut Text, roster: &Roster, mission: &Mission) {
                 "└─ " => "   ",
                 _ => "",
             };
-            let below =
-                children.remove(&Some(&work.dir.slug)).unwrap_or_default().into_iter().rev();
-            let branches = std::iter::once("└─ ").chain(std::iter::repeat("├─ "));
-            stack.extend(
-                below
-                    .zip(branches)
-                    .map(|(child, branch)| (child, format!("{indent}{deeper}"), branch)),
-            );
+            let below = children.remove(&Some(&work.dir.slug)).unwrap_or_default();
+            // The last child goes on the stack first, so that it is drawn last.
+            for (index, child) in below.into_iter().rev().enumerate() {
+                let branch = if index == 0 { "└─ " } else { "├─ " };
+                stack.push((child, format!("{indent}{deeper}"), branch));
+            }
         }
     }
     for slug in &mission.unreadable {

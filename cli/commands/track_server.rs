@@ -27,7 +27,9 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    if let Some(name) = args.name.as_ref().filter(|_| args.remove) {
+    if args.remove
+        && let Some(name) = &args.name
+    {
         let record = servers::find(store, name)?;
         ops::servers::remove(&record)?;
         app.out.report(&json!({"removed": record.session}), || {
@@ -52,7 +54,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let data = json!({"sessions": found, "tmuxAvailable": tmux.is_installed});
     app.out.report(&data, || {
         let mut text = describe(&found);
-        if let Some(name) = args.name.as_ref().filter(|_| !args.refresh) {
+        if !args.refresh
+            && let Some(name) = &args.name
+        {
             text.line("")
                 .line(&format!("Tracking \"{name}\". The dashboard shows it at /servers."));
         }

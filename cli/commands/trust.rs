@@ -68,7 +68,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 }
 
 fn describe(policy: &Policy) -> Text {
-    let (mut text, privileges) = (Text::default(), policy.privileges());
+    let privileges = policy.privileges();
+    let mut text = Text::default();
     text.push(BOLD, &policy.project.path.display().to_string()).line("");
     if privileges.is_empty() {
         text.indented("only tightens guards, which needs no trust");
@@ -77,7 +78,10 @@ fn describe(policy: &Policy) -> Text {
         text.indented(&privilege.replace('\n', "\\n"));
     }
     if policy.project.settings.runs_commands() {
-        text.line("These commands run as you, outside the host's sandbox, and run whatever code the project holds at the time, an agent's edits included.");
+        text.line(
+            "These commands run as you, outside the host's sandbox, and run whatever code the \
+             project holds at the time, an agent's edits included.",
+        );
     }
     text
 }

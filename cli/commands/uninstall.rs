@@ -40,10 +40,12 @@ pub fn effect(args: &Args) -> Effect {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let _installing = installing::lock(app)?;
     let is_both = args.all || !(args.claude || args.codex || args.data);
-    let hosts = [(Plugin::Claude, args.claude), (Plugin::Codex, args.codex)];
-    let hosts = hosts.into_iter().filter(|(_, is_named)| is_both || *is_named);
-    let mut plans =
-        hosts.map(|(plugin, _)| install::removal(&app.env, plugin)).collect::<Result<Vec<_>>>()?;
+    let mut plans = Vec::new();
+    for (plugin, is_named) in [(Plugin::Claude, args.claude), (Plugin::Codex, args.codex)] {
+        if is_both || is_named {
+            plans.push(install::removal(&app.env, plugin)?);
+        }
+    }
     if is_both {
         let mut plan = install::Plan::default();
         install::adapters::close_store_to_opencode(&app.env, &mut plan)?;

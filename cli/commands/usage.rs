@@ -58,23 +58,29 @@ struct BySession {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let mission = args.mission.as_deref().map(|slug| store.mission(slug)).transpose()?;
-    let (mut total, mut assignments, mut sessions) =
-        (Tokens::default(), BTreeMap::<_, Tokens>::new(), Vec::new());
+    let mut total = Tokens::default();
+    let mut assignments = BTreeMap::<_, Tokens>::new();
+    let mut sessions = Vec::new();
     for used in usage::all(&store.state)? {
-        let mut tokens = if mission.is_some() { Tokens::default() } else { used.tokens };
+        let mut on_assignments = Tokens::default();
         for (name, share) in &used.assignments {
-            let (of, slug) = name.split_once('/').unwrap_or_default();
-            if mission.as_ref().is_none_or(|wanted| wanted.slug == of) {
-                *assignments.entry((of.to_owned(), slug.to_owned())).or_default() += *share;
-                tokens += if mission.is_some() { *share } else { Tokens::default() };
+            let (mission_slug, slug) = name.split_once('/').unwrap_or_default();
+            if mission.as_ref().is_none_or(|wanted| wanted.slug == mission_slug) {
+                *assignments.entry((mission_slug.to_owned(), slug.to_owned())).or_default() +=
+                    *share;
+                on_assignments += *share;
             }
         }
+        // What a session spent without a claim belongs to no mission.
+        let tokens = if mission.is_some() { on_assignments } else { used.tokens };
         total += tokens;
-        sessions.extend((tokens.total() > 0).then(|| BySession {
-            session_id: used.session_id,
-            host: used.host,
-            sum: tokens.into(),
-        }));
+        if tokens.total() > 0 {
+            sessions.push(BySession {
+                session_id: used.session_id,
+                host: used.host,
+                sum: tokens.into(),
+            });
+        }
     }
     let assignments = assignments.into_iter().map(|((mission, slug), tokens)| ByAssignment {
         mission,
@@ -95,27 +101,26 @@ fn describe(report: &Report) -> Text {
         "CACHE WRITE",
         "TOTAL",
     ]);
-    let assignments = report
-        .assignments
-        .iter()
-        .map(|row| (format!("{}/{}", row.mission, row.slug), row.sum, PLAIN));
-    let unclaimed =
-        report.assignments.iter().fold(report.sum.tokens, |rest, row| rest.less(row.sum.tokens));
-    let unclaimed =
-        (unclaimed.total() > 0).then(|| ("(no claim)".to_owned(), unclaimed.into(), PLAIN));
-    let sessions = report.sessions.iter().map(|row| {
-        (format!("{} {}", row.host.map_or("session", Host::id), row.session_id), row.sum, PLAIN)
-    });
-    let all = (!report.sessions.is_empty()).then(|| ("All sessions".to_owned(), report.sum, BOLD));
-    for (name, Sum { tokens, total_tokens }, style) in
-        assignments.chain(unclaimed).chain(sessions).chain(all)
-    {
+    let mut add_row = |name: &str, Sum { tokens, total_tokens }, style| {
         let [input, output, read, write, total] =
             [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, total_tokens]
                 .map(grouped);
-        table.row(
-            [&name, &input, &output, &read, &write, &total].map(|cell| (cell.as_str(), style)),
-        );
+        table.row([name, &input, &output, &read, &write, &total].map(|cell| (cell, style)));
+    };
+    let mut unclaimed = report.sum.tokens;
+    for row in &report.assignments {
+        add_row(&format!("{}/{}", row.mission, row.slug), row.sum, PLAIN);
+        unclaimed = unclaimed.less(row.sum.tokens);
+    }
+    if unclaimed.total() > 0 {
+        add_row("(no claim)", unclaimed.into(), PLAIN);
+    }
+    for row in &report.sessions {
+        let host = row.host.map_or("session", Host::id);
+        add_row(&format!("{host} {}", row.session_id), row.sum, PLAIN);
+    }
+    if !report.sessions.is_empty() {
+        add_row("All sessions", report.sum, BOLD);
     }
     table.or(
         "No token use is on record. It is counted from the transcripts of Claude Code and Codex.",

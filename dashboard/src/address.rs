@@ -23,12 +23,14 @@ impl Address {
         Ok(Self { port, token: token(env)? })
     }
 
-    /// On `port`, else on that of the running dashboard, else on the default.
+    /// Returns the address on `port`, or else on the running dashboard's port, or else on the
+    /// default.
     pub fn of_running(env: &Env, port: Option<u16>) -> Result<Self> {
         Self::new(env, port.or_else(|| announced(env)).unwrap_or(DEFAULT_PORT))
     }
 
-    /// Cookies ignore ports. Using the number keeps ours from the dev servers on `localhost`.
+    /// The URL names 127.0.0.1 because cookies ignore ports: on `localhost`, dev servers would get
+    /// ours.
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }
@@ -59,7 +61,8 @@ fn announced(env: &Env) -> Option<u16> {
     files::read(&port_file(env)).ok()?.trim().parse().ok()
 }
 
-/// Made on first use. It is not in the store, which sandboxed agents may write to.
+/// Reads the token, or makes it on first use. It is not in the store, which sandboxed agents may
+/// write to.
 fn token(env: &Env) -> Result<String> {
     let dir = env.config_home().join("syntaur");
     let path = dir.join("dashboard-token");

@@ -63,7 +63,7 @@ impl Call {
         &self.shared.env
     }
 
-    /// A part of the path, if the route has it.
+    /// Returns a named part of the path, if the route has it.
     pub fn param(&self, name: &str) -> Option<&str> {
         self.params.get(name).map(String::as_str)
     }
@@ -79,7 +79,7 @@ impl Call {
         Ok(query)
     }
 
-    /// No body is an empty object.
+    /// Parses the request's JSON. An empty body counts as an empty object.
     pub fn body<T: DeserializeOwned>(&self) -> Outcome<T> {
         let bytes = if self.body.is_empty() { b"{}" } else { &self.body[..] };
         serde_json::from_slice(bytes)
@@ -99,7 +99,8 @@ impl Call {
         Ok(self.shared.index.snapshot(&self.shared)?)
     }
 
-    /// So that the next read sees this request's change, without waiting for the watcher.
+    /// Drops the request's mission from the index, so that the next read sees a change without
+    /// waiting for the watcher.
     pub fn note_change(&self) {
         if let Some(slug) = self.param("mission") {
             self.shared.index.forget(slug);

@@ -17,8 +17,9 @@ const HOW_TO_GET_IN: &str = "open the address that `syntaur dashboard --print-ur
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; \
-         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+         font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+         frame-ancestors 'none'",
     ),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "same-origin"),
@@ -38,7 +39,7 @@ pub async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Ne
     response
 }
 
-/// The answer to a request that is turned away, or that signs in.
+/// Answers a request that is turned away, or that signs in. Returns `None` for one that may go on.
 fn intercept(shared: &Shared, request: &Request) -> Option<Response> {
     let (headers, path) = (request.headers(), request.uri().path());
     if let Err(why) = check_site(headers) {
@@ -80,7 +81,7 @@ fn intercept(shared: &Shared, request: &Request) -> Option<Response> {
     })
 }
 
-/// The Host stops DNS rebinding. Its port is free, since a tunnel may change it.
+/// Checking the Host header stops DNS rebinding. Any port will do, since a tunnel may change it.
 fn check_site(headers: &HeaderMap) -> Result<(), &'static str> {
     let host = text(headers, &header::HOST).unwrap_or_default();
     let without_port = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());

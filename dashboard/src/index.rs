@@ -18,18 +18,19 @@ use crate::Shared;
 use crate::api::{MissionSummary, Problem};
 use crate::live::Event;
 
-/// No event tells that a holder's process died, or that it went quiet.
+/// How long the holders are cached. No event tells that a holder's process died, or that it went
+/// quiet.
 const HOLDERS_TRUSTED_FOR: Duration = Duration::from_secs(1);
-/// A linked file can change unseen, and old work goes quiet.
+/// How long a mission is cached. A linked file can change unseen, and old work goes quiet.
 const TRUSTED_FOR: Duration = Duration::from_hours(1);
-/// For missions with claims, whose attention items depend on the time.
-const DATED_TRUSTED_FOR: Duration = Duration::from_mins(1);
+/// How long a mission with claims is cached, since its attention items depend on the time.
+const CLAIMED_TRUSTED_FOR: Duration = Duration::from_mins(1);
 const UNWATCHED_TRUSTED_FOR: Duration = Duration::from_secs(4);
 
 pub struct Entry {
     pub mission: Mission,
     pub summary: MissionSummary,
-    /// One for each of the mission's assignments.
+    /// The facts about each of the mission's assignments, in the same order.
     pub facts: Vec<Facts>,
     pub attention: Vec<Item>,
     pub problems: Vec<Problem>,
@@ -56,7 +57,7 @@ impl Snapshot {
         self.0.iter().map(|entry| &**entry)
     }
 
-    /// Those that are not archived.
+    /// Lists the missions that are not archived.
     pub fn open(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries().filter(|entry| !entry.mission.head.is_archived())
     }
@@ -64,7 +65,7 @@ impl Snapshot {
 
 #[derive(Default)]
 pub struct Index {
-    /// Apart from the cache, so that the watcher never waits for a reader.
+    /// The changes have a lock of their own, so that the watcher never waits for a reader.
     changes: Mutex<Changes>,
     cache: Mutex<Cache>,
 }
@@ -166,12 +167,12 @@ fn load(store: &Store, slugs: &BTreeSet<String>) -> Vec<(String, Arc<Entry>)> {
         });
         let facts: Vec<_> = facts.collect();
         let attention = items.remove(&slug).unwrap_or_default();
-        let is_dated = facts.iter().any(|facts| facts.holder.is_some());
+        let has_claims = facts.iter().any(|facts| facts.holder.is_some());
         let head = Document::read(&mission.dir.file(MISSION)).ok();
         let entry = Entry {
             summary: MissionSummary::new(&mission, head.as_ref(), &facts),
             problems: problems.remove(&slug).unwrap_or_default(),
-            expires: Instant::now() + if is_dated { DATED_TRUSTED_FOR } else { TRUSTED_FOR },
+            expires: Instant::now() + if has_claims { CLAIMED_TRUSTED_FOR } else { TRUSTED_FOR },
             mission,
             facts,
             attention,
@@ -183,8 +184,10 @@ fn load(store: &Store, slugs: &BTreeSet<String>) -> Vec<(String, Arc<Entry>)> {
 
 fn by_mission<T>(all: Vec<T>, slug: impl Fn(&T) -> Option<String>) -> HashMap<String, Vec<T>> {
     let mut groups: HashMap<String, Vec<T>> = HashMap::new();
-    for (slug, one) in all.into_iter().filter_map(|one| Some((slug(&one)?, one))) {
-        groups.entry(slug).or_default().push(one);
+    for item in all {
+        if let Some(slug) = slug(&item) {
+            groups.entry(slug).or_default().push(item);
+        }
     }
     groups
 }

@@ -41,7 +41,8 @@ struct Shared {
 }
 
 impl Shared {
-    /// Opened for each job, so that it has today's config.md and warnings of its own.
+    /// Opens the store afresh for each job, so that it has the current config.md and warnings of
+    /// its own.
     fn store(&self) -> Result<Store> {
         // Only the user has the token, even if an agent started the server for them.
         Ok(Store::open(&self.env, Some(&self.missions_dir))?.acting_as(Actor::user(&self.env)))

@@ -61,7 +61,7 @@ fn defuse(event: Event) -> Event {
     }
 }
 
-/// A file's body, less the title that its page shows anyway.
+/// Renders a file's body, less the title that its page shows anyway.
 pub fn render_body(body: &str) -> String {
     render(without_title(body))
 }

@@ -28,7 +28,8 @@ static TAGS: LazyLock<[String; ASSETS.len()]> =
 pub async fn serve(uri: Uri, headers: HeaderMap) -> Response {
     let wanted = uri.path().trim_start_matches('/');
     let found = ASSETS.iter().position(|(name, ..)| *name == wanted).unwrap_or(0);
-    let ((_, kind, bytes), tag) = (ASSETS[found], TAGS[found].as_str());
+    let (_, kind, bytes) = ASSETS[found];
+    let tag = TAGS[found].as_str();
     let caching = [(header::ETAG, tag), (header::CACHE_CONTROL, "no-cache")];
     if headers.get(header::IF_NONE_MATCH).is_some_and(|known| known == tag) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();

@@ -1,5 +1,5 @@
-//! Noticing changes to the store. The index hears at once; browsers after a short pause, so that
-//! one command's files make one message.
+//! Notices changes to the store. The index hears at once. Browsers hear after a short pause, so
+//! that one command's files make one message.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,8 @@ use crate::Shared;
 use crate::live::Event;
 
 const PAUSE: Duration = Duration::from_millis(30);
-/// Besides the missions. The store's own folder is not watched in depth: it may hold `.git`.
+/// These folders are watched besides the missions. The store's own folder is not watched in depth,
+/// since it may hold `.git`.
 const FOLDERS: [(&str, Event); 3] = [
     ("playbooks", Event::PlaybooksUpdated),
     ("servers", Event::ServersUpdated),
@@ -74,16 +75,17 @@ pub fn start(shared: &Arc<Shared>, warn: fn(&str)) {
 
 impl Listener {
     fn watch(&self, watcher: &mut RecommendedWatcher, folder: &Path, mode: RecursiveMode) {
-        match folder.is_dir().then(|| watcher.watch(folder, mode)) {
-            Some(Err(error)) if !matches!(error.kind, ErrorKind::PathNotFound) => {
-                self.act(watcher, Signal::Failed(describe(&error)));
-            }
-            _ => {}
+        if folder.is_dir()
+            && let Err(error) = watcher.watch(folder, mode)
+            && !matches!(error.kind, ErrorKind::PathNotFound)
+        {
+            self.act(watcher, Signal::Failed(describe(&error)));
         }
     }
 
     fn act(&self, watcher: &mut RecommendedWatcher, signal: Signal) {
-        // Again, since a new folder may have been filled before it was watched.
+        // This is done a second time, since a new folder may have been filled before it was
+        // watched.
         self.invalidate(&signal);
         match signal {
             Signal::Folder(folder) => self.watch(watcher, &folder, RecursiveMode::Recursive),
@@ -145,15 +147,19 @@ impl Listener {
             let names = names_under(&self.root).unwrap_or_default();
             (of_store_file(&names), names.len() == 1)
         };
-        let folder = (event.is_some() && is_top).then(|| Signal::Folder(path.to_owned()));
-        folder.into_iter().chain(event.map(Signal::Changed)).collect()
+        let Some(event) = event else { return Vec::new() };
+        if is_top {
+            vec![Signal::Folder(path.to_owned()), Signal::Changed(event)]
+        } else {
+            vec![Signal::Changed(event)]
+        }
     }
 }
 
 fn of_mission_file(names: &[&str]) -> Option<Event> {
     Some(match names {
         [] => Event::Connected,
-        // Temporary and derived files.
+        // Temporary and derived files change nothing that a page shows.
         _ if names.iter().any(|name| name.starts_with('.')) => return None,
         [_, name] if name.starts_with('_') || *name == "manifest.md" => return None,
         [mission, "assignments", slug, ..] => Event::AssignmentUpdated {
@@ -167,7 +173,7 @@ fn of_mission_file(names: &[&str]) -> Option<Event> {
 fn of_store_file(names: &[&str]) -> Option<Event> {
     match *names.first()? {
         config::FILE => Some(Event::Connected),
-        // Not its `-wal` and `-shm`, which every reader makes and removes.
+        // Its `-wal` and `-shm` files do not count, since every reader makes and removes them.
         "syntaur.db" => Some(Event::AgentSessionsUpdated),
         first => FOLDERS.into_iter().find(|(name, _)| *name == first).map(|(_, event)| event),
     }

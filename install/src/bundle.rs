@@ -18,7 +18,8 @@ use syntaur_core::{Error, Result};
 use super::Plugin;
 use super::folder::{self, MARKER};
 
-/// The folders that make up the plugins. They lie outside this crate, so the executable embeds them.
+/// The folders that make up the plugins. They lie outside this crate, so the executable embeds
+/// them.
 pub struct Assets {
     pub claude: Dir<'static>,
     pub codex: Dir<'static>,
@@ -86,11 +87,8 @@ impl Bundle {
     pub fn stage(&self, dir: &Path) -> Result<NewFolder> {
         let folder = NewFolder::new(dir)?;
         for (name, bytes) in self.files.iter() {
-            folder.add(
-                name,
-                bytes,
-                if name == HOOK { Access::Executable } else { Access::Normal },
-            )?;
+            let access = if name == HOOK { Access::Executable } else { Access::Normal };
+            folder.add(name, bytes, access)?;
         }
         Ok(folder)
     }
@@ -101,13 +99,13 @@ fn add_embedded(files: &mut BTreeMap<PathBuf, Vec<u8>>, prefix: &Path, dir: &Dir
         match entry {
             DirEntry::Dir(inner) => add_embedded(files, prefix, inner),
             DirEntry::File(file) => {
-                drop(files.insert(prefix.join(file.path()), file.contents().to_vec()));
+                files.insert(prefix.join(file.path()), file.contents().to_vec());
             }
         }
     }
 }
 
-/// The `syntaur-hook` beside this program, if it is of the same release.
+/// Finds the `syntaur-hook` beside this program, and fails unless it is of the same release.
 pub fn hook_path() -> Result<PathBuf> {
     let this = std::env::current_exe().cannot("find", Path::new("syntaur"))?;
     let hook = paths::resolve(&this).with_file_name("syntaur-hook");

@@ -90,11 +90,11 @@ impl Installer for Claude<'_> {
     }
 
     fn grants(&self, _: &mut Plan, folders: &[PathBuf]) -> Result<Result<Vec<Setting>, String>> {
-        let edits = folders.iter().map(|folder| format!("Edit({}/**)", self.rule_path(folder)));
-        let rules = edits.chain(["Bash(syntaur *)".to_owned()]);
-        Ok(Ok(rules
-            .map(|rule| Setting::item(&self.settings(), &["permissions", "allow"], rule))
-            .collect()))
+        let mut rules: Vec<_> =
+            folders.iter().map(|folder| format!("Edit({}/**)", self.rule_path(folder))).collect();
+        rules.push("Bash(syntaur *)".to_owned());
+        let allow = |rule| Setting::item(&self.settings(), &["permissions", "allow"], rule);
+        Ok(Ok(rules.into_iter().map(allow).collect()))
     }
 
     fn clear(&self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
@@ -127,7 +127,10 @@ impl Installer for Claude<'_> {
         }
         for (id, enabled) in settings["enabledPlugins"].as_object().into_iter().flatten() {
             if id.starts_with("syntaur@") && *enabled == true && !IDS.contains(&id.as_str()) {
-                advice.push(format!("Run `claude plugin uninstall {id}`: that plugin would be loaded instead of this one."));
+                advice.push(format!(
+                    "Run `claude plugin uninstall {id}`: \
+                     that plugin would be loaded instead of this one."
+                ));
             }
         }
         if has_changed {

@@ -26,7 +26,8 @@ struct Marketplace {
     name: String,
     root: PathBuf,
     plugin_dir: PathBuf,
-    /// What a marketplace file of the user's needs. Ours is part of the plugin.
+    /// The settings that list the plugin in a marketplace file of the user's. Our own marketplace
+    /// needs none, since its file is part of the plugin.
     listing: Vec<Setting>,
 }
 
@@ -49,28 +50,28 @@ fn users_marketplace(
     file: &Path,
     target_dir: Option<&PathBuf>,
 ) -> Result<Marketplace> {
-    let root =
-        file.ancestors().nth(3).filter(|_| file.ends_with(MARKETPLACE_FILE)).ok_or_else(|| {
-            let message = format!("Codex would not read a marketplace at {}", file.display());
-            Error::refused(
-                message,
+    let root = match file.ancestors().nth(3) {
+        Some(root) if file.ends_with(MARKETPLACE_FILE) => root,
+        _ => {
+            return Err(Error::refused(
+                format!("Codex would not read a marketplace at {}", file.display()),
                 format!("the path must end in {MARKETPLACE_FILE}; or leave it out"),
-            )
-        })?;
+            ));
+        }
+    };
     let plugin_dir = target_dir.cloned().unwrap_or_else(|| root.join("plugins/syntaur"));
-    let inside =
-        plugin_dir.strip_prefix(root).ok().filter(|_| !file.starts_with(&plugin_dir)).ok_or_else(
-            || {
-                let message = format!(
+    let inside = match plugin_dir.strip_prefix(root) {
+        Ok(inside) if !file.starts_with(&plugin_dir) => inside,
+        _ => {
+            return Err(Error::refused(
+                format!(
                     "Codex loads this marketplace's plugins only from folders under {}",
                     root.display()
-                );
-                Error::refused(
-                    message,
-                    "choose such a folder for the plugin, or leave out the marketplace",
-                )
-            },
-        )?;
+                ),
+                "choose such a folder for the plugin, or leave out the marketplace",
+            ));
+        }
+    };
     let name = plan.value(file)?["name"].as_str().unwrap_or("syntaur").to_owned();
     if !syntaur_core::format::names::is_file_name(&name) {
         return Err(Error::malformed(
@@ -79,7 +80,8 @@ fn users_marketplace(
             format!("`{name}` is not a valid name for a marketplace"),
         ));
     }
-    let entry = json!({"name": "syntaur", "source": {"source": "local", "path": format!("./{}", inside.display())}});
+    let source = json!({"source": "local", "path": format!("./{}", inside.display())});
+    let entry = json!({"name": "syntaur", "source": source});
     let listing = vec![
         Setting::value(file, &["name"], name.as_str()),
         Setting::item(file, &["plugins"], entry),
@@ -143,7 +145,8 @@ impl Installer for Codex<'_> {
                     .map(|folder| Setting::item(&file, &keys, folder.to_string_lossy()))
                     .collect())
             }
-            // Once a profile is chosen, `writable_roots` is ignored, and a built-in one can only be extended.
+            // Once a profile is chosen, `writable_roots` is ignored, and a built-in one can only be
+            // extended.
             Some(":workspace") => Ok([
                 vec![Setting::value(&file, &["permissions", PROFILE, "extends"], ":workspace")],
                 in_profile(PROFILE),
@@ -152,8 +155,9 @@ impl Installer for Codex<'_> {
             .concat()),
             Some(":danger-full-access") => Ok(Vec::new()),
             Some(built_in) if built_in.starts_with(':') => Err(format!(
-                "Codex's `default_permissions` is \"{built_in}\", which Syntaur does not widen. For agents to keep \
-                 their records, choose \":workspace\" and run `syntaur setup --allow-store`."
+                "Codex's `default_permissions` is \"{built_in}\", which Syntaur does not widen. \
+                 For agents to keep their records, choose \":workspace\" and run \
+                 `syntaur setup --allow-store`."
             )),
             Some(profile) => Ok(in_profile(profile)),
         })
@@ -212,8 +216,8 @@ impl Installer for Codex<'_> {
                 self.settings().display()
             ));
         }
-        let review = "Start `codex` and accept its hook review (or use /hooks). Until then it runs none of \
-                      Syntaur's hooks, and nothing is enforced.";
+        let review = "Start `codex` and accept its hook review (or use /hooks). \
+                      Until then it runs none of Syntaur's hooks, and nothing is enforced.";
         if has_changed {
             advice.push(format!("Codex does not trust a new or changed plugin. {review}"));
         } else if !was_reviewed {

@@ -17,7 +17,7 @@ use syntaur_core::{Error, Result, ops, policy};
 use super::Plan;
 use super::adapters::registry;
 
-/// The plan that deletes the store. Refused while an agent may be at work.
+/// Plans deleting the store. It is refused while an agent may be at work.
 pub fn removal(store: &Store) -> Result<Plan> {
     let root = store.root();
     require_no_agent(store)?;
@@ -61,7 +61,8 @@ fn require_no_agent(store: &Store) -> Result<()> {
     ))
 }
 
-/// A context left behind would bind agents to an assignment that is gone.
+/// Releases every claim, since a context left behind would bind agents to an assignment that is
+/// gone.
 pub fn end_claims(store: &Store) -> Result<()> {
     require_no_agent(store)?;
     for claim in store.state.claims() {
@@ -70,7 +71,7 @@ pub fn end_claims(store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// What uninstalling leaves for the user to remove, a line each.
+/// Lists what uninstalling leaves for the user to remove, a line each.
 pub fn remaining(store: &Store, deletes_data: bool) -> Vec<String> {
     let missions = Mission::load_matching(store, None).unwrap_or_default();
     let workspaces =
@@ -87,20 +88,16 @@ pub fn remaining(store: &Store, deletes_data: bool) -> Vec<String> {
 
     let mut lines = Vec::new();
     for project in &projects {
-        lines.extend(
-            adapter_files::files_in(project)
-                .iter()
-                .map(|file| format!("adapter file {}", file.display())),
-        );
-        let sites = registry::in_project(&store.env, project).into_iter();
-        lines.extend(sites.map(|site| format!("the {site} (`{}`)", site.command(" --remove"))));
+        for file in adapter_files::files_in(project) {
+            lines.push(format!("adapter file {}", file.display()));
+        }
+        for site in registry::in_project(&store.env, project) {
+            lines.push(format!("the {site} (`{}`)", site.command(" --remove")));
+        }
     }
-    let worktrees = prune::list(&store.env, &missions);
-    lines.extend(
-        worktrees
-            .iter()
-            .map(|tree| format!("worktree {} (see `git worktree remove`)", tree.path().display())),
-    );
+    for tree in prune::list(&store.env, &missions) {
+        lines.push(format!("worktree {} (see `git worktree remove`)", tree.path().display()));
+    }
     let settings = policy::user_dir(&store.env);
     if deletes_data && settings.is_dir() {
         lines.push(format!(

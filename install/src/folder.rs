@@ -31,11 +31,11 @@ const USUAL_NAMES: [&str; 11] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
-    /// It is missing or empty.
+    /// The folder is missing or empty.
     Nobody,
     /// An installer left its marker there, for this host.
     Installer(Option<Host>),
-    /// A Syntaur plugin with no marker, which may be somebody's working copy.
+    /// The folder holds a Syntaur plugin with no marker, which may be somebody's working copy.
     Unmarked,
     Stranger,
 }

@@ -22,7 +22,8 @@ const FILE: &str = syntaur_core::hosts::INSTALL_RECORD;
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
     Loading,
-    /// It stays until the plugin is removed, wherever that moves.
+    /// The setting opens the store to agents. It stays until the plugin is removed, wherever that
+    /// moves.
     Grant,
 }
 
@@ -30,10 +31,10 @@ pub enum Purpose {
 #[serde(default)]
 pub struct Ledger {
     version: u32,
-    /// Where it was written, and in which home.
+    /// The ledger's own path. With `home`, it shows whether the ledger was moved or copied.
     pub file: PathBuf,
     home: PathBuf,
-    /// What the hook starts to deliver notifications.
+    /// The program that the hook starts to deliver notifications.
     cli: PathBuf,
     pub place: Place,
     /// The plugin's folders; the host runs the last.
@@ -62,7 +63,7 @@ struct Addition {
 /// The way back to the original bytes. It is no copy of the file, which may hold secrets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Splice {
-    /// Of the text that it applies to.
+    /// The fingerprint of the text that the splice applies to.
     fingerprint: String,
     start: usize,
     end: usize,
@@ -84,7 +85,7 @@ impl Splice {
         }
     }
 
-    /// `None` if anything else has changed since.
+    /// Returns the original text, or `None` if anything else has changed since.
     fn undo(&self, text: &str) -> Option<String> {
         let restored = [text.get(..self.start)?, &self.original, text.get(self.end..)?].concat();
         (fingerprint(text.as_bytes()) == self.fingerprint).then_some(restored)
@@ -105,15 +106,22 @@ impl Ledger {
         Ok(Self { file, home: env.home.clone(), cli, version: 1, ..stored })
     }
 
-    /// Its folder was moved or copied, so its paths must lead here and not to the original.
+    /// Rewrites the paths of a ledger whose folder was moved or copied, so that they lead here and
+    /// not to the original.
     fn follow_move(&mut self, env: &Env, file: &Path) {
         let is_copy = self.file.exists() && paths::resolve(&self.file) != paths::resolve(file);
         let homes = (self.home != env.home).then_some((self.home.as_path(), env.home.as_path()));
         let roots = [self.file.parent().zip(file.parent()), homes];
-        // What lies elsewhere came along with a move, but stays the original's after a copy.
+        // This rewrites one path, and returns whether the ledger should keep it.
         let follow = |path: &mut PathBuf| {
-            let moved = |(old, new): &(&Path, &Path)| Some(new.join(path.strip_prefix(old).ok()?));
-            roots.iter().flatten().find_map(moved).map(|new| *path = new).is_some() || !is_copy
+            for (old, new) in roots.iter().flatten() {
+                if let Ok(inside) = path.strip_prefix(old) {
+                    *path = new.join(inside);
+                    return true;
+                }
+            }
+            // What lies elsewhere came along with a move, but stays the original's after a copy.
+            !is_copy
         };
         self.folders.retain_mut(follow);
         self.additions.retain_mut(|addition| follow(&mut addition.setting.file));
@@ -146,14 +154,15 @@ impl Ledger {
                 && ledger.adapted.is_none();
             (!is_empty).then(|| files::to_json(&self.file, ledger)).transpose()
         };
-        let (last, mut both) = (text_of(self)?, self.clone());
+        let last = text_of(self)?;
+        let mut both = self.clone();
         let old: Self = files::read_json(&self.file).optional()?.unwrap_or_default();
         // A ledger that came along with a copied folder names the original's files.
         if old.file == self.file {
             let leaving = old.additions.into_iter().filter(|it| !self.has_added(&it.setting));
             both.additions.splice(..0, leaving);
-            both.folders
-                .splice(..0, old.folders.into_iter().filter(|it| !self.folders.contains(it)));
+            let retired = old.folders.into_iter().filter(|it| !self.folders.contains(it));
+            both.folders.splice(..0, retired);
             both.replaced = old.replaced.into_iter().chain(both.replaced).collect();
         }
         plan.record(&self.file, text_of(&both)?, last)
@@ -169,13 +178,11 @@ impl Ledger {
             return Ok(());
         }
         let (file, keys) = (&setting.file, &setting.keys);
-        let (before, values) = (plan.text(file)?, plan.value(file)?);
+        let before = plan.text(file)?;
+        let values = plan.value(file)?;
         let value = &setting.value;
-        plan.edit(
-            file,
-            keys,
-            if setting.is_list_item { Edit::Push(value) } else { Edit::Set(value) },
-        )?;
+        let edit = if setting.is_list_item { Edit::Push(value) } else { Edit::Set(value) };
+        plan.edit(file, keys, edit)?;
         plan.note(format!("set {setting}"));
         if !self.has_added(setting) {
             self.additions.push(Addition {
@@ -199,7 +206,7 @@ impl Ledger {
         self.additions.iter().any(|addition| addition.created_file && addition.setting.file == file)
     }
 
-    /// Takes back whatever is not part of `keep`: with `None`, everything.
+    /// Takes back whatever is not part of `keep`. With `None`, it takes back everything.
     pub fn retain(&mut self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()> {
         let folders = keep.map(|layout| layout.folders.clone()).unwrap_or_default();
         for old in std::mem::replace(&mut self.folders, folders) {

@@ -106,7 +106,7 @@ pub struct Options {
 
 /// What makes a host load the plugin.
 struct Layout {
-    /// Each gets a copy of the plugin.
+    /// The folders that each get a copy of the plugin.
     folders: Vec<PathBuf>,
     /// Whether the plugin's folder is its own marketplace.
     is_marketplace: bool,
@@ -117,13 +117,13 @@ struct Layout {
 trait Installer {
     fn layout(&self, plan: &mut Plan, place: &Place) -> Result<Layout>;
 
-    /// The settings that open `folders` to the host's agents, or why there are none.
+    /// Returns the settings that open `folders` to the host's agents, or why there are none.
     fn grants(&self, plan: &mut Plan, folders: &[PathBuf]) -> Result<Result<Vec<Setting>, String>>;
 
     /// Removes every trace of a Syntaur plugin that is not part of `keep`.
     fn clear(&self, plan: &mut Plan, keep: Option<&Layout>) -> Result<()>;
 
-    /// What the user still has to do.
+    /// Lists what the user still has to do.
     fn advice(&self, plan: &mut Plan, has_changed: bool) -> Result<Vec<String>>;
 }
 
@@ -145,7 +145,7 @@ pub fn is_present(env: &Env, host: Host) -> bool {
     host.config_dir(env).is_dir() || on_path(env, host.id()).is_some()
 }
 
-/// The copy of the plugin that the host runs, if one was installed.
+/// Finds the copy of the plugin that the host runs, if one was installed.
 pub fn installed_folder(env: &Env, plugin: Plugin) -> Option<PathBuf> {
     Ledger::read(env, plugin.host()).ok()?.folders.pop()
 }
@@ -169,7 +169,9 @@ pub struct Outcome {
 }
 
 pub fn install(setup: &Setup, plugin: Plugin, options: &Options) -> Result<Outcome> {
-    let (env, store, host) = (&setup.store.env, setup.store, plugin.host());
+    let store = setup.store;
+    let env = &store.env;
+    let host = plugin.host();
     let installer = installer(env, plugin);
     let mut plan = Plan::for_host(host);
     let mut ledger = Ledger::read(env, host)?;
@@ -207,12 +209,14 @@ pub fn install(setup: &Setup, plugin: Plugin, options: &Options) -> Result<Outco
     Ok(Outcome { host, path: layout.folders[0].clone(), changes, store_allowed, next_steps })
 }
 
+/// Lists the folders that agents must be able to write: the store, and the missions if they lie
+/// outside it.
 pub fn folders_of(store: &Store) -> Vec<PathBuf> {
-    let is_elsewhere = !store.missions_dir.starts_with(paths::resolve(store.root()));
-    [store.root().to_owned()]
-        .into_iter()
-        .chain(is_elsewhere.then(|| store.missions_dir.to_path_buf()))
-        .collect()
+    let mut folders = vec![store.root().to_owned()];
+    if !store.missions_dir.starts_with(paths::resolve(store.root())) {
+        folders.push(store.missions_dir.to_path_buf());
+    }
+    folders
 }
 
 /// Adds the grants if the user says so. Otherwise returns what that leaves for them to do.
@@ -246,12 +250,13 @@ fn grant(
     let has_plugin = Plugin::ALL.map(Plugin::host).contains(&host);
     let command = if has_plugin { "setup" } else { host.profile().setup_command };
     Ok(Some(format!(
-        "{title} will prompt for, or its sandbox refuse, each write to {}. To open it: `syntaur {command} --allow-store`.",
+        "{title} will prompt for, or its sandbox refuse, each write to {}. \
+         To open it: `syntaur {command} --allow-store`.",
         store.display()
     )))
 }
 
-/// The plan that takes out all that [`install`] put in.
+/// Plans taking out all that [`install`] put in.
 pub fn removal(env: &Env, plugin: Plugin) -> Result<Plan> {
     let host = plugin.host();
     let mut plan = Plan::for_host(host);

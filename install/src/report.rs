@@ -7,23 +7,23 @@ use syntaur_core::sys::paths;
 use super::adapters::registry;
 use super::{Plugin, VERSION, installed_release, on_path};
 
-/// Agents run whichever `syntaur` comes first.
+/// Says what to do unless this `syntaur` is the first on PATH, which is the one that agents run.
 pub fn path_problem(env: &Env) -> Option<String> {
     let ours = paths::resolve(&std::env::current_exe().ok()?);
     let folder = ours.parent()?.display();
     match on_path(env, "syntaur") {
         None => Some(format!("Add {folder} to your PATH, so that agents can run `syntaur`.")),
         Some(first) if paths::resolve(&first) != ours => Some(format!(
-            "Another `syntaur` comes first on your PATH: {}. Remove it (for 0.1.0, `npm uninstall -g syntaur`), \
-             or put {folder} before it.",
+            "Another `syntaur` comes first on your PATH: {}. Remove it (for 0.1.0, \
+             `npm uninstall -g syntaur`), or put {folder} before it.",
             first.display()
         )),
         Some(_) => None,
     }
 }
 
-/// One line, if the plugin or adapter that `host` runs here is from another release. With no host,
-/// any of them. It reads a few small files and starts no program.
+/// Returns a notice if the plugin or adapter that `host` runs here is from another release. With no
+/// host, it looks at all of them. It reads a few small files and starts no program.
 pub fn upgrade_notice(env: &Env, host: Option<Host>) -> Option<String> {
     let plugins =
         Plugin::ALL.map(|plugin| (plugin.host(), "plugin", installed_release(env, plugin)));

@@ -19,7 +19,7 @@ use crate::source::{Source, has_text_extension};
 
 const PERSONAL_FILE: &str = "CLAUDE.local.md";
 const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", PERSONAL_FILE];
-/// Read only where no folder on the way up has one of [`OWN_FILES`].
+/// These files are read only where no folder on the way up has one of [`OWN_FILES`].
 const FALLBACK_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/CLAUDE.md"
@@ -29,7 +29,7 @@ const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
 const MAX_IMPORT_HOPS: usize = 4;
 const MAX_MEMORY_LINES: usize = 200;
 
-/// From the user's to the most particular.
+/// Reads the layers of settings, from the user's to the most particular.
 pub fn settings(project: &Project) -> [Value; 3] {
     let user = Host::Claude.config_dir(project.env).join("settings.json");
     let local = |name| project.dir.join(".claude").join(name);
@@ -55,8 +55,8 @@ pub fn load(project: &Project, context: &mut Context) {
     let repository = checkout.as_ref().map_or(&*project.dir, Checkout::repository);
     let state = project.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| project.env.home.clone());
     let state = project.settings(&state.join(".claude.json"));
-    loader.may_import_from_outside = state["projects"][&*repository.to_string_lossy()]["hasClaudeMdExternalIncludesApproved"]
-        == true;
+    let project_state = &state["projects"][&*repository.to_string_lossy()];
+    loader.may_import_from_outside = project_state["hasClaudeMdExternalIncludesApproved"] == true;
 
     // A worktree has its own copy of what the main checkout around it shares through git.
     let is_duplicated = |dir: &Path| {
@@ -81,6 +81,10 @@ pub fn load(project: &Project, context: &mut Context) {
         loader.folder(dir, has_own, Some(&working_in(project, dir)));
     }
 
+    load_memory(project, context, &config, repository);
+}
+
+fn load_memory(project: &Project, context: &mut Context, config: &Path, repository: &Path) {
     let slug = repository.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let moved = settings(project).iter().rev().find_map(|layer| {
         Some(project.env.absolute(layer["autoMemoryDirectory"].as_str()?.as_ref()))
@@ -144,7 +148,8 @@ impl Loader<'_> {
             if hops == MAX_IMPORT_HOPS {
                 if self.read(&target).is_some_and(|found| !self.context.holds(&found)) {
                     let message = format!(
-                        "`@{}` is never loaded: Claude Code follows {MAX_IMPORT_HOPS} imports in a row",
+                        "`@{}` is never loaded: \
+                         Claude Code follows {MAX_IMPORT_HOPS} imports in a row",
                         import.text
                     );
                     let fix = "import it from CLAUDE.md itself";
@@ -159,8 +164,8 @@ impl Loader<'_> {
         }
     }
 
-    /// The file that an import names. One that is gone is noted, unless it may be a handle or a
-    /// package, as `@types/node` is.
+    /// Finds the file that an import names. One that is gone is noted, unless it may be a handle or
+    /// a package, as `@types/node` is.
     fn target(&mut self, source: &Source, import: &Mention) -> Option<PathBuf> {
         let name =
             import.text.split('#').next()?.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
@@ -188,7 +193,7 @@ impl Loader<'_> {
     }
 }
 
-/// A rule that was meant for some files only, and loads for all.
+/// Reports a rule that was meant for some files only, and loads for all.
 fn failed_scope(rule: &Source) -> Option<Finding> {
     let (key, message, fix) = if rule.raw_field("paths").is_some() {
         ("paths", "`paths:` is not valid YAML", "put each pattern in double quotes")
@@ -202,7 +207,9 @@ fn failed_scope(rule: &Source) -> Option<Finding> {
 }
 
 fn without_comments(source: &Source) -> String {
-    let (body, mut sent, mut from) = (source.body(), String::new(), 0);
+    let body = source.body();
+    let mut sent = String::new();
+    let mut from = 0;
     for comment in &source.outline().comments {
         sent.push_str(&body[from..comment.start]);
         from = comment.end;

@@ -28,7 +28,7 @@ pub fn load(project: &Project, context: &mut Context) {
     }
 }
 
-/// The folders of the plugins that are switched on.
+/// Lists the folders of the plugins that are switched on.
 fn plugins(project: &Project, config: &Path) -> Vec<PathBuf> {
     let settings = claude::settings(project);
     let switch =
@@ -42,10 +42,13 @@ fn plugins(project: &Project, config: &Path) -> Vec<PathBuf> {
     });
     found.sort();
     let installed = project.settings(&config.join("plugins/installed_plugins.json"));
-    let folder_of = |(id, copies): (&String, &Value)| {
-        copies[0]["installPath"].as_str().filter(|_| switch(id) == Some(true)).map(PathBuf::from)
-    };
-    found.extend(installed["plugins"].as_object().into_iter().flatten().filter_map(folder_of));
+    for (id, copies) in installed["plugins"].as_object().into_iter().flatten() {
+        if switch(id) == Some(true)
+            && let Some(folder) = copies[0]["installPath"].as_str()
+        {
+            found.push(PathBuf::from(folder));
+        }
+    }
     let marketplaces =
         settings.iter().filter_map(|layer| layer["extraKnownMarketplaces"].as_object());
     for (name, marketplace) in marketplaces.flatten() {
@@ -81,7 +84,7 @@ fn in_marketplace(
 fn list(project: &Project, context: &mut Context, path: &Path, is_agent: bool) {
     let Some(source) = project.read(path) else { return };
     let description = source.field("description");
-    if source.flag("disable-model-invocation") || is_agent && description.is_none() {
+    if source.flag("disable-model-invocation") || (is_agent && description.is_none()) {
         return;
     }
     let first_line =

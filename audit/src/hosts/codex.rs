@@ -61,7 +61,8 @@ fn add_within(
         if limit > 0 && !lost.trim().is_empty() {
             let line = files::line_at(source.text.as_bytes(), sent.len());
             let message = format!(
-                "Codex stops reading here, at its limit of {} bytes; the other {} never reach the model",
+                "Codex stops reading here, at its limit of {} bytes; \
+                 the other {} never reach the model",
                 grouped(limit),
                 grouped(lost.len())
             );
@@ -85,7 +86,7 @@ fn add_skills(project: &Project, context: &mut Context, home: &Path, plugins: &V
     for root in roots {
         for path in skills_under(&root, MAX_DEPTH) {
             let short = path.strip_prefix(&root).unwrap_or(&path);
-            // `.system` holds the host's own.
+            // `.system` holds the host's own skills.
             let Some(source) = project.read(&path).filter(|_| !short.starts_with(".system")) else {
                 continue;
             };

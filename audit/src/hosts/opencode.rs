@@ -35,7 +35,11 @@ pub fn load(project: &Project, context: &mut Context) {
     }
     for dir in project.subfolders() {
         let when = working_in(project, dir);
-        FILES.iter().any(|name| add_whole(project, context, &dir.join(name), Some(&when)));
+        for name in FILES {
+            if add_whole(project, context, &dir.join(name), Some(&when)) {
+                break;
+            }
+        }
     }
 
     let owners = chain.into_iter().chain([home.as_path()]);
@@ -63,12 +67,15 @@ fn add_instructions(project: &Project, context: &mut Context, settings: &Path) {
         for path in &paths {
             add_whole(project, context, path, None);
         }
-        // The user's own settings serve every project, and an ignored file is one that only some have.
+        // The user's own settings serve every project, and an ignored file is one that only some
+        // have.
         let is_dead = settings.starts_with(&project.dir)
             && !entry.contains("://")
             && !pattern.is_absolute()
             && !paths.iter().any(|path| path.exists() || project.ignores(path));
-        if let Some(source) = project.read(settings).filter(|_| is_dead) {
+        if let Some(source) = project.read(settings)
+            && is_dead
+        {
             let line = source.text.lines().position(|line| line.contains(entry)).unwrap_or(0) + 1;
             let message =
                 format!("`{entry}` under `instructions` matches no file, so OpenCode drops it");

@@ -67,19 +67,23 @@ fn is_generic(sentence: &str) -> bool {
         && words.iter().all(|word| is_among(word, VIRTUES) || is_among(word, PLAIN_WORDS))
 }
 
-/// The title, line and tokens of the largest section of the first two levels.
+/// Finds the title, line and tokens of the largest section of the first two levels.
 fn largest_section<'a>(subject: &Subject<'a>) -> Option<(&'a str, usize, usize)> {
     let body = subject.source.body();
     let headings: Vec<_> =
         subject.source.outline().headings.iter().filter(|it| it.level <= 2).collect();
+    if headings.len() < 2 {
+        return None;
+    }
     let ends = headings.iter().skip(1).map(|next| next.at).chain([body.len()]);
-    let sections = headings.iter().zip(ends).filter(|_| headings.len() > 1);
+    let sections = headings.iter().zip(ends);
     let sized = sections
         .map(|(it, end)| (&*it.title, it.line, token_estimate::estimate(&body[it.at..end])));
     sized.max_by_key(|(_, _, cost)| *cost)
 }
 
-/// Falls on the largest file, which is where to start.
+/// Reports a base load that is over the target. The finding names the largest file, which is where
+/// to start.
 pub fn over_target(context: &Context, window: usize) -> Option<Finding> {
     let base = context.base_tokens();
     let always = context.entries.iter().filter(|entry| entry.is_always() && entry.source.is_some());

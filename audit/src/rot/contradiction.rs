@@ -1,6 +1,6 @@
 //! Orders that cannot both be followed: one thing demanded and forbidden, or two rivals chosen.
 //!
-//! Only what is always loaded is compared, since a rule for some files may overrule the general one.
+//! Only what is always loaded is compared, since a rule for some files may overrule a general one.
 
 use std::collections::HashMap;
 
@@ -26,8 +26,9 @@ const NEUTRAL: &str = "for as to indentation indent indenting package packages m
 const FILLER: &str = "a an the any please you we should must important only ever";
 /// A heading with one of these is about a part of the project.
 const SCOPES: &str = "python rust go golang java kotlin swift ruby php c javascript typescript js \
-    ts shell bash sql yaml json css html markdown makefile makefiles frontend backend client server \
-    web mobile api cli docs documentation tests legacy ci production development when if for in";
+    ts shell bash sql yaml json css html markdown makefile makefiles frontend backend client \
+    server web mobile api cli docs documentation tests legacy ci production development when if \
+    for in";
 /// Under one of these, a list may mean the opposite of what it says.
 const REVERSALS: &str =
     "don't don'ts not never avoid bad wrong anti-patterns antipatterns mistakes";
@@ -44,13 +45,14 @@ pub(super) fn find(project: &Project, subjects: &[Subject]) -> Vec<Finding> {
             let scope = if stances.is_empty() { String::new() } else { scope(project, sentence) };
             let mut conflict = None;
             for (question, answer) in stances {
-                let first = settled.entry((scope.clone(), question));
-                let first = first.or_insert_with(|| (answer.clone(), subject, sentence));
-                if first.0 != answer && !std::ptr::eq(first.2, sentence) {
-                    conflict = Some((first.1, first.2));
+                let (first_answer, other, original) = settled
+                    .entry((scope.clone(), question))
+                    .or_insert_with(|| (answer.clone(), subject, sentence));
+                if *first_answer != answer && !std::ptr::eq(*original, sentence) {
+                    conflict = Some((*other, *original));
                 }
             }
-            findings.extend(conflict.map(|(other, original)| {
+            if let Some((other, original)) = conflict {
                 let message = format!(
                     "\"{}\" goes against \"{}\" at {}",
                     short(sentence.text.trim()),
@@ -58,14 +60,21 @@ pub(super) fn find(project: &Project, subjects: &[Subject]) -> Vec<Finding> {
                     place(project, subject.source, other.source, original.line)
                 );
                 let fix = "keep the one that holds, or say where each applies";
-                Finding::new(Kind::Contradiction, subject.source, sentence.line, message, fix)
-            }));
+                findings.push(Finding::new(
+                    Kind::Contradiction,
+                    subject.source,
+                    sentence.line,
+                    message,
+                    fix,
+                ));
+            }
         }
     }
     findings
 }
 
-/// The lead-in and the headings that narrow an order. Orders meet only within one scope.
+/// Joins the headings and the lead-in that narrow an order. Orders are compared only within one
+/// scope.
 fn scope(project: &Project, sentence: &Sentence) -> String {
     let is_scope = |word: &String| is_among(word, SCOPES) || project.root.join(word).is_dir();
     let is_narrow =
@@ -132,7 +141,7 @@ fn of_use(thing: &[&str], is_demanded: bool) -> Vec<Stance> {
     stances
 }
 
-/// The row and the name, if the words name a rival and nothing else.
+/// Returns the row of [`RIVALS`] and the name, if the words name a rival and nothing else.
 fn rival(thing: &[&str]) -> Option<(&'static str, String)> {
     let name: Vec<_> = thing.iter().copied().filter(|word| !is_among(word, NEUTRAL)).collect();
     let name = name.join("-");

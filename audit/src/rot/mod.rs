@@ -88,14 +88,15 @@ impl<'a> Subject<'a> {
         let is_adapters =
             adapter_files::OWNED_FILES.iter().any(|owned| source.path.ends_with(owned));
         let line = |at| files::line_at(source.text.as_bytes(), at);
-        (is_prose && !is_adapters && !matches!(entry.role, Role::Skill | Role::Memory)).then(|| {
-            Self {
-                entry,
-                source,
-                is_in_project: source.path.starts_with(&project.root),
-                generated: adapter_files::block_in(&source.text)
-                    .map(|at| line(at.start)..=line(at.end)),
-            }
+        if !is_prose || is_adapters || matches!(entry.role, Role::Skill | Role::Memory) {
+            return None;
+        }
+        let block = adapter_files::block_in(&source.text);
+        Some(Self {
+            entry,
+            source,
+            is_in_project: source.path.starts_with(&project.root),
+            generated: block.map(|block| line(block.start)..=line(block.end)),
         })
     }
 
@@ -146,7 +147,7 @@ pub fn find(project: &Project, contexts: &[Context], window: usize) -> Vec<Findi
     findings
 }
 
-/// Whether a file belongs to a sample, or to another repository.
+/// Tells whether a file belongs to a sample, or to another repository.
 fn is_sample(project: &Project, entry: &Entry) -> bool {
     let mut folders = entry.path.ancestors().skip(1).take_while(|dir| *dir != project.dir);
     let is_foreign = |dir: &Path| {
@@ -164,7 +165,7 @@ fn subjects<'a>(project: &Project, context: &'a Context) -> Vec<Subject<'a>> {
     subjects
 }
 
-/// Another place, as a finding in `from` should name it.
+/// Names a line of `source` as a finding in `from` should.
 fn place(project: &Project, from: &Source, source: &Source, line: usize) -> String {
     if from.path == source.path {
         format!("line {line}")

@@ -12,7 +12,7 @@ use crate::source::has_text_extension;
 
 /// A path that starts so is the project's own, even if the whole folder has gone.
 const USUAL_FOLDERS: &str = "src lib app apps packages crates docs doc scripts tests test config";
-/// Made by a build or a tool, so a fresh checkout lacks them.
+/// A build or a tool makes these folders, so a fresh checkout lacks them.
 const MADE_LATER: &str = "node_modules target dist build out coverage vendor tmp .venv venv .git \
     .next .cache .syntaur __pycache__ generated worktrees";
 
@@ -28,7 +28,7 @@ impl<'a> Places<'a> {
         Self { project, bases: bases.collect() }
     }
 
-    /// The nearest base that has the path's first folder.
+    /// Finds the nearest base that has the path's first folder.
     fn anchor(&self, path: &Path) -> Option<&Path> {
         let first = path.iter().next()?;
         self.bases.iter().copied().find(|base| base.join(first).is_dir())
@@ -47,8 +47,9 @@ impl<'a> Places<'a> {
             && self.expected(&path).starts_with(&self.project.root)
     }
 
-    /// Whether the name is surely a path in this project: not `and/or`, `owner/repo` or a route.
-    pub fn is_claimed(&self, name: &str, form: Form) -> bool {
+    /// Tells whether the name is surely a path in this project: not `and/or`, `owner/repo` or a
+    /// route.
+    pub fn is_project_path(&self, name: &str, form: Form) -> bool {
         let path = Path::new(name).clean();
         let parts: Vec<_> = path.iter().filter_map(|part| part.to_str()).collect();
         if !self.can_be_checked(name) {
@@ -68,7 +69,7 @@ impl<'a> Places<'a> {
             _ if is_file => {
                 is_anchored
                     || is_usual
-                    || name.starts_with("./") && path.extension() == Some("sh".as_ref())
+                    || (name.starts_with("./") && path.extension() == Some("sh".as_ref()))
             }
             _ if name.ends_with('/') => is_anchored || is_usual,
             _ => is_anchored && is_among(parts[0], "src scripts packages crates apps"),
@@ -85,7 +86,7 @@ impl<'a> Places<'a> {
             let siblings = || files::names_in(full.parent().unwrap_or(base)).unwrap_or_default();
             full.symlink_metadata().is_ok()
                 || self.project.ignores(&full)
-                || is_module && siblings().iter().any(|name| name.starts_with(&stem))
+                || (is_module && siblings().iter().any(|name| name.starts_with(&stem)))
         };
         let mut namesakes = self.project.named(path.file_name().unwrap_or_default());
         self.bases.iter().any(is_at) || namesakes.any(|found| found.ends_with(path))

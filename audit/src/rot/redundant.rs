@@ -12,27 +12,31 @@ use crate::project::Project;
 const FILLER: &str = "a an the always please you should must all";
 /// Shorter sentences, such as "Run the tests.", recur for good reasons.
 const MIN_WORDS: usize = 5;
-/// So do longer ones, in the parallel sections of one file.
+/// Longer sentences recur too, in the parallel sections of one file.
 const MIN_WORDS_ACROSS_SECTIONS: usize = 12;
 
 /// Neighbouring sentences that all repeat one file, which make one finding.
 struct Repeat<'a> {
     first: &'a Sentence,
-    original: (&'a Subject<'a>, &'a Sentence),
+    original_file: &'a Subject<'a>,
+    original: &'a Sentence,
     count: usize,
 }
 
 pub(super) fn find(project: &Project, subjects: &[Subject]) -> Vec<Finding> {
     let mut seen = HashMap::<String, (&Subject, &Sentence)>::new();
     let mut findings = Vec::new();
-    for subject in
-        subjects.iter().filter(|subject| subject.is_in_project && !stands_alone(project, subject))
-    {
+    for subject in subjects {
+        if !subject.is_in_project || stands_alone(project, subject) {
+            continue;
+        }
         let mut repeats = Vec::<Repeat>::new();
         let mut follows_repeat = false;
-        for (sentence, key) in subject.sentences().filter_map(|it| Some((it, key(it)?))) {
+        for sentence in subject.sentences() {
+            let Some(key) = key(sentence) else { continue };
             let known = seen.get(&key).copied();
-            let Some(original) = known.filter(|known| repeats_it(*known, subject, sentence)) else {
+            let repeated = known.filter(|known| repeats_it(*known, subject, sentence));
+            let Some((original_file, original)) = repeated else {
                 if known.is_none_or(|(other, _)| !other.entry.is_always()) {
                     seen.insert(key, (subject, sentence));
                 }
@@ -40,15 +44,15 @@ pub(super) fn find(project: &Project, subjects: &[Subject]) -> Vec<Finding> {
                 continue;
             };
             match repeats.last_mut() {
-                Some(run) if follows_repeat && std::ptr::eq(run.original.0, original.0) => {
+                Some(run) if follows_repeat && std::ptr::eq(run.original_file, original_file) => {
                     run.count += 1;
                 }
-                _ => repeats.push(Repeat { first: sentence, original, count: 1 }),
+                _ => repeats.push(Repeat { first: sentence, original_file, original, count: 1 }),
             }
             follows_repeat = true;
         }
-        for Repeat { first, original, count } in repeats {
-            let place = place(project, subject.source, original.0.source, original.1.line);
+        for Repeat { first, original_file, original, count } in repeats {
+            let place = place(project, subject.source, original_file.source, original.line);
             let more = match count - 1 {
                 0 => "is".to_owned(),
                 more => format!("and {} after it are", counted(more, "sentence")),
@@ -66,7 +70,7 @@ pub(super) fn find(project: &Project, subjects: &[Subject]) -> Vec<Finding> {
     findings
 }
 
-/// A subfolder with a `.claude` of its own is meant to be opened by itself, so its copies are needed.
+/// A subfolder with its own `.claude` is meant to be opened by itself, so its copies are needed.
 fn stands_alone(project: &Project, subject: &Subject) -> bool {
     let folders = subject.entry.path.ancestors().skip(1);
     folders
@@ -74,7 +78,8 @@ fn stands_alone(project: &Project, subject: &Subject) -> bool {
         .any(|dir| dir.join(".claude").is_dir())
 }
 
-/// What is left without case, filler and closing punctuation.
+/// Reduces a sentence to what is compared, without case, filler and closing punctuation. Returns
+/// `None` unless it is a statement that is long enough.
 fn key(sentence: &Sentence) -> Option<String> {
     let text = sentence.text.trim_end().to_lowercase().replace('`', "");
     let words: Vec<_> =
@@ -93,6 +98,6 @@ fn repeats_it(
         // Two files that load on demand may never meet.
         return other.entry.is_always();
     }
-    original.headings == sentence.headings && original.lead_in == sentence.lead_in
+    (original.headings == sentence.headings && original.lead_in == sentence.lead_in)
         || sentence.text.split_whitespace().count() >= MIN_WORDS_ACROSS_SECTIONS
 }

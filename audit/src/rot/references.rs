@@ -8,13 +8,13 @@ const DOUBTS: &str = "e.g eg example examples generated generates created create
     written writes saved saves produces emits removed deleted renamed moved formerly previously \
     longer optional optionally exists exist present absent missing upstream gitignored planned \
     future branch branches";
-/// The same, but only before it.
+/// These mean that a name need not exist only if they come before it.
 const OPENERS: &str = "create creating generate save such like new no not never don't instead";
 const PLACEHOLDERS: &str = "foo bar baz my your some xxx yyy yyyy nnn nnnn name x";
 /// How far to each side of a name its sentence is read.
 const REACH: usize = 240;
 
-/// The mentions that speak of things as they are now.
+/// Lists the mentions that speak of things as they are now.
 pub(super) fn mentions<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Mention> {
     subject.sentences().flat_map(|sentence| {
         let is_meant = move |mention: &&Mention| {
@@ -25,7 +25,7 @@ pub(super) fn mentions<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Me
     })
 }
 
-/// The simple commands in code spans and shell blocks, with their lines.
+/// Lists the simple commands in code spans and shell blocks, with their lines.
 pub(super) fn commands<'a>(subject: &Subject<'a>) -> Vec<(usize, Vec<&'a str>)> {
     let spans = mentions(subject).filter(|mention| mention.form == Form::Code);
     let blocks = subject.blocks().filter(|block| block.is_shell() && !is_example(&block.lead_in));
@@ -35,10 +35,8 @@ pub(super) fn commands<'a>(subject: &Subject<'a>) -> Vec<(usize, Vec<&'a str>)> 
     for (line, text) in lines {
         for command in text.split('#').next().unwrap_or("").split(['&', '|', ';']) {
             let words = command.split_whitespace();
-            commands.push((
-                line,
-                words.skip_while(|word| *word == "$" || word.contains('=')).collect(),
-            ));
+            let words = words.skip_while(|word| *word == "$" || word.contains('='));
+            commands.push((line, words.collect()));
         }
     }
     commands
@@ -58,7 +56,7 @@ pub fn has_doubt(remark: &str) -> bool {
     prose(remark).iter().any(|word| is_among(word, DOUBTS))
 }
 
-/// The words, less those that are code.
+/// Lists the words of a text, less those that are code.
 fn prose(text: &str) -> Vec<String> {
     text.split_whitespace().filter(|word| !word.contains('`')).flat_map(words).collect()
 }
@@ -68,7 +66,7 @@ fn is_example(introduction: &str) -> bool {
     words.iter().any(|word| is_among(word, "e.g example examples bad wrong incorrect create"))
 }
 
-/// `src/MyComponent.tsx`, `path/to/file`, `test:<name>`.
+/// Tells whether a name is made up, like `src/MyComponent.tsx`, `path/to/file` or `test:<name>`.
 pub fn is_placeholder(name: &str) -> bool {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_-./:+ ".contains(letter);
     let mut spaced = String::new();

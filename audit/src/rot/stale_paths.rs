@@ -15,7 +15,8 @@ use crate::source::Source;
 
 const INTERPRETERS: &str = "sh bash zsh source python python3 node tsx ts-node ruby perl";
 
-pub(super) fn find(project: &Project, subject: &Subject) -> Vec<Finding> {
+/// Lists each name in the file's prose and commands that may be a path, with its line and form.
+fn named_paths<'a>(subject: &Subject<'a>) -> Vec<(usize, &'a str, Form)> {
     let mut named = Vec::new();
     for mention in references::mentions(subject) {
         let text = mention.text.as_str();
@@ -33,31 +34,37 @@ pub(super) fn find(project: &Project, subject: &Subject) -> Vec<Finding> {
     for (line, command) in references::commands(subject) {
         let by_interpreter = command.windows(2).find(|pair| is_among(pair[0], INTERPRETERS));
         let program = command.first().filter(|word| word.starts_with("./"));
-        named.extend(
-            by_interpreter.map(|pair| &pair[1]).or(program).map(|it| (line, *it, Form::Code)),
-        );
+        if let Some(script) = by_interpreter.map(|pair| &pair[1]).or(program) {
+            named.push((line, *script, Form::Code));
+        }
     }
-    named.extend(subject.sentences().flat_map(|sentence| {
+    for sentence in subject.sentences() {
         // A bare name is a reference only where the reader is sent to it.
         let is_sent = |at: usize| {
-            ["See ", "see ", "Read ", "read "]
-                .iter()
-                .any(|verb| sentence.text[..at].ends_with(verb))
+            let before = &sentence.text[..at];
+            ["See ", "see ", "Read ", "read "].iter().any(|verb| before.ends_with(verb))
         };
-        let documents = sentence.mentions.iter().filter(move |mention| {
-            mention.form == Form::Code && is_document(&mention.text) && is_sent(mention.at)
-        });
-        documents.map(|mention| (mention.line, mention.text.as_str(), Form::Link))
-    }));
+        for mention in &sentence.mentions {
+            if mention.form == Form::Code && is_document(&mention.text) && is_sent(mention.at) {
+                named.push((mention.line, mention.text.as_str(), Form::Link));
+            }
+        }
+    }
+    named
+}
 
+pub(super) fn find(project: &Project, subject: &Subject) -> Vec<Finding> {
     let places = Places::around(project, &subject.source.path);
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
-    for (line, text, form) in named {
+    for (line, text, form) in named_paths(subject) {
         let name = text.split([':', '#', '?']).next().unwrap_or("").replace("%20", " ");
         let path = Path::new(&name).clean();
-        if places.is_claimed(&name, form) && seen.insert((line, path.clone())) && !places.has(&path)
-        {
+        if !places.is_project_path(&name, form) {
+            continue;
+        }
+        let is_first_on_line = seen.insert((line, path.clone()));
+        if is_first_on_line && !places.has(&path) {
             findings.push(missing(project, subject.source, line, &name, &places.expected(&path)));
         }
     }
@@ -65,13 +72,8 @@ pub(super) fn find(project: &Project, subject: &Subject) -> Vec<Finding> {
         for (line, path) in trees::lost(block, |path| places.has(path)) {
             let name = path.to_string_lossy();
             if places.can_be_checked(&name) {
-                findings.push(missing(
-                    project,
-                    subject.source,
-                    line,
-                    &name,
-                    &places.expected(&path),
-                ));
+                let expected = places.expected(&path);
+                findings.push(missing(project, subject.source, line, &name, &expected));
             }
         }
     }
@@ -82,7 +84,7 @@ fn is_document(name: &str) -> bool {
     !name.contains([' ', '/']) && Path::new(name).extension().is_some_and(|found| found == "md")
 }
 
-/// The finding for a path that is gone, with where it may have gone to.
+/// Makes the finding for a path that is gone, and suggests where it may have gone to.
 pub fn missing(
     project: &Project,
     source: &Source,

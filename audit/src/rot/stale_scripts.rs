@@ -12,7 +12,7 @@ use crate::outline::is_among;
 use crate::project::Project;
 
 /// A command may be run from any folder, so the names of all the project's manifests are pooled.
-/// `None` where there is no manifest, or one that can have names which it does not spell out.
+/// A field is `None` if there is no manifest, or one can have names that it does not spell out.
 pub struct Scripts {
     package: Option<BTreeSet<String>>,
     make: Option<BTreeSet<String>>,
@@ -94,11 +94,11 @@ fn make_targets(path: &Path) -> Option<Vec<String>> {
             continue;
         }
         // A computed name could be any, unless it is plainly a file's.
-        let mut names = names.split_whitespace();
+        let names = names.split_whitespace();
         if names.clone().any(|name| name.contains(['%', '$']) && !name.contains(['.', '/'])) {
             return None;
         }
-        targets.extend(names.by_ref().map(|name| name.replace('\\', "")));
+        targets.extend(names.map(|name| name.replace('\\', "")));
     }
     Some(targets)
 }
@@ -111,7 +111,8 @@ fn just_recipes(path: &Path) -> Option<Vec<String>> {
         match words.next()? {
             "import" | "import?" | "mod" | "mod?" => return None,
             "alias" => recipes.extend(words.next().map(str::to_owned)),
-            name => recipes.extend(line.contains(':').then(|| name.to_owned())),
+            name if line.contains(':') => recipes.push(name.to_owned()),
+            _ => {}
         }
     }
     Some(recipes)

@@ -8,8 +8,8 @@ use crate::source::has_text_extension;
 
 const MAX_DEPTH: usize = 32;
 
-/// The lines and paths of the entries that are gone. A drawing counts as this project's only if
-/// most of it is there; otherwise it is a plan or a sample.
+/// Lists the lines and paths of the entries that are gone. A drawing counts as this project's only
+/// if most of it is there; otherwise it is a plan or a sample.
 pub fn lost(block: &CodeBlock, exists: impl Fn(&Path) -> bool) -> Vec<(usize, PathBuf)> {
     if !block.is_shell() && !block.is_plain() {
         return Vec::new();

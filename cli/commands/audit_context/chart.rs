@@ -22,7 +22,7 @@ struct Row {
 pub fn draw(report: &Report) -> Text {
     let charts: Vec<_> = report.hosts.iter().map(|host| (host, rows(&host.files))).collect();
     let all_rows = || charts.iter().flat_map(|(_, rows)| rows);
-    // One scale for all, so that the hosts can be compared.
+    // All the charts share one scale, so that the hosts can be compared.
     let largest = all_rows().map(|row| row.tokens).max().unwrap_or(0).max(1);
     let label_width = all_rows().map(|row| row.label.width()).max().unwrap_or(0);
     let number_width = grouped(largest).len();
@@ -66,7 +66,8 @@ fn headline(text: &mut Text, host: &HostLoad, window: usize) {
     text.push(style, &format!("{verdict} the target")).line("");
 }
 
-/// The largest first, with the skills in one row and the smallest files in another.
+/// Makes a host's rows, the largest first. The skills share one row, and the smallest files
+/// another.
 fn rows(files: &[File]) -> Vec<Row> {
     let row = |file: &File| {
         let label = match file.role {

@@ -44,7 +44,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     for error in &unread {
         Output::warn(&format!("left out of the audit: {error}"), None);
     }
-    if !args.strict || findings.is_empty() && unread.is_empty() {
+    if !args.strict || (findings.is_empty() && unread.is_empty()) {
         Ok(())
     } else if findings.is_empty() {
         Err(Error::refused("the audit could not read every file", ""))

@@ -22,6 +22,7 @@ pub struct Checker<'a> {
     env: &'a Env,
     state: StateDir,
     pub here: Arc<Policy>,
+    /// The settings found so far, by project root and by folder.
     policies: Mutex<HashMap<PathBuf, Arc<Policy>>>,
     fixes: bool,
 }
@@ -110,7 +111,8 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// A file that cannot be read is an error, unless the guard `secrets` excludes it.
+/// Reads a version's text. A file that cannot be read is an error, unless the guard `secrets`
+/// excludes it.
 fn text_of(version: &FileVersion, policy: &Policy) -> Result<Option<String>> {
     let is_excluded = || policy.excludes(Guard::Secrets, &version.path);
     version.text().or_else(|error| if is_excluded() { Ok(None) } else { Err(error) })

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::sys::env::Env;
-use syntaur_core::sys::git::{Change, Changes, FileVersion};
+use syntaur_core::sys::git::{Changes, FileVersion};
 use syntaur_core::sys::paths;
 use syntaur_core::{Error, Result};
 use syntaur_hooks::guards::Finding;
@@ -75,9 +75,8 @@ impl Results {
         for changes in git.each_since(base)?.chunks(VERSIONS_AT_ONCE) {
             let versions = git.versions(changes)?;
             let judged: Vec<_> = versions.par_iter().map(judge).collect();
-            for ((Change { commit, .. }, past), found) in changes.iter().zip(&versions).zip(judged)
-            {
-                self.add(found, |finding| Row::new(&past.path, finding).in_commit(commit));
+            for ((change, past), found) in changes.iter().zip(&versions).zip(judged) {
+                self.add(found, |finding| Row::new(&past.path, finding).in_commit(&change.commit));
             }
         }
         for (name, text) in git.messages_since(base)? {
@@ -99,7 +98,9 @@ pub fn effects(app: &App, args: &Args) -> Vec<Effect> {
         return vec![Effect::Read];
     }
     let mut places: Vec<_> = args.paths.iter().map(|path| app.env.absolute(path)).collect();
-    places.extend(places.is_empty().then(|| app.env.cwd.clone()));
+    if places.is_empty() {
+        places.push(app.env.cwd.clone());
+    }
     places.iter().map(|path| Effect::Reach(paths::resolve(path))).collect()
 }
 

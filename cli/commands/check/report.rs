@@ -89,14 +89,13 @@ pub fn print(app: &App, format: Format, mut rows: Vec<Row>, files: usize) {
 }
 
 fn text(rows: &[Row], files: usize) -> Text {
-    let (mut text, mut advised) = (Text::default(), Vec::new());
+    let mut text = Text::default();
+    let mut advised = Vec::new();
     for row in rows {
         let (problem, advice) = row.message.split_at(row.problem_bytes);
-        text.push(
-            BOLD,
-            &format!("{}:{}: ", row.path.to_string_lossy().replace('\n', " "), row.line),
-        )
-        .push(style_of_verdict(row.level), row.level.id());
+        let path = row.path.to_string_lossy().replace('\n', " ");
+        text.push(BOLD, &format!("{path}:{}: ", row.line));
+        text.push(style_of_verdict(row.level), row.level.id());
         text.push(DIM, &format!(" {}/{}", row.guard, row.rule)).line(&format!(" {problem}"));
         if !advised.contains(&advice) {
             text.indented(advice.trim());
@@ -122,14 +121,21 @@ fn sarif(rows: &[Row]) -> Value {
             "ruleId": row.guard,
             "level": if row.level == Verdict::Deny { "error" } else { "warning" },
             "message": {"text": row.message},
-            "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": row.line}}}],
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri},
+                "region": {"startLine": row.line},
+            }}],
         })
     };
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "syntaur", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "tool": {"driver": {
+                "name": "syntaur",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules,
+            }},
             "results": rows.iter().map(result).collect::<Vec<_>>(),
         }],
     })

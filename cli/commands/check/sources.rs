@@ -9,7 +9,7 @@ use syntaur_core::sys::files::{self, is_plain_file};
 use syntaur_core::sys::git::{Checkout, FileVersion};
 use syntaur_core::{Error, Result};
 
-/// The files, and an error for each folder that cannot be listed.
+/// Lists the files under `roots`. It also returns an error for each folder that cannot be listed.
 pub fn on_disk(roots: &[PathBuf]) -> Result<(Vec<FileVersion>, Vec<Error>)> {
     let mut walk = WalkBuilder::empty();
     for root in roots {
@@ -36,27 +36,36 @@ pub fn on_disk(roots: &[PathBuf]) -> Result<(Vec<FileVersion>, Vec<Error>)> {
         });
     drop(found);
     let (mut paths, mut faults) = (Vec::new(), Vec::new());
-    for listed in roots.iter().map(|root| known_to_git(root)) {
-        listed.map_or_else(|fault| faults.push(fault), |known| paths.extend(known));
+    for root in roots {
+        match known_to_git(root) {
+            Ok(known) => paths.extend(known),
+            Err(fault) => faults.push(fault),
+        }
     }
     for entry in all {
-        entry.map_or_else(|fault| faults.push(fault), |path| paths.push(path));
+        match entry {
+            Ok(path) => paths.push(path),
+            Err(fault) => faults.push(fault),
+        }
     }
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths.dedup();
     Ok((paths.into_iter().map(FileVersion::whole).collect(), faults))
 }
 
-/// A file that is tracked counts though a rule ignores it, and the walk reads `{a,b}` in a rule as
-/// git does not.
+/// Asks git for the files that the walk can miss: a tracked file counts though a rule ignores it,
+/// and the walk reads `{a,b}` in a rule as git does not.
 fn known_to_git(dir: &Path) -> Result<Vec<PathBuf>> {
-    let checkout = Some(dir).filter(|dir| dir.is_dir()).and_then(Checkout::containing);
-    let mut listed = checkout.map_or(Ok(Vec::new()), |git| git.files_in(dir))?;
+    if !dir.is_dir() {
+        return Ok(Vec::new());
+    }
+    let Some(git) = Checkout::containing(dir) else { return Ok(Vec::new()) };
+    let mut listed = git.files_in(dir)?;
     listed.retain(|path| is_plain_file(path));
     Ok(listed)
 }
 
-/// Without the diff that `git commit --verbose` puts below it.
+/// Reads a commit message, without the diff that `git commit --verbose` puts below it.
 pub fn commit_message(file: &Path) -> Result<String> {
     let text = files::read(file)?;
     let lines = text

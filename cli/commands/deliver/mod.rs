@@ -45,14 +45,14 @@ impl Courier<'_> {
         let policy = Policy::new(env, Policy::user_layer(env), project);
         // The queue is open to agents, so it chooses the folder only for that project's own routes.
         let dir_of = |index| {
-            let is_projects = index >= policy.user.settings.notify.len();
-            policy.root.as_deref().filter(|_| is_projects).unwrap_or(&env.home)
+            let is_project_route = index >= policy.user.settings.notify.len();
+            policy.root.as_deref().filter(|_| is_project_route).unwrap_or(&env.home)
         };
-        let lacks_it = |route: &Route| {
+        let awaits_event = |route: &Route| {
             route.takes(event.event) && only.as_ref().is_none_or(|id| *id == route.id())
         };
         let routes = policy.trusted(|settings| &settings.notify).enumerate();
-        let routes: Vec<_> = routes.filter(|(_, route)| lacks_it(route)).collect();
+        let routes: Vec<_> = routes.filter(|(_, route)| awaits_event(route)).collect();
         if routes.is_empty() {
             self.report(event, "was dropped, since hooks.yaml no longer has its route");
         }
@@ -75,7 +75,7 @@ impl Courier<'_> {
             return None;
         };
         let cause = failure.cause;
-        if !failure.may_pass || time::since(event.at) > RETRIED_FOR {
+        if !failure.is_temporary || time::since(event.at) > RETRIED_FOR {
             self.report(event, &format!("did not reach {destination}: {cause}"));
             return None;
         }

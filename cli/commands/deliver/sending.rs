@@ -13,18 +13,18 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 pub struct Failure {
     pub cause: String,
-    pub may_pass: bool,
+    pub is_temporary: bool,
     /// The server's `Retry-After` header.
     pub retry_after: Option<String>,
 }
 
 impl Failure {
-    fn lasting(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), may_pass: false, retry_after: None }
+    fn permanent(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), is_temporary: false, retry_after: None }
     }
 
-    fn passing(cause: impl Into<String>) -> Self {
-        Self { may_pass: true, ..Self::lasting(cause) }
+    fn temporary(cause: impl Into<String>) -> Self {
+        Self { is_temporary: true, ..Self::permanent(cause) }
     }
 }
 
@@ -48,10 +48,10 @@ pub fn send(env: &Env, route: &Route, dir: &Path, event: &Event) -> Result<(), F
                 |name| data[name].as_str().unwrap_or_default().trim_start_matches(['-', ' ']);
             let values = ["title", "message", "assignment", "event", "severity"]
                 .map(|name| (name, field(name)));
-            argv.filled(&values)
-                .run(dir, &format!("{data}\n"), route.timeout)
-                .failure
-                .map_or(Ok(()), |failure| Err(Failure::lasting(format!("it {failure}"))))
+            match argv.filled(&values).run(dir, &format!("{data}\n"), route.timeout).failure {
+                Some(failure) => Err(Failure::permanent(format!("it {failure}"))),
+                None => Ok(()),
+            }
         }
         Destination::Log(file) => {
             let path = dir.join(paths::expand_home(Path::new(&expanded(env, file)?), &env.home));
@@ -59,22 +59,26 @@ pub fn send(env: &Env, route: &Route, dir: &Path, event: &Event) -> Result<(), F
                 std::fs::create_dir_all(path.parent().unwrap_or(dir))?;
                 platform::open_private_log(&path)?.write_all(format!("{data}\n").as_bytes())
             };
-            append().map_err(|error| Failure::lasting(error.to_string()))
+            append().map_err(|error| Failure::permanent(error.to_string()))
         }
     }
 }
 
+/// Fills in the environment variables that `template` names.
 fn expanded(env: &Env, template: &str) -> Result<String, Failure> {
     let mut pieces = template.split('$');
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.map(variable_at).try_fold(start, |text, (name, rest)| {
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for (name, rest) in pieces.map(variable_at) {
         let value = if name.is_empty() { Some("$") } else { env.var(name) };
-        Ok(text
-            + value.ok_or_else(|| {
-                Failure::lasting(format!("{name} is not set in the agent's environment"))
-            })?
-            + rest)
-    })
+        let Some(value) = value else {
+            return Err(Failure::permanent(format!(
+                "{name} is not set in the agent's environment"
+            )));
+        };
+        text.push_str(value);
+        text.push_str(rest);
+    }
+    Ok(text)
 }
 
 fn post(url: &str, body: &str, timeout: Duration) -> Result<(), Failure> {
@@ -95,21 +99,22 @@ fn post(url: &str, body: &str, timeout: Duration) -> Result<(), Failure> {
     let retry_after = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
     Err(Failure {
         cause: format!("it answered {status}"),
-        may_pass: status.is_server_error() || [408, 429].contains(&status.as_u16()),
+        is_temporary: status.is_server_error() || [408, 429].contains(&status.as_u16()),
         retry_after: retry_after.map(str::to_owned),
     })
 }
 
-/// The library's own messages can quote the URL, which is often a secret.
+/// Words a failure afresh, since the library's own messages can quote the URL, which is often a
+/// secret.
 fn without_url(error: &ureq::Error, timeout: Duration) -> Failure {
     match error {
         ureq::Error::Timeout(_) => {
-            Failure::passing(format!("it did not answer within {} s", timeout.as_secs_f32()))
+            Failure::temporary(format!("it did not answer within {} s", timeout.as_secs_f32()))
         }
-        ureq::Error::Io(error) => Failure::passing(format!("the connection failed: {error}")),
-        ureq::Error::Rustls(error) => Failure::passing(format!("the connection failed: {error}")),
-        ureq::Error::HostNotFound => Failure::passing("its host was not found"),
-        ureq::Error::BadUri(_) | ureq::Error::Http(_) => Failure::lasting("its URL is not valid"),
-        _ => Failure::passing("the connection failed"),
+        ureq::Error::Io(error) => Failure::temporary(format!("the connection failed: {error}")),
+        ureq::Error::Rustls(error) => Failure::temporary(format!("the connection failed: {error}")),
+        ureq::Error::HostNotFound => Failure::temporary("its host was not found"),
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => Failure::permanent("its URL is not valid"),
+        _ => Failure::temporary("the connection failed"),
     }
 }

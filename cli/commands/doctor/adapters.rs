@@ -1,4 +1,4 @@
-//! Each project's adapter: complete, current, and with a hook that works.
+//! Checks that each project's adapter is complete and current, and that its hook works.
 
 use std::path::Path;
 
@@ -15,15 +15,21 @@ use crate::installing;
 pub fn check(app: &App, report: &mut Report) {
     let env = &app.env;
     let mut sites = registry::around(env);
-    let elsewhere = registry::registered(env).into_iter().filter(|site| site.is_set_up(env));
-    sites.extend(elsewhere.filter(|site| !sites.contains(site)).collect::<Vec<_>>());
+    for site in registry::registered(env) {
+        if site.is_set_up(env) && !sites.contains(&site) {
+            sites.push(site);
+        }
+    }
     for site in sites {
         report.begin(&site.to_string());
-        current(app, &site, report);
-        hook(app, &site, report);
+        check_files(app, &site, report);
+        check_hook(app, &site, report);
         if site.adapter == Adapter::OpenCode && !opens_store_to_opencode(app, &site) {
             let fix = site.command(" --allow-store");
-            report.note(format!("it will prompt for each write to the store, which ends a headless run; to end that, run `{fix}`"));
+            report.note(format!(
+                "it will prompt for each write to the store, which ends a headless run; \
+                 to end that, run `{fix}`"
+            ));
         }
     }
 }
@@ -44,7 +50,7 @@ fn opens_store_to_opencode(app: &App, site: &Site) -> bool {
         || covers_store(app, patterns.map(|folder| if folder.is_empty() { "/" } else { folder }))
 }
 
-fn current(app: &App, site: &Site, report: &mut Report) {
+fn check_files(app: &App, site: &Site, report: &mut Report) {
     let mut plan = Plan::default();
     let planned = installing::setup(app).and_then(|it| site.install(&it, &mut plan, None, false));
     if let Err(error) = planned {
@@ -62,7 +68,7 @@ fn current(app: &App, site: &Site, report: &mut Report) {
 }
 
 /// Runs our own command, never one that the project's files name.
-fn hook(app: &App, site: &Site, report: &mut Report) {
+fn check_hook(app: &App, site: &Site, report: &mut Report) {
     let host = site.adapter.host();
     let pointer = files::read(&registry::hook_pointer(&app.env)).unwrap_or_default();
     let program = match site.adapter {

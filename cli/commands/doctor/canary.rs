@@ -15,7 +15,8 @@ const MISSION: &str = "store/missions/canary";
 const SESSION: &str = "doctor";
 pub const PASSED: &str = "the hook refuses a write out of bounds, and passes one in bounds";
 
-/// `hook` gives the command as the host would run it. The error says what the hook did instead.
+/// Checks that a hook refuses a write out of bounds and passes one in bounds. `hook` gives the
+/// command as the host would run it. The error says what the hook did instead.
 pub fn try_hook(host: Host, hook: impl Fn() -> Program) -> Result<(), String> {
     let scratch = stage().map_err(|error| error.to_string())?;
     let root = paths::resolve(scratch.path());
@@ -47,7 +48,7 @@ pub fn try_hook(host: Host, hook: impl Fn() -> Program) -> Result<(), String> {
     Ok(())
 }
 
-/// The folder is never published, so it goes away by itself.
+/// Makes the throwaway store and project. The folder is never published, so it goes away by itself.
 fn stage() -> syntaur_core::Result<NewFolder> {
     let folder = NewFolder::new(&std::env::temp_dir().join("syntaur-doctor"))?;
     let assignment = format!("{MISSION}/assignments/canary");

@@ -18,7 +18,7 @@ const MANAGED: [&str; 2] = [
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 ];
 
-/// The project's settings files and the user's, in the order in which they count.
+/// Lists the project's settings files and then the user's. An earlier one overrides a later one.
 pub fn settings_files(env: &Env) -> Vec<PathBuf> {
     let users = Host::Claude.config_dir(env).join("settings.json");
     let in_project = |dir: PathBuf| {
@@ -48,10 +48,10 @@ pub fn check(app: &App, is_granted: bool, report: &mut Report) {
         }
     }
     if report.problems() == before {
-        loaded(env, &layers, report);
+        check_loaded(env, &layers, report);
     }
     let fix = "run `syntaur setup --allow-store`";
-    let (is_writable, is_unprompted) = access_to_store(app, &layers);
+    let StoreAccess { is_writable, is_unprompted } = access_to_store(app, &layers);
     if is_granted || is_unprompted {
         report.ok("its agents may write to the store");
     } else if !is_writable && layers.sets("/sandbox/enabled", true).is_some() {
@@ -61,17 +61,16 @@ pub fn check(app: &App, is_granted: bool, report: &mut Report) {
     }
 }
 
+fn listed_plugins(env: &Env) -> Result<Vec<Value>, String> {
+    let claude = install::on_path(env, "claude").ok_or("`claude` is not on PATH")?;
+    let list = Program::new(claude).args(["plugin", "list", "--json"]);
+    let finished = list.run(TIME_TO_ANSWER).map_err(|error| error.to_string())?;
+    serde_json::from_slice(&finished.stdout).map_err(|_| "`claude plugin list` failed".to_owned())
+}
+
 /// Only the host knows what it loads: an old release, or another plugin of our name, would win.
-fn loaded(env: &Env, layers: &Layers, report: &mut Report) {
-    let listing = install::on_path(env, "claude")
-        .ok_or("`claude` is not on PATH".to_owned())
-        .and_then(|claude| {
-            let list = Program::new(claude).args(["plugin", "list", "--json"]);
-            let finished = list.run(TIME_TO_ANSWER).map_err(|error| error.to_string())?;
-            serde_json::from_slice::<Vec<Value>>(&finished.stdout)
-                .map_err(|_| "`claude plugin list` failed".to_owned())
-        });
-    let plugins = match listing {
+fn check_loaded(env: &Env, layers: &Layers, report: &mut Report) {
+    let plugins = match listed_plugins(env) {
         Ok(plugins) => plugins,
         Err(why) => return report.note(format!("whether it loads the plugin is unknown: {why}")),
     };
@@ -100,8 +99,15 @@ fn loaded(env: &Env, layers: &Layers, report: &mut Report) {
     }
 }
 
-/// The user may have opened it in a way of their own: to the sandbox, or also without a prompt.
-fn access_to_store(app: &App, layers: &Layers) -> (bool, bool) {
+struct StoreAccess {
+    /// Whether the sandbox lets agents write to the store.
+    is_writable: bool,
+    /// Whether agents may edit the store and run `syntaur` without a prompt.
+    is_unprompted: bool,
+}
+
+/// Reads how far the settings open the store, which the user may have done in a way of their own.
+fn access_to_store(app: &App, layers: &Layers) -> StoreAccess {
     let rules = || layers.strings("/permissions/allow");
     // With one slash, a rule's path is relative to its file.
     let edits = || {
@@ -113,5 +119,8 @@ fn access_to_store(app: &App, layers: &Layers) -> (bool, bool) {
         .chain(layers.strings("/permissions/additionalDirectories"));
     let runs_cli = rules()
         .any(|rule| ["Bash", "Bash(*)", "Bash(syntaur *)", "Bash(syntaur:*)"].contains(&rule));
-    (covers_store(app, edits().chain(named)), runs_cli && covers_store(app, edits()))
+    StoreAccess {
+        is_writable: covers_store(app, edits().chain(named)),
+        is_unprompted: runs_cli && covers_store(app, edits()),
+    }
 }

@@ -24,7 +24,7 @@ pub fn check(app: &App, report: &mut Report) {
             format!("the feature `{name}` is off, so nothing is enforced"),
             format!("remove `{name} = false` from {}", file.display()),
         ),
-        None => trust(env, &layers, report),
+        None => check_trust(env, &layers, report),
     }
     if let Some(file) = layers
         .sets("/sandbox_mode", "read-only")
@@ -40,18 +40,14 @@ pub fn check(app: &App, report: &mut Report) {
     } else if opens_store(app, &layers) {
         report.ok("its agents may write to the store");
     } else {
-        let users = Host::Codex.config_dir(env);
-        let projects =
-            layers.get("/default_permissions").filter(|(file, _)| !file.starts_with(&users));
-        let fix = projects.map_or_else(
-            || "run `syntaur setup --allow-store`".to_owned(),
-            |(file, _)| {
-                format!(
-                    "remove `default_permissions` from {}, or let that profile write to the store",
-                    file.display()
-                )
-            },
-        );
+        let user_dir = Host::Codex.config_dir(env);
+        let fix = match layers.get("/default_permissions") {
+            Some((file, _)) if !file.starts_with(&user_dir) => format!(
+                "remove `default_permissions` from {}, or let that profile write to the store",
+                file.display()
+            ),
+            _ => "run `syntaur setup --allow-store`".to_owned(),
+        };
         report.problem("its sandbox keeps agents from writing to the store", fix);
     }
 }
@@ -72,7 +68,7 @@ fn opens_store(app: &App, layers: &Layers) -> bool {
 }
 
 /// Trust is a hash that only Codex computes, so its records in config.toml prove nothing.
-fn trust(env: &Env, layers: &Layers, report: &mut Report) {
+fn check_trust(env: &Env, layers: &Layers, report: &mut Report) {
     let hooks = match our_hooks(env) {
         Ok(hooks) => hooks,
         Err(why) => {
@@ -109,8 +105,9 @@ fn trust(env: &Env, layers: &Layers, report: &mut Report) {
 
 fn our_hooks(env: &Env) -> Result<Vec<Value>, String> {
     let codex = install::on_path(env, "codex").ok_or("`codex` is not on PATH")?;
+    let client = json!({"name": "syntaur", "version": VERSION});
     let requests = [
-        json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "syntaur", "version": VERSION}}}),
+        json!({"id": 1, "method": "initialize", "params": {"clientInfo": client}}),
         json!({"method": "initialized"}),
         json!({"id": 2, "method": "hooks/list", "params": {"cwds": [env.cwd.to_string_lossy()]}}),
     ];

@@ -1,5 +1,6 @@
 //! What went wrong inside hooks and notifications, where nobody was watching.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use crate::app::App;
 
 const MOST_SHOWN: usize = 10;
 
-/// The older file, then the current one.
+/// Returns the older log, then the current one.
 fn logs(state: &StateDir) -> [PathBuf; 2] {
     [state.failures_file().with_extension("1.jsonl"), state.failures_file()]
 }
@@ -22,13 +23,15 @@ fn logs(state: &StateDir) -> [PathBuf; 2] {
 pub fn check(app: &App, report: &mut Report) {
     report.begin("Recorded failures");
     let logs = logs(&StateDir::new(&app.env));
-    let mut kinds = HashMap::new();
+    let mut tallies = HashMap::new();
     for Failure { at, step, cause } in logs.iter().flat_map(|log| journal::read_lines(log)) {
-        let (last, times) = kinds.entry((step, cause)).or_insert((at, 0));
-        (*last, *times) = (at.max(*last), *times + 1);
+        let (last, times) = tallies.entry((step, cause)).or_insert((at, 0));
+        *last = at.max(*last);
+        *times += 1;
     }
-    let mut kinds: Vec<_> = kinds.into_iter().collect();
-    kinds.sort_by(|one, other| (other.1, &other.0).cmp(&(one.1, &one.0)));
+    let mut kinds: Vec<_> = tallies.into_iter().collect();
+    // The kind that failed last comes first.
+    kinds.sort_by_cached_key(|(kind, tally)| Reverse((*tally, kind.clone())));
     for ((step, cause), (last, times)) in kinds.iter().take(MOST_SHOWN) {
         let message =
             format!("{step}: {cause} ({}, last {})", count(*times, "time"), time::ago(*last));

@@ -9,7 +9,7 @@ use syntaur_core::sys::files;
 
 use super::{Report, claude};
 
-/// The event, the fields that its input lacks, and those that it has instead.
+/// Each row gives an event, the fields that its input lacks, and those that it has instead.
 const WRONG_FIELDS: [(&str, &[&str], &str); 4] = [
     ("PostToolUse", &["tool_output"], "`tool_response`"),
     ("Stop", &["token_usage", "stop_reason"], "`stop_hook_active` or `last_assistant_message`"),
@@ -42,26 +42,38 @@ pub fn check(env: &Env, report: &mut Report) {
                 );
             }
             for (index, group) in groups.as_array().into_iter().flatten().enumerate() {
-                let place = format!("{event}[{index}]");
-                let handlers =
-                    group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-                let scripts =
-                    handlers.iter().map(|handler| (handler, source_of(env, project, handler)));
-                let found = scripts.flat_map(|(handler, source)| {
-                    in_keys(handler).into_iter().chain(in_source(event, handler, &source))
-                });
-                for (mistake, fix) in in_group(group).into_iter().chain(found) {
-                    report.problem(format!("{place}: {mistake}"), fix);
-                }
-                if handlers.len() > 1 {
-                    report.note(format!("{place}: its hooks run in parallel; if their order matters, make them one command"));
-                }
+                check_group(env, project, event, index, group, report);
             }
         }
     }
 }
 
-/// What is wrong, and what to do.
+fn check_group(
+    env: &Env,
+    project: &Path,
+    event: &str,
+    index: usize,
+    group: &Value,
+    report: &mut Report,
+) {
+    let place = format!("{event}[{index}]");
+    let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+    let mut mistakes = Vec::from_iter(in_group(group));
+    for handler in handlers {
+        mistakes.extend(in_keys(handler));
+        mistakes.extend(in_source(event, handler, &source_of(env, project, handler)));
+    }
+    for (mistake, fix) in mistakes {
+        report.problem(format!("{place}: {mistake}"), fix);
+    }
+    if handlers.len() > 1 {
+        report.note(format!(
+            "{place}: its hooks run in parallel; if their order matters, make them one command"
+        ));
+    }
+}
+
+/// The first text says what is wrong, and the second what to do.
 type Mistake = (String, String);
 
 fn in_group(group: &Value) -> Option<Mistake> {
@@ -125,17 +137,16 @@ fn in_source(event: &str, handler: &Value, source: &str) -> Vec<Mistake> {
     found
 }
 
-/// The command, and the scripts that it names, without comment lines. Nothing is run.
+/// Gathers the text of the command and of the scripts that it names, without comment lines. Nothing
+/// is run.
 fn source_of(env: &Env, project: &Path, handler: &Value) -> String {
     let command = handler["command"].as_str().unwrap_or_default();
     let args = handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let script = |word: String| {
-        let expand = |word: String, (name, dir): (&str, &Path)| {
+    let script = |mut path: String| {
+        for (name, dir) in [("CLAUDE_PROJECT_DIR", project), ("HOME", &env.home)] {
             let dir = dir.to_string_lossy();
-            word.replace(&format!("${{{name}}}"), &dir).replace(&format!("${name}"), &dir)
-        };
-        let path =
-            [("CLAUDE_PROJECT_DIR", project), ("HOME", &env.home)].into_iter().fold(word, expand);
+            path = path.replace(&format!("${{{name}}}"), &dir).replace(&format!("${name}"), &dir);
+        }
         let path = project.join(syntaur_core::sys::paths::expand_home(Path::new(&path), &env.home));
         let is_script = path.extension().is_some_and(|kind| {
             ["sh", "bash", "py", "js", "mjs", "ts"].iter().any(|known| kind == *known)
@@ -154,13 +165,13 @@ fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-/// `exit 1` in a shell, or `exit(1)` elsewhere.
+/// Looks for an exit with this status, such as `exit 1` in a shell or `exit(1)` elsewhere.
 fn exits_with(source: &str, status: &str) -> bool {
     let mut after = source.split("exit").skip(1).map(|rest| rest.trim_start_matches([' ', '(']));
     after.any(|rest| rest.strip_prefix(status).is_some_and(|rest| !rest.starts_with(is_word)))
 }
 
-/// As in `jq '.tool_input.command = ...'`.
+/// Looks for an assignment to the tool's input, as in `jq '.tool_input.command = ...'`.
 fn assigns_input(source: &str) -> bool {
     source.split(".tool_input").skip(1).any(|rest| {
         let rest = rest.trim_start_matches(|letter| is_word(letter) || letter == '.').trim_start();
@@ -168,7 +179,7 @@ fn assigns_input(source: &str) -> bool {
     })
 }
 
-/// As jq's `.name`, or as `["name"]` or `.get("name")`; a variable of that name does not count.
+/// Looks for jq's `.name`, `["name"]` or `.get("name")`. A variable of that name does not count.
 fn reads_field(source: &str, field: &str) -> bool {
     source.match_indices(field).any(|(at, _)| {
         let (before, after) = (&source[..at], &source[at + field.len()..]);

@@ -40,7 +40,7 @@ pub struct Args {
 #[serde(rename_all = "lowercase")]
 enum Status {
     Ok,
-    /// Worth knowing, or impossible to check from here.
+    /// The matter is worth knowing, or cannot be checked from here.
     Note,
     Problem,
     Fixed,
@@ -160,7 +160,9 @@ fn mend(app: &App, before: Report) -> Report {
     let (mut tried, mut errors) = (Vec::new(), Vec::new());
     for repair in before.checks.iter().filter_map(|check| check.repair.as_ref()) {
         if !tried.contains(&repair) {
-            errors.extend(repair.run(app).err());
+            if let Err(error) = repair.run(app) {
+                errors.push(error);
+            }
             tried.push(repair);
         }
     }

@@ -1,4 +1,4 @@
-//! What is the same for both plugins: installed, current, and with a hook that works.
+//! The checks that both plugins share: it is installed and current, and its hook works.
 
 use std::path::{Path, PathBuf};
 
@@ -39,7 +39,9 @@ pub fn check(app: &App, report: &mut Report) {
 }
 
 fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
-    let (env, command, repair) = (&app.env, &plugin.install_command(), Repair::Install(plugin));
+    let env = &app.env;
+    let command = &plugin.install_command();
+    let repair = Repair::Install(plugin);
     let rehearsal = Options { dry_run: true, ..Options::default() };
     let planned = installing::setup(app).and_then(|it| install::install(&it, plugin, &rehearsal));
     let planned = match planned {
@@ -89,7 +91,8 @@ fn check_plugin(app: &App, plugin: Plugin, report: &mut Report) {
     }
 }
 
-/// Runs what the installed hooks.json names, as the host does: directly with `args`, else in a shell.
+/// Runs what the installed hooks.json names, as the host does: directly if it has `args`, and
+/// otherwise in a shell.
 fn try_hook(plugin: Plugin, folder: &Path) -> Result<(), String> {
     let hooks =
         settings_file::read(&folder.join("hooks/hooks.json")).map_err(|error| error.to_string())?;
@@ -107,13 +110,13 @@ fn try_hook(plugin: Plugin, folder: &Path) -> Result<(), String> {
     })
 }
 
-/// The folders whose settings a session started here may read, nearest first.
+/// Lists the folders whose settings a session started here may read, nearest first.
 pub fn project_folders(env: &Env) -> Vec<PathBuf> {
     let top = Checkout::containing(&env.cwd).map(|git| git.top).filter(|top| *top != env.cwd);
     [env.cwd.clone()].into_iter().chain(top).collect()
 }
 
-/// Whether `folders`, as settings name them, take in all of the store.
+/// Tells whether `folders`, as settings name them, take in all of the store.
 pub fn covers_store<'a>(app: &App, folders: impl Iterator<Item = &'a str>) -> bool {
     let open: Vec<_> =
         folders.map(|dir| paths::resolve(&app.env.absolute(Path::new(dir)))).collect();
@@ -126,32 +129,31 @@ pub struct Layers(pub Vec<(PathBuf, Value)>);
 
 impl Layers {
     pub fn read(files: Vec<PathBuf>) -> Self {
-        Self(
-            files
-                .into_iter()
-                .filter_map(|file| Some((file.clone(), settings_file::read(&file).ok()?)))
-                .collect(),
-        )
+        let read = |file: PathBuf| {
+            let settings = settings_file::read(&file).ok()?;
+            Some((file, settings))
+        };
+        Self(files.into_iter().filter_map(read).collect())
     }
 
-    /// The value at this JSON pointer that counts, and its file.
+    /// Finds the first file that has a value at this JSON pointer, and that value.
     pub fn get(&self, pointer: &str) -> Option<(&Path, &Value)> {
         self.0.iter().find_map(|(file, all)| Some((file.as_path(), all.pointer(pointer)?)))
     }
 
-    /// The file that sets the key to `value`, if that is what counts.
+    /// Returns the file that decides this key, if it sets the key to `value`.
     pub fn sets(&self, pointer: &str, value: impl Into<Value>) -> Option<&Path> {
         let (file, found) = self.get(pointer)?;
         (*found == value.into()).then_some(file)
     }
 
-    /// The items of a list, from every file.
+    /// Gathers the items of a list from every file.
     pub fn strings(&self, pointer: &'static str) -> impl Iterator<Item = &str> {
         let lists = self.0.iter().filter_map(move |(_, all)| all.pointer(pointer)?.as_array());
         lists.flatten().filter_map(Value::as_str)
     }
 
-    /// The keys of a table that are set to `value`, from every file.
+    /// Gathers from every file the keys of a table that are set to `value`.
     pub fn keys_set_to<'a>(
         &'a self,
         pointer: &'a str,

@@ -30,7 +30,7 @@ pub fn check(app: &App, report: &mut Report) {
         );
     }
     let before = report.problems();
-    writable(app, store, report);
+    check_writable(app, store, report);
     let missions = store.or_warn(Mission::load_matching(store, None)).unwrap_or_default();
     let work = || missions.iter().flat_map(|mission| &mission.assignments);
     for assignment in work() {
@@ -42,8 +42,8 @@ pub fn check(app: &App, report: &mut Report) {
         report.error(&warning);
     }
     for mission in &missions {
-        missing_dependencies(mission, report);
-        cycles(mission, report);
+        check_dependencies_exist(mission, report);
+        check_cycles(mission, report);
     }
     if let Some(first) = stale.first() {
         let message = format!(
@@ -53,16 +53,16 @@ pub fn check(app: &App, report: &mut Report) {
         );
         report.repairable(message, "syntaur rebuild", Repair::Rebuild);
     }
-    claims(app, store, report);
+    check_claims(app, store, report);
     if report.problems() == before {
-        let (missions, work) =
-            (count(missions.len(), "mission"), count(work().count(), "assignment"));
-        report.ok(format!("{root} is sound: {missions}, {work}"));
+        let assignments = count(work().count(), "assignment");
+        let missions = count(missions.len(), "mission");
+        report.ok(format!("{root} is sound: {missions}, {assignments}"));
     }
 }
 
-/// Run by an agent, this tries its sandbox for real.
-fn writable(app: &App, store: &Store, report: &mut Report) {
+/// When an agent runs `doctor`, this tries its sandbox for real.
+fn check_writable(app: &App, store: &Store, report: &mut Report) {
     let fix = if app.actor.is_agent {
         "run `syntaur setup --allow-store` in your own terminal, then restart the agent"
     } else {
@@ -75,12 +75,12 @@ fn writable(app: &App, store: &Store, report: &mut Report) {
     }
 }
 
-fn unlink(mission: &Mission, slug: &str, dependency: &str) -> String {
+fn unlink_command(mission: &Mission, slug: &str, dependency: &str) -> String {
     let args = mission.dir.assignment(slug).as_args();
     format!("`syntaur edit {args} --remove-dependency={}`", shell_word(dependency))
 }
 
-fn missing_dependencies(mission: &Mission, report: &mut Report) {
+fn check_dependencies_exist(mission: &Mission, report: &mut Report) {
     for work in &mission.assignments {
         let is_missing = |slug: &&String| {
             mission.assignment(slug).is_none() && !mission.unreadable.contains(slug)
@@ -88,13 +88,13 @@ fn missing_dependencies(mission: &Mission, report: &mut Report) {
         for slug in work.depends_on.iter().filter(is_missing) {
             report.problem(
                 format!("{} depends on `{slug}`, which does not exist", work.dir),
-                format!("create it, or run {}", unlink(mission, &work.dir.slug, slug)),
+                format!("create it, or run {}", unlink_command(mission, &work.dir.slug, slug)),
             );
         }
     }
 }
 
-fn cycles(mission: &Mission, report: &mut Report) {
+fn check_cycles(mission: &Mission, report: &mut Report) {
     for cycle in mission.cycles() {
         let [.., from, to] = cycle[..] else { continue };
         report.problem(
@@ -103,12 +103,12 @@ fn cycles(mission: &Mission, report: &mut Report) {
                 mission.dir.slug,
                 cycle.join(" -> ")
             ),
-            format!("drop one link, as with {}", unlink(mission, from, to)),
+            format!("drop one link, as with {}", unlink_command(mission, from, to)),
         );
     }
 }
 
-fn claims(app: &App, store: &Store, report: &mut Report) {
+fn check_claims(app: &App, store: &Store, report: &mut Report) {
     for claim in store.state.read_claims() {
         let claim = match claim {
             Ok(claim) => claim,

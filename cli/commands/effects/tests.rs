@@ -16,7 +16,7 @@ use crate::app::App;
 use crate::commands::Cli;
 use crate::output::Output;
 
-/// What the holder of `own` may run, while another live session holds `theirs`.
+/// The holder of `own` may run these unasked, while another live session holds `theirs`.
 const UNASKED: &str = "
     allow --list; ask Why; attention; audit-context; block --reason x; brief theirs; check --fix;
     complete; completions bash; create-assignment New; create-mission New; criteria add x;

@@ -61,22 +61,20 @@ fn list(app: &App) -> Result<()> {
         .map(|guard| (guard.id().to_owned(), policy.level_and_source(*guard), guard.finds()))
         .collect();
     for (layer, source) in [(&*policy.user, Source::User), (&policy.project, Source::Project)] {
-        let level =
-            |rule: &policy::rules::Rule| (rule.level.min(policy.level(Guard::Rules)), source);
-        rows.extend(
-            layer
-                .settings
-                .rules
-                .iter()
-                .map(|rule| (format!("rules/{}", rule.id), level(rule), rule.message.as_str())),
-        );
+        for rule in &layer.settings.rules {
+            let level = rule.level.min(policy.level(Guard::Rules));
+            rows.push((format!("rules/{}", rule.id), (level, source), rule.message.as_str()));
+        }
     }
     let file_of = |source| match source {
         Source::Default => None,
         Source::User => Some(&policy.user.path),
         Source::Project => Some(&policy.project.path),
     };
-    let data: Vec<_> = rows.iter().map(|(id, (level, source), _)| json!({"id": id, "level": level, "source": source, "file": file_of(*source)})).collect();
+    let mut data = Vec::new();
+    for (id, (level, source), _) in &rows {
+        data.push(json!({"id": id, "level": level, "source": source, "file": file_of(*source)}));
+    }
     app.out.report(&data, || {
         let mut table = Table::new(["GUARD", "LEVEL", "FROM", "FINDS"]);
         for (id, (level, source), finds) in &rows {
@@ -89,11 +87,10 @@ fn list(app: &App) -> Result<()> {
             ]);
         }
         let mut text = table.or("");
-        for (name, layer) in [("user", &*policy.user), ("project", &policy.project)]
-            .into_iter()
-            .filter(|(_, layer)| !layer.text.is_empty())
-        {
-            text.push(DIM, &format!("{name}: {}", layer.path.display())).line("");
+        for (name, layer) in [("user", &*policy.user), ("project", &policy.project)] {
+            if !layer.text.is_empty() {
+                text.push(DIM, &format!("{name}: {}", layer.path.display())).line("");
+            }
         }
         if policy.is_strict() {
             text.line("strict is on, so warnings are denials.");
@@ -111,8 +108,8 @@ fn init(app: &App, is_for_user: bool, is_dry_run: bool) -> Result<()> {
     let root = Checkout::containing(&cwd).map_or(cwd.into(), |git| git.top);
     let user_dir = policy::user_dir(&app.env);
     let dir = if is_for_user { user_dir.clone() } else { root.join(PROJECT_DIR) };
-    let (path, text) =
-        (dir.join(policy::FILE), proposal::text(Some(root.as_path()).filter(|_| !is_for_user)));
+    let path = dir.join(policy::FILE);
+    let text = proposal::text(if is_for_user { None } else { Some(&root) });
     if is_dry_run {
         app.out.report(&json!({"path": path, "text": text}), || text.trim_end().to_owned());
         return Ok(());

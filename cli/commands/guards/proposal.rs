@@ -8,7 +8,7 @@ use syntaur_core::policy::{Guard, rules};
 
 #[derive(Default)]
 struct Proposal {
-    /// Globs and arguments, as YAML.
+    /// The globs and the arguments of each command, both written as YAML.
     on_edit: Vec<(&'static str, String)>,
     before_commit: Vec<String>,
     before_complete: Vec<String>,
@@ -69,11 +69,14 @@ impl Proposal {
         };
         let commands =
             [("ruff", "ruff, format"), ("black", "black, --quiet"), ("ruff", "ruff, check")];
-        let on_edit = commands.into_iter().filter(|(tool, _)| uses(tool));
-        self.on_edit.extend(
-            on_edit.map(|(_, command)| ("\"*.py\"", format!("{runner}{command}, \"{{file}}\""))),
-        );
-        self.before_commit.extend(uses("mypy").then(|| format!("{runner}mypy, .")));
+        for (tool, command) in commands {
+            if uses(tool) {
+                self.on_edit.push(("\"*.py\"", format!("{runner}{command}, \"{{file}}\"")));
+            }
+        }
+        if uses("mypy") {
+            self.before_commit.push(format!("{runner}mypy, ."));
+        }
         self.before_complete.push(format!("{runner}pytest, -q"));
     }
 
@@ -108,16 +111,12 @@ impl Proposal {
     }
 }
 
-/// Commented out, with `example` as its entry, if there are no `entries`.
+/// Writes one section. If there are no `entries`, it is commented out and shows `example` instead.
 fn section(about: &str, key: &str, entries: &[String], example: &str) -> String {
-    let body = format!(
-        "{key}:\n{}",
-        if entries.is_empty() { example.to_owned() } else { entries.join("\n") }
-    );
-    let lines: String = body
-        .lines()
-        .flat_map(|line| [if entries.is_empty() { "# " } else { "" }, line, "\n"])
-        .collect();
+    let (prefix, body) =
+        if entries.is_empty() { ("# ", example.to_owned()) } else { ("", entries.join("\n")) };
+    let lines: String =
+        format!("{key}:\n{body}").lines().flat_map(|line| [prefix, line, "\n"]).collect();
     format!("\n# {about}\n{lines}")
 }
 
@@ -142,20 +141,53 @@ pub fn text(root: Option<&Path>) -> String {
         .collect();
     [
         format!("# yaml-language-server: $schema={}\n", super::SCHEMA_FILE),
-        "# In a project, commands, webhooks and loosened guards count only after `syntaur trust`.\n".to_owned(),
-        section("Each guard is off, warn, ask or deny. These are the defaults.", "guards", &[], &guards.join("\n")),
+        "# In a project, commands, webhooks and loosened guards count only after \
+         `syntaur trust`.\n"
+            .to_owned(),
+        section(
+            "Each guard is off, warn, ask or deny. These are the defaults.",
+            "guards",
+            &[],
+            &guards.join("\n"),
+        ),
         section("Files that the content guards pass over.", "exclude", &[], "  - vendor/"),
         section(
             &format!("Your own rules. Ready-made: {}.", ready_made.join(", ")),
             "rules",
             &[],
-            "  - use: hedging\n  - id: no-print\n    paths: [\"src/**/*.py\"]\n    pattern: '\\bprint\\('\n    message: Use the logger.",
+            "  - use: hedging\n  - id: no-print\n    paths: [\"src/**/*.py\"]\n    \
+             pattern: '\\bprint\\('\n    message: Use the logger.",
         ),
-        section("After an agent changes a file. A failure goes to the agent.", "on-edit", &on_edit, "  - paths: [\"*.sh\"]\n    run: [shellcheck, \"{file}\"]"),
-        section("Must pass before an agent's `git commit`.", "before-commit", &runs(before_commit), "  - run: [make, lint]\n    timeout: 60"),
-        section("Must pass before `syntaur review` and `syntaur complete`.", "before-complete", &runs(before_complete), "  - run: [make, test]"),
-        section("Where you hear of blocked work, questions and reviews.", "notify", &[], "  - webhook: ${SLACK_WEBHOOK_URL}\n    format: slack\n    severity: warning"),
-        section("Token limits, warned of at 80%.", "budget", &[], "  session: 5M\n  assignment: 20M"),
+        section(
+            "After an agent changes a file. A failure goes to the agent.",
+            "on-edit",
+            &on_edit,
+            "  - paths: [\"*.sh\"]\n    run: [shellcheck, \"{file}\"]",
+        ),
+        section(
+            "Must pass before an agent's `git commit`.",
+            "before-commit",
+            &runs(before_commit),
+            "  - run: [make, lint]\n    timeout: 60",
+        ),
+        section(
+            "Must pass before `syntaur review` and `syntaur complete`.",
+            "before-complete",
+            &runs(before_complete),
+            "  - run: [make, test]",
+        ),
+        section(
+            "Where you hear of blocked work, questions and reviews.",
+            "notify",
+            &[],
+            "  - webhook: ${SLACK_WEBHOOK_URL}\n    format: slack\n    severity: warning",
+        ),
+        section(
+            "Token limits, warned of at 80%.",
+            "budget",
+            &[],
+            "  session: 5M\n  assignment: 20M",
+        ),
     ]
     .concat()
 }

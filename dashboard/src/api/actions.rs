@@ -52,27 +52,32 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let dir = call.assignment()?;
     // "Approve" on a page that is out of date must not complete work that has been taken up again.
     if let Some(seen) = &request.from {
-        unchanged("status", Some(seen), Some(AssignmentFile::read(&dir)?.before.status.id()))?;
+        require_unchanged(
+            "status",
+            Some(seen),
+            Some(AssignmentFile::read(&dir)?.before.status.id()),
+        )?;
     }
     let (reason, force) = (request.reason.as_deref(), request.force);
     let transition = Transition { verb, reason, agent: None, force };
     let lifecycle::Moved { from, to, remarks } =
         lifecycle::transition(&call.store, &dir, &transition)?;
     let warnings = call.store.take_warnings();
+    let remarks = remarks.iter().map(ToString::to_string);
     let moved = Moved {
         from_status: from.to_string(),
         to_status: to.to_string(),
-        warnings: remarks
-            .iter()
-            .map(ToString::to_string)
-            .chain(warnings.iter().map(ToString::to_string))
-            .collect(),
+        warnings: remarks.chain(warnings.iter().map(ToString::to_string)).collect(),
     };
     ok(&json!({"assignment": detail(call)?, "transition": moved}))
 }
 
 /// Refuses to act on something other than what the user saw, if the request says what that was.
-fn unchanged(what: &str, seen: Option<&String>, now: Option<&str>) -> syntaur_core::Result<()> {
+fn require_unchanged(
+    what: &str,
+    seen: Option<&String>,
+    now: Option<&str>,
+) -> syntaur_core::Result<()> {
     if seen.is_none_or(|seen| now == Some(seen)) {
         return Ok(());
     }
@@ -90,7 +95,8 @@ pub fn tick(call: &Call) -> Reply {
         checked: bool,
         text: Option<String>,
     }
-    let (Body { checked, text }, index) = (call.body()?, call.number::<usize>("index")?);
+    let Body { checked, text } = call.body()?;
+    let index: usize = call.number("index")?;
     let number = index.saturating_add(1).to_string();
     let pick = Pick { key: number.as_str(), seen: text.as_deref() };
     ops::records::tick(&call.store, &call.assignment()?, &[pick], checked)?;
@@ -103,7 +109,8 @@ pub fn answer(call: &Call) -> Reply {
         answer: String,
         question: Option<String>,
     }
-    let (Body { answer, question }, number) = (call.body()?, call.number("number")?);
+    let Body { answer, question } = call.body()?;
+    let number = call.number("number")?;
     let pick = Pick { key: Some(number), seen: question.as_deref() };
     ops::records::answer(&call.store, &call.assignment()?, pick, &answer)?;
     ok(&with_detail(call)?)
@@ -115,8 +122,10 @@ pub fn add_entry(call: &Call) -> Reply {
         body: String,
         title: Option<String>,
     }
-    let (Body { body, title }, dir) = (call.body()?, call.assignment()?);
-    let (name, title) = (record_name(call, &[HANDOFF, DECISIONS])?, given(title.as_ref()));
+    let Body { body, title } = call.body()?;
+    let dir = call.assignment()?;
+    let name = record_name(call, &[HANDOFF, DECISIONS])?;
+    let title = given(title.as_ref());
     if name == HANDOFF {
         let handoff =
             Handoff { to: "next agent", reason: title, summary: &body, ..Handoff::default() };

@@ -117,6 +117,7 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let entry = entry_in(&snapshot, call)?;
     let file = Document::read(&dir.file(ASSIGNMENT))?;
     let Some(listed) = entry.listed().find(|listed| listed.work.dir.slug == dir.slug) else {
+        // If the file is broken, its own error says best why the index lacks it.
         Assignment::parse(dir.clone(), &file)?;
         return Err(Error::Stale { what: dir.to_string() }.into());
     };
@@ -174,7 +175,7 @@ fn question(found: questions::Question) -> Question {
     }
 }
 
-/// One that cannot be read is a warning, and hides nothing else.
+/// Reads a record file. One that cannot be read is a warning, and hides nothing else.
 fn record(store: &Store, dir: &AssignmentDir, name: &str) -> Option<RecordFile> {
     let file = store.or_warn(Document::read(&dir.file(name)).optional())??;
     let count = |wanted| (name == wanted).then(|| logs::entries(file.body()).len());

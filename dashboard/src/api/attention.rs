@@ -77,13 +77,14 @@ pub struct Attention<'a> {
 pub struct Filter {
     pub kind: Option<String>,
     pub limit: Option<usize>,
-    /// At most this many of each kind, so that old failures cannot bury a new question.
+    /// The most items to show of each kind, so that old failures cannot bury a new question.
     pub each: Option<usize>,
 }
 
 pub fn list(call: &Call) -> Reply {
-    let (filter, snapshot): (Filter, _) = (call.query()?, call.snapshot()?);
-    let mut items = first(&snapshot, &filter);
+    let filter: Filter = call.query()?;
+    let snapshot = call.snapshot()?;
+    let mut items = most_urgent(&snapshot, &filter);
     let to_judge = [Kind::Review, Kind::Failed, Kind::Abandoned].map(Kind::name);
     for item in items.iter_mut().filter(|item| to_judge.contains(&item.kind)) {
         let mission = call.store.mission_dir(item.mission_slug);
@@ -97,8 +98,8 @@ pub fn list(call: &Call) -> Reply {
     ok(&Attention { items, counts, problems })
 }
 
-/// Most urgent first, then newest.
-pub fn first<'a>(all: &'a Snapshot, filter: &Filter) -> Vec<AttentionItem<'a>> {
+/// Picks the items to show: the most urgent kind first, and the newest first within a kind.
+pub fn most_urgent<'a>(all: &'a Snapshot, filter: &Filter) -> Vec<AttentionItem<'a>> {
     let (kind, limit) = (given(filter.kind.as_ref()), filter.limit.unwrap_or(SHOWN));
     let mut kinds: BTreeMap<Kind, Vec<_>> = BTreeMap::new();
     let items = all.entries().flat_map(|entry| entry.attention.iter().map(move |it| (entry, it)));

@@ -15,12 +15,15 @@ use crate::index::Entry;
 const CARDS_PER_COLUMN: usize = 40;
 
 /// Each card is made as it is written, so a large store is never in memory twice.
-struct Cards<'a>(&'a Call, Vec<Listed<'a>>);
+struct Cards<'a> {
+    call: &'a Call,
+    listed: Vec<Listed<'a>>,
+}
 
 impl Serialize for Cards<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut builder = CardBuilder::new(&self.0.store.config);
-        out.collect_seq(self.1.iter().map(|listed| builder.card(*listed)))
+        let mut builder = CardBuilder::new(&self.call.store.config);
+        out.collect_seq(self.listed.iter().map(|listed| builder.card(*listed)))
     }
 }
 
@@ -33,7 +36,7 @@ pub fn list(call: &Call) -> Reply {
     let snapshot = call.snapshot()?;
     let mut all: Vec<_> = snapshot.entries().flat_map(Entry::listed).collect();
     all.sort_by_cached_key(|listed| Reverse(listed.work.updated));
-    ok(&Assignments { assignments: Cards(call, all) })
+    ok(&Assignments { assignments: Cards { call, listed: all } })
 }
 
 #[derive(Deserialize)]
@@ -44,7 +47,7 @@ struct Filter {
     priority: Option<String>,
     assignee: Option<String>,
     ready: Option<String>,
-    /// Cards in each column.
+    /// The most cards to show in each column.
     limit: Option<usize>,
 }
 
@@ -63,7 +66,8 @@ struct Column<'a> {
 }
 
 pub fn columns(call: &Call) -> Reply {
-    let (filter, snapshot): (Filter, _) = (call.query()?, call.snapshot()?);
+    let filter: Filter = call.query()?;
+    let snapshot = call.snapshot()?;
     let entries: Vec<_> = match given(filter.mission.as_ref()) {
         Some(slug) => snapshot.get(slug).into_iter().collect(),
         None => snapshot.open().collect(),
@@ -83,15 +87,12 @@ pub fn columns(call: &Call) -> Reply {
     let mut columns = Vec::new();
     for (status, mut all) in groups {
         let total = all.len();
-        keep_first(
-            &mut all,
-            filter.limit.unwrap_or(CARDS_PER_COLUMN),
-            |Listed { work, facts, .. }| {
-                // What to do next comes first; what is done, by when it was done.
-                let rank = (!status.is_finished()).then_some((!facts.is_waiting, work.priority));
-                (Reverse((rank, work.updated)), &work.dir.mission.slug, &work.dir.slug)
-            },
-        );
+        let limit = filter.limit.unwrap_or(CARDS_PER_COLUMN);
+        keep_first(&mut all, limit, |Listed { work, facts, .. }| {
+            // What to do next comes first. Finished work is ordered only by its last change.
+            let rank = (!status.is_finished()).then_some((!facts.is_waiting, work.priority));
+            (Reverse((rank, work.updated)), &work.dir.mission.slug, &work.dir.slug)
+        });
         let cards = all.into_iter().map(|listed| builder.card(listed)).collect();
         columns.push(Column { status: status.id().to_owned(), total, cards });
     }

@@ -83,7 +83,7 @@ impl Problem {
     }
 }
 
-/// The page of a mission, or of one of its assignments.
+/// Returns the address of a mission's page, or of one of its assignments' pages.
 pub fn href(mission: &str, assignment: Option<&str>) -> String {
     let rest = assignment.map(|slug| format!("/assignments/{}", link_target(slug)));
     format!("/missions/{}{}", link_target(mission), rest.unwrap_or_default())
@@ -98,7 +98,7 @@ pub fn keep_first<T, K: Ord>(all: &mut Vec<T>, count: usize, key: impl Fn(&T) ->
     all.sort_unstable_by_key(key);
 }
 
-/// A text field of a form, unless it was left blank.
+/// Returns a form's text field, trimmed, unless it was left blank.
 pub fn given(text: Option<&String>) -> Option<&str> {
     text.map(|text| text.trim()).filter(|text| !text.is_empty())
 }

@@ -37,7 +37,8 @@ pub fn mission(call: &Call) -> Reply {
 }
 
 pub fn assignment(call: &Call) -> Reply {
-    let (form, mission): (Form, _) = (call.body()?, call.mission()?);
+    let form: Form = call.body()?;
+    let mission = call.mission()?;
     let fields = NewAssignment {
         title: &form.title,
         slug: given(form.slug.as_ref()),

@@ -37,7 +37,7 @@ struct Draft {
     version: String,
 }
 
-/// The file that the path's `{record}` names, if it is one of `allowed`.
+/// Returns the file that the path's `{record}` names, if it is one of `allowed`.
 pub fn record_name(call: &Call, allowed: &[&'static str]) -> Outcome<&'static str> {
     let wanted = format!("{}.md", call.param("record").unwrap_or_default());
     allowed

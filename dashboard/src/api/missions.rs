@@ -129,7 +129,7 @@ pub fn show(call: &Call) -> Reply {
     ok(&detail(call)?)
 }
 
-/// The index, with the request's mission as it is on disk now.
+/// Takes a snapshot of the index, with the request's mission as it is on disk now.
 pub fn fresh_snapshot(call: &Call) -> Outcome<Snapshot> {
     call.mission()?;
     call.note_change();
@@ -162,7 +162,7 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     }))
 }
 
-/// The text of a resource or a memory.
+/// Renders the text of a resource or a memory.
 pub fn note(call: &Call) -> Reply {
     let mission = call.mission()?;
     let kinds = [NoteKind::Resource, NoteKind::Memory].into_iter();

@@ -71,7 +71,10 @@ pub fn show(call: &Call) -> Reply {
             failed_assignments: count(Status::Failed),
             stale_assignments: items.clone().filter(|item| attention::is_stale(item)).count(),
         },
-        attention: attention::first(&snapshot, &Filter { limit: Some(ITEMS), ..Filter::default() }),
+        attention: attention::most_urgent(
+            &snapshot,
+            &Filter { limit: Some(ITEMS), ..Filter::default() },
+        ),
         attention_total: items.count() + problems,
         recent_activity: recent_activity(&snapshot),
         watch_notice: call.shared.watch_notice.get().map(String::as_str),

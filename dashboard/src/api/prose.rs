@@ -14,13 +14,14 @@ const EMPTY_MARKERS: [&str; 5] = [
     "No decisions recorded yet.",
 ];
 
-/// A body without its title, and without the parts of its template that nobody has filled in.
+/// Returns a body without its title, and without the parts of its template that nobody has filled
+/// in.
 pub fn filled_in(body: &str) -> String {
     rewrite(without_title(body), |_, text| text.to_owned())
 }
 
-/// The same for assignment.md, whose page has better ways to show its criteria, its questions, its
-/// progress notes and the links to its records.
+/// Does what [`filled_in`] does for assignment.md, and also leaves out what its page has better
+/// ways to show: the criteria, the questions, the progress notes and the links to its records.
 pub fn of_assignment(body: &str) -> String {
     let body = &without_criteria(without_title(body));
     let start_of = |title| markdown::section(body, 2, title).map(|section| section.start);
@@ -32,8 +33,10 @@ pub fn of_assignment(body: &str) -> String {
     };
     rewrite(body, |start, mut text| {
         let entries = markdown::sections(text, 3);
-        let is = |wanted| wanted == Some(start);
-        if is(progress) || (is(asked) && questions::list(text).len() >= entries.len()) {
+        let is_progress = progress == Some(start);
+        let is_only_questions =
+            asked == Some(start) && questions::list(text).len() >= entries.len();
+        if is_progress || is_only_questions {
             text = before_first(text, &entries);
         }
         text.split_inclusive('\n').filter(|line| !is_shown_elsewhere(line)).collect()
@@ -41,7 +44,8 @@ pub fn of_assignment(body: &str) -> String {
 }
 
 fn without_criteria(body: &str) -> String {
-    let (mut kept, mut copied) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut copied = 0;
     for criterion in criteria::list(body) {
         kept.push_str(&body[copied..criterion.item.start.max(copied)]);
         copied = criterion.item.end.max(copied);

@@ -91,7 +91,8 @@ impl From<views::servers::Server> for Server {
 }
 
 fn scan(call: &Call, tracked: &[Tracked]) -> Outcome<Servers> {
-    let (tmux, snapshot) = (Tmux::read(call.env())?, call.snapshot()?);
+    let tmux = Tmux::read(call.env())?;
+    let snapshot = call.snapshot()?;
     let linked = |mut server: views::servers::Server| {
         server.link(call.env(), &snapshot.entries().map(|entry| &entry.mission));
         server.into()
@@ -153,8 +154,12 @@ pub fn link(call: &Call) -> Reply {
         assignment: Option<String>,
     }
     let body: Option<Body> = call.body()?;
-    let find = |body: Body| Some(call.store.assignment(&body.assignment?, body.mission.as_deref()));
-    let work = body.and_then(find).transpose()?;
+    let work = match body {
+        Some(Body { mission, assignment: Some(slug) }) => {
+            Some(call.store.assignment(&slug, mission.as_deref())?)
+        }
+        _ => None,
+    };
     let pane = (call.number("window")?, call.number("pane")?);
     ops::servers::set_link(&call.store, &named(call)?, pane, work.as_ref())?;
     ok(&json!({"updated": true}))

@@ -14,7 +14,7 @@ use super::common::{Pulse, Time};
 use crate::call::{Call, Reply, ok};
 use crate::index::Snapshot;
 
-/// Enough for the last few lines of a journal.
+/// How much of a journal's end to read, which is enough for its last few lines.
 const TAIL_BYTES: u64 = 8 << 10;
 
 #[derive(Serialize, TS)]
@@ -56,12 +56,14 @@ struct LastCall {
 #[derive(Deserialize)]
 struct Filter {
     assignment: Option<String>,
-    /// Only those that have not ended.
+    /// If this is given, only the sessions that have not ended are listed.
     live: Option<String>,
 }
 
 pub fn list(call: &Call) -> Reply {
-    let (filter, store, snapshot): (Filter, _, _) = (call.query()?, &call.store, call.snapshot()?);
+    let filter: Filter = call.query()?;
+    let store = &call.store;
+    let snapshot = call.snapshot()?;
     let mut rows = Vec::new();
     if let Some(table) = Table::open_existing(&store.state, store.lock_wait)? {
         store.or_warn(table.stop_abandoned());
@@ -106,8 +108,11 @@ fn of_presence(call: &Call, known: Presence) -> Option<Session> {
     let session = call.store.state.session(&known.id);
     let seen = session.last_call()?;
     let liveness = session.liveness(seen);
-    // One whose process cannot be seen is only known to be there while it makes calls.
-    (liveness == Liveness::Live || known.has_ended() == Some(false)).then(|| Session {
+    // A session whose process cannot be seen is only known to be there while it makes calls.
+    if liveness != Liveness::Live && known.has_ended() != Some(false) {
+        return None;
+    }
+    Some(Session {
         mission_slug: None,
         assignment_slug: None,
         assignment_title: None,
@@ -128,7 +133,8 @@ fn of_presence(call: &Call, known: Presence) -> Option<Session> {
 fn last_call(session: &sessions::Session) -> Option<LastCall> {
     let [_, current] = session.journal_files();
     let size = current.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-    let (mut file, mut tail) = (File::open(current).ok()?, Vec::new());
+    let mut file = File::open(current).ok()?;
+    let mut tail = Vec::new();
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
     let lines = tail.rsplit(|byte| *byte == b'\n');

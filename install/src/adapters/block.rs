@@ -1,4 +1,4 @@
-//! Our marked part of a text file of the user's. Taking it out gives back the bytes that were there.
+//! Our marked part of a user's text file. Taking it out gives back the bytes that were there.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,31 +8,36 @@ use syntaur_core::sys::files;
 use syntaur_core::{Error, Result};
 
 #[derive(Clone, Copy)]
-pub struct Markers(&'static str, &'static str);
+pub struct Markers {
+    begin: &'static str,
+    end: &'static str,
+}
 
-pub const MARKDOWN: Markers = Markers(BLOCK_BEGIN, BLOCK_END);
-pub const GITIGNORE: Markers = Markers("# syntaur:begin", "# syntaur:end");
+pub const MARKDOWN: Markers = Markers { begin: BLOCK_BEGIN, end: BLOCK_END };
+pub const GITIGNORE: Markers = Markers { begin: "# syntaur:begin", end: "# syntaur:end" };
 
 impl Markers {
-    /// Anything but one pair leaves it unclear which text is the user's.
+    /// Finds our block. Markers that are not one pair are an error, since they leave it unclear
+    /// which text is the user's.
     fn find(self, file: &Path, text: &str) -> Result<Option<Range<usize>>> {
         let [begins, ends] =
-            [self.0, self.1].map(|mark| marker_lines(text, mark).collect::<Vec<_>>());
+            [self.begin, self.end].map(|mark| marker_lines(text, mark).collect::<Vec<_>>());
         match (&begins[..], &ends[..]) {
             ([], []) => Ok(None),
             ([begin], [end]) if begin.start < end.start => Ok(Some(begin.start..end.end)),
             _ => {
                 let last = begins.iter().chain(&ends).map(|mark| mark.start).max().unwrap_or(0);
-                let cause = format!("expected one `{}`, and one `{}` after it", self.0, self.1);
+                let cause =
+                    format!("expected one `{}`, and one `{}` after it", self.begin, self.end);
                 Err(Error::malformed(file, files::line_at(text.as_bytes(), last), cause))
             }
         }
     }
 
-    /// The file with `body` as our block, in its old place or else at the end.
+    /// Returns the text with `body` as our block, in its old place or else at the end.
     pub fn put(self, file: &Path, text: Option<&str>, body: &str) -> Result<String> {
         let newline = files::newline_of(text.unwrap_or_default());
-        let block = format!("{}\n{body}{}", self.0, self.1).replace('\n', newline);
+        let block = format!("{}\n{body}{}", self.begin, self.end).replace('\n', newline);
         let Some(text) = text else { return Ok(block + newline) };
         Ok(match self.find(file, text)? {
             Some(old) => [&text[..old.start], &block, &text[old.end..]].concat(),
@@ -43,7 +48,7 @@ impl Markers {
         })
     }
 
-    /// The file without our block; `None` if it was made for the block alone.
+    /// Returns the text without our block, or `None` if the file was made for the block alone.
     pub fn take_out(self, file: &Path, text: &str) -> Result<Option<String>> {
         let Some(block) = self.find(file, text)? else { return Ok(Some(text.to_owned())) };
         let newline = files::newline_of(text);
@@ -56,6 +61,8 @@ impl Markers {
             Some(after) => [before, after],
             None => [before.strip_suffix(&gap).unwrap_or(before), after],
         };
-        Ok(Some(kept.concat()).filter(|rest| !(rest.is_empty() && before.is_empty())))
+        let rest = kept.concat();
+        let was_only_block = rest.is_empty() && before.is_empty();
+        Ok(if was_only_block { None } else { Some(rest) })
     }
 }

@@ -42,7 +42,8 @@ pub fn put(
     Ok(())
 }
 
-/// A rule is only advice, but without the shim nothing would be enforced.
+/// Leaves a file that is not ours alone. For the shim that is an error: a rule is only advice, but
+/// without the shim nothing would be enforced.
 fn leave(plan: &mut Plan, file: &Path) -> Result<()> {
     let problem = format!("{} is yours, or 0.1.0's, so it is left alone", file.display());
     let hint = "--force replaces it, and --remove then brings it back";
@@ -66,7 +67,8 @@ fn put_entries(plan: &mut Plan, ledger: &mut Ledger, file: &Path, entries: &Entr
 
 /// Removes the entries of ours that no ledger knows, as in a clone. Returns whether there were any.
 fn sweep(plan: &mut Plan, file: &Path, entries: &Entries, kept: &[Setting]) -> Result<bool> {
-    let (values, mut has_swept) = (plan.value(file)?, false);
+    let values = plan.value(file)?;
+    let mut has_swept = false;
     for (keys, _) in &entries.items {
         let path = Setting::item(file, keys, Value::Null).keys;
         let listed = settings::get(&values, &path).and_then(Value::as_array).into_iter().flatten();

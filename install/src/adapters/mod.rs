@@ -78,13 +78,14 @@ pub struct Work<'a> {
 }
 
 impl Site {
-    /// The command that acts on it from any folder.
+    /// Words the command that acts on this adapter from any folder.
     pub fn command(&self, flags: &str) -> String {
         let (project, id) = (shell_path(&self.project), self.adapter.host().id());
         format!("cd {project} && syntaur setup-adapter {id}{flags}")
     }
 
-    /// A cloned repository's links must not lead these writes out of it.
+    /// Returns the path of a file in the project. A cloned repository's links must not lead our
+    /// writes out of it.
     fn file(&self, name: &str) -> Result<PathBuf> {
         let file = self.project.join(name);
         let top =
@@ -109,11 +110,11 @@ impl Site {
     ) -> Result<()> {
         let env = &setup.store.env;
         let mut ledger = self.ledger(env)?;
-        let (had, was_reserved) =
+        let (old_dir, was_reserved) =
             ledger.adapted.take().map_or((None, false), |old| (old.work, old.reserved));
-        let dir = work.map(|work| work.dir.clone()).or(had.clone());
+        let dir = work.map(|work| work.dir.clone()).or(old_dir.clone());
         let reserved =
-            work.is_some_and(|work| work.is_newly_reserved) || (was_reserved && dir == had);
+            work.is_some_and(|work| work.is_newly_reserved) || (was_reserved && dir == old_dir);
         plan.share(&self.project);
         for (name, part) in parts::of(self.adapter, &self.project, dir.as_ref()) {
             edits::put(plan, &mut ledger, &self.file(name)?, &part, force)?;
@@ -131,33 +132,44 @@ impl Site {
         ledger.save(plan)
     }
 
-    /// What the user still has to do.
+    /// Lists what the user still has to do. For OpenCode it also plans to open the store, if the
+    /// user agrees.
     pub fn advice(&self, setup: &Setup, plan: &mut Plan, options: &Options) -> Result<Vec<String>> {
         let env = &setup.store.env;
         let has_changed = !plan.describe().is_empty();
-        let steps = match self.adapter {
-            Adapter::Codex => [
-                super::installed_release(env, Plugin::Codex).is_none().then(|| {
-                    "AGENTS.md only advises. To enforce the boundary: `syntaur install-codex-plugin`.".to_owned()
-                }),
-                None,
-            ],
-            Adapter::Cursor => [
-                super::on_path(env, "syntaur-hook").is_none().then(|| {
-                    "Put `syntaur-hook` on the PATH that Cursor has: until then nothing is enforced.".to_owned()
-                }),
-                has_changed.then(|| "Trust this workspace in Cursor, or it runs no hooks.".to_owned()),
-            ],
-            Adapter::OpenCode => [
-                open_store_to_opencode(setup, plan, options)?,
-                has_changed.then(|| "Restart OpenCode if it is open, so that it loads the shim.".to_owned()),
-            ],
-        };
-        Ok(steps.into_iter().flatten().collect())
+        let mut steps = Vec::new();
+        match self.adapter {
+            Adapter::Codex => {
+                if super::installed_release(env, Plugin::Codex).is_none() {
+                    let step = "AGENTS.md only advises. \
+                                To enforce the boundary: `syntaur install-codex-plugin`.";
+                    steps.push(step.to_owned());
+                }
+            }
+            Adapter::Cursor => {
+                if super::on_path(env, "syntaur-hook").is_none() {
+                    let step = "Put `syntaur-hook` on the PATH that Cursor has: \
+                                until then nothing is enforced.";
+                    steps.push(step.to_owned());
+                }
+                if has_changed {
+                    steps.push("Trust this workspace in Cursor, or it runs no hooks.".to_owned());
+                }
+            }
+            Adapter::OpenCode => {
+                steps.extend(open_store_to_opencode(setup, plan, options)?);
+                if has_changed {
+                    let step = "Restart OpenCode if it is open, so that it loads the shim.";
+                    steps.push(step.to_owned());
+                }
+            }
+        }
+        Ok(steps)
     }
 }
 
-/// In the user's own configuration: in the project's, it would widen every teammate's permissions.
+/// Opens the store in the user's own configuration. In the project's, it would widen every
+/// teammate's permissions.
 fn open_store_to_opencode(
     setup: &Setup,
     plan: &mut Plan,
@@ -185,12 +197,13 @@ fn open_store_to_opencode(
     Ok(left)
 }
 
-/// The plan that takes these adapters out of one project, and the work that they had reserved.
+/// Plans taking these adapters out of one project. It also returns the work that they had reserved.
 pub fn removal(env: &Env, project: &Path, leaving: &[Site]) -> Result<(Plan, Vec<AssignmentDir>)> {
     let mut staying = registry::in_project(env, project);
     staying.retain(|site| !leaving.contains(site));
     let keeps_block = staying.iter().any(|site| site.adapter != Adapter::Cursor);
-    let (mut plan, mut reserved) = (Plan::default(), Vec::new());
+    let mut plan = Plan::default();
+    let mut reserved = Vec::new();
     for site in leaving {
         let mut ledger = site.ledger(env)?;
         for (name, part) in parts::of(site.adapter, project, None) {
@@ -200,8 +213,12 @@ pub fn removal(env: &Env, project: &Path, leaving: &[Site]) -> Result<(Plan, Vec
             let folders = Path::new(name).ancestors().skip(1).filter(|dir| *dir != Path::new(""));
             folders.for_each(|dir| plan.remove_if_empty(project.join(dir)));
         }
-        let made = ledger.adapted.filter(|adapted| adapted.reserved && staying.is_empty());
-        reserved.extend(made.and_then(|adapted| adapted.work));
+        if let Some(adapted) = ledger.adapted
+            && adapted.reserved
+            && staying.is_empty()
+        {
+            reserved.extend(adapted.work);
+        }
         plan.record(&site.ledger_file(env), None, None)?;
     }
     let is_opencode = |site: &Site| site.adapter == Adapter::OpenCode;
@@ -233,7 +250,7 @@ pub fn upgrade_all(setup: &Setup, dry_run: bool) -> Vec<Result<String>> {
         let verb = if dry_run { "would be" } else { "was" };
         Ok(has_changed.then(|| format!("The {site} {verb} brought up to date.")))
     };
-    // One whose files are gone, as on another branch, is not put back unasked.
+    // An adapter whose files are gone, as on another branch, is not put back unasked.
     let sites = registry::registered(&setup.store.env)
         .into_iter()
         .filter(|site| site.is_set_up(&setup.store.env));

@@ -15,7 +15,7 @@ use syntaur_core::sys::git::Checkout;
 use super::Adapter;
 use super::block::{self, Markers};
 
-/// In every file that is wholly ours, by which a later run knows it.
+/// Every file that is wholly ours holds this text, by which a later run knows it.
 pub const SIGNATURE: &str = "Written by `syntaur setup-adapter`";
 pub const CURSOR_COMMAND: &str = "syntaur-hook cursor";
 pub const OPENCODE_SCHEMA: &str = "https://opencode.ai/config.json";
@@ -31,14 +31,14 @@ pub enum Part {
 
 /// Our entries in lists of a JSON file.
 pub struct Entries {
-    /// What a valid file has at the top.
+    /// The key and value that a valid file has at the top.
     pub header: (&'static str, Value),
     pub items: Vec<(Vec<&'static str>, Value)>,
-    /// Knows an entry of ours from any release.
+    /// Tells whether an entry is ours, from any release.
     pub is_ours: fn(&Value) -> bool,
 }
 
-/// Each part, with its file relative to the project.
+/// Lists an adapter's parts, each with its file relative to the project.
 pub fn of(
     adapter: Adapter,
     project: &Path,
@@ -75,7 +75,8 @@ pub fn of(
     }
 }
 
-/// No matcher, since Cursor's documentation does not name all of its tools that write.
+/// The entries have no matcher, since Cursor's documentation does not name all of its tools that
+/// write.
 fn cursor_hooks() -> Entries {
     // The user's before-commit and on-edit commands run inside the tool events.
     let events = [
@@ -117,7 +118,8 @@ fn assignment_note(work: Option<&AssignmentDir>) -> String {
         one_line(&line) + "\n"
     });
     format!(
-        "## Your Syntaur assignment\n\n{}Run `syntaur brief` first: it says what you hold now, and how to go on.\n",
+        "## Your Syntaur assignment\n\n{}\
+         Run `syntaur brief` first: it says what you hold now, and how to go on.\n",
         named.unwrap_or_default()
     )
 }

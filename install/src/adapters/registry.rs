@@ -20,7 +20,8 @@ pub fn folder(env: &Env) -> PathBuf {
     env.config_home().join("syntaur/adapters")
 }
 
-/// Tells OpenCode's shim where the hook is, so that the shim itself can be committed.
+/// Returns the file that tells OpenCode's shim where the hook is, so that the shim itself can be
+/// committed.
 pub fn hook_pointer(env: &Env) -> PathBuf {
     folder(env).join("hook-path")
 }
@@ -35,7 +36,7 @@ impl Site {
         Ledger::open(env, self.ledger_file(env))
     }
 
-    /// Whether its files are in the project, whoever put them there.
+    /// Tells whether the adapter's files are in the project, whoever put them there.
     pub fn is_set_up(&self, env: &Env) -> bool {
         let text = |name| files::read(&self.project.join(name)).unwrap_or_default();
         let has_shim = || text(OPENCODE_SHIM).contains(SIGNATURE);
@@ -54,13 +55,13 @@ impl Site {
         }
     }
 
-    /// The release that set it up on this machine.
+    /// Returns the release that set the adapter up on this machine.
     pub fn release(&self, env: &Env) -> Option<String> {
         Some(self.ledger(env).ok()?.adapted?.release)
     }
 }
 
-/// The adapters that were set up on this machine, in projects that still exist.
+/// Lists the adapters that were set up on this machine, in projects that still exist.
 pub fn registered(env: &Env) -> Vec<Site> {
     let site = |name: &String| {
         let file = folder(env).join(name);
@@ -72,14 +73,14 @@ pub fn registered(env: &Env) -> Vec<Site> {
     files::names_in(&folder(env)).unwrap_or_default().iter().filter_map(site).collect()
 }
 
-/// The adapters of one project, with those whose files have gone missing.
+/// Lists the adapters of one project, including those whose files have gone missing.
 pub fn in_project(env: &Env, project: &Path) -> Vec<Site> {
     let all = Adapter::ALL.iter();
     let sites = all.map(|&adapter| Site { adapter, project: project.to_owned() });
     sites.filter(|site| site.ledger_file(env).exists() || site.is_set_up(env)).collect()
 }
 
-/// The adapters that apply in the current directory.
+/// Lists the adapters that apply in the current directory.
 pub fn around(env: &Env) -> Vec<Site> {
     let top = syntaur_core::sys::git::Checkout::containing(&env.cwd).map(|git| git.top);
     let top = top.unwrap_or_else(|| env.cwd.clone());
@@ -93,10 +94,8 @@ pub fn follow_move(env: &Env, from: &Path, to: &Path) -> Result<()> {
     for name in files::names_in(&folder(env))? {
         let old_file = folder(env).join(&name);
         let adapter = name.split_once('-').and_then(|(id, _)| Adapter::from_id(id));
-        let Some((adapter, mut ledger)) = adapter.zip(Ledger::open(env, old_file.clone()).ok())
-        else {
-            continue;
-        };
+        let Some(adapter) = adapter else { continue };
+        let Ok(mut ledger) = Ledger::open(env, old_file.clone()) else { continue };
         let Some(project) = ledger.follow_project(from, to) else { continue };
         ledger.file = Site { adapter, project }.ledger_file(env);
         ledger.save(&mut plan)?;

@@ -20,7 +20,7 @@ use super::settings::{self, Edit, Setting};
 
 #[derive(Default)]
 pub struct Plan {
-    /// Whose plugin this is about.
+    /// The host whose plugin the plan is about.
     host: Option<Host>,
     /// The plugin's folders, whether or not they change.
     kept: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub struct Plan {
     pub left: Vec<String>,
 }
 
-/// A file's text; `None` if it does not exist.
+/// A file's text before and after the plan's changes. `None` means that the file does not exist.
 struct Draft {
     original: Option<String>,
     current: Option<String>,
@@ -79,7 +79,7 @@ impl Plan {
         })
     }
 
-    /// The file as it will be, with the changes so far.
+    /// Returns the file's text as it will be, with the changes so far.
     pub fn text(&mut self, file: &Path) -> Result<Option<String>> {
         Ok(self.draft(file)?.current.clone())
     }
@@ -156,10 +156,11 @@ impl Plan {
     /// command finishes the job, and `uninstall` takes back whatever part of it was done.
     pub fn apply(self) -> Result<()> {
         self.remove_leftovers();
-        let staged =
-            self.placements.iter().map(|(dir, bundle)| Ok((dir, bundle, bundle.stage(dir)?)));
-        let staged = staged.collect::<Result<Vec<_>>>()?;
-        let [mut before, mut settings, mut after] = <[Batch; 3]>::default();
+        let mut staged = Vec::new();
+        for (dir, bundle) in &self.placements {
+            staged.push((dir, bundle, bundle.stage(dir)?));
+        }
+        let [mut ledgers_before, mut settings, mut ledgers_after] = <[Batch; 3]>::default();
         let (mut deleted_settings, mut deleted_ledgers) = (Vec::new(), Vec::new());
         for (file, draft) in self.files.iter().filter(|(_, it)| it.current != it.original) {
             if files::read(file).optional()? != draft.original {
@@ -170,22 +171,22 @@ impl Plan {
             }
             let ledger = self.ledgers.get(file);
             if let Some(Some(meanwhile)) = ledger {
-                self.stage(&mut before, file, meanwhile)?;
+                self.stage(&mut ledgers_before, file, meanwhile)?;
             }
             match (&draft.current, ledger) {
                 (Some(text), None) => self.stage(&mut settings, file, text)?,
-                (Some(text), Some(_)) => self.stage(&mut after, file, text)?,
+                (Some(text), Some(_)) => self.stage(&mut ledgers_after, file, text)?,
                 (None, None) => deleted_settings.push(file),
                 (None, Some(_)) => deleted_ledgers.push(file),
             }
         }
-        before.commit()?;
+        ledgers_before.commit()?;
         staged.into_iter().try_for_each(|(dir, bundle, new)| folder::replace(dir, bundle, new))?;
         settings.commit()?;
         deleted_settings.into_iter().try_for_each(|file| files::remove(file))?;
         self.retired.iter().try_for_each(|dir| folder::vacate(dir))?;
         self.removals.iter().try_for_each(|path| files::remove_tree(path))?;
-        after.commit()?;
+        ledgers_after.commit()?;
         deleted_ledgers.into_iter().try_for_each(|file| files::remove(file))?;
         for dir in &self.tidy {
             let _ = fs::remove_dir(dir);

@@ -36,7 +36,8 @@ impl Plan {
             Owner::Unmarked if !force && !dir.is_symlink() => {
                 return refuse(
                     "holds a Syntaur plugin that no installer put there",
-                    "move it away, or replace it with --force on `install-plugin` or `install-codex-plugin`",
+                    "move it away, or replace it with --force on `install-plugin` or \
+                     `install-codex-plugin`",
                 );
             }
             _ => {}
@@ -57,7 +58,7 @@ impl Plan {
         !self.placements.is_empty()
     }
 
-    /// Whether a kept folder is `dir` under any name, lies in it, or is reached through it.
+    /// Tells whether a kept folder is `dir` under any name, lies in it, or is reached through it.
     fn needs(&self, dir: &Path) -> bool {
         let resolver = Resolver::default();
         let (entry, real) = (resolver.resolve_entry(dir), resolver.resolve(dir));

@@ -4,14 +4,17 @@ use syntaur_core::hosts::settings_file::JSON_SYNTAX;
 
 use super::Edit;
 
-/// `None` if something of another type is in the way.
+/// Returns the edited text, or `None` if something of another type is in the way.
 pub fn edit(text: &str, keys: &[String], edit: Edit) -> Option<String> {
     let root = CstRootNode::parse(text, &JSON_SYNTAX).ok()?;
     let (key, parents) = keys.split_last()?;
-    let object = parents.iter().try_fold(root.object_value_or_create()?, |object, key| {
-        last_named(&object, key)
-            .map_or_else(|| object.object_value_or_create(key), |found| found.object_value())
-    })?;
+    let mut object = root.object_value_or_create()?;
+    for parent in parents {
+        object = match last_named(&object, parent) {
+            Some(found) => found.object_value()?,
+            None => object.object_value_or_create(parent)?,
+        };
+    }
     match (edit, last_named(&object, key)) {
         (Edit::Set(value), Some(property)) => property.set_value(input(value)),
         (Edit::Set(value), None) => drop(object.append(key, input(value))),

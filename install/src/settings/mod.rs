@@ -84,5 +84,6 @@ pub fn edit(file: &Path, text: &str, keys: &[String], edit: Edit) -> Result<Stri
                 "correct that setting, then run the command again; nothing was changed",
             )
         })?;
-    Ok(format!("{}{edited}", &text[..text.len() - body.len()]))
+    let bom = &text[..text.len() - body.len()];
+    Ok(format!("{bom}{edited}"))
 }

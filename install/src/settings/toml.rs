@@ -5,7 +5,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
 use super::Edit;
 
-/// `None` if something of another type is in the way.
+/// Returns the edited text, or `None` if something of another type is in the way.
 pub fn edit(text: &str, keys: &[String], edit: Edit) -> Option<String> {
     let mut document: DocumentMut = text.replace("\r\n", "\n").parse().ok()?;
     let (key, parents) = keys.split_last()?;
