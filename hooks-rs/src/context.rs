@@ -23,7 +23,7 @@ pub struct Origin {
     pub session_id: Option<String>,
     /// Where the session was started, if the host tells.
     pub start_dir: Option<PathBuf>,
-    /// What the call's relative paths are relative to.
+    /// The folder against which the call's relative paths are resolved.
     pub cwd: PathBuf,
     /// A folder that the host gave this session for its scratch files.
     pub scratch_dir: Option<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// A call from no session.
+    /// Makes the origin of a call that belongs to no session.
     pub fn new(host: Host, cwd: PathBuf) -> Self {
         Self {
             host,
@@ -59,7 +59,7 @@ pub struct CallContext<'a> {
     others: OnceCell<Vec<Claim>>,
     missions_dir: OnceCell<PathBuf>,
     policy: OnceCell<Rc<Policy>>,
-    /// By folder.
+    /// The settings that [`Self::policy_for`] has found, by folder.
     policies: RefCell<BTreeMap<ResolvedPath, Rc<Policy>>>,
 }
 
@@ -72,21 +72,19 @@ impl<'a> CallContext<'a> {
     ) -> Self {
         let session =
             origin.session_id.as_deref().map(|id| state.session(id)).filter(Session::is_in_place);
-        let (start_dir, bindings, checkouts, others, missions_dir, policy, policies) =
-            Default::default();
         Self {
             env,
             state,
             resolver,
             origin,
             session,
-            start_dir,
-            bindings,
-            checkouts,
-            others,
-            missions_dir,
-            policy,
-            policies,
+            start_dir: OnceCell::new(),
+            bindings: OnceCell::new(),
+            checkouts: OnceCell::new(),
+            others: OnceCell::new(),
+            missions_dir: OnceCell::new(),
+            policy: OnceCell::new(),
+            policies: RefCell::default(),
         }
     }
 
@@ -105,26 +103,27 @@ impl<'a> CallContext<'a> {
         })
     }
 
-    /// The claims that bind this call; none means no boundary.
+    /// Lists the claims that bind this call. With none, there is no boundary.
     pub fn bindings(&self) -> &[Binding] {
         self.bindings.get_or_init(|| {
             self.locator().bindings(self.session.as_ref(), &[self.start_dir(), &self.origin.cwd])
         })
     }
 
-    /// The git checkouts that hold the workspaces of [`Self::bindings`].
+    /// Lists the git checkouts that hold the workspaces of [`Self::bindings`].
     pub fn checkouts(&self) -> &[Checkout] {
         self.checkouts.get_or_init(|| {
             self.bindings().iter().filter_map(|own| Checkout::containing(&own.workspace)).collect()
         })
     }
 
-    /// The assignments of [`Self::bindings`], where they are sound.
+    /// Lists the assignments of [`Self::bindings`], leaving out those of damaged claims.
     pub fn assignments(&self) -> impl Iterator<Item = &AssignmentDir> {
         self.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok())
     }
 
-    /// The claims that stand on other workspaces. This reads every record, so it is for rare calls.
+    /// Lists the claims that stand on other workspaces. This reads every record, so it is for rare
+    /// calls.
     pub fn other_claims(&self) -> &[Claim] {
         self.others.get_or_init(|| {
             let is_ours =
@@ -139,8 +138,9 @@ impl<'a> CallContext<'a> {
         })
     }
 
-    /// The assignments that this session is to hear of and write to: not those of another live
-    /// session, nor a folder that a repository's context.json merely passes off as one.
+    /// Lists the assignments that this session is to hear of and write to. It leaves out those of
+    /// another live session, and a folder that a repository's context.json merely passes off as
+    /// one.
     pub fn own_work(&self) -> impl Iterator<Item = (&AssignmentDir, &Binding)> {
         let is_own = |binding: &&Binding| {
             binding.standing != Standing::Lapsed && !binding.is_anothers(self.state)
@@ -152,7 +152,8 @@ impl<'a> CallContext<'a> {
         })
     }
 
-    /// That of the claim's workspace, or else of the folder where the session started.
+    /// Gives the session's settings. They come from the claim's workspace or, without a claim, from
+    /// the folder where the session started.
     pub fn policy(&self) -> &Rc<Policy> {
         self.policy.get_or_init(|| {
             let workspaces = || self.bindings().iter().map(|binding| &binding.workspace);
@@ -174,23 +175,21 @@ impl<'a> CallContext<'a> {
         if let Some(policy) = known.get(dir) {
             return Rc::clone(policy);
         }
-        let policy = Project::containing(self.env, dir).map_or_else(
-            || Rc::clone(own),
-            |project| {
-                let loaded = [own]
-                    .into_iter()
-                    .chain(known.values())
-                    .find(|policy| policy.root.as_ref() == Some(&project.root));
-                loaded.cloned().unwrap_or_else(|| {
-                    Rc::new(Policy::new(self.env, own.user.clone(), Some(project)))
-                })
-            },
-        );
+        let policy = match Project::containing(self.env, dir) {
+            None => Rc::clone(own),
+            Some(project) => {
+                let mut loaded = [own].into_iter().chain(known.values());
+                match loaded.find(|policy| policy.root.as_ref() == Some(&project.root)) {
+                    Some(policy) => Rc::clone(policy),
+                    None => Rc::new(Policy::new(self.env, own.user.clone(), Some(project))),
+                }
+            }
+        };
         known.insert(dir.to_owned(), Rc::clone(&policy));
         policy
     }
 
-    /// Those that this call has had to read.
+    /// Lists the settings that this call has had to read.
     pub fn policies(&self) -> Vec<Rc<Policy>> {
         let mut all: Vec<_> =
             [self.policy()].into_iter().chain(self.policies.borrow().values()).cloned().collect();
@@ -198,12 +197,13 @@ impl<'a> CallContext<'a> {
         all
     }
 
-    /// Without a session, every time is the first.
+    /// Whether `subject` comes up for the first time in this session, which remembers it from now
+    /// on. Without a session, every time is the first.
     pub fn is_first_time(&self, subject: &[&str]) -> bool {
         self.session.as_ref().is_none_or(|session| session.is_first_time(subject))
     }
 
-    /// As config.md has it.
+    /// Gives the folder of missions that config.md names, or the store's root if that fails.
     pub fn missions_dir(&self) -> &Path {
         self.missions_dir.get_or_init(|| {
             Store::open(self.env, None)

@@ -30,7 +30,7 @@ pub fn attempt<T, E: Display>(
     outcome.inspect_err(|cause| state.record_failure(name, cause))
 }
 
-/// [`attempt`] for a step that can only panic.
+/// Works like [`attempt`], for a step that can fail only by panicking.
 pub fn survive<T>(state: &StateDir, name: &str, step: impl FnOnce() -> T) -> Option<T> {
     attempt(state, name, || Ok::<_, std::convert::Infallible>(step())).ok()
 }

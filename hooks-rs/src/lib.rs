@@ -30,9 +30,8 @@ const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 /// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
 pub fn run(args: &[impl AsRef<str>]) -> u8 {
     isolate::silence_panics();
-    let Err(cause) = answer(if let [only] = args { Some(only.as_ref()) } else { None }) else {
-        return 0;
-    };
+    let argument = if let [only] = args { Some(only.as_ref()) } else { None };
+    let Err(cause) = answer(argument) else { return 0 };
     let _ = writeln!(io::stderr(), "syntaur-hook: {cause}");
     1
 }
@@ -71,7 +70,7 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
     })
 }
 
-/// Returns `None` if it is over the limit.
+/// Reads standard input. Returns `None` if there is more than the limit.
 fn read_payload() -> Result<Option<Vec<u8>>, String> {
     let mut payload = Vec::with_capacity(16 << 10);
     let read_up_to = |payload: &mut Vec<u8>, bytes: usize| {
@@ -80,7 +79,7 @@ fn read_payload() -> Result<Option<Vec<u8>>, String> {
     };
     if read_up_to(&mut payload, LARGE_PAYLOAD_BYTES)? == LARGE_PAYLOAD_BYTES {
         platform::prefer_huge_pages();
-        // A block from before the hint would go on growing without it.
+        // The copy gets a new block; one from before the hint would go on growing without it.
         payload = payload.clone();
         read_up_to(&mut payload, MAX_PAYLOAD_BYTES + 1)?;
         payload.shrink_to_fit();

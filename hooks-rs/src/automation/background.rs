@@ -25,7 +25,7 @@ pub enum Order {
         session_id: Option<String>,
         job: Job,
     },
-    /// A change whose mission was locked for longer than the host would wait.
+    /// Changes the records of a mission that stayed locked for longer than the host would wait.
     Record(AssignmentDir, RecordChange),
 }
 
@@ -67,19 +67,19 @@ pub fn work(env: &Env, order: &[u8]) -> Result<(), String> {
     }
 }
 
+/// Runs an `on-edit` job, and leaves word of a failure for the session's next call.
 fn watch(state: &StateDir, session_id: Option<String>, job: &Job) -> Result<(), String> {
     let session = session_id.map(|id| state.session(&id)).filter(|_| state.root().is_dir());
     let name = format!("{}\0{}", job.dir.display(), job.argv.join("\0"));
-    // A burst of edits makes one run that is under way, and one more.
+    // However many edits come in a burst, one run is under way and at most one more waits.
     let turn = session.as_ref().map(|session| session.queue_for(&name));
-    if matches!(turn, Some(None)) {
+    let is_queued_already = matches!(turn, Some(None));
+    if is_queued_already {
         return Ok(());
     }
     // The agent goes on editing meanwhile, so a change to the file says nothing of this command.
-    match (job.run(Duration::MAX), session) {
-        ((Some(failure), _), Some(session)) => {
-            session.post(&failure).map_err(|error| error.to_string())
-        }
+    match (job.run(Duration::MAX).failure, session) {
+        (Some(failure), Some(session)) => session.post(&failure).map_err(|error| error.to_string()),
         _ => Ok(()),
     }
 }

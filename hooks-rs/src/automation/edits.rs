@@ -1,4 +1,4 @@
-//! `on-edit`.
+//! The `on-edit` setting: commands that run on each file that an agent has changed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ use crate::hosts::Reply;
 
 const MAX_JOBS: usize = 100;
 const MAX_FAILURES_SHOWN: usize = 3;
-/// Of a folder in which a command changed files that it did not name.
+/// How many entries to look at in a folder where a command changed files that it did not name.
 const MAX_ENTRIES_SEEN: usize = 20_000;
 /// A file's time comes from a coarser clock than the journal's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_millis(10);
@@ -33,18 +33,32 @@ pub struct Job {
     files: BTreeSet<PathBuf>,
 }
 
+/// What the model should hear of a job.
+pub struct Report {
+    pub failure: Option<String>,
+    /// A message that names the files that the job rewrote.
+    rewrite: Option<String>,
+}
+
+struct Scheduled {
+    job: Job,
+    /// The place of the job's entry in hooks.yaml.
+    order: usize,
+    is_background: bool,
+}
+
 impl Job {
-    /// What the model should hear of it: a failure, and the files that it rewrote.
-    pub fn run(&self, time_left: Duration) -> (Option<String>, Option<String>) {
+    pub fn run(&self, time_left: Duration) -> Report {
         let argv = Argv(self.argv.clone());
         let texts = || self.files.iter().map(|file| files::read(file).ok());
         let before: Vec<_> = texts().collect();
         let complaint = argv.run(&self.dir, "", self.timeout.min(time_left)).complaint(&argv);
-        let compared = self.files.iter().zip(texts().zip(before));
-        let rewritten: Vec<_> = compared
-            .filter(|(_, (now, then))| now != then)
-            .map(|(file, _)| file.display().to_string())
-            .collect();
+        let mut rewritten = Vec::new();
+        for (file, (now, then)) in self.files.iter().zip(texts().zip(before)) {
+            if now != then {
+                rewritten.push(file.display().to_string());
+            }
+        }
         let rewrite = (!rewritten.is_empty()).then(|| {
             format!(
                 "Syntaur (on-edit/rewritten): `{}` rewrote {}. Read it again before you edit it.",
@@ -52,11 +66,12 @@ impl Job {
                 rewritten.join(", ")
             )
         });
-        (complaint.map(|complaint| format!("Syntaur (on-edit/failed): {complaint}")), rewrite)
+        let failure = complaint.map(|complaint| format!("Syntaur (on-edit/failed): {complaint}"));
+        Report { failure, rewrite }
     }
 }
 
-/// `since` is when the call began, if it was a command.
+/// Runs the jobs for the `changed` paths. `since` is when the call began, if it was a command.
 pub fn run(
     context: &CallContext,
     changed: &[ResolvedPath],
@@ -64,15 +79,16 @@ pub fn run(
     reply: &mut Reply,
 ) {
     let jobs = jobs(context, changed, since);
-    let (started, mut failures) = (Instant::now(), 0);
-    for (job, is_background) in jobs.iter().take(MAX_JOBS) {
+    let started = Instant::now();
+    let mut failures = 0;
+    for Scheduled { job, is_background, .. } in jobs.iter().take(MAX_JOBS) {
         let time_left = MAX_HOOK_TIME.saturating_sub(started.elapsed());
         if *is_background {
             let session_id = context.origin.session_id.clone();
             let order = background::Order::OnEdit { session_id, job: job.clone() };
             let _ = crate::isolate::attempt(context.state, "on-edit", || background::start(&order));
         } else if failures < MAX_FAILURES_SHOWN && !time_left.is_zero() {
-            let (failure, rewrite) = job.run(time_left);
+            let Report { failure, rewrite } = job.run(time_left);
             failures += usize::from(failure.is_some());
             failure.iter().chain(&rewrite).for_each(|text| reply.tell_model(text));
         } else {
@@ -88,51 +104,42 @@ pub fn run(
     }
 }
 
-/// In the order of hooks.yaml, so that a formatter can come before a linter.
+/// Lists the jobs in the order of hooks.yaml, so that a formatter can come before a linter.
 fn jobs(
     context: &CallContext,
     changed: &[ResolvedPath],
     since: Option<Timestamp>,
-) -> Vec<(Job, bool)> {
-    let mut jobs: Vec<(usize, Job, bool)> = Vec::new();
+) -> Vec<Scheduled> {
+    let mut jobs: Vec<Scheduled> = Vec::new();
     for path in changed {
         let is_folder = path.extension().is_none() && path.is_dir();
         let policy = context.policy_for(&if is_folder { path.clone() } else { path.folder() });
         let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
         let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
         for file in files_at(context.env, path, since) {
-            for (order, entry) in entries
-                .iter()
-                .enumerate()
-                .filter(|(_, entry)| entry.paths.admits(policy.relative(&file)))
-            {
+            for (order, entry) in entries.iter().enumerate() {
+                if !entry.paths.admits(policy.relative(&file)) {
+                    continue;
+                }
                 // An absolute path cannot be taken for an option.
                 let argv = entry.run.filled(&[("file", &file.to_string_lossy())]).0;
-                match jobs
-                    .iter_mut()
-                    .take(MAX_JOBS)
-                    .find(|(_, job, _)| job.argv == argv && job.dir == root)
-                {
-                    Some((_, job, _)) => _ = job.files.insert(file.clone()),
-                    None => jobs.push((
-                        order,
-                        Job {
-                            argv,
-                            dir: root.to_owned(),
-                            timeout: entry.timeout(),
-                            files: [file.clone()].into(),
-                        },
-                        entry.background,
-                    )),
+                let mut known = jobs.iter_mut().take(MAX_JOBS).map(|scheduled| &mut scheduled.job);
+                if let Some(same) = known.find(|job| job.argv == argv && job.dir == root) {
+                    same.files.insert(file.clone());
+                    continue;
                 }
+                let files = [file.clone()].into();
+                let job = Job { argv, dir: root.to_owned(), timeout: entry.timeout(), files };
+                jobs.push(Scheduled { job, order, is_background: entry.background });
             }
         }
     }
-    jobs.sort_by_key(|(order, ..)| *order);
-    jobs.into_iter().map(|(_, job, is_background)| (job, is_background)).collect()
+    jobs.sort_by_key(|scheduled| scheduled.order);
+    jobs
 }
 
-/// A file in no project is checked where it is, unless the session's project would have a say.
+/// Finds the folder in which the jobs for `path` run: the project's root, or the file's own folder
+/// if there is no project. A file outside the project whose settings apply gets no jobs.
 fn root_for<'a>(policy: &'a Policy, path: &'a Path) -> Option<&'a Path> {
     match &policy.root {
         Some(root) => Some(root.as_path()).filter(|root| path.starts_with(root)),
@@ -140,6 +147,7 @@ fn root_for<'a>(policy: &'a Policy, path: &'a Path) -> Option<&'a Path> {
     }
 }
 
+/// Lists `path` if it is a file, or else the files below it that have changed `since` then.
 fn files_at(env: &Env, path: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
     let Some(since) = since.filter(|_| path.is_dir()) else {
         return path.is_file().then(|| path.to_owned()).into_iter().collect();

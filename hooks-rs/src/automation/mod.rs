@@ -15,14 +15,12 @@ use crate::isolate;
 /// Tells the user, once, of settings that are not in force.
 pub fn report_settings(context: &CallContext, reply: &mut Reply) {
     for policy in context.policies() {
-        for error in policy
-            .errors()
-            .map(ToString::to_string)
-            .filter(|error| context.is_first_time(&["settings", error]))
-        {
-            reply.tell_user(&format!(
-                "Syntaur: {error}. Until that is corrected, the file runs no command and loosens nothing."
-            ));
+        for error in policy.errors().map(ToString::to_string) {
+            if context.is_first_time(&["settings", &error]) {
+                reply.tell_user(&format!(
+        "Syntaur: {error}. Until that is corrected, the file runs no command and loosens nothing."
+        ));
+            }
         }
         if policy.is_withheld() && context.is_first_time(&["distrust", &policy.project.text]) {
             reply.tell_user(&format!("Syntaur: {}", policy.distrust_notice()));
@@ -33,15 +31,8 @@ pub fn report_settings(context: &CallContext, reply: &mut Reply) {
 pub fn announce_waiting(context: &CallContext, why: &str) {
     let dir = context.own_work().next().map(|(dir, _)| dir);
     let place = dir.map_or_else(|| context.start_dir().display().to_string(), ToString::to_string);
-    announce(
-        context,
-        Event::new(
-            Kind::Attention,
-            &format!("{} is waiting for you in {place}", context.origin.host.title()),
-            why,
-            dir,
-        ),
-    );
+    let title = format!("{} is waiting for you in {place}", context.origin.host.title());
+    announce(context, Event::new(Kind::Attention, &title, why, dir));
 }
 
 fn announce(context: &CallContext, event: Event) {

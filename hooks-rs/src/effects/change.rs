@@ -8,13 +8,14 @@ use syntaur_core::sys::files;
 
 use super::{Effect, Extent, Operation, holes, patch, sed};
 
-/// Edits times the size of their file. Past this, each is judged on its own.
+/// The limit on the number of edits times the size of their file. Past it, the edits are judged as
+/// fragments.
 const MAX_EDITED_BYTES: usize = 64 << 20;
 
 /// Text that a shell command writes may have [`holes`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// Shared, because it can be large.
+    /// The file's whole new text, which is shared because it can be large.
     Whole(Rc<String>),
     Append(Rc<String>),
     Replace(Vec<Replacement>),
@@ -23,7 +24,7 @@ pub enum Change {
         hunks: String,
         moved_from: Option<PathBuf>,
     },
-    /// What this resolved path holds now.
+    /// The file gets what the resolved path `from` holds now.
     Copy {
         from: PathBuf,
         is_move: bool,
@@ -35,12 +36,12 @@ pub enum Change {
     /// The new source of one cell of a notebook.
     Cell {
         source: String,
-        /// `None` if it stays what it is.
+        /// Whether it becomes a code cell. With `None`, the cell keeps its type.
         is_code: Option<bool>,
         /// The id of the cell, unless it is a new one.
         replaces: Option<String>,
     },
-    /// Its mode or times, or its mere existence.
+    /// Only the file's mode or times change, or it comes to exist.
     Metadata,
     /// Whatever git does to a repository.
     Git,
@@ -65,7 +66,7 @@ fn current_text(path: &std::path::Path) -> String {
     unix(files::read(path).unwrap_or_default()).into_owned()
 }
 
-/// With LF line endings.
+/// Converts CRLF line endings to LF.
 pub fn unix<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let text = text.into();
     let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
@@ -73,7 +74,8 @@ pub fn unix<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
 }
 
 impl Change {
-    /// What it takes out and puts in, for when the whole file cannot be worked out.
+    /// Gives the text that the change takes out and puts in, for when the whole file cannot be
+    /// worked out.
     pub fn fragments(&self) -> Texts<'_> {
         let marked = |hunks: &str, mark| {
             hunks
@@ -98,13 +100,16 @@ impl Change {
 }
 
 impl Effect {
-    /// `None` if the new text is not known, or the edit does not fit the file.
+    /// Works out the file's text before and after the effect. Returns `None` if the new text is not
+    /// known, or the edit does not fit the file.
     pub fn texts(&self) -> Option<Texts<'_>> {
-        let is_open = matches!(&self.operation, Operation::Write(Change::Whole(text)) if text.contains(holes::WIDE));
-        if is_open { None } else { self.partial_texts() }
+        match &self.operation {
+            Operation::Write(Change::Whole(text)) if text.contains(holes::WIDE) => None,
+            _ => self.partial_texts(),
+        }
     }
 
-    /// [`Self::texts`], even where the new text has holes of any size.
+    /// Works like [`Self::texts`], but accepts a new text with holes of any size.
     pub fn partial_texts(&self) -> Option<Texts<'_>> {
         let change = match &self.operation {
             _ if self.extent != Extent::Entry => return None,

@@ -1,16 +1,18 @@
 //! Text with unknown parts. A control character stands for each, so such text can be joined, cut
 //! and searched like any other.
 
-/// Anything at all.
+/// A hole that may be any text.
 pub const ANY: char = '\0';
-/// Part of a file's name, such as a date: never a slash.
+/// A hole that is part of a file's name, such as a date, and so holds no slash.
 pub const NAME: char = '\u{1}';
-/// The rest of the path of some files below a folder.
+/// A hole that is the rest of the path of some files below a folder.
 pub const BELOW: char = '\u{2}';
 pub const ALL: [char; 3] = [ANY, NAME, BELOW];
 /// The holes that may hide a slash.
 pub const WIDE: [char; 2] = [ANY, BELOW];
+/// [`ANY`] as a string.
 pub const UNKNOWN: &str = "\0";
+/// [`NAME`] as a string.
 pub const SOME_NAME: &str = "\u{1}";
 
 pub fn is_known(text: &str) -> bool {
@@ -21,7 +23,7 @@ pub fn shown(text: &str) -> String {
     text.replace(ALL, "*")
 }
 
-/// One text that stands for whichever of `texts` it turns out to be.
+/// Makes one text that stands for any of `texts`: their common start, followed by a hole.
 pub fn blur<S: AsRef<str>>(texts: &[S]) -> String {
     let texts = || texts.iter().map(AsRef::as_ref);
     let first = texts().next().unwrap_or(UNKNOWN);
@@ -49,7 +51,7 @@ pub fn dir_name(path: &str) -> String {
     }
 }
 
-/// `path` as seen from `dir`.
+/// Gives `path` as it is seen from `dir`.
 pub fn join(dir: &str, path: &str) -> String {
     if path.starts_with(['/', ANY]) {
         path.to_owned()

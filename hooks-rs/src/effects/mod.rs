@@ -16,13 +16,13 @@ use syntaur_core::sys::paths::{ResolvedPath, Resolver};
 use crate::context::CallContext;
 use crate::shell;
 
-/// Longer than any path that a system accepts.
+/// A length beyond that of any path that a system accepts.
 const MAX_PATH_BYTES: usize = 16 << 10;
 
 /// What a tool was asked to do.
 #[derive(Debug)]
 pub enum Action {
-    /// Every one of `readings` is where the host might take the path to lead.
+    /// A write or a removal. The host might take the path to lead to any of `readings`.
     File {
         readings: Vec<PathBuf>,
         operation: Operation,
@@ -34,7 +34,7 @@ pub enum Action {
     Ask(Vec<Question>),
     /// The user has approved this plan.
     Plan(String),
-    /// It may write, but what cannot be told.
+    /// The call may write, but there is no telling what.
     Opaque,
     Nothing,
 }
@@ -70,10 +70,11 @@ impl Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Extent {
+    /// The path alone.
     Entry,
-    /// It and all below it.
+    /// The path and everything below it.
     Tree,
-    /// Some of the files below it.
+    /// Some of the files below the path.
     Within,
     /// Some path that starts with this text.
     Prefix,
@@ -83,14 +84,14 @@ pub enum Extent {
 pub struct Effect {
     pub operation: Operation,
     pub extent: Extent,
-    /// Where it really lands, which is what the guards judge.
+    /// The path that is really changed, which is what the guards judge.
     pub path: ResolvedPath,
     /// The absolute path as the call gave it.
     pub named: PathBuf,
 }
 
 impl Effect {
-    /// Gives what it does to `path`, if it is sure to reach it.
+    /// Narrows the effect to `path`. Returns `None` unless it is sure to reach that path.
     pub fn on(&self, path: &ResolvedPath) -> Option<Self> {
         let inside = path.strip_prefix(&self.path).ok()?;
         let exists = |path: &Path| path.symlink_metadata().is_ok();
@@ -139,7 +140,7 @@ impl Message {
 
 #[derive(Clone, Debug)]
 pub struct Commit {
-    /// `None` if it cannot be worked out.
+    /// The folder in which git runs, if that can be worked out.
     pub dir: Option<PathBuf>,
     /// How many of the call's effects on files come before it.
     pub after_effects: usize,
@@ -153,6 +154,7 @@ pub struct Staging {
     pub takes: Staged,
 }
 
+/// Which files a command stages. Each kind includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Staged {
     Tracked,
@@ -164,11 +166,11 @@ pub enum Staged {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hazard {
     ForkBomb,
-    /// Makes a file system on a device.
+    /// The command makes a file system on a device.
     Format,
-    /// Removes all that `*` matches in this folder.
+    /// The command removes all that `*` matches in this folder.
     Empties(PathBuf),
-    /// Removes the repositories nested in this folder.
+    /// The command removes the repositories nested in this folder.
     CleansNested(PathBuf),
 }
 
@@ -187,7 +189,8 @@ pub struct Effects {
 
 impl Effects {
     pub fn of(context: &CallContext, action: &Action) -> Self {
-        let (mut effects, cwd) = (Self::default(), &context.origin.cwd);
+        let mut effects = Self::default();
+        let cwd = &context.origin.cwd;
         match action {
             Action::File { readings, operation } => {
                 for path in readings {

@@ -13,7 +13,7 @@ struct Notebook<'a> {
 struct Stored<'a> {
     id: Option<String>,
     cell_type: String,
-    /// One string, or a list of them.
+    /// The cell's text, as one string or as a list of them.
     #[serde(borrow)]
     source: &'a RawValue,
 }
@@ -28,7 +28,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// Where in the file the string starts that holds this offset of the source.
+    /// Finds where in the file the JSON string starts that holds offset `at` of the source.
     pub fn place_of(&self, at: usize) -> usize {
         self.starts[self.starts.partition_point(|(start, _)| *start <= at) - 1].1
     }
@@ -42,7 +42,9 @@ pub fn cells(text: &str) -> Vec<Cell> {
         let mut cell =
             Cell { id: stored.id.clone(), is_code: stored.cell_type == "code", ..Cell::default() };
         for piece in pieces.into_iter().map(RawValue::get) {
-            cell.starts.push((cell.source.len(), piece.as_ptr() as usize - text.as_ptr() as usize));
+            // `piece` is a slice of `text`.
+            let place_in_file = piece.as_ptr() as usize - text.as_ptr() as usize;
+            cell.starts.push((cell.source.len(), place_in_file));
             cell.source += &serde_json::from_str::<String>(piece).unwrap_or_default();
         }
         cell

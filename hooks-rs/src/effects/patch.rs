@@ -21,8 +21,8 @@ pub enum Section<'a> {
     Update { path: &'a str, move_to: Option<&'a str>, hunks: String },
 }
 
-/// Every section that the text names. A patch that the host would reject never reaches the hook,
-/// so nothing is rejected here.
+/// Finds every section that the text names. A patch that the host would reject never reaches the
+/// hook, so nothing is rejected here.
 pub fn sections(envelope: &str, dialect: Dialect) -> Vec<Section<'_>> {
     let mut sections = Vec::new();
     let mut is_open = false;
@@ -51,7 +51,9 @@ pub fn sections(envelope: &str, dialect: Dialect) -> Vec<Section<'_>> {
                 continue;
             }
             (None, Some(Section::Add { text, .. })) => {
-                text.extend(line.strip_prefix('+').into_iter().flat_map(|added| [added, "\n"]));
+                if let Some(added) = line.strip_prefix('+') {
+                    text.extend([added, "\n"]);
+                }
                 continue;
             }
             (None, Some(Section::Update { hunks, .. })) => {
@@ -96,52 +98,68 @@ struct Hunk<'a> {
 }
 
 fn hunks(text: &str) -> Vec<Hunk<'_>> {
-    let mut hunks = vec![Hunk::default()];
+    let mut hunks = Vec::new();
+    let mut hunk = Hunk::default();
     // The blank lines that may surround a patch are not context.
     for line in text.trim_end_matches('\n').lines().filter(|line| line.trim() != "*** End Patch") {
+        if let Some(anchor) = line.strip_prefix("@@") {
+            hunks.push(std::mem::replace(
+                &mut hunk,
+                Hunk { anchor: anchor.trim(), ..Hunk::default() },
+            ));
+            continue;
+        }
         let (mark, rest) = line.split_at_checked(1).unwrap_or((" ", line));
-        match (line.strip_prefix("@@"), hunks.last_mut()) {
-            (None, Some(hunk)) => {
-                hunk.old.extend((mark != "+").then_some(rest));
-                hunk.new.extend((mark != "-").then_some(rest));
-            }
-            (anchor, _) => {
-                hunks.push(Hunk { anchor: anchor.unwrap_or_default().trim(), ..Hunk::default() });
-            }
+        if mark != "+" {
+            hunk.old.push(rest);
+        }
+        if mark != "-" {
+            hunk.new.push(rest);
         }
     }
+    hunks.push(hunk);
     hunks
 }
 
-/// `before` with the hunks applied, or `None` if they do not fit.
+/// Finds where `wanted` first stands in `lines`, from line `from` on. An exact match wins over one
+/// that ignores the space around each line. Each comparison takes one from `budget`.
+fn find_lines(lines: &[&str], wanted: &[&str], from: usize, budget: &mut usize) -> Option<usize> {
+    let comparisons: [fn(&str, &str) -> bool; 2] = [|a, b| a == b, |a, b| a.trim() == b.trim()];
+    for is_same in comparisons {
+        'windows: for (offset, window) in lines[from..].windows(wanted.len()).enumerate() {
+            for (line, wanted) in window.iter().zip(wanted) {
+                *budget = budget.saturating_sub(1);
+                if *budget == 0 {
+                    return None;
+                }
+                if !is_same(line, wanted) {
+                    continue 'windows;
+                }
+            }
+            return Some(from + offset);
+        }
+    }
+    None
+}
+
+/// Applies the hunks in `text` to `before`. Returns `None` if they do not fit.
 pub fn apply(before: &str, text: &str) -> Option<String> {
     let lines: Vec<&str> = before.lines().collect();
     let mut budget = MAX_COMPARISONS;
-    let mut find = |wanted: &[&str], from: usize| {
-        let exact: fn(&str, &str) -> bool = |a, b| a == b;
-        [exact, |a, b| a.trim() == b.trim()].into_iter().find_map(|same| {
-            let found = lines[from..].windows(wanted.len()).position(|window| {
-                window.iter().zip(wanted).all(|(a, b)| {
-                    budget = budget.saturating_sub(1);
-                    budget > 0 && same(a, b)
-                })
-            });
-            found.map(|offset| from + offset)
-        })
-    };
     let (mut after, mut appended) = (Vec::new(), Vec::new());
     let (mut copied, mut cursor) = (0, 0);
     for hunk in hunks(text) {
         if !hunk.anchor.is_empty() {
-            cursor = find(&[hunk.anchor], cursor)? + 1;
+            cursor = find_lines(&lines, &[hunk.anchor], cursor, &mut budget)? + 1;
         }
         if hunk.old.is_empty() {
             appended.extend(hunk.new);
             continue;
         }
-        let at = find(&hunk.old, cursor)?;
+        let at = find_lines(&lines, &hunk.old, cursor, &mut budget)?;
         after.extend(lines[copied..at].iter().chain(&hunk.new).copied());
-        (copied, cursor) = (at + hunk.old.len(), at + hunk.old.len());
+        copied = at + hunk.old.len();
+        cursor = copied;
     }
     after.extend(lines[copied..].iter().chain(&appended).copied());
     Some(after.into_iter().flat_map(|line| [line, "\n"]).collect())

@@ -5,7 +5,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use super::holes;
 
-/// Bytes of text times bytes of script.
+/// The limit on the bytes of text times the bytes of script.
 const MAX_WORK: usize = 1 << 20;
 const MAX_SKIMMED_BYTES: usize = 1024;
 const MAX_REGEX_BYTES: usize = 16 << 10;
@@ -58,29 +58,36 @@ pub fn apply(script: &str, is_extended: bool, text: &str) -> Option<String> {
     Some(edited)
 }
 
-/// A pattern of `sed` or `grep`, if it is short and understood.
+/// Compiles a pattern of `sed` or `grep`, if it is short and understood.
 pub fn regex(pattern: &str, is_extended: bool, ignores_case: bool) -> Option<Regex> {
+    if !holes::is_known(pattern) || pattern.len() > MAX_SKIMMED_BYTES || pattern.contains('\n') {
+        return None;
+    }
     let ended = format!("{pattern}\n");
-    let is_simple =
-        holes::is_known(pattern) && pattern.len() <= MAX_SKIMMED_BYTES && !pattern.contains('\n');
-    compile(&is_simple.then_some(Script { rest: &ended, is_extended })?.regex('\n')?, ignores_case)
+    let translated = Script { rest: &ended, is_extended }.regex('\n')?;
+    compile(&translated, ignores_case)
 }
 
-/// The text that the script may put in; all of it, if it is not understood.
+/// Reads the commands of a script, if it is short and understood.
+fn skim(script: &str, is_extended: bool) -> Option<Vec<(Address, Edit)>> {
+    if script.len() > MAX_SKIMMED_BYTES {
+        return None;
+    }
+    Script { rest: script, is_extended }.commands()
+}
+
+/// Gives the text that the script may put in, or the whole script if it is not understood.
 pub fn replacements(script: &str, is_extended: bool) -> String {
-    let commands = (script.len() <= MAX_SKIMMED_BYTES)
-        .then(|| Script { rest: script, is_extended }.commands())
-        .flatten();
+    let Some(commands) = skim(script, is_extended) else { return script.to_owned() };
     let new = |(_, edit)| {
         if let Edit::Substitute { new, .. } = edit { new + "\n" } else { String::new() }
     };
-    commands.map_or_else(|| script.to_owned(), |commands| commands.into_iter().map(new).collect())
+    commands.into_iter().map(new).collect()
 }
 
-/// The files that the script's `w` commands write.
+/// Lists the files that the script's `w` commands write.
 pub fn saved_to(script: &str, is_extended: bool) -> Vec<String> {
-    let may_save = script.contains("w ") && script.len() <= MAX_SKIMMED_BYTES;
-    let commands = may_save.then(|| Script { rest: script, is_extended }.commands()).flatten();
+    let commands = if script.contains("w ") { skim(script, is_extended) } else { None };
     let file = |(_, edit)| if let Edit::SaveTo(file) = edit { Some(file) } else { None };
     commands.into_iter().flatten().filter_map(file).collect()
 }
@@ -100,7 +107,8 @@ impl Script<'_> {
             }
             let mut address = self.address()?;
             if self.take(',') {
-                address = self.address().map(|_| Address::Range)?;
+                self.address()?;
+                address = Address::Range;
             }
             self.rest = self.rest.trim_start();
             let edit = match self.next()? {
@@ -167,7 +175,8 @@ impl Script<'_> {
         })
     }
 
-    /// In the basic syntax, a backslash makes these special rather than plain.
+    /// Reads a pattern up to `delimiter`, and translates it for [`Regex`]. In the basic syntax, a
+    /// backslash makes `(){}+?|` special rather than plain.
     fn regex(&mut self, delimiter: char) -> Option<String> {
         let is_extended = self.is_extended;
         self.field(delimiter, |letter, is_escaped| {

@@ -21,7 +21,7 @@ use crate::isolate;
 
 /// Hosts give SessionEnd little more than a second.
 const LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_millis(400));
-/// Claude Code puts a preview in place of 10 KB.
+/// Claude Code replaces a reply of 10 KB with a preview.
 const MAX_REPLY_BYTES: usize = 8000;
 const MAX_BRIEFS: usize = 3;
 
@@ -43,7 +43,7 @@ pub fn boundaries(context: &CallContext) -> String {
     context.bindings().iter().take(10).map(boundary_of).collect::<Vec<_>>().join("\n")
 }
 
-/// An orchestrator's several briefs share the room of one.
+/// Gives the brief of each assignment that the session holds. Several share the room of one.
 pub fn briefs(context: &CallContext) -> String {
     let own: Vec<_> = context.own_work().collect();
     if own.is_empty() || own.len() > MAX_BRIEFS {
@@ -53,7 +53,10 @@ pub fn briefs(context: &CallContext) -> String {
     }
     let brief = |(dir, binding): &(&AssignmentDir, &Binding)| {
         let read = || Brief::of(&store_of(context, dir)?, dir, Some(context.origin.host));
-        context.session.as_ref().map(|session| news::unheard(session, dir));
+        if let Some(session) = &context.session {
+            // The brief holds the news so far, so this marks it as heard.
+            news::unheard(session, dir);
+        }
         match read() {
             Ok(brief) => {
                 let boundary = binding.advice().unwrap_or_else(|| {
@@ -81,7 +84,8 @@ pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
         while let Some(item) = items.next_if(|item| fits(reply, item)) {
             reply.tell_model(&format!("Syntaur: {item}"));
         }
-        if let more @ 1.. = items.len() {
+        let more = items.len();
+        if more > 0 {
             reply.tell_model(&format!(
                 "Syntaur: {more} more from the user, in {}. Read it.",
                 dir.file(ASSIGNMENT).display()
@@ -89,23 +93,25 @@ pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
         }
     }
     for item in session.collect_post() {
-        // One that does not fit waits for the next call.
+        // An item that does not fit is posted again, for the next call.
         if fits(reply, &item) || session.post(&item).is_err() {
             reply.tell_model(&item);
         }
     }
 }
 
+/// Tells the host's summariser what it must not lose.
 pub fn what_to_keep(context: &CallContext) -> String {
     let names: Vec<_> = context.own_work().map(|(dir, _)| dir.to_string()).collect();
     if names.is_empty() {
         return String::new();
     }
     format!(
-        "This session works on the Syntaur assignment {}. Its objective, criteria and plan come back by themselves after this summary. \
-         Keep what is in no record yet: the step under way and the very next one, decisions and their reasons, what was tried and failed, \
-         the files changed, the latest test results, and anything that the user asked for. End by saying that these are to be saved with \
-         `syntaur progress TEXT`.",
+        "This session works on the Syntaur assignment {}. Its objective, criteria and plan come \
+         back by themselves after this summary. Keep what is in no record yet: the step under way \
+         and the very next one, decisions and their reasons, what was tried and failed, the files \
+         changed, the latest test results, and anything that the user asked for. End by saying \
+         that these are to be saved with `syntaur progress TEXT`.",
         names.join(", ")
     )
 }
@@ -115,39 +121,47 @@ pub fn save_plan(context: &CallContext, text: &str, reply: &mut Reply) {
     let cwd = context.resolve(&context.origin.cwd);
     let here: Vec<_> =
         own.iter().filter(|(_, binding)| cwd.starts_with(&binding.workspace)).collect();
-    // A worktree lies inside the main checkout.
+    // A worktree may lie inside the main checkout, so only the innermost workspace counts.
     let innermost = here.iter().map(|(_, binding)| &binding.workspace).max();
     let here: Vec<_> =
         here.iter().filter(|(_, binding)| Some(&binding.workspace) == innermost).collect();
     let dir = match (&own[..], &here[..]) {
         _ if own.is_empty() || text.trim().is_empty() => return,
         ([(dir, _)], _) | (_, [(dir, _)]) => dir,
-        _ => return reply.tell_model("Syntaur: you hold several assignments, so the plan was not saved. Pipe it to `syntaur plan - --assignment SLUG --status approved`."),
+        _ => {
+            return reply.tell_model(
+                "Syntaur: you hold several assignments, so the plan was not saved. Pipe it to \
+                 `syntaur plan - --assignment SLUG --status approved`.",
+            );
+        }
     };
     let message = Message { kind: Message::RECORD, text: text.to_owned(), dir: None };
     let judgement =
         Judgement { findings: content::check_message(context.state, context.policy(), &message) };
     if judgement.verdict() > Verdict::Warn {
         return reply.tell_model(&format!(
-            "{}\nThe plan was not saved. Pipe it to `syntaur plan - --status approved` without that.",
+            "{}\nThe plan was not saved. Pipe it to `syntaur plan - --status approved` \
+             without that.",
             judgement.message()
         ));
     }
-    reply.tell_model(&match isolate::attempt(context.state, "plan", || {
-        ops::records::save_approved_plan(&store_of(context, dir)?, dir, text)
-    }) {
+    let save = || ops::records::save_approved_plan(&store_of(context, dir)?, dir, text);
+    reply.tell_model(&match isolate::attempt(context.state, "plan", save) {
         Ok(()) => format!("Syntaur: the approved plan is saved in {}.", dir.file(PLAN).display()),
         Err(cause) => format!(
-            "Syntaur: the plan was not saved: {cause}. Pipe it to `syntaur plan - --status approved`."
+            "Syntaur: the plan was not saved: {cause}. Pipe it to \
+             `syntaur plan - --status approved`."
         ),
     });
 }
 
-/// A session that made no call under a claim leaves no entry.
+/// Notes the session's end in the progress of each assignment that it was working on. A session
+/// that made no call under a claim leaves no entry.
 pub fn note_departure(context: &CallContext, session: &Session) -> Result<()> {
-    for (claim, _) in
-        session.claims().into_iter().filter(|(_, standing)| *standing == Standing::Working)
-    {
+    for (claim, standing) in session.claims() {
+        if standing != Standing::Working {
+            continue;
+        }
         let host = context.origin.host.title();
         let Some(text) = brief::departure::note(session, host, &claim) else { continue };
         let dir = &claim.assignment;

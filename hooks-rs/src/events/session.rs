@@ -49,15 +49,20 @@ pub fn start(context: &CallContext, start: Start) -> Reply {
         )
     });
     let doubts = undecided.iter().map(|claim| {
-        format!("Syntaur: Codex does not say which session was cleared. If it held {}, run `syntaur grab {} --force` in this one.", claim.assignment, claim.assignment.as_args())
+        format!(
+            "Syntaur: Codex does not say which session was cleared. If it held {}, run \
+             `syntaur grab {} --force` in this one.",
+            claim.assignment,
+            claim.assignment.as_args()
+        )
     });
     let mut reply = Reply::default();
-    losses
-        .clone()
-        .chain(adoption)
-        .chain(doubts)
-        .for_each(|line| reply.tell_user(&flattened(&line)));
-    losses.for_each(|line| reply.tell_model(&line));
+    for line in losses.clone().chain(adoption).chain(doubts) {
+        reply.tell_user(&flattened(&line));
+    }
+    for line in losses {
+        reply.tell_model(&line);
+    }
     reply.tell_model(&continuity::briefs(context));
     reply
 }

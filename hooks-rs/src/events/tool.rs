@@ -40,7 +40,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         });
         judgement.findings.extend(checked.flatten());
     }
-    // A warning beside a denial is not shown, and so is still to be given.
+    // Each warning is given once. One beside a denial is not shown, so it does not count as given.
     if judgement.verdict() == Verdict::Warn {
         judgement
             .findings
@@ -66,6 +66,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     reply
 }
 
+/// Says how the user can decide, on a host that cannot ask them.
 fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement) -> String {
     let questions = judgement.findings.iter().filter(|found| found.verdict == Verdict::Ask);
     let commands = questions.map(|found| found.approval.as_ref()?.for_terminal.as_deref());
@@ -109,8 +110,9 @@ pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     reply
 }
 
-/// A command is not read again: it has changed the disk and the directory that it was read against.
-/// Also returns when it started.
+/// Gives the paths that the call changed and, for a command, the time at which it started. A
+/// command's paths come from the journal where they can, because it has since changed the disk and
+/// the directory that it was read against.
 fn changed_paths(
     context: &CallContext,
     tool: &Tool,

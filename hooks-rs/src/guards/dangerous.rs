@@ -22,12 +22,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
         Hazard::CleansNested(dir) => claimed_in(context, dir),
     };
     let of_effect = |effect: &Effect| match (&effect.operation, effect.extent) {
-        (Operation::Remove, Extent::Tree)
-            if effect
-                .path
-                .symlink_metadata()
-                .map_or(effect.path.ends_with(PROJECT_DIR), |found| found.is_dir()) =>
-        {
+        (Operation::Remove, Extent::Tree) if is_folder(&effect.path) => {
             let precious =
                 precious_in(context, &effect.path).or_else(|| claimed_in(context, &effect.path));
             precious.filter(|_| !is_moved(effects, &effect.path))
@@ -37,16 +32,17 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
         }
         _ => None,
     };
-    let found = effects
-        .hazards
-        .iter()
-        .find_map(of_hazard)
-        .or_else(|| effects.files.iter().find_map(of_effect));
-    let advice = "Name only what is yours to change. If this is really meant, the user can run it themselves.";
-    found
-        .map(|(rule, problem)| Finding::new(rule, Verdict::Deny, problem + ".", advice))
-        .into_iter()
-        .collect()
+    let found = effects.hazards.iter().find_map(of_hazard);
+    let found = found.or_else(|| effects.files.iter().find_map(of_effect));
+    let Some((rule, problem)) = found else { return Vec::new() };
+    let advice = "Name only what is yours to change. If this is really meant, the user can run it \
+        themselves.";
+    vec![Finding::new(rule, Verdict::Deny, problem + ".", advice)]
+}
+
+/// A path that ends in `.syntaur` counts as a folder even if it is not there.
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().map_or(path.ends_with(PROJECT_DIR), |found| found.is_dir())
 }
 
 fn is_disk(path: &Path) -> bool {
@@ -55,8 +51,10 @@ fn is_disk(path: &Path) -> bool {
 }
 
 fn is_moved(effects: &Effects, path: &Path) -> bool {
-    let moves_it = |effect: &Effect| matches!(&effect.operation, Operation::Write(Change::Copy { from, is_move: true }) if from == path);
-    effects.files.iter().any(moves_it)
+    effects.files.iter().any(|effect| match &effect.operation {
+        Operation::Write(Change::Copy { from, is_move: true }) => from == path,
+        _ => false,
+    })
 }
 
 fn precious_in(context: &CallContext, dir: &Path) -> Option<(&'static str, String)> {

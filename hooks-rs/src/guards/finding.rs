@@ -13,7 +13,7 @@ const CRASHED: &str = "guard-crashed";
 pub struct Finding {
     pub guard: &'static str,
     pub rule: String,
-    /// As a guard returns it, the most that it can come to; the level of the guard may lower it.
+    /// A guard returns the strictest verdict that the finding deserves. Its level may lower that.
     pub verdict: Verdict,
     /// What is wrong, naming the path.
     pub problem: String,
@@ -26,7 +26,7 @@ pub struct Finding {
     /// The file and line, where `problem` does not name them.
     #[serde(skip)]
     pub place: Option<String>,
-    /// It stays a warning, even with `strict`.
+    /// Whether it stays a warning, even with `strict`.
     #[serde(skip)]
     pub is_advice: bool,
     /// Warnings of one rule with the same identity are given once in a session.
@@ -52,15 +52,14 @@ impl Finding {
         problem: impl Into<String>,
         advice: impl Into<String>,
     ) -> Self {
-        let (rule, problem, advice): (_, String, _) =
-            (rule.to_owned(), problem.into(), advice.into());
+        let problem: String = problem.into();
         Self {
             guard: "",
-            rule,
+            rule: rule.to_owned(),
             verdict,
             identity: problem.clone(),
             problem,
-            advice,
+            advice: advice.into(),
             path: None,
             line: None,
             place: None,
@@ -83,7 +82,7 @@ impl Finding {
         Self { verdict: Verdict::Warn, is_advice: true, ..self }
     }
 
-    /// At byte `at` of its text.
+    /// Places the finding at byte `at` of the message's text.
     pub fn in_message(self, message: &Message, at: usize) -> Self {
         Self {
             line: Some(files::line_at(message.text.as_bytes(), at)),

@@ -22,14 +22,14 @@ use crate::context::CallContext;
 use crate::effects::Effects;
 use crate::isolate;
 
-/// A model acts on a few lines, and hosts cut off many.
+/// How many findings are shown. A model acts on a few lines, and hosts cut off a long reply.
 const MAX_FINDINGS_SHOWN: usize = 5;
-/// Of one guard, on one call.
+/// How many findings one guard may have on one call.
 const MAX_FINDINGS: usize = 100;
 
 type Check = fn(&CallContext, &Effects) -> Vec<Finding>;
 
-/// Those that judge a call as a whole. The rest are in `content`.
+/// The guards that judge a call as a whole. The rest are in `content`.
 const ON_CALLS: [(Guard, Check); 5] = [
     (Guard::DangerousCommands, dangerous::check),
     (Guard::Boundaries, boundaries::check),
@@ -62,7 +62,7 @@ pub fn graded(
     findings.unwrap_or_else(|| vec![Finding::crash(guard.id())]).into_iter().map(grade).collect()
 }
 
-/// A path, fit for a message.
+/// Makes a path short and printable, for a message.
 fn shown(path: &Path) -> String {
     clip(&syntaur_core::format::names::visible(&path.to_string_lossy()))
         .replace(char::is_control, "?")
@@ -93,7 +93,7 @@ impl Judgement {
         self.findings.iter().map(|finding| finding.verdict).max().unwrap_or_default()
     }
 
-    /// The findings that decided, each piece of advice given once.
+    /// Words the findings that decided, and gives each sentence of advice once.
     pub fn message(&self) -> String {
         let verdict = self.verdict();
         let deciding: Vec<_> =
@@ -106,17 +106,22 @@ impl Judgement {
                 "Syntaur ({}/{}): {place}{}",
                 finding.guard, finding.rule, finding.problem
             ));
-            let sentences = finding.advice.split_inclusive(". ");
-            let new: String =
-                sentences.filter(|sentence| said.insert(sentence.trim_end())).collect();
-            advice.extend((!new.is_empty()).then(|| new.trim_end().to_owned()));
+            let mut unsaid = String::new();
+            for sentence in finding.advice.split_inclusive(". ") {
+                if said.insert(sentence.trim_end()) {
+                    unsaid += sentence;
+                }
+            }
+            if !unsaid.is_empty() {
+                advice.push(unsaid.trim_end().to_owned());
+            }
         }
         problems.dedup();
         if deciding.len() > MAX_FINDINGS_SHOWN {
             let bound = if deciding.len() < MAX_FINDINGS { "" } else { "at least " };
             problems.push(format!("And {bound}{} more.", deciding.len() - MAX_FINDINGS_SHOWN));
         }
-        // A path or a name may hold one too.
+        // Even a path or a name may hold a secret.
         secrets::redacted(&[problems, advice].concat().join("\n"))
     }
 }

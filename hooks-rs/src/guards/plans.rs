@@ -19,23 +19,23 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let is_file_write =
         |effect: &&Effect| effect.operation != Operation::Remove && effect.extent == Extent::Entry;
     let finding = |effect: &Effect| {
-        let finding = misplaced(policy, &root, &effect.path, || {
+        let mut finding = misplaced(policy, &root, &effect.path, || {
             effect.partial_texts().map(|texts| texts.after.into_owned())
         })?;
         let is_at_home = effect.path.starts_with(context.resolve(context.missions_dir()))
             || hosts::is_own_file(context, &effect.path);
-        let advice = context.assignments().next().map(|_| {
-            format!(
-                "{} The assignment's own plan goes in through `syntaur plan -`.",
-                finding.advice
-            )
-        });
-        (!is_at_home).then(|| Finding { advice: advice.unwrap_or(finding.advice), ..finding })
+        if is_at_home {
+            return None;
+        }
+        if context.assignments().next().is_some() {
+            finding.advice += " The assignment's own plan goes in through `syntaur plan -`.";
+        }
+        Some(finding)
     };
     effects.files.iter().filter(is_file_write).take(MAX_FINDINGS).filter_map(finding).collect()
 }
 
-/// For the resolved `path`, seen from the project at `root`.
+/// Objects to a plan at the resolved `path` that is not where the project at `root` keeps them.
 pub fn misplaced(
     policy: &Policy,
     root: &Path,
@@ -73,15 +73,9 @@ pub fn misplaced(
             }
             _ => return None,
         };
-    Some(
-        Finding::new(
-            rule,
-            at_most,
-            format!("{} {problem}.", shown(path)),
-            format!("Write plans in {}.", shown(&home)),
-        )
-        .at(path),
-    )
+    let problem = format!("{} {problem}.", shown(path));
+    let advice = format!("Write plans in {}.", shown(&home));
+    Some(Finding::new(rule, at_most, problem, advice).at(path))
 }
 
 fn looks_like_plan(path: &Path, text: impl FnOnce() -> Option<String>) -> bool {
@@ -105,7 +99,7 @@ fn looks_like_plan(path: &Path, text: impl FnOnce() -> Option<String>) -> bool {
         || text().and_then(has_plan_fields) == Some(true)
 }
 
-/// With the folder `docs/plans`.
+/// These examples are judged with the folder `docs/plans`.
 #[cfg(test)]
 pub const EXAMPLES: &[(&str, &str, &str)] = &[
     ("docs/plans/auth.md", "x\n", ""),

@@ -29,7 +29,7 @@ pub fn check(_: &CallContext, effects: &Effects) -> Vec<Finding> {
     effects.questions.iter().take(16).flat_map(check_question).collect()
 }
 
-/// Whether it has the mark in any form.
+/// Whether the label has the mark in any form.
 fn is_marked(label: &str) -> bool {
     let lower = label.to_lowercase();
     let mut bracketed =
@@ -52,7 +52,7 @@ fn is_destructive(label: &str) -> bool {
     };
     let is_negation =
         |word: &&str| ["not", "don't", "never", "without", "no", "keep"].contains(word);
-    // Elsewhere it is part of a name, as in "a delete button" or "drag and drop".
+    // After any other word the verb is part of a name, as in "a delete button" or "drag and drop".
     let is_action = |before: &[&str]| match before {
         [.., "drag", "and"] => false,
         [] | [.., "" | "and" | "then" | "or" | "just" | "yes" | "hard" | "git" | "run" | "to"] => {

@@ -21,7 +21,8 @@ const LOGS: [(&str, &str); 2] = [
 const KEPT_BY_THE_CLI: [(&str, &str); 2] = [
     (
         "status",
-        "`syntaur start`, `syntaur review`, `syntaur complete`, `syntaur block --reason TEXT` or `syntaur fail`",
+        "`syntaur start`, `syntaur review`, `syntaur complete`, `syntaur block --reason TEXT` or \
+         `syntaur fail`",
     ),
     ("assignee", "`syntaur assign --agent NAME` or `syntaur release`"),
 ];
@@ -59,29 +60,42 @@ fn check_effect(context: &CallContext, dir: &AssignmentDir, effect: &Effect) -> 
                 .is_ok_and(|file| file.as_os_str().eq_ignore_ascii_case(name))
         };
         let Texts { before, after } = effect.texts()?;
-        let [before, after] =
-            [before, after.into_owned()].map(|text| Document::parse(&effect.path, text));
-        let before = before.ok()?;
-        let log = LOGS.iter().find(|(name, _)| is(name));
-        let (rule, problem, advice) = broken(&before, after.as_ref(), is(ASSIGNMENT))
-            .or_else(|| lost_entry(&before, after.as_ref().ok()?, log?.1))
-            .or_else(|| changed_field(&before, after.as_ref().ok().filter(|_| is(ASSIGNMENT))?))
-            .or_else(|| {
-                forged(
-                    context,
-                    &before,
-                    after.as_ref().ok().filter(|_| is(ASSIGNMENT) || log.is_some())?,
-                )
-            })?;
+        let before = Document::parse(&effect.path, before).ok()?;
+        let after = Document::parse(&effect.path, after.into_owned());
+        let command = LOGS.iter().find(|(name, _)| is(name)).map(|(_, command)| *command);
+        let (rule, problem, advice) =
+            first_fault(context, &before, after.as_ref(), is(ASSIGNMENT), command)?;
         let problem = format!("in {}, {problem}.", shown(&effect.path));
         Some(Finding::new(rule, Verdict::Deny, problem, advice).at(&effect.path))
     };
     reached.iter().filter_map(finding).collect()
 }
 
+/// A rule, a problem and the advice, if anything is wrong.
 type Fault = Option<(&'static str, String, String)>;
 
-/// Only assignment.md means nothing without its frontmatter.
+/// `log_command` is the command that adds an entry, if the file is a log.
+fn first_fault(
+    context: &CallContext,
+    before: &Document,
+    after: Result<&Document, &syntaur_core::Error>,
+    is_assignment: bool,
+    log_command: Option<&str>,
+) -> Fault {
+    if let Some(fault) = broken(before, after, is_assignment) {
+        return Some(fault);
+    }
+    let after = after.ok()?;
+    let fault = match log_command {
+        Some(command) => lost_entry(before, after, command),
+        None if is_assignment => changed_field(before, after),
+        None => return None,
+    };
+    fault.or_else(|| forged(context, before, after))
+}
+
+/// Objects to an edit that breaks frontmatter that was sound. Only in assignment.md is it required,
+/// so the other files may lose theirs.
 fn broken(
     before: &Document,
     after: Result<&Document, &syntaur_core::Error>,
@@ -96,7 +110,8 @@ fn broken(
         Err(error) => error.to_string(),
     };
     let cause = error.strip_prefix(&format!("{}:", before.path().display())).unwrap_or(&error);
-    let advice = "Keep the frontmatter valid, or leave it to `syntaur edit`, `syntaur plan -`, `syntaur progress TEXT` and `syntaur memory NAME TEXT`.";
+    let advice = "Keep the frontmatter valid, or leave it to `syntaur edit`, `syntaur plan -`, \
+        `syntaur progress TEXT` and `syntaur memory NAME TEXT`.";
     Some((
         "frontmatter",
         format!("the frontmatter would no longer parse (line {})", clip(cause)),
@@ -115,27 +130,28 @@ fn entries(document: &Document) -> Vec<(&str, &str)> {
         .collect()
 }
 
-/// Text that is appended with no heading of its own runs on from the last entry.
+/// Objects to a log in which an old entry is changed, moved or gone. The last may grow, since text
+/// that is appended with no heading of its own runs on from it.
 fn lost_entry(before: &Document, after: &Document, command: &str) -> Fault {
-    let (before, mut after) = (entries(before), entries(after).into_iter());
-    let (_, (title, _)) = before.iter().enumerate().find(|(index, (_, old))| {
-        let runs_on = |new: &str| {
-            index + 1 == before.len()
-                && new.strip_prefix(old).is_some_and(|more| more.starts_with('\n'))
-        };
-        !after.any(|(_, new)| new == *old || runs_on(new))
-    })?;
-    let advice = format!("The log only grows. Add an entry, or a correction, with `{command}`.");
-    Some((
-        "append-only",
-        format!("the entry \"{}\" would be changed or removed", clip(title)),
-        advice,
-    ))
+    let before = entries(before);
+    // Each search goes on from where the last one ended, so the order has to stay too.
+    let mut remaining = entries(after).into_iter();
+    for (index, (title, old)) in before.iter().enumerate() {
+        let is_last = index + 1 == before.len();
+        let runs_on = |new: &str| new.strip_prefix(old).is_some_and(|more| more.starts_with('\n'));
+        if !remaining.any(|(_, new)| new == *old || is_last && runs_on(new)) {
+            let problem = format!("the entry \"{}\" would be changed or removed", clip(title));
+            let advice =
+                format!("The log only grows. Add an entry, or a correction, with `{command}`.");
+            return Some(("append-only", problem, advice));
+        }
+    }
+    None
 }
 
 fn changed_field(before: &Document, after: &Document) -> Fault {
-    let (before, after) =
-        (before.frontmatter().ok().filter(|fields| !fields.is_empty())?, after.frontmatter().ok()?);
+    let before = before.frontmatter().ok().filter(|fields| !fields.is_empty())?;
+    let after = after.frontmatter().ok()?;
     let place = |fields: &Frontmatter| {
         let workspace = fields.value("workspace").ok()?;
         Some(
@@ -149,10 +165,8 @@ fn changed_field(before: &Document, after: &Document) -> Fault {
         return Some(("workspace", "`workspace` changes only through the CLI".into(), advice));
     }
     KEPT_BY_THE_CLI.into_iter().find_map(|(key, commands)| {
-        let (old, new) = (
-            before.text(key).ok()?.unwrap_or_default(),
-            after.text(key).ok().flatten().unwrap_or_default(),
-        );
+        let old = before.text(key).ok()?.unwrap_or_default();
+        let new = after.text(key).ok().flatten().unwrap_or_default();
         let is_same = old == new || key == "status" && same_word(&old, &new);
         (!is_same).then(|| {
             (key, format!("`{key}` changes only through the CLI"), format!("Use {commands}."))

@@ -26,7 +26,7 @@ struct Plan {
 #[derive(Default, serde::Deserialize)]
 struct Worktree {
     name: Option<Text>,
-    /// One that exists.
+    /// The path of a worktree that exists already.
     path: Option<Text>,
 }
 
@@ -92,7 +92,7 @@ pub fn is_automatic(prompt: &str) -> bool {
     prompt.trim_start().starts_with("<task-notification>")
 }
 
-/// The session would go on in it, so it has to be in bounds.
+/// Treats a new worktree as a write, because the session would go on in it.
 fn new_worktree(cwd: &Path, payload: &Payload) -> Action {
     let input: Worktree = payload.input().unwrap_or_default();
     let Some(git) = Checkout::containing(cwd).filter(|_| input.path.is_none()) else {
@@ -111,13 +111,10 @@ fn configured_folders(context: &CallContext, config: &Path) -> impl Iterator<Ite
     ];
     let all = files.into_iter().filter_map(|file| settings_file::read(&file).ok());
     all.flat_map(move |settings| {
-        let folder =
-            move |key| {
-                Some(project.join(paths::expand_home(
-                    Path::new(settings[key].as_str()?),
-                    &context.env.home,
-                )))
-            };
+        let folder = move |key| {
+            let named = Path::new(settings[key].as_str()?);
+            Some(project.join(paths::expand_home(named, &context.env.home)))
+        };
         ["plansDirectory", "autoMemoryDirectory"].into_iter().filter_map(folder)
     })
 }

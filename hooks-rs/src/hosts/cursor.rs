@@ -57,14 +57,10 @@ impl Protocol for Cursor {
             "Delete" => file?.remove(absolute),
             "ApplyPatch" => {
                 let input = payload.input::<serde_json::Value>()?;
-                let mut texts = input
-                    .as_object()
-                    .into_iter()
-                    .flat_map(|fields| fields.values())
-                    .chain([&input]);
-                match texts
-                    .find_map(|text| text.as_str().filter(|text| text.contains("*** Begin Patch")))
-                {
+                // The patch is one of the input's fields, or the input itself.
+                let fields = input.as_object().into_iter().flat_map(|fields| fields.values());
+                let mut texts = fields.chain([&input]).filter_map(serde_json::Value::as_str);
+                match texts.find(|text| text.contains("*** Begin Patch")) {
                     Some(patch) => Ok(Action::Patch(patch.to_owned(), Dialect::Codex)),
                     None => file?.write(absolute),
                 }

@@ -20,7 +20,7 @@ impl ShellInput {
         Ok(self.command.ok_or("the tool's input has no command")?.0)
     }
 
-    /// The command, once `cwd` is where it runs.
+    /// Returns the command, and moves `cwd` to where it runs.
     pub fn run_in(self, cwd: &mut PathBuf) -> Result<Action, String> {
         cwd.extend(self.workdir.as_deref().filter(|dir| !dir.is_empty()));
         self.text().map(Action::Shell)

@@ -53,7 +53,7 @@ pub enum Event {
 #[derive(Debug)]
 pub struct Tool {
     pub name: String,
-    /// The same before and after the call.
+    /// The id of the call, which is the same before and after it.
     pub id: Option<String>,
     pub action: Action,
     pub output_bytes: usize,
@@ -64,8 +64,8 @@ fn filled(text: Option<&Text>) -> Option<&str> {
     text.map(|text| &**text).filter(|text| !text.is_empty())
 }
 
-/// What the hook has to know of one host. The defaults are the ways of Claude Code, which the others
-/// have copied in most things.
+/// What the hook has to know of one host. The defaults are the ways of Claude Code, which the
+/// others have copied in most things.
 trait Protocol {
     /// Translates the event's name into Claude Code's.
     fn event_name<'p>(&self, payload: &'p Payload) -> &'p str {
@@ -97,7 +97,8 @@ trait Protocol {
         true
     }
 
-    /// `decision` is `ask` or `deny`, if there is one. `None` means that nothing is printed.
+    /// Words the reply, or returns `None` to print nothing. `decision` is `ask` or `deny`, if there
+    /// is one.
     fn render(&self, call: &Call, decision: Option<&str>, reply: &Reply) -> Option<String> {
         reply::in_usual_form(call, decision, reply)
     }
@@ -217,8 +218,8 @@ pub fn render_denial(format: Host, reason: &str) -> String {
     protocol(format).render_denial(reason)
 }
 
-/// A folder that comes from a setting or a variable does not count if it holds the home, since that
-/// would open everything.
+/// Whether `path` is in `dir`, which comes from a setting or a variable. A `dir` that holds the
+/// home folder does not count, since that would open everything.
 pub fn is_in_narrow_folder(context: &CallContext, path: &Path, dir: &Path) -> bool {
     let resolved = dir.is_absolute().then(|| context.resolve(dir));
     resolved.is_some_and(|dir| {

@@ -6,13 +6,13 @@ use syntaur_core::model::verdict::Verdict;
 
 use super::{Call, Event};
 
-/// What the hook has to say. By default, nothing.
+/// What the hook has to say, which by default is nothing.
 #[derive(Debug, Default)]
 pub struct Reply {
     pub verdict: Verdict,
-    /// For the model: the reason for the verdict, or context.
+    /// The text for the model: the reason for the verdict, or context.
     pub text: String,
-    /// For the user alone.
+    /// The text that only the user sees.
     pub notice: String,
 }
 
@@ -58,5 +58,9 @@ pub(super) fn usual_denial(reason: &str) -> String {
 }
 
 fn decided(decision: &str, reason: &str) -> Value {
-    json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
+    json!({
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::{Kind, Language, Token};
 
-/// After a value, a slash divides.
+/// Whether the last token ends a value, in which case a slash after it divides.
 pub fn ends_value(last: Option<&Token>) -> bool {
     last.is_some_and(|last| match last.kind {
         Kind::Name => !["return", "if", "unless", "typeof", "case", "when", "split", "s", "m"]
@@ -26,7 +26,7 @@ pub fn regex_length(text: &str) -> Option<usize> {
     None
 }
 
-/// Its body, and its length with the quotes.
+/// Reads the string that opens `text`. Returns its body, and its length with the quotes.
 pub fn string(language: Language, text: &str) -> (&str, usize) {
     let is_triple =
         language == Language::Python && (text.starts_with("\"\"\"") || text.starts_with("'''"));
@@ -36,7 +36,8 @@ pub fn string(language: Language, text: &str) -> (&str, usize) {
         !is_triple && quote != "`" && matches!(language, Language::Python | Language::JavaScript);
     let mut bytes = text.bytes().enumerate().skip(quote.len());
     // Ruby's `#{}` may hold quotes of its own.
-    let (nests, mut depth) = (language == Language::Ruby && quote != "'", 0_usize);
+    let nests = language == Language::Ruby && quote != "'";
+    let mut depth = 0_usize;
     while let Some((at, byte)) = bytes.next() {
         if byte == b'\\' && (language, quote) != (Language::Shell, "'") {
             bytes.next();
@@ -53,7 +54,8 @@ pub fn string(language: Language, text: &str) -> (&str, usize) {
     (&text[quote.len()..], text.len())
 }
 
-/// Ruby's `%w[a b]`, `%(text)` and their like: the kind, the body and the whole length.
+/// Reads Ruby's `%w[a b]`, `%(text)` and their like. Returns the kind, the body and the whole
+/// length.
 pub fn percent_literal<'a>(
     text: &'a str,
     last: Option<&Token>,
@@ -69,7 +71,9 @@ pub fn percent_literal<'a>(
     if letter.is_none() && ends_value(last) && !is_argument {
         return None;
     }
-    let (mut bytes, mut depth, mut end) = (text.bytes().enumerate().skip(start), 0, text.len());
+    let mut bytes = text.bytes().enumerate().skip(start);
+    let mut depth = 0;
+    let mut end = text.len();
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'\\' => _ = bytes.next(),
@@ -89,20 +93,21 @@ pub fn percent_literal<'a>(
     Some((kind, &text[start..end], text.len().min(end + 1)))
 }
 
-/// From `<<NAME` through the line that ends it. What follows the name on its line goes with it.
+/// Reads a heredoc from its `<<NAME`. Returns the body, and the length up to the line that ends it.
+/// What follows the name on its line is passed over.
 pub fn heredoc<'a>(language: Language, before: &str, text: &'a str) -> Option<(&'a str, usize)> {
     let opening = match language {
         Language::Php => text.strip_prefix("<<<")?,
         Language::Ruby | Language::Perl | Language::Shell => text.strip_prefix("<<")?,
         _ => return None,
     };
-    // With no such mark, `<<name` is more often a shift.
     let is_arithmetic = || {
         let line = before[before.floor_char_boundary(before.len().saturating_sub(200))..]
             .rsplit('\n')
             .next();
         line.is_some_and(|line| line.contains("(("))
     };
+    // Without one of these signs, `<<name` is more often a shift.
     let is_marked = language == Language::Php
         || opening.starts_with(['~', '-'])
         || language == Language::Shell && !is_arithmetic();

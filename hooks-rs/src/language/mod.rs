@@ -18,7 +18,8 @@ pub enum Language {
 }
 
 impl Language {
-    /// By the file's extension, or else by the interpreter that its first line names.
+    /// Tells the language by the file's extension or, without one, by the interpreter that its
+    /// first line names.
     pub fn of(path: &Path, text: &str) -> Option<Self> {
         let extension =
             path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
@@ -30,10 +31,10 @@ impl Language {
                 })
                 .next_back()
         };
-        let is_ruby = path.ends_with("Rakefile") || path.ends_with("Gemfile");
-        is_ruby
-            .then_some(Self::Ruby)
-            .or_else(|| extension.map_or_else(interpreter, |extension| Self::named(&extension)))
+        if path.ends_with("Rakefile") || path.ends_with("Gemfile") {
+            return Some(Self::Ruby);
+        }
+        extension.map_or_else(interpreter, |extension| Self::named(&extension))
     }
 
     fn named(name: &str) -> Option<Self> {
@@ -60,7 +61,7 @@ impl Language {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// With its sigil, if it has one.
+    /// A name, with its sigil if it has one.
     Name,
     /// `text` is what stands between the quotes.
     String {
@@ -92,7 +93,7 @@ const OPERATORS: [&str; 17] = [
     "?.", ".=",
 ];
 
-/// Comments are left out. It takes time in proportion to the text, whatever that is.
+/// Splits `text` into tokens, leaving out comments. The time taken is linear, whatever the text.
 pub fn tokens(language: Language, text: &str) -> Vec<Token<'_>> {
     batches(language, text).flatten().collect()
 }
@@ -131,7 +132,7 @@ fn next_batch<'a>(language: Language, text: &'a str, position: &mut Position) ->
         let (kind, length) = match byte {
             b'\n' => (Some(Kind::Newline), 1),
             b' ' | b'\t' | b'\r' => (None, 1),
-            // The page around PHP's tags.
+            // The page around PHP's tags is not code.
             b'<' | b'?'
                 if language == Language::Php
                     && (rest.starts_with("?>") || at == 0 && byte == b'<') =>
@@ -217,7 +218,7 @@ fn next_batch<'a>(language: Language, text: &'a str, position: &mut Position) ->
     tokens
 }
 
-/// Whether a `#` does, after `before`.
+/// Whether a `#` that follows `before` starts a comment.
 fn starts_comment(language: Language, before: &str) -> bool {
     match language {
         Language::JavaScript => false,
@@ -226,6 +227,7 @@ fn starts_comment(language: Language, before: &str) -> bool {
     }
 }
 
+/// The bytes below 3 are holes, which stand for text that is not known.
 fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii() || byte < 3
 }

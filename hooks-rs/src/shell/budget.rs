@@ -3,18 +3,18 @@
 
 use std::cell::Cell;
 
-/// Of command text, not counting heredoc bodies.
+/// How much command text is parsed, not counting heredoc bodies.
 pub const MAX_SOURCE_BYTES: usize = 64 << 10;
 pub const MAX_SOURCE_COMMANDS: usize = 4000;
 pub const MAX_NESTING: usize = 48;
-/// Of one variable or substitution.
+/// How large the value of one variable or substitution may be.
 pub const MAX_VALUE_BYTES: usize = 256 << 10;
-/// Turns of one loop. The remaining values share one more.
+/// How many turns of one loop are followed. The remaining values share one more.
 pub const MAX_TURNS: usize = 256;
-/// Results of one brace expansion, and entries looked at by one glob or `find`.
+/// How many words one brace expansion may make, and how many entries one glob or `find` looks at.
 pub const MAX_EXPANSION: usize = 2000;
 
-/// A unit is very roughly a third of a microsecond.
+/// How much work one call may take. A unit is very roughly a third of a microsecond.
 const UNITS: usize = 150_000;
 pub const PER_COMMAND: usize = 12;
 pub const PER_WORD: usize = 2;
@@ -29,7 +29,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Whether there was enough left.
+    /// Counts `units` of work, and returns whether there were enough left.
     pub fn spend(&self, units: usize) -> bool {
         self.spent.set(self.spent.get().saturating_add(units));
         self.spent.get() <= UNITS || self.fall_short()

@@ -13,7 +13,7 @@ use super::stream::Stream;
 use crate::effects::holes::{self, UNKNOWN};
 
 impl Shell<'_> {
-    /// Returns whether `name` is one of them.
+    /// Runs `name` if it is a builtin, and returns whether it was.
     pub(super) fn builtin(&mut self, name: &str, args: &[String]) -> bool {
         let options = |valued| Options::parse(args, valued);
         let before = std::mem::replace(&mut self.status, Status::Ok);
@@ -151,15 +151,16 @@ impl Shell<'_> {
             self.change_dir(&Options::parse(args, "+"));
         }
         self.disk.budget.spend(self.scope.pushed_dirs.len() / 4);
-        Rc::make_mut(&mut self.scope.pushed_dirs)
-            .extend((self.status != Status::Failed).then_some(from));
+        let pushed_dirs = Rc::make_mut(&mut self.scope.pushed_dirs);
+        if self.status != Status::Failed {
+            pushed_dirs.push(from);
+        }
     }
 
-    /// The file is not followed, but what it assigns is no longer known.
+    /// Reads a `source` command. The file is not followed, but what it assigns is no longer known.
     fn source(&mut self, args: &[String]) {
-        let text = self
-            .input_from(&args.first().map(String::as_str).into_iter().collect::<Vec<_>>())
-            .text(&self.disk);
+        let file = args.first().map(String::as_str);
+        let text = self.input_from(file.as_slice()).text(&self.disk);
         for name in text.split_whitespace().filter_map(assigned_name).take(MAX_TURNS) {
             self.set(name, UNKNOWN);
         }
@@ -198,12 +199,11 @@ impl Shell<'_> {
     }
 
     fn set_arguments(&mut self, builtin: &str, args: &[String]) {
-        for flags in args
-            .iter()
-            .take_while(|arg| builtin == "set" && arg.starts_with(['-', '+']))
-            .filter(|flags| flags.contains('e'))
-        {
-            self.scope.exits_on_error = flags.starts_with('-');
+        if builtin == "set" {
+            let flags = args.iter().take_while(|arg| arg.starts_with(['-', '+']));
+            if let Some(last) = flags.filter(|flags| flags.contains('e')).last() {
+                self.scope.exits_on_error = last.starts_with('-');
+            }
         }
         let old = self.scope.arguments.clone();
         let new = if builtin == "shift" {
@@ -218,7 +218,7 @@ impl Shell<'_> {
         };
         self.disk.budget.spend(new.len());
         self.scope.arguments = old.iter().take(1).chain(new).cloned().collect();
-        // Loops over the arguments are told apart by their variables.
+        // This marks the variables as changed, so that a `while` over the arguments goes on.
         self.store("OPTIND", None);
     }
 }

@@ -1,7 +1,5 @@
 //! A simple command: its assignments, its redirects, and what its name calls.
 
-use std::rc::Rc;
-
 use rable::{Node, NodeKind};
 
 use super::flow::{Jump, Status};
@@ -14,7 +12,7 @@ use crate::effects::{Change, Hazard, holes};
 /// The builtins whose arguments are assignments.
 const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
-/// The name that `word` assigns to, if it is an assignment.
+/// Gives the name that `word` assigns to, if it is an assignment.
 pub fn assigned_name(word: &str) -> Option<&str> {
     let target = word.split_once('=')?.0.trim_end_matches('+');
     let name = target.split('[').next()?;
@@ -34,14 +32,15 @@ impl Shell<'_> {
         words: &[Node],
         redirects: &[Node],
     ) {
-        let is_used = |name: &&Rc<str>| {
+        let is_used = |name: &str| {
             let mentions = |node: &Node| match &node.kind {
-                NodeKind::Redirect { target, .. } => raw_text(target).contains(&***name),
-                _ => raw_text(node).contains('$') && raw_text(node).contains(&***name),
+                NodeKind::Redirect { target, .. } => raw_text(target).contains(name),
+                _ => raw_text(node).contains('$') && raw_text(node).contains(name),
             };
-            &***name == CWD || [assignments, words, redirects].into_iter().flatten().any(mentions)
+            name == CWD || [assignments, words, redirects].into_iter().flatten().any(mentions)
         };
-        let undecided = self.scope.choices.keys().find(is_used).cloned();
+        // A command that uses a variable with several possible values is read once for each.
+        let undecided = self.scope.choices.keys().find(|name| is_used(name)).cloned();
         if let Some((name, choices)) =
             undecided.and_then(|name| self.scope.choices.remove_entry(&name))
         {
@@ -61,8 +60,13 @@ impl Shell<'_> {
         } else {
             command = self.expand_words(words);
         }
+        // Assignments before a command hold for that command alone, and are exported to it.
         let hidden: Vec<_> = assignments.iter().filter_map(|word| self.assign(word)).collect();
-        hidden.iter().filter(|_| !command.is_empty()).for_each(|(name, _)| self.export(name));
+        if !command.is_empty() {
+            for (name, _) in &hidden {
+                self.export(name);
+            }
+        }
         self.redirected(redirects, |shell| shell.call(&command));
         if self.status == Status::Failed && self.scope.exits_on_error && self.conditions == 0 {
             self.jump = self.jump.or(Some(Jump::Exit));
@@ -78,7 +82,7 @@ impl Shell<'_> {
         }
     }
 
-    /// Returns the variable's name and its earlier value.
+    /// Carries out an assignment. Returns the variable's name and its earlier value.
     fn assign(&mut self, word: &Node) -> Option<(String, Option<Value>)> {
         let raw = raw_text(word);
         let name = assigned_name(raw)?;
@@ -149,7 +153,7 @@ impl Shell<'_> {
         self.scope.arguments = arguments;
     }
 
-    /// A builtin or a program, but never a function.
+    /// Runs a builtin or a program, but never a function.
     pub(super) fn execute(&mut self, command: &[String]) {
         let Some((name, args)) = command.split_first() else { return };
         self.nested(|shell| {
@@ -160,7 +164,10 @@ impl Shell<'_> {
     }
 
     pub(super) fn redirected(&mut self, redirects: &[Node], step: impl FnOnce(&mut Self)) {
-        let (mut input, mut sink, mut is_diverted) = (None, None, false);
+        let mut input = None;
+        let mut sink = None;
+        // Standard output may be sent elsewhere without a sink, as with `>&2`.
+        let mut is_diverted = false;
         for redirect in redirects {
             match &redirect.kind {
                 NodeKind::HereDoc { content, quoted, .. } => {
@@ -187,8 +194,10 @@ impl Shell<'_> {
                         "<" => input = Some(self.disk.open(&opened.path)),
                         _ if op == "<&" || is_descriptor || path.is_empty() => {}
                         _ if is_stdout => {
-                            let replaced = sink.replace(opened);
-                            replaced.inspect(|sink| self.fill(sink, &Stream::default()));
+                            // Of several files, all but the last are only opened.
+                            if let Some(replaced) = sink.replace(opened) {
+                                self.fill(&replaced, &Stream::default());
+                            }
                         }
                         _ => self.fill(&opened, &holes::UNKNOWN.into()),
                     }
@@ -199,7 +208,9 @@ impl Shell<'_> {
         let outer_input = input.map(|input| std::mem::replace(&mut self.input, input));
         if is_diverted {
             let printed = self.capture(step);
-            sink.inspect(|sink| self.fill(sink, &printed));
+            if let Some(sink) = sink {
+                self.fill(&sink, &printed);
+            }
         } else {
             step(self);
         }

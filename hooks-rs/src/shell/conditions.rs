@@ -35,7 +35,8 @@ impl Shell<'_> {
         status
     }
 
-    /// A test of a variable asks whether it is set, so one that nothing here sets is empty.
+    /// Runs `step` as part of a test. A test of a variable asks whether it is set, so there one
+    /// that nothing here sets is empty, not unknown.
     pub(super) fn testing(&mut self, step: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.is_testing, true);
         step(self);
@@ -80,11 +81,9 @@ impl Shell<'_> {
             is_certain.then_some(!operand.is_empty())
         };
         // What has run unseen is far likelier to have made a file than to have removed one.
-        let kind = || match self
-            .kind(operand)
-            .filter(|kind| *kind != Kind::Missing || !self.disk.is_disturbed)
-        {
+        let kind = || match self.kind(operand) {
             _ if operand.is_empty() => Some(Kind::Missing),
+            Some(Kind::Missing) if self.disk.is_disturbed => None,
             kind => kind,
         };
         Status::from(match op {
@@ -98,27 +97,28 @@ impl Shell<'_> {
             }
             "-s" | "-r" | "-w" | "-x" if kind() == Some(Kind::Missing) => Some(false),
             "-r" => kind().map(|_| true),
-            "-s" | "-x" => kind().and_then(|_| {
-                let Entry::Copy(real) =
-                    self.disk.entry(&self.disk.resolve(&self.absolute(operand))?)
-                else {
-                    return None;
-                };
-                let found = real.metadata().ok()?;
-                let holds = if op == "-s" {
-                    found.len() > 0
-                } else {
-                    syntaur_core::sys::platform::is_executable(&found)
-                };
-                Some(holds).filter(|holds| {
-                    *holds || self.effects.files.is_empty() && !self.disk.is_disturbed
-                })
-            }),
+            "-s" | "-x" => kind().and_then(|_| self.test_real_file(op, operand)),
             _ => None,
         })
     }
 
-    /// The parser limits how deep an expression nests, but not how long a sum is.
+    /// Decides `-s` or `-x` from the real disk. A "no" counts only while the command has changed
+    /// nothing.
+    fn test_real_file(&self, op: &str, path: &str) -> Option<bool> {
+        let resolved = self.disk.resolve(&self.absolute(path))?;
+        let Entry::Copy(real) = self.disk.entry(&resolved) else { return None };
+        let found = real.metadata().ok()?;
+        let holds = if op == "-s" {
+            found.len() > 0
+        } else {
+            syntaur_core::sys::platform::is_executable(&found)
+        };
+        let is_untouched = self.effects.files.is_empty() && !self.disk.is_disturbed;
+        (holds || is_untouched).then_some(holds)
+    }
+
+    /// Works out an expression within the limit on depth. The parser limits how deep an expression
+    /// nests, but not how long a sum is.
     pub(super) fn arithmetic(&mut self, node: &Node) -> Option<i64> {
         let mut value = None;
         self.nested(|shell| value = shell.calculate(node));

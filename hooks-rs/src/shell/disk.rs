@@ -13,7 +13,7 @@ use super::stream::Stream;
 use crate::effects::holes;
 
 const MAX_READ_BYTES: u64 = 256 << 10;
-/// Longer than any path that a system accepts.
+/// A length beyond that of any path that a system accepts.
 const MAX_PATH_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub enum Entry {
     NewDir,
     File(Stream),
     Link(PathBuf),
-    /// What this real path holds.
+    /// The entry holds what this path holds on the real disk.
     Copy(PathBuf),
     Gone,
 }
@@ -58,13 +58,14 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// Where absolute `path` leads, if it is known and the budget allows finding out.
+    /// Finds where the absolute `path` leads, if it is known and the budget allows finding out.
     pub fn resolve(&self, path: &str) -> Option<PathBuf> {
         (holes::is_known(path) && self.affords(path))
             .then(|| self.resolver.resolve(Path::new(path)).into())
     }
 
-    /// [`Self::resolve`], but a link at the end is the thing meant unless a slash follows it.
+    /// Works like [`Self::resolve`], but does not follow a link at the end unless a slash comes
+    /// after it.
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
         let resolved = self.resolve(path)?;
         let is_through = path.ends_with('/') || path.ends_with("/.");
@@ -80,7 +81,8 @@ impl Disk {
         (path.len() <= MAX_PATH_BYTES || self.budget.fall_short()) && self.budget.spend(cost)
     }
 
-    /// What the command has made of the resolved `path`; a copy of itself if nothing.
+    /// Tells what the command has made of the resolved `path`. An untouched one is a copy of
+    /// itself.
     pub fn entry(&self, path: &Path) -> Entry {
         let nearest = path.ancestors().find_map(|above| self.changed.get_key_value(above));
         match nearest {
@@ -93,7 +95,7 @@ impl Disk {
         }
     }
 
-    /// Of the resolved `path` itself.
+    /// Tells what is at the resolved `path`, without following a link there.
     pub fn kind_at(&self, path: &Path) -> Kind {
         match self.entry(path) {
             Entry::NewDir => Kind::Dir,
@@ -106,7 +108,7 @@ impl Disk {
         }
     }
 
-    /// Of what absolute `path` leads to.
+    /// Tells what the absolute `path` leads to, if that can be worked out.
     pub fn kind(&self, path: &str) -> Option<Kind> {
         self.resolve(path).map(|resolved| self.kind_at(&resolved))
     }
@@ -132,7 +134,7 @@ impl Disk {
         }
     }
 
-    /// The text of absolute `path`.
+    /// Gives the text of the absolute `path`.
     pub fn open(&self, path: &str) -> Stream {
         match self.resolve(path).map(|resolved| self.entry(&resolved)) {
             Some(Entry::File(text)) => text,
@@ -156,7 +158,8 @@ impl Disk {
         text.unwrap_or_else(|| holes::UNKNOWN.to_owned())
     }
 
-    /// The entries of absolute `dir` in name order, or `None` if there are too many to tell.
+    /// Lists the absolute `dir` in name order. Returns `None` if it is not known or has too many
+    /// entries.
     pub fn list(&self, dir: &str) -> Option<BTreeMap<String, Kind>> {
         let dir = self.resolve(dir)?;
         let mut found = BTreeMap::new();
@@ -171,9 +174,13 @@ impl Disk {
             }
         }
         let below = self.changed.range(dir.clone()..).map(|(path, _)| path);
-        let below = below.take_while(|path| path.starts_with(&dir) && self.budget.spend(1));
-        for path in below.filter(|path| path.parent() == Some(&dir)) {
-            found.insert(path.file_name()?.to_string_lossy().into_owned(), self.kind_at(path));
+        for path in below {
+            if !path.starts_with(&dir) || !self.budget.spend(1) {
+                break;
+            }
+            if path.parent() == Some(&dir) {
+                found.insert(path.file_name()?.to_string_lossy().into_owned(), self.kind_at(path));
+            }
         }
         found.retain(|_, kind| *kind != Kind::Missing);
         Some(found)

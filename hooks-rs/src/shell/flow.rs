@@ -11,6 +11,7 @@ use super::words::pattern::Pattern;
 use super::words::raw_text;
 use crate::effects::holes;
 
+/// How a command ended. The order makes `min` work as "and", and `max` as "or".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Failed,
@@ -38,14 +39,14 @@ impl std::ops::Not for Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Jump {
-    /// Out of this many loops.
+    /// A jump out of this many loops.
     Break(usize),
     Continue(usize),
     Return,
     Exit,
 }
 
-/// At most [`MAX_TURNS`] of `values`, and then one that stands for the rest.
+/// Keeps the first [`MAX_TURNS`] of `values`, and adds one that stands for the rest.
 pub fn turns(mut values: Vec<String>) -> Vec<String> {
     if values.len() > MAX_TURNS {
         let rest = holes::blur(&values.split_off(MAX_TURNS));
@@ -160,7 +161,8 @@ impl Shell<'_> {
         self.conditions -= 1;
     }
 
-    /// The parser nests a list to the left, as deep as it is long, so this does not recurse.
+    /// Runs a list. The parser nests it to the left, as deep as it is long, so this does not
+    /// recurse.
     fn list(&mut self, items: &[ListItem]) {
         let mut levels = vec![items];
         while let Some([ListItem { command, operator }, ..]) = levels.last()
@@ -170,11 +172,15 @@ impl Shell<'_> {
             levels.push(items);
         }
         let innermost = levels.len() - 1;
+        // This gives the items in the order in which they run, each with the operator before it.
         let items = levels.into_iter().enumerate().rev().flat_map(|(level, items)| {
-            let joined = (0..items.len()).map(move |index| {
-                (index.checked_sub(1).and_then(|before| items[before].operator), &items[index])
-            });
-            joined.skip(usize::from(level < innermost))
+            // The first item of an outer level is the level inside it, which has been given
+            // already.
+            let first = usize::from(level < innermost);
+            (first..items.len()).map(move |index| {
+                let joined_by = index.checked_sub(1).and_then(|before| items[before].operator);
+                (joined_by, &items[index])
+            })
         });
         let mut items = items.peekable();
         while let Some((joined_by, item)) = items.next() {
@@ -220,6 +226,8 @@ impl Shell<'_> {
         }
     }
 
+    /// Runs `yes` or `no`, as `test` says. If that is unknown it runs both, and merges their
+    /// scopes.
     pub(super) fn branch(
         &mut self,
         test: Status,
@@ -231,14 +239,20 @@ impl Shell<'_> {
             Status::Ok => yes(self),
             Status::Failed => no(self),
             Status::Unknown => {
-                let (before, printed) = (self.scope.clone(), std::mem::take(&mut self.output));
+                let before = self.scope.clone();
+                let printed = std::mem::take(&mut self.output);
                 yes(self);
-                let (scope, jump) = (std::mem::replace(&mut self.scope, before), self.jump.take());
+                let scope_of_yes = std::mem::replace(&mut self.scope, before);
+                let jump_of_yes = self.jump.take();
                 no(self);
-                self.disk.budget.spend(scope.variables.len() / 4);
-                match (jump, self.jump) {
-                    (None, None) => self.scope.merge(&scope),
-                    (None, Some(_)) => (self.scope, self.jump) = (scope, None),
+                self.disk.budget.spend(scope_of_yes.variables.len() / 4);
+                // What follows is reached only through an arm that does not jump away.
+                match (jump_of_yes, self.jump) {
+                    (None, None) => self.scope.merge(&scope_of_yes),
+                    (None, Some(_)) => {
+                        self.scope = scope_of_yes;
+                        self.jump = None;
+                    }
                     (Some(_), _) => {}
                 }
                 let either = std::mem::replace(&mut self.output, printed);
@@ -255,14 +269,16 @@ impl Shell<'_> {
     }
 
     fn pipeline(&mut self, commands: &[Node]) {
-        let (printed, mut piped) = (std::mem::take(&mut self.output), self.input.clone());
+        let printed = std::mem::take(&mut self.output);
+        let mut piped = self.input.clone();
         let outer_input = self.take_input();
         for command in commands {
             self.input = piped;
             self.fork(command);
             piped = std::mem::take(&mut self.output);
         }
-        (self.input, self.output) = (outer_input, printed);
+        self.input = outer_input;
+        self.output = printed;
         self.print(piped);
     }
 

@@ -56,22 +56,22 @@ struct Shell<'a> {
     /// How many pipelines and background jobs enclose the current command.
     forks: usize,
     is_testing: bool,
-    /// How many conditions enclose the current command, whose failure `set -e` then passes over.
+    /// How many conditions enclose the current command. Inside one, `set -e` passes over a failure.
     conditions: usize,
     /// The scope in which the `&&` list so far would have failed.
     on_failure: Option<Scope>,
     /// What runs when the shell exits.
     trap: Option<String>,
-    /// Long heredoc bodies, which the parser is spared.
+    /// Long heredoc bodies, which are kept from the parser to save its time.
     lifted: Vec<String>,
-    /// What git said, by repository and name.
+    /// The aliases that git was asked for, by repository and name.
     git_aliases: BTreeMap<(PathBuf, String), Option<String>>,
 }
 
 struct FunctionCall {
     name: String,
     forks: usize,
-    /// What its local variables hide.
+    /// The variables that the function's local ones hide, to be restored when it returns.
     hidden: Vec<(String, Option<Value>)>,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Shell<'a> {
         self.effects
     }
 
-    /// Something runs that may write anything.
+    /// Notes that something runs which may write anything.
     fn lose_sight(&mut self) {
         self.effects.unchecked = true;
         self.disk.is_disturbed = true;

@@ -64,17 +64,18 @@ impl<'a> Options<'a> {
         self.values(names).next().is_some()
     }
 
-    /// For a program whose first operand says what it is to do.
+    /// Drops the first operand, for a program in which that says what to do.
     pub fn without_verb(&self) -> Self {
         Self { given: self.given.clone(), operands: self.after(1).to_vec(), all: self.all }
     }
 
-    /// The operands after the first `count`.
+    /// Gives the operands after the first `count`.
     pub fn after(&self, count: usize) -> &[&'a str] {
         self.operands.get(count..).unwrap_or_default()
     }
 
-    /// [`Self::after`] as arguments of their own. It needs a `+` to have ended the options.
+    /// Gives the operands after the first `count` as a command of their own. The options must have
+    /// been parsed with a leading `+`.
     pub fn command_after(&self, count: usize) -> &'a [String] {
         &self.all[self.all.len() - self.after(count).len()..]
     }

@@ -56,7 +56,9 @@ impl Shell<'_> {
             let is_literal = quote.is_some_and(|quote| quote.ends_with('\''))
                 || after.trim_start().starts_with('=');
             let text = if is_literal { text.to_owned() } else { self.interpolated(text) };
-            words.extend((first != '#').then_some(Word { text, is_quoted: quote.is_some() }));
+            if first != '#' {
+                words.push(Word { text, is_quoted: quote.is_some() });
+            }
             *rest = after;
         }
     }
@@ -102,8 +104,9 @@ impl Shell<'_> {
                 first = first.or(Some(word));
             } else if !SWITCHES.contains(&option.as_str()) {
                 let value = rest.split_off_first();
-                named = named.or(value
-                    .filter(|_| ["-path", "-filepath", "-literalpath"].contains(&option.as_str())));
+                if ["-path", "-filepath", "-literalpath"].contains(&option.as_str()) {
+                    named = named.or(value);
+                }
             }
         }
         let Some(target) = named.or(first).map(path) else { return };

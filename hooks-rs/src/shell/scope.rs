@@ -13,19 +13,20 @@ use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
 pub type Value = Rc<[String]>;
 
 pub const CWD: &str = "PWD";
-/// For one variable, and of variables that have any.
+/// How many possible values one variable may have, and how many variables may have several.
 const MAX_CHOICES: usize = 6;
 
 #[derive(Clone, Default)]
 pub struct Scope {
     pub variables: Rc<BTreeMap<Rc<str>, Value>>,
-    /// The values that undecided arms gave a variable, or `PWD`, which itself stands for them all.
+    /// The values that undecided arms may have given a variable or `PWD`. The variable itself holds
+    /// one text that stands for them all.
     pub choices: BTreeMap<Rc<str>, Vec<Value>>,
     pub functions: Rc<BTreeMap<Rc<str>, Rc<Node>>>,
-    /// `$0`, `$1` and so on.
+    /// The values of `$0`, `$1` and so on.
     pub arguments: Value,
     pub cwd: String,
-    /// What `popd` returns to.
+    /// The folders to which `popd` returns.
     pub pushed_dirs: Rc<Vec<Rc<str>>>,
     pub exported: Rc<BTreeSet<Rc<str>>>,
     pub exits_on_error: bool,
@@ -66,9 +67,8 @@ impl Scope {
         for (name, ours, theirs) in differing {
             let mut choices = self.choices.remove(&name).unwrap_or_else(|| vec![ours]);
             let more = other.choices.get(&name).cloned().unwrap_or_else(|| vec![theirs]);
-            choices.extend(
-                more.into_iter().filter(|value| !choices.contains(value)).collect::<Vec<_>>(),
-            );
+            let new: Vec<_> = more.into_iter().filter(|value| !choices.contains(value)).collect();
+            choices.extend(new);
             if choices.len() <= MAX_CHOICES && self.choices.len() < MAX_CHOICES {
                 self.choices.insert(name, choices);
             }
@@ -77,7 +77,8 @@ impl Scope {
 }
 
 impl Shell<'_> {
-    /// `None` if nothing here sets it, though the user's profile might.
+    /// Gives a variable's value. Returns `None` if nothing here sets it, though the user's profile
+    /// might.
     pub(super) fn variable(&self, name: &str) -> Option<Value> {
         let one = |text: &str| Some(Value::from([text.to_owned()]));
         let arguments = &self.scope.arguments;
@@ -98,7 +99,8 @@ impl Shell<'_> {
             "OLDPWD" | "_" | "IFS" => None,
             _ => match self.env.var(name) {
                 Some(text) => one(text),
-                None => self.scope.has_sourced.then(|| one(UNKNOWN)).flatten(),
+                None if self.scope.has_sourced => one(UNKNOWN),
+                None => None,
             },
         }
     }
@@ -107,7 +109,7 @@ impl Shell<'_> {
         self.variable(name)?.first().filter(|text| !text.is_empty()).cloned()
     }
 
-    /// Returns what the command had set it to before.
+    /// Sets a variable, or forgets it with `None`. Returns what the command had set it to before.
     pub(super) fn store(&mut self, name: &str, value: Option<Value>) -> Option<Value> {
         if Rc::strong_count(&self.scope.variables) > 1 {
             self.disk.budget.spend(self.scope.variables.len() / 4);
@@ -160,11 +162,8 @@ impl Shell<'_> {
             shell.input = input;
             shell.with_each(name, rest, step);
         };
-        self.branch(
-            if rest.is_empty() { Status::Ok } else { Status::Unknown },
-            with_first,
-            with_rest,
-        );
+        let is_first = if rest.is_empty() { Status::Ok } else { Status::Unknown };
+        self.branch(is_first, with_first, with_rest);
     }
 
     pub(super) fn absolute(&self, path: &str) -> String {
@@ -175,7 +174,8 @@ impl Shell<'_> {
     pub(super) fn in_subshell(&mut self, step: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
         step(self);
-        (self.scope, self.jump) = (outer, None);
+        self.scope = outer;
+        self.jump = None;
     }
 
     pub(super) fn in_dir(&mut self, dir: Option<&str>, step: impl FnOnce(&mut Self)) {

@@ -8,7 +8,7 @@ use super::Shell;
 use super::budget::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_SOURCE_COMMANDS};
 
 const LIFTED_FROM_BYTES: usize = 2 << 10;
-/// Encloses the number of a lifted body.
+/// The character on both sides of the number that stands for a lifted body.
 const LIFT_MARK: char = '\u{4}';
 /// The parser recurses once for each command of a list. Pages are mapped only when they are used.
 const STACK_BYTES: usize = 512 << 20;
@@ -29,7 +29,8 @@ impl Shell<'_> {
         }
     }
 
-    /// As in bash, the lines before a syntax error still count; so do those before a limit.
+    /// Parses as much of `whole` as it can. As in bash, the lines before a syntax error still
+    /// count, and so do those before a limit.
     pub(super) fn parse(&mut self, whole: &str) -> Vec<Node> {
         let (mut text, nesting) = within_limits(whole);
         for _ in 0..MAX_ATTEMPTS {
@@ -85,12 +86,13 @@ impl Shell<'_> {
     }
 }
 
-/// Prose may have brackets that never close, which must not count as nesting.
+/// Whether `text` is long or full of brackets. Prose may have brackets that never close, which must
+/// not count as nesting.
 fn is_heavy(text: &str) -> bool {
     text.len() >= LIFTED_FROM_BYTES || text.matches(['(', '{']).count() >= MAX_NESTING / 4
 }
 
-/// `opening` is the rest of the line after `<<`.
+/// Measures the heredoc body at the start of `after`. `opening` is the rest of the line after `<<`.
 fn body_length(opening: &str, after: &str) -> Option<usize> {
     let word = opening.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     let end = word.find(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
@@ -106,7 +108,7 @@ fn body_length(opening: &str, after: &str) -> Option<usize> {
     None
 }
 
-/// The leading commands that fit the limits, and how deeply their brackets nest.
+/// Returns the leading commands that fit the limits, and how deeply their brackets nest.
 fn within_limits(text: &str) -> (&str, usize) {
     let (mut open, mut deepest, mut commands, mut last_end) = (0_usize, 0, 0, 0);
     for (at, byte) in text.bytes().enumerate() {
@@ -130,7 +132,7 @@ fn within_limits(text: &str) -> (&str, usize) {
     (text, deepest)
 }
 
-/// The lines before line `number`, and in any case fewer than there are.
+/// Returns the lines before line `number`, and in any case fewer than there are.
 fn before_line(text: &str, number: usize) -> &str {
     let ends = text.trim_end().match_indices('\n').take(number.saturating_sub(1));
     &text[..ends.last().map_or(0, |(at, _)| at)]

@@ -14,14 +14,14 @@ const MAX_DEFERRED: usize = 32;
 pub struct Stream {
     pieces: Vec<Piece>,
     deferred: usize,
-    /// Where its place is certain, as that of a listed or sorted line is not.
+    /// The first line, where it is certain which one that is. In a listed or sorted text it is not.
     pub first_line: Option<Rc<str>>,
 }
 
 #[derive(Clone)]
 enum Piece {
     Text(Rc<str>),
-    /// As it is on the real disk.
+    /// The text of a file as it is on the real disk.
     File(PathBuf),
     Later(Rc<dyn Fn(&Disk) -> String>),
 }
@@ -67,12 +67,13 @@ impl Stream {
         }
     }
 
-    /// Output that may or may not have been printed.
+    /// Turns this into output that may or may not have been printed.
     pub fn or_not(self) -> Self {
         if self.pieces.is_empty() { self } else { self.through(Self::some_lines) }
     }
 
-    /// The same lines in another order, which will do for a list of paths but not for a file's text.
+    /// Stands for the same lines in another order, which will do for a list of paths but not for a
+    /// file's text.
     pub fn reordered(self) -> Self {
         self.through(str::to_owned)
     }
@@ -81,7 +82,7 @@ impl Stream {
         self.pieces.len()
     }
 
-    /// A line that stands for whichever lines of `text` are picked.
+    /// Makes one line that stands for whichever lines of `text` are picked.
     pub fn some_lines(text: &str) -> String {
         let lines: Vec<&str> = text.lines().collect();
         if lines.is_empty() { String::new() } else { holes::blur(&lines) + "\n" }
@@ -107,7 +108,7 @@ impl Stream {
         })
     }
 
-    /// The text that the command itself spells out, with holes for the rest.
+    /// Gives the text that the command itself spells out, with holes for the rest.
     pub fn spelled(&self, disk: &Disk) -> String {
         self.joined(disk, |piece| match piece {
             Piece::Text(text) => text.to_string(),
@@ -126,7 +127,7 @@ impl Stream {
         joined
     }
 
-    /// What a file becomes if this replaces its text.
+    /// Tells what a file becomes if this replaces its text.
     pub fn as_change(&self, disk: &Disk) -> Change {
         match self.pieces.as_slice() {
             [Piece::File(from)] => Change::Copy { from: from.clone(), is_move: false },

@@ -19,7 +19,7 @@ pub enum Link {
 }
 
 impl Shell<'_> {
-    /// Returns the resolved path, if it is known in full.
+    /// Adds an effect on `path`. Returns the resolved path, if it is known in full.
     pub(super) fn record(
         &mut self,
         operation: Operation,
@@ -41,7 +41,8 @@ impl Shell<'_> {
                 part?
             }
         };
-        let (named, disk) = (PathBuf::from(&known), &self.disk);
+        let named = PathBuf::from(&known);
+        let disk = &self.disk;
         let is_through = known.ends_with('/') || known.ends_with("/.") || extent == Extent::Within;
         let mut resolved = match link {
             _ if is_through => disk.resolver.resolve(&named),
@@ -51,15 +52,15 @@ impl Shell<'_> {
         if extent == Extent::Prefix && is_through {
             resolved = resolved.below("");
         }
-        // Bash opens a socket for the last two.
+        // For `/dev/tcp` and `/dev/udp`, bash opens a socket and no file.
         if paths::is_stream(&resolved)
             || ["/dev/tcp", "/dev/udp"].iter().any(|dir| resolved.starts_with(dir))
         {
             return None;
         }
-        let is_exact = holes::is_known(&absolute).then(|| resolved.to_path_buf());
+        let exact = holes::is_known(&absolute).then(|| resolved.to_path_buf());
         self.effects.push(Effect { operation, extent, path: resolved, named });
-        is_exact
+        exact
     }
 
     pub(super) fn write_text(&mut self, path: &str, change: Change, text: Stream) {
@@ -139,7 +140,7 @@ impl Shell<'_> {
     }
 }
 
-/// What can be said of a path whose first hole is at byte `at`.
+/// Works out what can be said of a path whose first hole is at byte `at`.
 fn known_part(path: &str, at: usize, extent: Extent) -> Option<(String, Extent)> {
     let (before, after) = path.split_at(at);
     if !after.contains(holes::WIDE) && (after.contains("/..") || !after.contains('/')) {

@@ -196,11 +196,24 @@ fn control_flow_is_followed() {
             "echo a > list; xargs touch < list; xargs touch < <(echo b)",
             "write list, write a, write b",
         ),
-        ("(trap 'touch x' EXIT); trap 'touch y' EXIT; trap - EXIT; trap 'touch z' INT; cd ..", "write x"),
-        ("make; [ -f a.txt -a ! -L a.txt ] || touch x; [ -n \"$none\" ] && touch y; [ -e new ] || touch z", "write z"),
-        ("for f in a _b; do [[ $f =~ ^_ ]] || touch $f; echo $f | grep -q b && touch c; done", "write a, write c"),
+        (
+            "(trap 'touch x' EXIT); trap 'touch y' EXIT; trap - EXIT; trap 'touch z' INT; cd ..",
+            "write x",
+        ),
+        (
+            "make; [ -f a.txt -a ! -L a.txt ] || touch x; [ -n \"$none\" ] && touch y; [ -e new ] \
+             || touch z",
+            "write z",
+        ),
+        (
+            "for f in a _b; do [[ $f =~ ^_ ]] || touch $f; echo $f | grep -q b && touch c; done",
+            "write a, write c",
+        ),
         ("cd ../old && make && cd - || cd -; touch x", "write x"),
-        ("for d in a b; do for f in c; do [ $d = a ] || continue 2; done; touch $d; done", "write a"),
+        (
+            "for d in a b; do for f in c; do [ $d = a ] || continue 2; done; touch $d; done",
+            "write a",
+        ),
         ("set -e; false && :; false || touch x; false; touch y", "write x"),
         ("a=../x; export b=y; sh -c 'touch ${a:-z} $b'", "write z, write y"),
         ("echo > /dev/tcp/127.0.0.1/1", ""),

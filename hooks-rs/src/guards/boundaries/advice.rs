@@ -13,6 +13,7 @@ use crate::effects::{Change, Effect, Extent, Operation};
 use crate::guards::shown;
 use crate::hosts;
 
+/// Returns the problem and the advice for an effect that `rule` denies.
 pub fn explain(context: &CallContext, effect: &Effect, rule: &Rule) -> (String, String) {
     let (path, named) = (shown(&effect.path), shown(&effect.named));
     let is_plain = effect.path == path_clean::clean(&effect.named);
@@ -24,16 +25,21 @@ pub fn explain(context: &CallContext, effect: &Effect, rule: &Rule) -> (String, 
         (operation, _) => operation.verb().to_owned(),
     };
     let (why, instead) = reason(context, &effect.path, rule);
-    let damaged = context.bindings().iter().find_map(|binding| {
-        binding.advice().map(|advice| clip(&advice)).filter(|_| is_about_place(rule))
-    });
-    (format!("you may not {verb} {path}{via}: {why}."), damaged.unwrap_or(instead))
+    // What is wrong with a damaged claim matters more than the usual advice.
+    let damaged = if is_about_place(rule) {
+        context.bindings().iter().find_map(Binding::advice)
+    } else {
+        None
+    };
+    let instead = damaged.map_or(instead, |advice| clip(&advice));
+    (format!("you may not {verb} {path}{via}: {why}."), instead)
 }
 
 fn is_about_place(rule: &Rule) -> bool {
     !matches!(rule, Rule::AdapterFile | Rule::HostSettings | Rule::OtherWorktree(_))
 }
 
+/// Returns why `path` is closed, and what to do instead.
 fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
     let fixed = |why: &str, instead: &str| (why.to_owned(), instead.to_owned());
     let held = |what: &str, other: &AssignmentDir| {
@@ -43,7 +49,8 @@ fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
     match rule {
         Rule::MissionFile => fixed(
             "it belongs to the user, and agents only read it",
-            "Propose the change with `syntaur ask TEXT`, or keep what you learned with `syntaur memory NAME TEXT`.",
+            "Propose the change with `syntaur ask TEXT`, or keep what you learned with \
+             `syntaur memory NAME TEXT`.",
         ),
         Rule::Derived => fixed(
             "Syntaur generates it, like every name here that starts with `_`",
@@ -60,11 +67,13 @@ fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
         ),
         Rule::ProjectState => fixed(
             "Syntaur keeps the claim and the user's settings in `.syntaur/`",
-            "Leave that folder out (for `git clean`, with `-e .syntaur`). The claim changes through `syntaur grab` and `syntaur release`, and hooks.yaml is the user's.",
+            "Leave that folder out (for `git clean`, with `-e .syntaur`). The claim changes \
+             through `syntaur grab` and `syntaur release`, and hooks.yaml is the user's.",
         ),
         Rule::AdapterFile => fixed(
             "that would change the part that Syntaur's adapter owns",
-            "Leave Syntaur's files and its marked block as they are; the rest of AGENTS.md is open.",
+            "Leave Syntaur's files and its marked block as they are; the rest of AGENTS.md is \
+             open.",
         ),
         Rule::HostSettings => fixed(
             "that change would turn off hooks, or remove Syntaur's",
@@ -77,26 +86,27 @@ fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
                 open_places(context)
             ),
         ),
-        _ => {
-            let twin = twin_in_worktree(context, path);
-            let twin = twin
-                .map(|twin| format!("That is the main checkout; your copy is {}.", shown(&twin)));
-            // `allow` takes no pattern, so a name that is not known yet needs its folder.
-            let known = path.ancestors().find(|path| !path.to_string_lossy().contains('*'));
-            let ask = format!(
-                "If the task needs it, `syntaur allow {}` puts that to the user; do not write it another way.",
-                shell_word(&shown(known.unwrap_or(path)))
-            );
-            let has_record = context.bindings().iter().any(|binding| binding.record.is_some());
-            let ask = if has_record {
-                &ask
-            } else {
-                "If the task needs it, ask the user; do not write it another way."
-            };
-            let instead = twin.unwrap_or_else(|| format!("{} {ask}", open_places(context)));
-            ("it is outside your workspace".to_owned(), instead)
-        }
+        _ => ("it is outside your workspace".to_owned(), advice_for_outside(context, path)),
     }
+}
+
+fn advice_for_outside(context: &CallContext, path: &Path) -> String {
+    if let Some(twin) = twin_in_worktree(context, path) {
+        return format!("That is the main checkout; your copy is {}.", shown(&twin));
+    }
+    let has_record = context.bindings().iter().any(|binding| binding.record.is_some());
+    let ask = if has_record {
+        // `allow` takes no pattern, so a name that is not known yet needs its folder.
+        let known = path.ancestors().find(|path| !path.to_string_lossy().contains('*'));
+        format!(
+            "If the task needs it, `syntaur allow {}` puts that to the user; do not write it \
+             another way.",
+            shell_word(&shown(known.unwrap_or(path)))
+        )
+    } else {
+        "If the task needs it, ask the user; do not write it another way.".to_owned()
+    };
+    format!("{} {ask}", open_places(context))
 }
 
 fn open_places(context: &CallContext) -> String {
@@ -107,7 +117,7 @@ fn open_places(context: &CallContext) -> String {
     context.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
 }
 
-/// The same file in the agent's own worktree, if `path` is in the main checkout.
+/// Finds the same file in the agent's own worktree, if `path` is in the main checkout.
 pub fn twin_in_worktree(context: &CallContext, path: &Path) -> Option<PathBuf> {
     context.checkouts().iter().filter(|own| own.is_linked_worktree()).find_map(|checkout| {
         let inside = path.strip_prefix(checkout.repository()).ok()?;

@@ -59,9 +59,10 @@ fn question_about(run: &Run, Ruling { objection, for_terminal, .. }: Ruling) -> 
 
 /// Finds the hosts' own ways of uninstalling our plugin.
 fn on_host_command(run: &Run) -> Option<Finding> {
-    let options = ["claude", "codex"]
-        .contains(&&*run.program)
-        .then(|| Options::parse(&run.args, "-s -c --scope --config"))?;
+    if !["claude", "codex"].contains(&&*run.program) {
+        return None;
+    }
+    let options = Options::parse(&run.args, "-s -c --scope --config");
     let is_ours = |name: &str| name.split('@').next() == Some("syntaur");
     let ends_hooks = match options.operands[..] {
         _ if options.has("-h --help") => false,

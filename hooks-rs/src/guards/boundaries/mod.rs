@@ -18,7 +18,7 @@ use super::{Finding, MAX_FINDINGS, shown};
 use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Extent, Operation, Run};
 
-/// Of a folder of notes that is removed or copied whole.
+/// How many entries to look at in a folder of notes that is removed or copied whole.
 const MAX_NOTES_SEEN: usize = 2000;
 
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
@@ -29,7 +29,10 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     }
     let boundary = Boundary::new(context);
     let denial = |effect| {
-        let (rule, reached) = Some(boundary.judge(effect)).filter(|(rule, _)| !rule.allows())?;
+        let (rule, reached) = boundary.judge(effect);
+        if rule.allows() {
+            return None;
+        }
         let (problem, advice) = advice::explain(context, reached.as_ref().unwrap_or(effect), &rule);
         Some(Finding::new(rule.id(), Verdict::Deny, problem, advice).at(&effect.path))
     };
@@ -37,7 +40,8 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     findings
 }
 
-/// Builds and tests that run there say nothing of the agent's own changes.
+/// Warns of a program that runs in the main checkout, where builds and tests say nothing of the
+/// agent's own changes.
 fn in_main_checkout(context: &CallContext, run: &Run) -> Option<Finding> {
     let is_inside =
         |dir: &Path| context.bindings().iter().any(|own| dir.starts_with(&own.workspace));
@@ -65,15 +69,21 @@ impl<'a> Boundary<'a> {
         Self { context, zones: zones::Zones::new(context) }
     }
 
-    /// The rule that decides on `effect`, and the part of a tree that it is about.
+    /// Finds the rule that decides on `effect`. If a closed path within a tree decides, the effect
+    /// on that path is returned too.
     pub fn judge(&self, effect: &Effect) -> (Rule, Option<Effect>) {
         let rule = self.rule_for(effect);
         if effect.extent != Extent::Tree || !rule.allows() || rule == Rule::NoClaim {
             return (rule, None);
         }
-        let reached = self.landmarks(effect, &rule).into_iter().filter_map(|path| effect.on(&path));
-        let mut judged = reached.map(|part| (self.rule_for(&part), Some(part)));
-        judged.find(|(rule, _)| !rule.allows()).unwrap_or((rule, None))
+        for path in self.closed_candidates(effect, &rule) {
+            let Some(part) = effect.on(&path) else { continue };
+            let rule_for_part = self.rule_for(&part);
+            if !rule_for_part.allows() {
+                return (rule_for_part, Some(part));
+            }
+        }
+        (rule, None)
     }
 
     fn rule_for(&self, effect: &Effect) -> Rule {
@@ -100,15 +110,15 @@ impl<'a> Boundary<'a> {
         }
     }
 
-    /// A workspace may be one folder of a larger repository.
+    /// Whether git changes the repository that holds the workspace, which may be larger than it.
     fn is_own_repository(&self, effect: &Effect) -> bool {
         let mut own = self.context.checkouts().iter();
         effect.operation == Operation::Write(Change::Git)
             && own.any(|git| git.top == effect.path || git.git_dir == effect.path)
     }
 
-    /// The closed paths that an open folder may hold.
-    fn landmarks(&self, effect: &Effect, rule: &Rule) -> Vec<ResolvedPath> {
+    /// Lists the paths that may be closed even though the tree around them is open.
+    fn closed_candidates(&self, effect: &Effect, rule: &Rule) -> Vec<ResolvedPath> {
         let source: &Path = match &effect.operation {
             Operation::Write(Change::Copy { from, .. }) => from,
             _ => &effect.path,
@@ -130,24 +140,30 @@ impl<'a> Boundary<'a> {
         let mut paths: Vec<_> =
             workspaces.flat_map(in_project).chain(self.zones.roots().cloned()).collect();
         paths.extend(self.context.other_claims().iter().map(|claim| claim.workspace.clone()));
-        let mut dirs: Vec<_> =
-            (*rule == Rule::SharedNotes).then(PathBuf::new).into_iter().collect();
-        let mut seen = 0;
-        while let Some(dir) = dirs.pop() {
-            for entry in fs::read_dir(source.join(&dir))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(MAX_NOTES_SEEN - seen)
-            {
-                seen += 1;
-                let inside = dir.join(entry.file_name());
-                paths.extend(
-                    is_derived_note(&entry.file_name()).then(|| effect.path.below(&inside)),
-                );
-                dirs.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then_some(inside));
-            }
+        if *rule == Rule::SharedNotes {
+            paths.extend(derived_notes_in(source).iter().map(|inside| effect.path.below(inside)));
         }
         paths
     }
+}
+
+/// Lists the generated files below `folder`, relative to it.
+fn derived_notes_in(folder: &Path) -> Vec<PathBuf> {
+    let mut derived = Vec::new();
+    let mut dirs = vec![PathBuf::new()];
+    let mut seen = 0;
+    while let Some(dir) = dirs.pop() {
+        let Ok(entries) = fs::read_dir(folder.join(&dir)) else { continue };
+        for entry in entries.flatten().take(MAX_NOTES_SEEN - seen) {
+            seen += 1;
+            let inside = dir.join(entry.file_name());
+            if is_derived_note(&entry.file_name()) {
+                derived.push(inside.clone());
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                dirs.push(inside);
+            }
+        }
+    }
+    derived
 }

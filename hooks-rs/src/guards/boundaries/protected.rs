@@ -10,7 +10,7 @@ use super::Rule;
 use crate::context::CallContext;
 use crate::effects::Effect;
 
-/// The files that [`check`] looks after, relative to a project.
+/// Lists the files that [`check`] looks after, relative to a project.
 pub fn project_files() -> impl Iterator<Item = &'static str> {
     adapter_files::OWNED_FILES
         .into_iter()
@@ -55,13 +55,12 @@ fn is_project_file(context: &CallContext, effect: &Effect, file: &str) -> bool {
     let file = Path::new(file);
     let project_of = |path: &Path| {
         let mut names = path.iter().rev();
-        let matches = file
-            .iter()
-            .rev()
-            .all(|wanted| names.next().is_some_and(|name| name.eq_ignore_ascii_case(wanted)));
-        matches
-            .then(|| path.ancestors().nth(file.iter().count()).map(|dir| context.resolve(dir)))
-            .flatten()
+        for wanted in file.iter().rev() {
+            if !names.next()?.eq_ignore_ascii_case(wanted) {
+                return None;
+            }
+        }
+        path.ancestors().nth(file.iter().count()).map(|dir| context.resolve(dir))
     };
     [&*effect.path, &effect.named].into_iter().filter_map(project_of).any(|project| {
         let workspaces = context.bindings().iter().map(|binding| &*binding.workspace);
@@ -84,16 +83,18 @@ impl Switches {
         if settings["disableAllHooks"] == true {
             switches.off.insert("disableAllHooks".to_owned());
         }
-        let features = ["hooks", "codex_hooks", "plugins"].into_iter();
-        switches
-            .off
-            .extend(features.filter(|name| settings["features"][name] == false).map(str::to_owned));
+        for name in ["hooks", "codex_hooks", "plugins"] {
+            if settings["features"][name] == false {
+                switches.off.insert(name.to_owned());
+            }
+        }
         let tables =
             [&settings["enabledPlugins"], &settings["plugins"], &settings["hooks"]["state"]];
         for (id, entry) in tables.into_iter().filter_map(Value::as_object).flatten() {
             if id.starts_with("syntaur@") {
                 let is_off = *entry == false || entry["enabled"] == false;
-                if is_off { &mut switches.off } else { &mut switches.on }.insert(id.clone());
+                let side = if is_off { &mut switches.off } else { &mut switches.on };
+                side.insert(id.clone());
             }
         }
         let events = settings["hooks"].as_object().into_iter().flatten();

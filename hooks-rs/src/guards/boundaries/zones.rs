@@ -49,6 +49,7 @@ impl Rule {
         self.describe().0
     }
 
+    /// Returns the rule's id, and whether it allows the write.
     fn describe(&self) -> (&'static str, bool) {
         match self {
             Self::NoClaim => ("no-claim", true),
@@ -79,7 +80,7 @@ enum Zone<'a> {
     Allowed,
     Store,
     Missions,
-    /// Its folder may be a link that leads out of the store.
+    /// A mission is a zone of its own, because its folder may be a link out of the store.
     Mission(&'a MissionDir),
     Notes,
     Assignment,
@@ -87,7 +88,7 @@ enum Zone<'a> {
 
 pub struct Zones<'a> {
     context: &'a CallContext<'a>,
-    /// For each claim. Of two zones with one root, the later counts.
+    /// The zones of each claim. Of two zones with one root, the later counts.
     claims: Vec<Vec<(ResolvedPath, Zone<'a>)>>,
 }
 
@@ -107,7 +108,7 @@ impl<'a> Zones<'a> {
             } else {
                 zones.push((context.missions_dir().to_owned(), Zone::Missions));
             }
-            // These were resolved when the user allowed them; a link put there since leads nowhere.
+            // These were resolved when the user allowed them, so a later link opens nothing more.
             let allowed = binding.record.iter().flat_map(|claim| &claim.allowed);
             let resolved = zones.into_iter().map(|(root, zone)| (context.resolve(&root), zone));
             let workspace = [(binding.workspace.clone(), Zone::Workspace)].into_iter();
@@ -196,17 +197,18 @@ impl<'a> Zones<'a> {
             path.and_above().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
         let recorded =
             |dir: &Path| self.context.other_claims().iter().find(|claim| claim.workspace == dir);
-        let claimed = nested.filter_map(|dir| match recorded(&dir) {
+        let mut claimed = nested.filter_map(|dir| match recorded(&dir) {
             Some(claim) => Some(claim.assignment.clone()),
             None => self.context.locator().in_folder(&dir, None)?.assignment.ok(),
         });
         let is_ours = |dir: &AssignmentDir| self.context.assignments().any(|own| own == dir);
-        claimed.into_iter().find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
+        claimed.find(|dir| !is_ours(dir)).map(Rule::OtherWorktree)
     }
 }
 
-/// Deeper in the tree, a folder of that name may be a test fixture, and only what Syntaur would
-/// act on there is closed.
+/// Whether `path` belongs to a project's `.syntaur/`; `inside` is its part below the zone's root.
+/// Deeper in the tree, a folder of that name may be a test fixture, and only what Syntaur would act
+/// on there is closed.
 fn is_project_state(inside: &Path, path: &Path) -> bool {
     let is_ours =
         |name: Option<&OsStr>| name.is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_DIR));
@@ -220,7 +222,7 @@ fn is_project_state(inside: &Path, path: &Path) -> bool {
             })
 }
 
-/// Why a path among the missions is closed.
+/// Finds the rule that closes a path in the folder of missions.
 fn in_missions(root: &Path, inside: &Path) -> Rule {
     let names: Vec<&OsStr> = inside.iter().collect();
     let assignment = (names.len() > 2)

@@ -24,23 +24,20 @@ pub fn check(file: &Written) -> Vec<Finding> {
             && version.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_exempt =
             is_commit || FIRST_PARTY.iter().any(|known| owner.eq_ignore_ascii_case(known));
-        let advice = "Name the full commit, and keep the version in a comment: `owner/action@COMMIT # v1.2.3`.";
-        (!is_exempt).then(|| {
-            Hit::new(
-                at,
-                "unpinned",
-                format!("`{}` is not pinned to a commit.", clip(value)),
-                advice,
-            )
-        })
+        let advice = "Name the full commit, and keep the version in a comment: \
+            `owner/action@COMMIT # v1.2.3`.";
+        let problem = || format!("`{}` is not pinned to a commit.", clip(value));
+        (!is_exempt).then(|| Hit::new(at, "unpinned", problem(), advice))
     };
     file.report(Guard::UnpinnedActions, uses_in(file.text()).into_iter().filter_map(hit))
 }
 
-/// The value of each `uses`, with the offset of its line. A YAML parser would not say where it is,
-/// and could not read a fragment.
+/// Finds the value of each `uses`, with the offset of its line. A YAML parser would not say where
+/// it is, and could not read a fragment.
 fn uses_in(text: &str) -> Vec<(usize, &str)> {
-    let (mut found, mut is_awaited) = (Vec::new(), false);
+    let mut found = Vec::new();
+    // The value of a `uses` may stand on a later line.
+    let mut is_awaited = false;
     // The column of a key whose value is a block of text, such as a script.
     let mut block = None;
     for (at, line) in lines_of(text).filter(|(_, line)| !line.is_empty()) {
@@ -75,7 +72,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("tools/action.yml", "steps:\n  - {uses: some/tool@1a2b3c4}\n", "unpinned"),
     (
         ".github/workflows/ci.yml",
-        "- uses: actions/checkout@v5\n- uses: ./local\n- uses: docker://alpine:3\n# - uses: some/tool@v2\n",
+        "- uses: actions/checkout@v5\n- uses: ./local\n- uses: docker://alpine:3\n\
+         # - uses: some/tool@v2\n",
         "",
     ),
     (

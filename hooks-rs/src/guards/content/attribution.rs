@@ -7,10 +7,12 @@ use super::written::{is_allowed, lines_of};
 use crate::effects::Message;
 use crate::guards::Finding;
 
-const AGENTS: &str = "claude chatgpt gpt copilot cursor gemini llama bard codex opencode devin aider anthropic openai ai llm";
-/// What may stand beside an agent's name, as a surname may not.
-const QUALIFIERS: &str = "a an the github microsoft google code cli opus sonnet haiku agent assistant model pro flash mini bot assist";
-/// Agents name their branches so. `openai/upgrade-sdk` is about the product.
+const AGENTS: &str = "claude chatgpt gpt copilot cursor gemini llama bard codex opencode devin \
+    aider anthropic openai ai llm";
+/// The words that may stand beside an agent's name. Any other word makes it a person's name.
+const QUALIFIERS: &str = "a an the github microsoft google code cli opus sonnet haiku agent \
+    assistant model pro flash mini bot assist";
+/// The prefixes that agents give their branches. `openai/upgrade-sdk` is about the product.
 const BRANCH_PREFIXES: &str = "claude chatgpt copilot cursor codex opencode devin aider ai";
 const TRAILERS: [&str; 8] = [
     "co-authored-by",
@@ -22,7 +24,8 @@ const TRAILERS: [&str; 8] = [
     "author",
     "from",
 ];
-const AUTHORING: &str = "generated written authored coauthored drafted created implemented made assisted produced built";
+const AUTHORING: &str = "generated written authored coauthored drafted created implemented made \
+    assisted produced built";
 const MAX_LINE_BYTES: usize = 2000;
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -33,10 +36,12 @@ fn words(text: &str) -> Vec<&str> {
     text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
 }
 
-/// "Cursor movement" is no agent.
+/// Whether the words start with "cursor" in its everyday sense, as in "cursor movement".
 fn is_plain_word(words: &[&str]) -> bool {
-    matches!(words, ["cursor", next, ..] if next.chars().all(char::is_alphabetic)
-        && !is_in(QUALIFIERS, next) && !is_in(AGENTS, next) && !is_in("ide composer and with https for in on to from at using after", next))
+    const AFTER_THE_PRODUCT: &str = "ide composer and with https for in on to from at using after";
+    let ["cursor", next, ..] = words else { return false };
+    next.chars().all(char::is_alphabetic)
+        && ![QUALIFIERS, AGENTS, AFTER_THE_PRODUCT].iter().any(|list| is_in(list, next))
 }
 
 fn starts_with_agent(words: &[&str]) -> bool {
@@ -46,31 +51,36 @@ fn starts_with_agent(words: &[&str]) -> bool {
 }
 
 pub fn check(_: &Policy, message: &Message) -> Vec<Finding> {
-    let rule_for = |(at, line): (usize, &str)| {
-        let lower = line[..line.floor_char_boundary(MAX_LINE_BYTES)].to_lowercase();
-        let is_name = matches!(message.kind, "branch name" | "tag") && !lower.contains(' ');
-        let tests: [(&str, bool); 3] = [
-            ("trailer", is_trailer(&lower)),
-            ("marker", is_marker(&lower, is_name)),
-            ("credit", is_credit(&lower, is_name)),
-        ];
-        tests
-            .into_iter()
-            .find(|(_, found)| *found && !is_allowed(line, Guard::Attribution, ""))
-            .map(|(rule, _)| (at, rule))
-    };
-    let finding = |(at, rule)| {
-        let advice =
-            "History here names people only. Take the credit out, and run the command again.";
-        Finding::new(rule, Verdict::Deny, format!("the {} credits an agent.", message.kind), advice)
-            .in_message(message, at)
-    };
-    lines_of(&message.text)
-        .filter(|_| message.is_for_git())
-        .find_map(rule_for)
-        .map(finding)
-        .into_iter()
-        .collect()
+    if !message.is_for_git() {
+        return Vec::new();
+    }
+    for (at, line) in lines_of(&message.text) {
+        if let Some(rule) = broken_rule(message, line)
+            && !is_allowed(line, Guard::Attribution, "")
+        {
+            let problem = format!("the {} credits an agent.", message.kind);
+            let advice =
+                "History here names people only. Take the credit out, and run the command again.";
+            return vec![
+                Finding::new(rule, Verdict::Deny, problem, advice).in_message(message, at),
+            ];
+        }
+    }
+    Vec::new()
+}
+
+fn broken_rule(message: &Message, line: &str) -> Option<&'static str> {
+    let lower = line[..line.floor_char_boundary(MAX_LINE_BYTES)].to_lowercase();
+    let is_name = matches!(message.kind, "branch name" | "tag") && !lower.contains(' ');
+    if is_trailer(&lower) {
+        Some("trailer")
+    } else if is_marker(&lower, is_name) {
+        Some("marker")
+    } else if is_credit(&lower, is_name) {
+        Some("credit")
+    } else {
+        None
+    }
 }
 
 fn is_trailer(line: &str) -> bool {
@@ -107,49 +117,37 @@ fn is_marker(line: &str, is_name: bool) -> bool {
 
 /// "Written by Claude" is a credit; "skip files written by Claude" is about those files.
 fn is_credit(line: &str, is_name: bool) -> bool {
-    line.split([',', ';', '(', ':', '—'])
-        .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split(" - "))
-        .any(|clause| {
-            let words = words(clause);
-            (0..words.len()).any(|at| {
-                let opens = is_name
-                    || words[..at].last().is_none_or(|before| {
-                        is_in("was were is co partly partially mostly entirely fully and", before)
-                    });
-                match &words[at..] {
-                    [verb, "with" | "by" | "using" | "via", rest @ ..]
-                        if is_in(AUTHORING, verb) && opens && starts_with_agent(rest) =>
-                    {
-                        true
-                    }
-                    ["with", "assistance" | "help", "from" | "of", rest @ ..]
-                    | ["with", "the", "assistance" | "help", "of", rest @ ..] => {
-                        starts_with_agent(rest)
-                    }
-                    [
-                        agent,
-                        "implemented" | "wrote" | "generated" | "authored",
-                        "this" | "these",
-                        ..,
-                    ]
-                    | [agent, "drafted", ..] => {
-                        is_in(AGENTS, agent) || at > 0 && starts_with_agent(&words[at - 1..])
-                    }
-                    [agent, verb, rest @ ..]
-                        if is_in("generated assisted authored written", verb)
-                            && opens
-                            && (rest.len() < 2 || is_name) =>
-                    {
-                        is_in(AGENTS, agent)
-                    }
-                    ["based", "on", agent, "s", "suggestion" | "suggestions", ..] => {
-                        is_in(AGENTS, agent)
-                    }
-                    _ => false,
-                }
-            })
-        })
+    let parts = line.split([',', ';', '(', ':', '—']).flat_map(|part| part.split(". "));
+    let mut clauses = parts.flat_map(|part| part.split(" - ")).map(words);
+    clauses.any(|words| (0..words.len()).any(|at| starts_credit(&words, at, is_name)))
+}
+
+/// Whether a credit starts at word `at` of a clause.
+fn starts_credit(words: &[&str], at: usize, is_name: bool) -> bool {
+    const LEAD_INS: &str = "was were is co partly partially mostly entirely fully and";
+    let opens = is_name || words[..at].last().is_none_or(|before| is_in(LEAD_INS, before));
+    match &words[at..] {
+        [verb, "with" | "by" | "using" | "via", rest @ ..]
+            if is_in(AUTHORING, verb) && opens && starts_with_agent(rest) =>
+        {
+            true
+        }
+        ["with", "assistance" | "help", "from" | "of", rest @ ..]
+        | ["with", "the", "assistance" | "help", "of", rest @ ..] => starts_with_agent(rest),
+        [agent, "implemented" | "wrote" | "generated" | "authored", "this" | "these", ..]
+        | [agent, "drafted", ..] => {
+            is_in(AGENTS, agent) || at > 0 && starts_with_agent(&words[at - 1..])
+        }
+        [agent, verb, rest @ ..]
+            if is_in("generated assisted authored written", verb)
+                && opens
+                && (rest.len() < 2 || is_name) =>
+        {
+            is_in(AGENTS, agent)
+        }
+        ["based", "on", agent, "s", "suggestion" | "suggestions", ..] => is_in(AGENTS, agent),
+        _ => false,
+    }
 }
 
 /// Commands, and the rule that each meets.
@@ -160,7 +158,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
         "trailer",
     ),
     (
-        "git commit -m Fix --trailer 'Co-authored-by: Copilot <1+Copilot@users.noreply.github.com>'",
+        "git commit -m Fix --trailer 'Co-authored-by: Copilot \
+         <1+Copilot@users.noreply.github.com>'",
         "trailer",
     ),
     ("git -c user.email=noreply@openai.com commit -m Fix", "trailer"),
@@ -178,7 +177,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("git branch fix-generated-by-gpt4", "credit"),
     ("git commit -m \"Honour Claude Code's hook contract, and read CLAUDE.md\"", ""),
     (
-        "git commit -m 'Skip transcripts written by Codex' -m 'Co-authored-by: Claude Shannon <cs@example.com>'",
+        "git commit -m 'Skip transcripts written by Codex' -m 'Co-authored-by: Claude Shannon \
+         <cs@example.com>'",
         "",
     ),
     (
@@ -186,7 +186,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
         "",
     ),
     (
-        "git log --grep 'Co-Authored-By: Claude'; git branch -d claude/old; echo 'Generated by Claude'",
+        "git log --grep 'Co-Authored-By: Claude'; git branch -d claude/old; echo 'Generated by \
+         Claude'",
         "",
     ),
     ("git switch -c openai/upgrade-sdk; git branch gemini/add-client", ""),

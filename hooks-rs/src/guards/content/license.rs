@@ -12,7 +12,7 @@ use crate::effects::holes;
 use crate::guards::Finding;
 
 const TAG: &str = "SPDX-License-Identifier:";
-/// A copyright notice may come first.
+/// How many lines are searched for the header, since a copyright notice may come first.
 const TOP_LINES: usize = 20;
 
 /// Besides a shebang, the lines that mean something only at the very top, without their spaces.
@@ -24,12 +24,14 @@ const SYNTAXES: [(&str, &str, &str); 6] = [
     (
         "//",
         "",
-        "rs go js jsx mjs cjs ts tsx mts cts c h cc cpp hpp java kt kts scala swift cs dart zig php proto scss less gradle sol",
+        "rs go js jsx mjs cjs ts tsx mts cts c h cc cpp hpp java kt kts scala swift cs dart zig \
+         php proto scss less gradle sol",
     ),
     (
         "#",
         "",
-        "py pyi rb sh bash zsh fish pl r ps1 ex exs nix tf toml yaml yml cmake mk makefile dockerfile gemfile rakefile",
+        "py pyi rb sh bash zsh fish pl r ps1 ex exs nix tf toml yaml yml cmake mk makefile \
+         dockerfile gemfile rakefile",
     ),
     ("--", "", "sql lua hs elm"),
     ("/*", " */", "css"),
@@ -40,13 +42,13 @@ const SYNTAXES: [(&str, &str, &str); 6] = [
 struct Header {
     open: &'static str,
     close: &'static str,
-    /// Any will do if the project names none.
+    /// The licence that the settings ask for. If they name none, any will do.
     identifier: Option<String>,
 }
 
 enum State {
     Sound,
-    /// Where it belongs.
+    /// There is no header, and it belongs at this offset.
     Missing(usize),
     Malformed(Range<usize>),
 }
@@ -68,7 +70,8 @@ impl Header {
             .then_some(Self { open, close, identifier })
     }
 
-    /// With the configured identifier, or else the one in the project's manifest.
+    /// Makes the header's line, with the configured identifier or else the one in the project's
+    /// manifest.
     fn line(&self, policy: &Policy) -> Option<String> {
         let declared = |(name, pointers): (&str, &[&str])| {
             let manifest = settings_file::read(&policy.root.as_ref()?.join(name)).ok()?;
@@ -135,16 +138,28 @@ fn past_php_tag((at, line): (usize, &str)) -> (usize, &str) {
     (at + line.len() - rest.len(), rest)
 }
 
-/// After whatever has to come first.
+/// Measures the front matter at the start of `text`, with its fences.
+fn front_matter_length(text: &str) -> Option<usize> {
+    let mut lines = text.split_inclusive('\n');
+    let fence = lines.next().filter(|line| ["---", "+++"].contains(&line.trim_end()))?;
+    let mut length = fence.len();
+    for line in lines {
+        length += line.len();
+        if line.trim_end() == fence.trim_end() {
+            return Some(length);
+        }
+    }
+    None
+}
+
+/// Finds the offset at which the header belongs, after whatever has to come first.
 fn start_of_header(open: &str, text: &str) -> usize {
     let mark = text.len() - text.trim_start_matches(files::BOM).len();
     // Site generators put front matter in pages, styles and scripts alike.
-    let mut fences = text[mark..].split_inclusive('\n');
-    if let Some(first) = fences.next().filter(|line| {
-        ["---", "+++"].contains(&line.trim_end()) && ["<!--", "//", "/*"].contains(&open)
-    }) && let Some(inside) = fences.clone().position(|line| line.trim_end() == first.trim_end())
+    if ["<!--", "//", "/*"].contains(&open)
+        && let Some(length) = front_matter_length(&text[mark..])
     {
-        return mark + first.len() + fences.take(inside + 1).map(str::len).sum::<usize>();
+        return mark + length;
     }
     let comes_first = |line: &&str| {
         let lower = line.to_lowercase();
@@ -183,7 +198,8 @@ pub fn check(file: &Written) -> Vec<Finding> {
     file.finding(Guard::LicenseHeader, hit).into_iter().collect()
 }
 
-/// `text` with its header added. One that is there is only respelled, never given another licence.
+/// Returns `text` with its header added. A header that is there is only respelled, never given
+/// another licence.
 pub fn fixed(policy: &Policy, path: &Path, text: &str) -> Option<String> {
     let header = Header::of(policy, path, text)?;
     let (line, newline) = (header.line(policy)?, files::newline_of(text));
@@ -231,7 +247,7 @@ fn has_room_after(path: &Path, head: &str) -> bool {
     }
 }
 
-/// With the identifier `MIT`.
+/// These examples are judged with the identifier `MIT`.
 #[cfg(test)]
 pub const EXAMPLES: &[super::Example] = &[
     ("a.rs", "fn main() {}\n", "missing"),

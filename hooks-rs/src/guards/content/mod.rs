@@ -22,7 +22,7 @@ use super::{Finding, graded};
 use crate::context::CallContext;
 use crate::effects::{Change, Effects, Message, Operation};
 
-/// Of the files that one command copies or edits in place, whose text has to be read from disk.
+/// How many files are read from disk for one command that copies them or edits them in place.
 const MAX_FILES_READ: usize = 16;
 
 /// A file's name and text, and the rule that it should meet, if any.

@@ -14,24 +14,28 @@ pub fn check(file: &Written) -> Vec<Finding> {
         .path
         .extension()
         .is_some_and(|kind| kind.eq_ignore_ascii_case("md") || kind.eq_ignore_ascii_case("mdc"));
-    let folder = file
-        .path
-        .ancestors()
-        .find(|dir| dir.ends_with("rules"))
-        .filter(|_| is_markdown && !file.draft.is_fragment);
+    if !is_markdown || file.draft.is_fragment {
+        return Vec::new();
+    }
+    let folder = file.path.ancestors().find(|dir| dir.ends_with("rules"));
     let Some(folder) = folder else { return Vec::new() };
-    let cost = |text: &str| {
+    let cost_of = |text: &str| {
         let rule = Instructions::parse(file.path, text);
         rule.is_always_loaded_from(folder).then(|| token_estimate::estimate(rule.body()) as u64)
     };
     let limit = file.policy.limit(Guard::RuleBudget, DEFAULT_TOKENS, |setting| setting.tokens);
-    let cost = cost(file.text())
-        .filter(|now| *now > limit && cost(&file.draft.before).is_none_or(|then| then < *now));
-    let hit = cost.map(|cost| {
-        let problem = format!("this rule is always loaded, and takes an estimated {cost} tokens; its budget is {limit}.");
-        Hit::new(0, "over-budget", problem, "Trim it, or move the parts that concern some files only to a rule that names their paths.")
-    });
-    hit.and_then(|hit| file.finding(Guard::RuleBudget, hit)).into_iter().collect()
+    let Some(cost) = cost_of(file.text()) else { return Vec::new() };
+    // A rule that is over its budget already may be changed, as long as it does not grow.
+    if cost <= limit || cost_of(&file.draft.before).is_some_and(|before| before >= cost) {
+        return Vec::new();
+    }
+    let problem = format!(
+        "this rule is always loaded, and takes an estimated {cost} tokens; its budget is {limit}."
+    );
+    let advice =
+        "Trim it, or move the parts that concern some files only to a rule that names their paths.";
+    let hit = Hit::new(0, "over-budget", problem, advice);
+    file.finding(Guard::RuleBudget, hit).into_iter().collect()
 }
 
 /// `<long>` stands for a thousand words.

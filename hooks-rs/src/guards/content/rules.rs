@@ -1,4 +1,4 @@
-//! Guard `rules`: the user's own.
+//! Guard `rules`: the rules that the user has written.
 
 use syntaur_core::policy::rules::{Rule, Target};
 use syntaur_core::policy::{Guard, Level, Policy, Searched};
@@ -7,7 +7,7 @@ use super::written::{Hit, Written, is_allowed, line_around};
 use crate::effects::{Message, Run, holes};
 use crate::guards::Finding;
 
-fn on(policy: &Policy, target: Target) -> impl Iterator<Item = &Rule> {
+fn rules_for(policy: &Policy, target: Target) -> impl Iterator<Item = &Rule> {
     policy.rules().filter(move |rule| rule.level != Level::Off && rule.targets.contains(&target))
 }
 
@@ -29,14 +29,15 @@ fn finding(rule: &Rule, what: &str) -> Finding {
 }
 
 pub fn check(file: &Written) -> Vec<Finding> {
-    let (path, searched) = (file.policy.relative(file.path), Searched::new(file.changed_text()));
+    let path = file.policy.relative(file.path);
+    let searched = Searched::new(file.changed_text());
     let applies = |rule: &&Rule| rule.paths.admits(path) && !rule.exclude.matches(path);
     let hit = |rule: &Rule, what, at| {
         let Finding { problem, advice, verdict, .. } = finding(rule, what);
         Hit { at_most: verdict, ..Hit::new(at, &rule.id, problem, advice) }
     };
     let mut findings = Vec::new();
-    for rule in on(file.policy, Target::Added).filter(applies) {
+    for rule in rules_for(file.policy, Target::Added).filter(applies) {
         let starts =
             rule.pattern.line_starts(&searched).into_iter().map(|start| file.changed.start + start);
         let starts = starts.filter(|start| !is_excused(rule, file.line_around(*start)));
@@ -46,7 +47,7 @@ pub fn check(file: &Written) -> Vec<Finding> {
     let is_misnamed = |rule: &&Rule| {
         file.draft.is_new && path.is_relative() && matches(rule, &path.to_string_lossy())
     };
-    let misnamed = on(file.policy, Target::Path).filter(is_misnamed).filter(applies);
+    let misnamed = rules_for(file.policy, Target::Path).filter(is_misnamed).filter(applies);
     findings.extend(
         misnamed.filter_map(|rule| file.finding(Guard::Rules, hit(rule, "this file's name", 0))),
     );
@@ -65,11 +66,11 @@ pub fn check_message(policy: &Policy, message: &Message) -> Vec<Finding> {
             .find(|start| counts(line_around(&message.text, *start)))?;
         Some(finding(rule, &format!("the {}", message.kind)).in_message(message, at))
     };
-    on(policy, Target::Git).filter(|_| message.is_for_git()).filter_map(broken).collect()
+    rules_for(policy, Target::Git).filter(|_| message.is_for_git()).filter_map(broken).collect()
 }
 
 pub fn check_commands(policy: &Policy, runs: &[Run]) -> Vec<Finding> {
-    if on(policy, Target::Command).next().is_none() {
+    if rules_for(policy, Target::Command).next().is_none() {
         return Vec::new();
     }
     let line = |run: &Run| {
@@ -85,5 +86,5 @@ pub fn check_commands(policy: &Policy, runs: &[Run]) -> Vec<Finding> {
         let line = matching.find(|line| !is_excused(rule, line))?;
         Some(Finding { identity: line.to_owned(), ..finding(rule, "this command") })
     };
-    on(policy, Target::Command).filter_map(broken).collect()
+    rules_for(policy, Target::Command).filter_map(broken).collect()
 }

@@ -62,7 +62,12 @@ impl Project {
     }
 
     fn call(&self, host: Host, tool: &str, input: &Value) -> Vec<Finding> {
-        let payload = json!({"hook_event_name": "PreToolUse", "cwd": self.env.cwd, "tool_name": tool, "tool_input": input});
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "cwd": self.env.cwd,
+            "tool_name": tool,
+            "tool_input": input,
+        });
         let call = hosts::read(host, &self.env, payload.to_string().as_bytes()).unwrap();
         let Event::BeforeTool(tool) = &call.event else { unreachable!() };
         let (state, resolver) = (StateDir::new(&self.env), Resolver::default());
@@ -74,26 +79,36 @@ impl Project {
         self.call(Host::Claude, "Bash", &json!({"command": command}))
     }
 
-    /// The findings by each way of making a file that holds `text`.
+    /// Lists the findings for each way of making a file that holds `text`.
     fn every_way(&self, name: &str, text: &str) -> Vec<(&'static str, Vec<Finding>)> {
         let path = self.put(name, None);
         let added: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
         let envelope = format!("*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch");
         let (policy, draft) =
             (Policy::at(&self.env, &paths::resolve(&self.env.cwd)), Draft::new(None, text));
+        let write = |text: &str| {
+            self.call(Host::Claude, "Write", &json!({"file_path": path, "content": text}))
+        };
+        let edit = json!({"file_path": path, "old_string": "", "new_string": text});
+        let for_opencode = json!({"filePath": name, "content": text});
+        let quoted = shlex::try_quote(text).unwrap();
+        let file = Written::new(&self.env, &policy, &path, &draft);
         vec![
-            ("Write", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": text}))),
-            ("BOM and CRLF", self.call(Host::Claude, "Write", &json!({"file_path": path, "content": format!("\u{feff}{}", text.replace('\n', "\r\n"))}))),
-            ("Edit", self.call(Host::Claude, "Edit", &json!({"file_path": path, "old_string": "", "new_string": text}))),
+            ("Write", write(text)),
+            ("BOM and CRLF", write(&format!("\u{feff}{}", text.replace('\n', "\r\n")))),
+            ("Edit", self.call(Host::Claude, "Edit", &edit)),
             ("apply_patch", self.call(Host::Codex, "apply_patch", &json!({"command": envelope}))),
-            ("OpenCode", self.call(Host::OpenCode, "write", &json!({"filePath": name, "content": text}))),
+            ("OpenCode", self.call(Host::OpenCode, "write", &for_opencode)),
             ("Cursor", self.call(Host::Cursor, "Write", &json!({"path": name, "contents": text}))),
             ("heredoc", self.run(&format!("cat > '{name}' <<'END'\n{text}END"))),
-            ("printf and tee", self.run(&format!("printf %s {} | tee -a '{name}'", shlex::try_quote(text).unwrap()))),
+            ("printf and tee", self.run(&format!("printf %s {quoted} | tee -a '{name}'"))),
             ("dd", self.run(&format!("dd of='{name}' <<'END'\n{text}END"))),
-            ("install", self.run(&format!("install -m 600 /dev/stdin '{name}' <<'END'\n{text}END"))),
+            (
+                "install",
+                self.run(&format!("install -m 600 /dev/stdin '{name}' <<'END'\n{text}END")),
+            ),
             ("shell patch", self.run(&format!("apply_patch <<'END'\n{envelope}\nEND"))),
-            ("check", super::check_file(&StateDir::new(&self.env), &Written::new(&self.env, &policy, &path, &draft))),
+            ("check", super::check_file(&StateDir::new(&self.env), &file)),
         ]
     }
 }
@@ -198,7 +213,9 @@ fn commands_questions_and_plans_meet_their_rules() {
     }
     for (labels, is_multiple, rule) in questions::EXAMPLES {
         let options: Vec<_> = labels.iter().map(|label| json!({"label": label})).collect();
-        let input = json!({"questions": [{"question": "Which?", "options": options, "multiSelect": is_multiple}]});
+        let question =
+            json!({"question": "Which?", "options": options, "multiSelect": is_multiple});
+        let input = json!({"questions": [question]});
         assert_eq!(
             rules_of(
                 Guard::QuestionOptions,
@@ -295,12 +312,20 @@ fn an_edit_is_judged_in_the_file_around_it() {
         [cell("code"), cell("markdown")].map(|findings| rules_of(Guard::UnsafeEval, &findings)),
         ["code", ""]
     );
-    let cells = json!([{"id": "a", "cell_type": "code", "source": ["eval(x)\n", "y = 1"]}, {"cell_type": "markdown", "source": ""}]);
+    let cells = json!([
+        {"id": "a", "cell_type": "code", "source": ["eval(x)\n", "y = 1"]},
+        {"cell_type": "markdown", "source": ""},
+    ]);
     project.put("n.ipynb", Some(&json!({"cells": cells}).to_string()));
     for (id, mode, rules) in
         [("a", "replace", ""), ("cell-1", "replace", ""), ("a", "insert", "code")]
     {
-        let input = json!({"notebook_path": "n.ipynb", "new_source": "eval(x)\ny = 2", "cell_id": id, "edit_mode": mode});
+        let input = json!({
+            "notebook_path": "n.ipynb",
+            "new_source": "eval(x)\ny = 2",
+            "cell_id": id,
+            "edit_mode": mode,
+        });
         let findings = project.call(Host::Claude, "NotebookEdit", &input);
         assert_eq!(rules_of(Guard::UnsafeEval, &findings), rules, "{mode} {id}");
     }

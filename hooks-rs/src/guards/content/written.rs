@@ -18,21 +18,21 @@ use crate::guards::{Finding, MAX_FINDINGS, shown};
 
 const MAX_COPIED_BYTES: u64 = 256 << 10;
 
-/// Line endings are LF.
+/// A file's text before and after a change, with LF line endings.
 #[derive(Debug, Default)]
 pub struct Draft<'a> {
     pub before: Cow<'a, str>,
     pub after: Cow<'a, str>,
     pub is_new: bool,
-    /// The texts are only the part that changes.
+    /// Whether the texts are only the part that changes.
     pub is_fragment: bool,
-    /// The text is this file's, so the call adds none of its own.
+    /// The file from which the text is copied, in which case the call adds none of its own.
     pub copied_from: Option<PathBuf>,
-    /// A notebook's markdown cell.
+    /// Whether the text is a notebook's markdown cell.
     pub is_prose: bool,
 }
 
-fn unmarked<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+fn without_bom<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let text = text.into();
     text.strip_prefix(BOM).map(|rest| rest.to_owned().into()).unwrap_or(text)
 }
@@ -40,7 +40,7 @@ fn unmarked<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
 impl<'a> Draft<'a> {
     /// `before` is `None` for a new file.
     pub fn new(before: Option<&'a str>, after: &'a str) -> Self {
-        let clean = |text| unmarked(unix(text));
+        let clean = |text| without_bom(unix(text));
         Self {
             is_new: before.is_none(),
             before: clean(before.unwrap_or_default()),
@@ -49,7 +49,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// A file that leaves a place where more is allowed brings all of its text along as new.
+    /// Makes the draft of a version that git knows. A file that moves out of the tests or an
+    /// excluded path counts as new, since none of its text was held to the full rules.
     pub fn of_version(version: &'a FileVersion, policy: &Policy, text: &'a str) -> Self {
         let spares = |path: &Path| {
             super::is_test_data(policy.relative(path)) || policy.excludes(Guard::Secrets, path)
@@ -75,10 +76,12 @@ impl<'a> Draft<'a> {
         let is_fragment = texts.is_none();
         let Texts { mut before, after } = texts.unwrap_or_else(|| change.fragments());
         let is_new = (is_fragment || before.is_empty()) && effect.path.symlink_metadata().is_err();
-        let (mut copied_from, mut is_prose) = (None, false);
+        let mut copied_from = None;
+        let mut is_prose = false;
         match change {
             Change::Copy { from, .. } => {
-                (before, copied_from) = (after.to_string(), Some(from.clone()));
+                before = after.to_string();
+                copied_from = Some(from.clone());
             }
             Change::Hunks { moved_from: Some(from), .. } if !is_fragment => {
                 before =
@@ -95,8 +98,8 @@ impl<'a> Draft<'a> {
             _ => {}
         }
         Some(Self {
-            before: unmarked(before),
-            after: unmarked(after),
+            before: without_bom(before),
+            after: without_bom(after),
             is_new,
             is_fragment,
             copied_from,
@@ -108,16 +111,16 @@ impl<'a> Draft<'a> {
 pub struct Written<'a> {
     pub env: &'a Env,
     pub policy: &'a Policy,
-    /// Resolved.
+    /// The file's path, with its links resolved.
     pub path: &'a Path,
     pub draft: &'a Draft<'a>,
-    /// All that the same call does.
+    /// All the effects of the same call.
     pub(super) siblings: &'a [Effect],
     /// The whole lines of the new text outside which nothing differs.
     pub(super) changed: Range<usize>,
     /// For each line of `changed`, how many more of it there are than before.
     pub(super) surplus: OnceCell<HashMap<&'a str, isize>>,
-    /// An offset and the number of its line, to count on from.
+    /// The last offset whose line was counted, and the number of that line, to count on from.
     pub(super) cursor: Cell<(usize, usize)>,
 }
 
@@ -160,26 +163,29 @@ impl<'a> Written<'a> {
         line_around(self.text(), at)
     }
 
-    /// A line that is only moved or indented anew is not added.
+    /// Whether the line at offset `at` is added. One that is only moved or indented anew is not.
     pub(super) fn is_added(&self, at: usize) -> bool {
-        let count = || {
-            let Draft { before, after, .. } = self.draft;
-            let old = before.get(
-                self.changed.start..before.len().saturating_sub(after.len() - self.changed.end),
-            );
-            let mut surplus = HashMap::new();
-            for (text, step) in [(self.changed_text(), 1), (old.unwrap_or(before), -1)] {
-                text.lines().for_each(|line| *surplus.entry(line.trim()).or_insert(0) += step);
+        if !self.changed.contains(&at) {
+            return false;
+        }
+        if self.draft.before.is_empty() {
+            return true;
+        }
+        let surplus = self.surplus.get_or_init(|| self.count_surplus());
+        surplus.get(self.line_around(at).trim()).is_some_and(|count| *count > 0)
+    }
+
+    fn count_surplus(&self) -> HashMap<&'a str, isize> {
+        let Draft { before, after, .. } = self.draft;
+        let unchanged_tail = after.len() - self.changed.end;
+        let old = before.get(self.changed.start..before.len().saturating_sub(unchanged_tail));
+        let mut surplus = HashMap::new();
+        for (text, step) in [(self.changed_text(), 1), (old.unwrap_or(before), -1)] {
+            for line in text.lines() {
+                *surplus.entry(line.trim()).or_insert(0) += step;
             }
-            surplus
-        };
-        self.changed.contains(&at)
-            && (self.draft.before.is_empty()
-                || self
-                    .surplus
-                    .get_or_init(count)
-                    .get(self.line_around(at).trim())
-                    .is_some_and(|count| *count > 0))
+        }
+        surplus
     }
 
     fn line_number(&self, at: usize) -> usize {
@@ -190,25 +196,28 @@ impl<'a> Written<'a> {
         line
     }
 
-    /// The first of `hits` on each added line; they come in order. No finding quotes its line, which
-    /// may hold a secret.
+    /// Reports the first hit on each added line. `hits` must come in order. No finding quotes its
+    /// line, which may hold a secret.
     pub(super) fn report(&self, guard: Guard, hits: impl IntoIterator<Item = Hit>) -> Vec<Finding> {
+        let mut findings = Vec::new();
         let mut line_end = 0;
-        // One line of a minified file must not be looked at again for each hit on it.
-        let is_on_new_line = |hit: &Hit| {
-            let is_new = hit.at >= line_end;
-            line_end = if is_new {
-                self.text()[hit.at..].find('\n').map_or(usize::MAX, |end| hit.at + end)
-            } else {
-                line_end
-            };
-            is_new
-        };
-        let added = hits.into_iter().filter(is_on_new_line).filter(|hit| self.is_added(hit.at));
-        added.filter_map(|hit| self.finding(guard, hit)).take(MAX_FINDINGS).collect()
+        for hit in hits {
+            // One line of a minified file must not be looked at again for each hit on it.
+            if hit.at < line_end {
+                continue;
+            }
+            line_end = self.text()[hit.at..].find('\n').map_or(usize::MAX, |end| hit.at + end);
+            if self.is_added(hit.at) {
+                findings.extend(self.finding(guard, hit));
+            }
+            if findings.len() == MAX_FINDINGS {
+                break;
+            }
+        }
+        findings
     }
 
-    /// `None` if a comment on the line allows it.
+    /// Turns `hit` into a finding, unless a comment on its line allows it.
     pub(super) fn finding(&self, guard: Guard, hit: Hit) -> Option<Finding> {
         let text = self.line_around(hit.at);
         if is_allowed(text, guard, &hit.rule) {
@@ -252,8 +261,12 @@ impl Hit {
     }
 }
 
-/// Each line with its offset.
+/// Gives each line with its offset, and without the white space at its end.
 pub(super) fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n')
-        .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
+    let mut next = 0;
+    text.split_inclusive('\n').map(move |line| {
+        let start = next;
+        next += line.len();
+        (start, line.trim_end())
+    })
 }

@@ -4,9 +4,9 @@ use super::{Argument, Mode, Script, Value};
 use crate::effects::holes::UNKNOWN;
 use crate::language::Language;
 
-/// A name that starts with a dot is a method of anything; one with no dot may stand alone too. In
-/// the command, `0` is what the method is called on and `1` the first argument. `open` and `put`
-/// are ours: the one writes if its mode says so, the other writes a text.
+/// Rows of names and the command that they stand for. A name that starts with a dot is a method of
+/// anything; one with no dot may stand alone too. In a command, `0` is the method's receiver and
+/// `1` the first argument. Our own `open` writes if its mode says so, and `put` writes a text.
 type Calls = &'static [(&'static str, &'static str)];
 
 const PYTHON: Calls = &[
@@ -109,13 +109,12 @@ impl Script<'_, '_, '_> {
             self.enter(&function, arguments);
             return Value::unknown();
         }
-        // With two arguments it is the method of strings.
+        // With two arguments, `replace` is the method of strings.
         let is_move = self.language == Language::Python
             && arguments.len() == 1
             && callee.name.rsplit_once('.').is_some_and(|(_, method)| method == "replace");
-        let Some(command) =
-            command_for(self.language, if is_move { ".rename" } else { &callee.name })
-        else {
+        let name = if is_move { ".rename" } else { &callee.name };
+        let Some(command) = command_for(self.language, name) else {
             return self.result(callee, arguments);
         };
         let keyword = |name| arguments.iter().find(|argument| argument.keyword == Some(name));
@@ -133,13 +132,13 @@ impl Script<'_, '_, '_> {
             || self.language != Language::Python;
         let argv: Vec<String> = command.split(' ').map(word).collect();
         match argv.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            // It holds for a block only.
+            // This change of folder holds for one block only.
             ["cd", _]
                 if callee.name.starts_with("contextlib") || self.sees(0, &["{", "do", ":"]) =>
             {
                 UNKNOWN.clone_into(&mut self.shell.scope.cwd);
             }
-            // A descriptor.
+            // A number is a file descriptor, not a path.
             ["open" | "put", path, ..] if path.parse::<u8>().is_ok() => {}
             ["open", path, mode] => {
                 let mode = keyword("mode").unwrap_or(mode);

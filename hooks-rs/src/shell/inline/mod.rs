@@ -61,7 +61,7 @@ struct Script<'s, 'e, 't> {
     names: BTreeMap<&'t str, Value>,
     functions: BTreeMap<&'t str, statements::Function<'t>>,
     arguments: &'t [&'t str],
-    /// For the name that follows `as`.
+    /// The file that was opened last, for the name that follows `as`.
     opened: Value,
 }
 
@@ -88,7 +88,7 @@ impl Shell<'_> {
         });
     }
 
-    /// `print ... > "file"`.
+    /// Finds the files that an awk script writes with `print ... > "file"`.
     pub(super) fn read_awk(&mut self, script: &str, variables: &[&str]) {
         if !script.contains('>') || !self.disk.budget.spend(script.len() / 16) {
             return;
@@ -142,7 +142,7 @@ impl<'t> Script<'_, '_, 't> {
         Some(name.text)
     }
 
-    /// Unknown if it is only the start of something longer, such as a condition.
+    /// Reads an expression. It is unknown if it only starts something longer, such as a condition.
     fn whole_expression(&mut self) -> Value {
         let value = self.expression();
         let is_whole = self.peek(0).is_none_or(|next| next.kind == Kind::Newline)
@@ -150,7 +150,7 @@ impl<'t> Script<'_, '_, 't> {
         if is_whole { value } else { Value::unknown() }
     }
 
-    /// It takes at least one token.
+    /// Reads an expression, and always takes at least one token.
     fn expression(&mut self) -> Value {
         if self.depth > MAX_NESTING || !self.shell.disk.budget.spend(1) {
             self.at += 1;
@@ -214,16 +214,15 @@ impl<'t> Script<'_, '_, 't> {
                 let bare =
                     self.peek(0).filter(|token| token.kind == Kind::Name && value.name == "$ENV");
                 let key = self.arguments().pop().map(|key| key.value.text);
-                if let Some(key) = key
-                    .as_deref()
-                    .filter(|_| self.sees(0, &["="]) && value.name.to_lowercase().contains("env"))
+                let is_environment = || value.name.to_lowercase().contains("env");
+                if let Some(key) = &key
+                    && self.sees(0, &["="])
+                    && is_environment()
                 {
                     self.shell.set(key, UNKNOWN);
                 }
-                self.index(
-                    &value.name,
-                    bare.map_or(key.as_deref().unwrap_or(UNKNOWN), |token| token.text),
-                )
+                let key = bare.map_or(key.as_deref().unwrap_or(UNKNOWN), |token| token.text);
+                self.index(&value.name, key)
             } else if self.take(&["("]) {
                 let arguments = self.arguments();
                 self.call(&value, &arguments)
@@ -257,7 +256,7 @@ impl<'t> Script<'_, '_, 't> {
         Value { name: name.to_owned(), ..value }
     }
 
-    /// Up to and including the closing bracket.
+    /// Reads a call's arguments, up to and including the closing bracket.
     fn arguments(&mut self) -> Vec<Argument<'t>> {
         let mut arguments = Vec::new();
         let mut braces = 0_usize;
@@ -268,7 +267,8 @@ impl<'t> Script<'_, '_, 't> {
             } else if self.take(&[")", "]", "}"]) {
                 break;
             } else if self.take(&["{"]) {
-                (braces, is_first) = (braces + 1, false);
+                braces += 1;
+                is_first = false;
             } else if self.take(&[","]) {
                 is_first = true;
             } else if token.kind == Kind::Newline {
@@ -278,8 +278,8 @@ impl<'t> Script<'_, '_, 't> {
                 && (is_first || self.sees(1, &[":"]))
             {
                 self.at += 2;
-                arguments
-                    .push(Argument { keyword: Some(token.text), value: self.whole_expression() });
+                let value = self.whole_expression();
+                arguments.push(Argument { keyword: Some(token.text), value });
                 is_first = false;
             } else if std::mem::take(&mut is_first) && braces == 0 && !self.sees(1, &["=>"]) {
                 arguments.push(Argument { keyword: None, value: self.whole_expression() });
@@ -288,9 +288,11 @@ impl<'t> Script<'_, '_, 't> {
             }
         }
         if self.sees(0, &["=>"]) {
-            let parameters =
-                self.tokens[..self.at].iter().rev().take(16).take_while(|token| !token.is("("));
-            parameters.for_each(|token| _ = self.names.remove(token.text));
+            // These were the parameters of an arrow function, which hide the names outside it.
+            let parameters = self.tokens[..self.at].iter().rev().take(16);
+            for token in parameters.take_while(|token| !token.is("(")) {
+                self.names.remove(token.text);
+            }
         }
         arguments
     }

@@ -8,7 +8,7 @@ use crate::language::{Kind, Language, Token};
 use crate::shell::budget::MAX_NESTING;
 use crate::shell::flow::turns;
 
-/// Of the names in one assignment, loop or signature.
+/// How many names are read in one assignment, loop or signature.
 const MAX_NAMES: usize = 32;
 
 #[derive(Clone)]
@@ -27,15 +27,16 @@ impl<'t> Script<'_, '_, 't> {
         while self.at < tokens.end && self.shell.disk.budget.spend(1) {
             self.statement();
         }
-        (self.at, self.depth) = (resume, self.depth - 1);
+        self.at = resume;
+        self.depth -= 1;
     }
 
     pub(super) fn statement(&mut self) {
         let start = self.at;
         self.take(&["my", "our", "const", "let", "var"]);
         if self.take(&["as"]) {
-            let (name, opened) =
-                (self.take_name(), std::mem::replace(&mut self.opened, Value::unknown()));
+            let name = self.take_name();
+            let opened = std::mem::replace(&mut self.opened, Value::unknown());
             self.names.extend(name.map(|name| (name, opened)));
         } else if self.take(&["def", "function"]) {
             self.define(start);
@@ -52,7 +53,7 @@ impl<'t> Script<'_, '_, 't> {
         }
     }
 
-    /// The block of `if not DRY_RUN:` and its like, where the flag says that it is skipped.
+    /// Finds the block of `if not DRY_RUN:` and its like, where the flag says that it is skipped.
     fn dead_branch(&self, start: usize) -> Option<Range<usize>> {
         let negations = usize::from(self.sees(1, &["not"]));
         if !self.sees(0, &["if"]) || !self.sees(2 + negations, &[":"]) {
@@ -62,7 +63,7 @@ impl<'t> Script<'_, '_, 't> {
         (flag.name == ["False", "True"][negations]).then(|| self.block(start, self.at + 1))?
     }
 
-    /// Names with commas and brackets between them.
+    /// Takes names that have commas and brackets between them.
     fn take_names(&mut self) -> Vec<&'t str> {
         let mut names = Vec::new();
         while names.len() < MAX_NAMES {
@@ -80,7 +81,7 @@ impl<'t> Script<'_, '_, 't> {
     fn assign(&mut self) -> bool {
         let start = self.at;
         let names = self.take_names();
-        // A type, as in `out: Path = ...`.
+        // This passes over a type, as in `out: Path = ...`.
         self.at += if self.sees(0, &[":"]) && self.sees(2, &["="]) { 2 } else { 0 };
         let joins = self.sees(0, &["/"]) && self.sees(1, &["="]);
         self.at += usize::from(joins);
@@ -108,7 +109,7 @@ impl<'t> Script<'_, '_, 't> {
         true
     }
 
-    /// The tokens of the block that belongs to the statement at `start`, if they can be told.
+    /// Finds the tokens of the block that belongs to the statement at `start`, if they can be told.
     fn block(&self, start: usize, from: usize) -> Option<Range<usize>> {
         let rest = self.tokens.get(from..)?.iter().zip(from..);
         let mut rest = rest.take_while(|_| self.shell.disk.budget.spend_copying(0));
@@ -178,12 +179,8 @@ impl<'t> Script<'_, '_, 't> {
     }
 
     pub(super) fn enter(&mut self, function: &Function<'t>, arguments: &[Argument]) {
-        if !self
-            .shell
-            .disk
-            .budget
-            .spend(8 + 4 * self.names.len() + function.parameters.len() * arguments.len())
-        {
+        let cost = 8 + 4 * self.names.len() + function.parameters.len() * arguments.len();
+        if !self.shell.disk.budget.spend(cost) {
             return;
         }
         let (outer, cwd) = (self.names.clone(), self.shell.scope.cwd.clone());
@@ -191,8 +188,8 @@ impl<'t> Script<'_, '_, 't> {
             let named = arguments.iter().find(|argument| argument.keyword == Some(name));
             let given =
                 named.or(arguments.get(position).filter(|argument| argument.keyword.is_none()));
-            self.names
-                .insert(name, given.map_or_else(Value::unknown, |argument| argument.value.clone()));
+            let value = given.map_or_else(Value::unknown, |argument| argument.value.clone());
+            self.names.insert(name, value);
         }
         self.run(function.body.clone());
         self.names = outer;

@@ -45,7 +45,7 @@ impl Script<'_, '_, '_> {
         self.shell.text_of(name).unwrap_or_else(|| UNKNOWN.to_owned())
     }
 
-    /// The value keeps its text, for a method that writes it.
+    /// Gives `of.member`. The value mostly keeps its text, for a method that writes to that path.
     pub(super) fn member(&self, of: &Value, member: &str) -> Value {
         let owner = of.name.rsplit('.').next().unwrap_or_default();
         let text = match (owner, member) {
@@ -70,7 +70,7 @@ impl Script<'_, '_, '_> {
         })
     }
 
-    /// What a call that writes nothing returns.
+    /// Works out what a call that writes nothing returns.
     pub(super) fn result(&self, callee: &Value, arguments: &[Argument]) -> Value {
         let (owner, name) = callee.name.split_once('.').unwrap_or(("", &callee.name));
         let texts = || arguments.iter().map(|argument| argument.value.text.as_str());

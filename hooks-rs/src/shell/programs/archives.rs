@@ -6,8 +6,9 @@ use crate::effects::{Change, Extent};
 use crate::shell::Shell;
 use crate::shell::options::Options;
 
-const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --transform --strip-components \
-     --exclude-from --format --owner --group --mode --mtime --newer --newer-mtime --sort --use-compress-program";
+const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --transform \
+    --strip-components --exclude-from --format --owner --group --mode --mtime --newer \
+    --newer-mtime --sort --use-compress-program";
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -18,8 +19,12 @@ pub const TABLE: &[Program] = &[
         ("tar tf ../x.tar; tar -xOf x.tar; tar cf - src", ""),
     ]),
     row("zip", "-b -n -t -P -O --out", By(zip), &[("zip -qr ../x src -x '*.o'", "write ../x.zip")]),
-    row("unzip", "-d -P", By(unzip), &[("unzip -o x.zip -d ../old", "write ../old/?"), ("cd ..; unzip -l x.zip", "")]),
-    row("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd", "-S -o -T --suffix --threads", By(compress), &[
+    row("unzip", "-d -P", By(unzip), &[
+        ("unzip -o x.zip -d ../old", "write ../old/?"),
+        ("cd ..; unzip -l x.zip", ""),
+    ]),
+    row("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd",
+        "-S -o -T --suffix --threads", By(compress), &[
         ("gzip -9 a.txt", "write a.txt.gz, remove a.txt"),
         ("gunzip -k ../x.gz", "write ../x"),
         ("xz -dc ../x.xz", ""),
@@ -34,7 +39,9 @@ fn tar(shell: &mut Shell, options: &Options) {
         rest.next();
         for letter in letters.chars() {
             args.push(format!("-{letter}"));
-            args.extend("fCTXIb".contains(letter).then(|| rest.next()).flatten());
+            if "fCTXIb".contains(letter) {
+                args.extend(rest.next());
+            }
         }
     }
     args.extend(rest);
@@ -83,12 +90,10 @@ fn compress(shell: &mut Shell, options: &Options) {
     let expands = name.contains("un") || options.has("-d --decompress");
     for file in options.operands.iter().filter(|file| **file != "-") {
         let expanded = file.rsplit_once('.').filter(|_| expands).map(|(stem, _)| stem);
-        shell.write(
-            &options
-                .value("-o")
-                .or(expanded)
-                .map_or_else(|| format!("{file}.{extension}"), str::to_owned),
-        );
+        match options.value("-o").or(expanded) {
+            Some(output) => shell.write(output),
+            None => shell.write(&format!("{file}.{extension}")),
+        }
         if !options.has("-k --keep") && extension != "zst" {
             shell.remove(file, Extent::Entry);
         }

@@ -27,7 +27,8 @@ pub const TABLE: &[Program] = &[
         ("mv src ../new", "write ../new/**, remove src/**"),
         ("mv -T a.txt link", "write link, remove a.txt"),
     ]),
-    row("install", "-t -S -m -o -g --target-directory --suffix --mode --owner --group", By(install), &[
+    row("install",
+        "-t -S -m -o -g --target-directory --suffix --mode --owner --group", By(install), &[
         ("install -D -m 755 a.txt bin/tool", "write bin/tool"),
         ("install -d src ../a ../b", "write ../a, write ../b"),
     ]),
@@ -37,8 +38,14 @@ pub const TABLE: &[Program] = &[
         ("ln -sf $PWD/a.txt link", "write ../old/a.txt"),
         ("ln -s ../old new && touch new/x", "write new, write ../old/x"),
     ]),
-    row("scp", "-i -o -P -F -J -l -c", By(rsync), &[("scp -P 22 host:a.txt ../old; scp a.txt host:", "write ../old/a.txt")]),
-    row("rsync", "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --chmod --chown --log-file --link-dest --compare-dest --copy-dest --backup-dir --suffix --max-size --min-size --bwlimit --timeout", By(rsync), &[
+    row("scp", "-i -o -P -F -J -l -c", By(rsync), &[
+        ("scp -P 22 host:a.txt ../old; scp a.txt host:", "write ../old/a.txt"),
+    ]),
+    row("rsync",
+        "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from \
+         --chmod --chown --log-file --link-dest --compare-dest --copy-dest --backup-dir --suffix \
+         --max-size --min-size --bwlimit --timeout",
+        By(rsync), &[
         ("rsync -a --exclude target ../old/ src/", "write src/?"),
         ("rsync -a --delete --exclude '*.rs' ../old/ src/", "write src/?"),
         ("rsync -a --delete ../old/ src/", "remove src/main.rs/**, write src/**"),
@@ -48,7 +55,7 @@ pub const TABLE: &[Program] = &[
     ]),
 ];
 
-/// Each source, with the path that it gets.
+/// Pairs each source with the path that it gets.
 fn pairs<'o>(shell: &Shell, options: &Options<'o>) -> Vec<(&'o str, String)> {
     let chosen = options.value("-t --target-directory");
     let (destination, sources) = match (chosen, options.operands.split_last()) {
@@ -88,6 +95,7 @@ fn pairs<'o>(shell: &Shell, options: &Options<'o>) -> Vec<(&'o str, String)> {
         .collect()
 }
 
+/// Records a copy or a move of `from` to `to`. `from` is `None` if the source is not known.
 fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_move: bool) {
     let kind = from.as_deref().map(|from| shell.disk.kind_at(from));
     let entry = match from.as_deref().and_then(Path::to_str).filter(|_| !is_move) {
@@ -110,12 +118,8 @@ fn transfer(shell: &mut Shell, from: Option<PathBuf>, to: &str, link: Link, is_m
         entry => entry.filter(|_| kind != Some(Kind::Missing)),
     };
     if kind != Some(Kind::Dir) {
-        return shell.write_entry(
-            to,
-            change,
-            link,
-            entry.unwrap_or(Entry::File(holes::UNKNOWN.into())),
-        );
+        let entry = entry.unwrap_or(Entry::File(holes::UNKNOWN.into()));
+        return shell.write_entry(to, change, link, entry);
     }
     if let Some(resolved) = shell.record(Operation::Write(change), Extent::Tree, to, link) {
         // The picture holds neither a merge of two folders nor the command's changes to the source.
@@ -192,7 +196,10 @@ fn rsync(shell: &mut Shell, options: &Options) {
         return;
     }
     // With filters, which files go is not known.
-    let is_filtered = options.has("--exclude --include --filter -f --exclude-from --files-from --ignore-existing --existing -u --update");
+    let is_filtered = options.has(
+        "--exclude --include --filter -f --exclude-from --files-from --ignore-existing --existing \
+         -u --update",
+    );
     for source in sources {
         let from = shell.disk.resolve(&shell.absolute(source)).filter(|_| !is_remote(source));
         let is_dir = from.as_deref().is_some_and(|from| shell.disk.kind_at(from) == Kind::Dir);
@@ -223,6 +230,7 @@ fn rsync(shell: &mut Shell, options: &Options) {
     }
 }
 
+/// Removes what `destination` has and `source` has not, as `rsync --delete` does.
 fn remove_surplus(shell: &mut Shell, options: &Options, source: &str, destination: &str) {
     let list = |dir| shell.disk.list(&shell.absolute(dir));
     let (Some(kept), Some(present)) = (list(source), list(destination)) else { return };

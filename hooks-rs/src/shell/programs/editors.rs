@@ -15,7 +15,10 @@ pub const TABLE: &[Program] = &[
     row("sed gsed", "-e -f -l -i? --expression --file --line-length", By(sed), &[
         ("sed -ni.bak -e 's|../old|x|' a.txt", "write a.txt.bak, write a.txt"),
         ("sed -i '' s/a/b/ a.txt", "write a.txt"),
-        ("sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link", "write ../old/a.rs, write file-link"),
+        (
+            "sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link",
+            "write ../old/a.rs, write file-link",
+        ),
         ("sed 's/a/new /' ../old/a.rs", ""),
         ("sed -n -e '1,/a/w ../x' -e 's/a/b/gw y' a.txt", "write ../x, write y"),
     ]),
@@ -27,7 +30,10 @@ pub const TABLE: &[Program] = &[
     row("perl", "+ -e -E -i? -I -M? -m? -F? -C? -x?", By(perl), &[
         ("perl -0pi -e 's/a/b/' a.txt", "write a.txt"),
         ("perl -Mstrict -ne 'print' ../old/a.rs", ""),
-        ("perl -e 'open(my $f, \">>\", \"$ENV{HOME}/x\") or die; unlink \"y\"'", "write ../x, remove y"),
+        (
+            "perl -e 'open(my $f, \">>\", \"$ENV{HOME}/x\") or die; unlink \"y\"'",
+            "write ../x, remove y",
+        ),
         ("perl -e 'open F, \">../x\"; open G, \"<../y\"'", "write ../x"),
     ]),
     row("ruby", "+ -e -i? -I -r -F?", By(ruby), &[
@@ -37,36 +43,76 @@ pub const TABLE: &[Program] = &[
     ]),
     row("python pypy3", "+ -c -m -W -X", By(python), &[
         ("python3 -c \"open('x', mode='a'); open('../y').read().replace('a', 'b')\"", "write x"),
-        ("python3.12 - a.txt <<E\nimport sys, pathlib\np = pathlib.Path.home() / sys.argv[1]\np.write_text('x')\nE", "write ../a.txt"),
-        ("python -c 'import os; d = \"..\"; os.makedirs(os.path.join(d, f\"{d}x\")); [1].remove(\"y\")'", "write ../..x"),
+        (
+            "python3.12 - a.txt <<E\nimport sys, pathlib\np = pathlib.Path.home() / sys.argv[1]\n\
+             p.write_text('x')\nE",
+            "write ../a.txt",
+        ),
+        (
+            "python -c 'import os; d = \"..\"; os.makedirs(os.path.join(d, f\"{d}x\")); \
+             [1].remove(\"y\")'",
+            "write ../..x",
+        ),
         ("python -c 'p = \"../x\"\ndef save(p): open(p, \"w\")\n# open(\"../y\", \"w\")'", ""),
         ("python -c 'import subprocess as s; s.run([\"touch\", \"x\"], cwd=\"..\")'", "write ../x"),
-        ("python -c 'for f in [\"a\", \"../b\"]: Path(f).touch(); open(1, \"w\")'", "write a, write ../b"),
+        (
+            "python -c 'for f in [\"a\", \"../b\"]: Path(f).touch(); open(1, \"w\")'",
+            "write a, write ../b",
+        ),
         ("python -c 'Path(\"~/x\").expanduser().open(\"a\")'", "write ../x"),
-        ("python - <<E\np = '../x'\nsrc, dst = p, 'a'\ndef save(text: str, p):\n    dst = '../y'\n    open(p, 'w')\nsave('', dst)\nfor f in Path('src').glob('*.rs'):\n    f.unlink()\nE", "write a, remove src/?"),
+        (
+            "python - <<E\np = '../x'\nsrc, dst = p, 'a'\n\
+             def save(text: str, p):\n    dst = '../y'\n    open(p, 'w')\nsave('', dst)\n\
+             for f in Path('src').glob('*.rs'):\n    f.unlink()\nE",
+            "write a, remove src/?",
+        ),
         ("python -m black src", "write src/?"),
     ]),
     row("node bun tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
-        ("node -e 'const p = path.join(os.homedir(), `x`); fs.writeFileSync(p, \"\")'", "write ../x"),
-        ("node -e 'require(\"fs\").rmSync(\"src\", { recursive: true }) // fs.rmSync(\"/\")'", "remove src/**"),
+        (
+            "node -e 'const p = path.join(os.homedir(), `x`); fs.writeFileSync(p, \"\")'",
+            "write ../x",
+        ),
+        (
+            "node -e 'require(\"fs\").rmSync(\"src\", { recursive: true }) // fs.rmSync(\"/\")'",
+            "remove src/**",
+        ),
         ("node -p 'fs.readFileSync(\"../x\").toString().replace(/\"/g, \"\")'", ""),
     ]),
-    row("sort", "-o -k -t -T -S --output --key --field-separator --buffer-size --temporary-directory --parallel", By(sort), &[("sort -uo x ../old/a.rs", "write x")]),
-    row("uniq json.tool", "-f -s -w --skip-fields --skip-chars --check-chars --indent", By(uniq), &[("uniq -f 1 a.txt x", "write x")]),
+    row("sort",
+        "-o -k -t -T -S --output --key --field-separator --buffer-size --temporary-directory \
+         --parallel",
+        By(sort), &[
+        ("sort -uo x ../old/a.rs", "write x"),
+    ]),
+    row("uniq json.tool", "-f -s -w --skip-fields --skip-chars --check-chars --indent", By(uniq), &[
+        ("uniq -f 1 a.txt x", "write x"),
+    ]),
     row("yq", "-o -p -I", By(yq), &[("yq -i '.a = 1' a.txt", "write a.txt"), ("yq .a ../x", "")]),
     row("sd", "-f -n", By(sd), &[("sd a b a.txt", "write a.txt")]),
-    row("ed ex", "-p -c --prompt --cmd", By(ed), &[("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"), ("echo ,p | ed a.txt", "")]),
-    row("patch", "-p -d -i -o -r -F -B -z --directory --input --output -D -V -Y -g --strip --fuzz --prefix --suffix --reject-file --ifdef --version-control", By(unix_patch), &[
+    row("ed ex", "-p -c --prompt --cmd", By(ed), &[
+        ("printf '1d\\nw\\n' | ed -s a.txt", "write a.txt"),
+        ("echo ,p | ed a.txt", ""),
+    ]),
+    row("patch",
+        "-p -d -i -o -r -F -B -z --directory --input --output -D -V -Y -g --strip --fuzz --prefix \
+         --suffix --reject-file --ifdef --version-control",
+        By(unix_patch), &[
         ("patch -d ../old -p1 < fix", "write ../old/?"),
         ("patch --strip 1 --fuzz 3 ../old/a.rs fix", "write ../old/a.rs"),
         ("patch a.txt ../fix; patch --dry-run -d .. < fix", "write a.txt"),
     ]),
     row("apply_patch applypatch", "", By(apply_patch), &[
-        ("cd src && apply_patch <<'E'\n*** Begin Patch\n*** Delete File: main.rs\n*** End Patch\nE", "remove src/main.rs"),
+        (
+            "cd src && apply_patch <<'E'\n*** Begin Patch\n*** Delete File: main.rs\n\
+             *** End Patch\nE",
+            "remove src/main.rs",
+        ),
     ]),
 ];
 
-/// The file is replaced by a new one, so a link in its place is not followed.
+/// Edits `files` in place, and keeps a backup of each if there is a `suffix`. Such an editor mostly
+/// puts a new file in place of a link, rather than following it.
 fn replace(shell: &mut Shell, files: &[&str], suffix: &str, change: &Change, link: Link) {
     for file in files {
         if shell.kind(file) == Some(Kind::Dir) {
@@ -89,8 +135,8 @@ fn sed(shell: &mut Shell, options: &Options) {
                 && !first.contains('/')
                 && options.operands.len() > 2
     };
-    let operands = options
-        .after(usize::from(suffix == Some("") && options.operands.first().is_some_and(is_suffix)));
+    let has_bsd_suffix = suffix == Some("") && options.operands.first().is_some_and(is_suffix);
+    let operands = options.after(usize::from(has_bsd_suffix));
     let (script, files) = match operands.split_first() {
         Some((script, files)) if !options.has("-e -f --expression --file") => {
             ((*script).to_owned(), files)
@@ -171,7 +217,7 @@ fn node(shell: &mut Shell, options: &Options) {
 }
 
 fn interpret(shell: &mut Shell, options: &Options, inline: &str, language: Language) {
-    // Only its plainest writes are seen.
+    // Only the script's plainest writes are seen.
     shell.lose_sight();
     if options.has(inline) {
         let script = options.values(inline).collect::<Vec<_>>().join("\n");
@@ -230,10 +276,9 @@ fn unix_patch(shell: &mut Shell, options: &Options) {
             Some(file) => shell.write(file),
             None => {
                 let diff = shell.input_from(options.value("-i --input").as_slice());
-                if let Some(strip) = options
-                    .value("-p --strip")
-                    .and_then(|strip| strip.parse().ok())
-                    .filter(|_| !options.has("-R"))
+                let strip = options.value("-p --strip").and_then(|strip| strip.parse().ok());
+                if let Some(strip) = strip
+                    && !options.has("-R")
                 {
                     shell.apply_diff(&diff, strip);
                 }
@@ -244,7 +289,7 @@ fn unix_patch(shell: &mut Shell, options: &Options) {
 }
 
 impl Shell<'_> {
-    /// A unified diff that the command spells out.
+    /// Records the changes of a unified diff, as far as the command spells it out.
     pub(super) fn apply_diff(&mut self, diff: &Stream, strip: usize) {
         let diff = diff.spelled(&self.disk);
         for section in diff.split("\n+++ ").skip(1) {

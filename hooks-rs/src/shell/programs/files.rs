@@ -18,32 +18,59 @@ pub const TABLE: &[Program] = &[
     ]),
     row("rmdir unlink", "", By(unlink), &[("rmdir empty", "remove empty")]),
     row("tee sponge", "", By(tee), &[("ls | tee -a x /dev/stderr y", "write x, write y")]),
-    row("touch mkfifo", "-r -d -t --reference --date --time --mode", By(touch), &[("touch -r ../old/a.rs x", "write x")]),
+    row("touch mkfifo", "-r -d -t --reference --date --time --mode", By(touch), &[
+        ("touch -r ../old/a.rs x", "write x"),
+    ]),
     row("chmod chown chgrp", "--reference --from", By(relabel), &[
         ("chmod -x a.txt", "write a.txt"),
         ("chmod -R u+w,go-w src", "write src/?"),
         ("chown --reference ../old me.txt", "write me.txt"),
     ]),
-    row("truncate fallocate", "-s -r -l -o --size --reference --length --offset", By(overwrite), &[("truncate -s 0 x", "write x")]),
-    row("shred", "-n -s --iterations --size --random-source", By(overwrite), &[("shred -n 1 a.txt", "write a.txt")]),
+    row("truncate fallocate", "-s -r -l -o --size --reference --length --offset", By(overwrite), &[
+        ("truncate -s 0 x", "write x"),
+    ]),
+    row("shred", "-n -s --iterations --size --random-source", By(overwrite), &[
+        ("shred -n 1 a.txt", "write a.txt"),
+    ]),
     row("dd", "", By(dd), &[("dd if=../old/a.rs of=x bs=1", "write x")]),
     row("mktemp", "-p --suffix", By(mktemp), &[
         ("touch \"$(mktemp -d)/x\"", "write /tmp/tmp.XXXXXXXXXX, write /tmp/tmp.XXXXXXXXXX/x"),
         ("mktemp -p ../old a.XXX", "write ../old/a.XXX"),
     ]),
-    row("split csplit", "-l -b -n -a -C -f --lines --bytes --number --prefix --suffix-length --additional-suffix -t --line-bytes --separator --digits --suffix-format", By(split), &[("split -l 9 a.txt ../p-", "write ../p-…")]),
-    row("iconv pandoc pg_dump base64 dot", "-o --output", Named("-o --output"), &[("pandoc ../old/a.rs -o x", "write x")]),
-    row("curl", "-o -D -c -H -d -X -u -A -w -F -T -b -e -m -x --output --output-dir --dump-header --cookie-jar --header --data --data-raw --data-binary --request --user --max-time --retry --url -C -E -K -r --trace --trace-ascii --stderr --etag-save --json --form --data-urlencode --cookie --referer --proxy --user-agent --write-out --upload-file --connect-timeout --retry-delay --max-redirs --continue-at --range --proto --cacert --config", By(curl), &[
+    row("split csplit",
+        "-l -b -n -a -C -f --lines --bytes --number --prefix --suffix-length --additional-suffix \
+         -t --line-bytes --separator --digits --suffix-format",
+        By(split), &[
+        ("split -l 9 a.txt ../p-", "write ../p-…"),
+    ]),
+    row("iconv pandoc pg_dump base64 dot", "-o --output", Named("-o --output"), &[
+        ("pandoc ../old/a.rs -o x", "write x"),
+    ]),
+    row("curl",
+        "-o -D -c -H -d -X -u -A -w -F -T -b -e -m -x --output --output-dir --dump-header \
+         --cookie-jar --header --data --data-raw --data-binary --request --user --max-time --retry \
+         --url -C -E -K -r --trace --trace-ascii --stderr --etag-save --json --form \
+         --data-urlencode --cookie --referer --proxy --user-agent --write-out --upload-file \
+         --connect-timeout --retry-delay --max-redirs --continue-at --range --proto --cacert \
+         --config",
+        By(curl), &[
         ("curl -fsSLo ../x http://localhost/y", "write ../x"),
         ("curl --output-dir src -O http://localhost/y?z", "write src/y"),
         ("curl -d '-o x' -o - http://localhost/", ""),
     ]),
-    row("wget", "-O -o -a -P -T -t -U -i --output-document --output-file --directory-prefix --header -A -R -e -l -w --append-output --save-cookies --load-cookies --input-file --tries --timeout --wait --level --user --password --user-agent --referer --post-data --accept --reject --cut-dirs", By(wget), &[
+    row("wget",
+        "-O -o -a -P -T -t -U -i --output-document --output-file --directory-prefix --header -A -R \
+         -e -l -w --append-output --save-cookies --load-cookies --input-file --tries --timeout \
+         --wait --level --user --password --user-agent --referer --post-data --accept --reject \
+         --cut-dirs",
+        By(wget), &[
         ("wget --tries 3 --save-cookies ../x http://localhost/y", "write ../x, write y"),
         ("wget -qO- http://localhost/y", ""),
         ("wget -P ../old http://localhost/y", "write ../old/y"),
     ]),
-    row("mkfs mke2fs mkswap wipefs", "-t -L -b", By(format), &[("mkfs.ext4 disk.img", "write disk.img")]),
+    row("mkfs mke2fs mkswap wipefs", "-t -L -b", By(format), &[
+        ("mkfs.ext4 disk.img", "write disk.img"),
+    ]),
 ];
 
 fn mkdir(shell: &mut Shell, options: &Options) {
@@ -140,10 +167,12 @@ fn mktemp(shell: &mut Shell, options: &Options) {
     while shell.kind(&path).is_some_and(|kind| kind != Kind::Missing) {
         path.push('X');
     }
-    match (options.has("-u --dry-run"), options.has("-d --directory")) {
-        (true, _) => {}
-        (_, true) => shell.make_dir(&path),
-        (_, false) => shell.touch(&path, Link::Followed),
+    if !options.has("-u --dry-run") {
+        if options.has("-d --directory") {
+            shell.make_dir(&path);
+        } else {
+            shell.touch(&path, Link::Followed);
+        }
     }
     shell.print(path + "\n");
     shell.status = Status::Ok;
@@ -151,14 +180,11 @@ fn mktemp(shell: &mut Shell, options: &Options) {
 
 fn split(shell: &mut Shell, options: &Options) {
     let operand = options.operands.get(1).copied().filter(|_| shell.program_name() == "split");
-    shell.write(&format!(
-        "{}{}",
-        options.value("-f --prefix").or(operand).unwrap_or("x"),
-        holes::ANY
-    ));
+    let prefix = options.value("-f --prefix").or(operand).unwrap_or("x");
+    shell.write(&format!("{prefix}{}", holes::ANY));
 }
 
-/// Where the files at the URLs go when they keep their names.
+/// Writes the file at each URL into `dir`, under the name that the URL gives it.
 fn download_into(shell: &mut Shell, dir: Option<&str>, options: &Options) {
     for url in options.operands.iter().filter(|url| url.contains("://") || !holes::is_known(url)) {
         let name = holes::base_name(url.split(['?', '#']).next().unwrap_or(url));

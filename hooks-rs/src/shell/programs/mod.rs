@@ -19,7 +19,7 @@ use crate::effects::{Change, Run, holes};
 type Examples = &'static [(&'static str, &'static str)];
 
 pub struct Program {
-    /// Separated by spaces.
+    /// The program's names, separated by spaces.
     pub names: &'static str,
     /// The options that take a value; see [`Options::parse`].
     valued: &'static str,
@@ -30,14 +30,15 @@ pub struct Program {
 
 #[derive(Clone, Copy)]
 enum Writes {
-    /// Nothing, and what it prints is of no interest.
+    /// The program writes nothing, and what it prints is of no interest.
     Nothing,
-    /// Nothing; the function says what it prints.
+    /// The program writes nothing, and the function says what it prints.
     Prints(fn(&mut Shell, &Options)),
-    /// The files that these options name.
+    /// The program writes the files that these options name.
     Named(&'static str),
-    /// Its operands, folders included.
+    /// The program rewrites its operands, folders included.
     Rewrites(When),
+    /// The function says what the program does.
     By(fn(&mut Shell, &Options)),
 }
 
@@ -85,10 +86,10 @@ pub fn all() -> impl Iterator<Item = &'static Program> {
     .flatten()
 }
 
-/// The program that `command` calls, by the name that the tables know.
+/// Gives the name by which the tables know the program that `command` calls.
 fn name_of(command: &str) -> &str {
     let name = command.rsplit('/').next().unwrap_or(command);
-    // As in `npx prettier@3`.
+    // A version may follow, as in `npx prettier@3`.
     let name = name.split_once('@').map_or(name, |(name, _)| name);
     ["python", "mkfs"].into_iter().find(|family| name.starts_with(family)).unwrap_or(name)
 }
@@ -135,7 +136,7 @@ impl Shell<'_> {
         }
     }
 
-    /// The program that has just been called, for rows that several share.
+    /// Gives the name of the program that has just been called, for a row that several share.
     fn program_name(&self) -> &str {
         self.effects.runs.last().map_or("", |run| &run.program)
     }
@@ -149,10 +150,13 @@ impl Shell<'_> {
             When::With(names) => options.has(names) && !options.has("--diff --dry-run"),
             When::Without(names) => !options.has(names),
         };
-        // With no operand it takes its files from its own settings.
-        self.effects.unchecked |= rewrites && options.operands.is_empty();
-        for operand in options.operands.iter().filter(|operand| rewrites && **operand != "-") {
-            // A glob that was quoted for the tool, or Go's `./...`.
+        if !rewrites {
+            return;
+        }
+        // With no operand the tool takes its files from its own settings.
+        self.effects.unchecked |= options.operands.is_empty();
+        for operand in options.operands.iter().filter(|operand| **operand != "-") {
+            // A missing path may be a glob that was quoted for the tool, or Go's `./...`.
             let is_pattern = self.kind(operand) == Some(super::disk::Kind::Missing);
             let path = match operand.find(['*', '{']).or(operand.find("...")).filter(|_| is_pattern)
             {

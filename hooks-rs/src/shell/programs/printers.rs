@@ -17,34 +17,55 @@ const MAX_FILTERED_BYTES: usize = 4 << 10;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("echo", "", Prints(echo), &[("touch $(echo -n a) $(echo -e 'b\\nc')", "write a, write b, write c")]),
-    row("printf", "+ -v", Prints(printf), &[("printf -v f '%s-%02d' a 1; touch $f $(printf '%s\\n' b c)", "write a-01, write b, write c")]),
+    row("echo", "", Prints(echo), &[
+        ("touch $(echo -n a) $(echo -e 'b\\nc')", "write a, write b, write c"),
+    ]),
+    row("printf", "+ -v", Prints(printf), &[
+        (
+            "printf -v f '%s-%02d' a 1; touch $f $(printf '%s\\n' b c)",
+            "write a-01, write b, write c",
+        ),
+    ]),
     row("cat", "", Prints(cat), &[("touch $(cat a.txt)", "write one, write two")]),
     row("ls", "-I -w", Prints(ls), &[("cd ../old; rm $(ls)", "remove ../old/a.rs")]),
-    row("grep egrep fgrep rg ag", "-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type --regexp --file --max-count --context --after-context --before-context", Prints(grep), &[
+    row("grep egrep fgrep rg ag",
+        "-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type --regexp \
+         --file --max-count --context --after-context --before-context",
+        Prints(grep), &[
         ("grep -rl x ../old | xargs rm", "remove ../old/?"),
         ("rg -l -t rust x | xargs touch", "write ?"),
         ("ls ../old/* | grep a | xargs rm", "remove ../old/a.rs"),
     ]),
-    row("head tail shuf", "-n -c --lines --bytes", Prints(pick), &[("rm ../old/$(head -n 1 a.txt)", "remove ../old/*")]),
-    row("cut", "-d -f -c -b --delimiter --fields --characters --bytes", Prints(cut), &[("touch $(echo ../x:y | cut -d: -f1) $(echo ../y | cut -c4-)", "write ../x")]),
+    row("head tail shuf", "-n -c --lines --bytes", Prints(pick), &[
+        ("rm ../old/$(head -n 1 a.txt)", "remove ../old/*"),
+    ]),
+    row("cut", "-d -f -c -b --delimiter --fields --characters --bytes", Prints(cut), &[
+        ("touch $(echo ../x:y | cut -d: -f1) $(echo ../y | cut -c4-)", "write ../x"),
+    ]),
     row("tr", "", Prints(tr), &[("ls src | tr '\\n' '\\0' | xargs -0 touch", "write main.rs")]),
     row("pwd", "", Prints(pwd), &[("cd link; touch $(pwd -P)/../x", "write ../x")]),
     row("dirname", "", Prints(dirname), &[("touch $(dirname $PWD)/x", "write ../x")]),
     row("basename", "-s", Prints(basename), &[("touch $(basename ../old/a.rs .rs)", "write a")]),
-    row("realpath readlink", "--relative-to", Prints(realpath), &[("touch $(realpath link)/../x", "write ../x")]),
+    row("realpath readlink", "--relative-to", Prints(realpath), &[
+        ("touch $(realpath link)/../x", "write ../x"),
+    ]),
     row("seq", "-s -f", Prints(seq), &[("touch $(seq 2)", "write 1, write 2")]),
-    row("jq", "--arg --argjson --indent", Prints(jq), &[("touch $(jq -r '.dir // empty' dir.json)/x", "write ../old/x")]),
-    row("date whoami hostname uname uuidgen id nproc", "-d -r", Prints(name), &[("touch ../log-$(date +%F).txt", "write ../log-*.txt")]),
+    row("jq", "--arg --argjson --indent", Prints(jq), &[
+        ("touch $(jq -r '.dir // empty' dir.json)/x", "write ../old/x"),
+    ]),
+    row("date whoami hostname uname uuidgen id nproc", "-d -r", Prints(name), &[
+        ("touch ../log-$(date +%F).txt", "write ../log-*.txt"),
+    ]),
     row(
-        "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more which type \
-         printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes expr bc kill jobs man",
+        "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more \
+         which type printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes \
+         expr bc kill jobs man",
         "", Nothing, &[("diff -u ../old/a.rs a.txt | wc -l", "")],
     ),
 ];
 
 impl Shell<'_> {
-    /// The text of `files`, or else standard input.
+    /// Gives the text of `files`, or standard input if there are none.
     pub(in crate::shell) fn input_from(&mut self, files: &[&str]) -> Stream {
         let mut text = if files.is_empty() { self.take_input() } else { Stream::default() };
         for file in files {
@@ -62,7 +83,7 @@ impl Shell<'_> {
     }
 }
 
-/// Lists are kept as lines, whatever separates their items.
+/// Decodes backslash escapes. `\0` becomes a newline, because every list is kept as lines.
 fn unescaped(text: &str) -> String {
     let mut letters = text.chars();
     let mut plain = String::new();
@@ -88,19 +109,19 @@ fn echo(shell: &mut Shell, options: &Options) {
 }
 
 fn printf(shell: &mut Shell, options: &Options) {
-    // Text may start with a dash.
-    let args: Vec<_> = match options.value("-v").filter(|_| options.all[0] == "-v") {
+    // The text itself may start with a dash, so `-v` counts only as the first argument.
+    let variable = options.value("-v").filter(|_| options.all[0] == "-v");
+    let args: Vec<_> = match variable {
         Some(_) => options.operands.clone(),
         None => options.all.iter().map(String::as_str).skip_while(|arg| *arg == "--").collect(),
     };
-    let Some((format, mut values)) =
-        args.split_first().map(|(format, values)| (unescaped(format), values))
-    else {
-        return;
-    };
+    let Some((format, mut values)) = args.split_first() else { return };
+    let format = unescaped(format);
     let mut text = String::new();
+    // The format is used again for as long as it takes values and some are left.
     while shell.disk.budget.spend(1 + format.len() / 64) {
-        let (before, mut rest) = (values.len(), format.as_str());
+        let values_before = values.len();
+        let mut rest = format.as_str();
         while let Some((literal, after)) = rest.split_once('%') {
             let end = after.find(|letter: char| letter.is_ascii_alphabetic() || letter == '%');
             let (directive, after) = after.split_at(end.map_or(after.len(), |at| at + 1));
@@ -122,11 +143,11 @@ fn printf(shell: &mut Shell, options: &Options) {
             rest = after;
         }
         text += rest;
-        if values.is_empty() || values.len() == before {
+        if values.is_empty() || values.len() == values_before {
             break;
         }
     }
-    match options.value("-v").filter(|_| options.all[0] == "-v") {
+    match variable {
         Some(variable) => shell.set(variable, &text),
         None => shell.print(text),
     }
@@ -168,8 +189,9 @@ fn grep(shell: &mut Shell, options: &Options) {
         .filter(|_| options.values("-e").count() < 2 && !options.has("-f -w -F -P -A -B -C -m"));
     let pattern = pattern
         .map(|pattern| if options.has("-x") { format!("^{pattern}$") } else { pattern.to_owned() });
-    let (is_extended, ignores_case, inverts) =
-        (options.has("-E") || shell.program_name() != "grep", options.has("-i"), options.has("-v"));
+    let is_extended = options.has("-E") || shell.program_name() != "grep";
+    let ignores_case = options.has("-i");
+    let inverts = options.has("-v");
     let filter = move |text: &str| {
         let is_decidable = holes::is_known(text) && text.len() <= MAX_FILTERED_BYTES;
         let regex =
@@ -180,25 +202,16 @@ fn grep(shell: &mut Shell, options: &Options) {
     };
     if options.has("-q --quiet") {
         let text = shell.input_from(paths).spelled(&shell.disk);
-        let kept = shell
-            .disk
-            .budget
-            .spend(64 + text.len().min(MAX_FILTERED_BYTES))
-            .then(|| filter(&text))
-            .flatten();
+        let cost = 64 + text.len().min(MAX_FILTERED_BYTES);
+        let kept = if shell.disk.budget.spend(cost) { filter(&text) } else { None };
         shell.status = kept.map(|kept| !kept.is_empty()).into();
         shell.print("");
     } else if options.has("-l -L --files --files-with-matches --files-without-match") {
         let roots = if paths.is_empty() { &["."] } else { paths };
         let (dirs, files): (Vec<&str>, _) =
             roots.iter().partition(|path| shell.kind(path) == Some(Kind::Dir));
-        shell.print_lines(dirs.iter().map(|dir| {
-            format!(
-                "{}/{}",
-                dir.trim_end_matches('/'),
-                if options.has("--include -g --glob") { holes::ANY } else { BELOW }
-            )
-        }));
+        let rest = if options.has("--include -g --glob") { holes::ANY } else { BELOW };
+        shell.print_lines(dirs.iter().map(|dir| format!("{}/{rest}", dir.trim_end_matches('/'))));
         shell.print(Stream::some_lines(&Stream::lines(&files)));
     } else if options.has("-o -c -n -r -R --count") {
         shell.print(UNKNOWN);
@@ -292,7 +305,7 @@ fn seq(shell: &mut Shell, options: &Options) {
     }));
 }
 
-/// Only the reading of one field, as from context.json.
+/// Only the reading of one field is worked out, as from context.json.
 fn jq(shell: &mut Shell, options: &Options) {
     let filter = options.operands.first().filter(|_| options.has("-r -j --raw-output"));
     let field = filter.and_then(|filter| filter.split("//").next()).unwrap_or_default();

@@ -15,25 +15,46 @@ pub const TABLE: &[Program] = &[
         ("sh <<E\ntouch x\nE\necho touch y | sh; sh script.sh", "write x, write y"),
         ("bash -n -c 'touch x'", ""),
     ]),
-    row("env", "+ -u -C -S --unset --chdir", By(env), &[("env -u A -C src B=x sh -c 'touch $B'", "write src/x")]),
-    row("sudo doas", "+ -u -g -h -p -C -D -r -t --user --group --chdir", By(sudo), &[("sudo -u me A=1 touch x", "write x")]),
+    row("env", "+ -u -C -S --unset --chdir", By(env), &[
+        ("env -u A -C src B=x sh -c 'touch $B'", "write src/x"),
+    ]),
+    row("sudo doas", "+ -u -g -h -p -C -D -r -t --user --group --chdir", By(sudo), &[
+        ("sudo -u me A=1 touch x", "write x"),
+    ]),
     row("command", "+", By(command), &[("command -v rm x; command touch y", "write y")]),
     row("builtin exec nohup setsid caffeinate chronic unbuffer busybox", "+ -a", By(plain), &[
         ("builtin cd src; nohup touch x", "write src/x"),
     ]),
-    row("nice ionice stdbuf watch", "+ -n -c -i -o -e --adjustment --interval --class --classdata --input --output --error", By(plain), &[("nice -n 5 touch x", "write x")]),
-    row("time strace", "+ -o -f? -e -s -p --output --format", By(logging), &[("/usr/bin/time -o t touch x", "write t, write x")]),
-    row("timeout gtimeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[("timeout -k 1 9 touch x", "write x")]),
-    row("flock", "+ -w -E --timeout --wait --conflict-exit-code", By(flock), &[("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y")]),
-    row("xargs", "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file --max-chars", By(xargs), &[
+    row("nice ionice stdbuf watch",
+        "+ -n -c -i -o -e --adjustment --interval --class --classdata --input --output --error",
+        By(plain), &[
+        ("nice -n 5 touch x", "write x"),
+    ]),
+    row("time strace", "+ -o -f? -e -s -p --output --format", By(logging), &[
+        ("/usr/bin/time -o t touch x", "write t, write x"),
+    ]),
+    row("timeout gtimeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[
+        ("timeout -k 1 9 touch x", "write x"),
+    ]),
+    row("flock", "+ -w -E --timeout --wait --conflict-exit-code", By(flock), &[
+        ("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y"),
+    ]),
+    row("xargs",
+        "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file \
+         --max-chars",
+        By(xargs), &[
         ("echo a b | xargs touch", "write a, write b"),
         ("printf 'a b\\n' | xargs -I{} touch ../{}.bak", "write ../a b.bak"),
         ("ls src | xargs -n1 -I % sh -c 'touch \"$0\"' %", "write main.rs"),
         ("make list | xargs cp -t ../old", "write ../old/*"),
         ("true | xargs -r rm", ""),
     ]),
-    row("npx bunx pnpx uvx", "+ -p --package --from --with", By(plain), &[("uvx black src", "write src/?")]),
-    row("npm pnpm yarn uv poetry pipx pdm bundle", "+", By(runner), &[("yarn prettier -w a.txt; npm run x; uv run touch y", "write a.txt, write y")]),
+    row("npx bunx pnpx uvx", "+ -p --package --from --with", By(plain), &[
+        ("uvx black src", "write src/?"),
+    ]),
+    row("npm pnpm yarn uv poetry pipx pdm bundle", "+", By(runner), &[
+        ("yarn prettier -w a.txt; npm run x; uv run touch y", "write a.txt, write y"),
+    ]),
 ];
 
 fn plain(shell: &mut Shell, options: &Options) {

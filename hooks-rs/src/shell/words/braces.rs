@@ -1,11 +1,11 @@
-//! `{a,b}` and `{1..9}`.
+//! Brace expansion, as in `{a,b}` and `{1..9}`.
 
 use rable::{Node, NodeKind};
 
 use crate::effects::holes::SOME_NAME;
 use crate::shell::budget::{Budget, MAX_EXPANSION};
 
-/// The words, still as written, that the first brace expansion in `raw` makes of it.
+/// Gives the words, still as written, that the first brace expansion in `raw` makes of it.
 pub fn variants(raw: &str, parts: &[Node], budget: &Budget) -> Option<Vec<String>> {
     parts.iter().find_map(|part| {
         let NodeKind::BraceExpansion { content } = &part.kind else { return None };
@@ -17,24 +17,31 @@ pub fn variants(raw: &str, parts: &[Node], budget: &Budget) -> Option<Vec<String
     })
 }
 
+/// Splits `inside` at the commas that are neither quoted nor nested, if there are any.
 fn alternatives(inside: &str) -> Option<Vec<String>> {
-    let (mut depth, mut quote, mut is_escaped) = (0_usize, None, false);
-    let is_separator = |letter: char| {
-        let was_escaped = std::mem::take(&mut is_escaped);
+    let mut choices = Vec::new();
+    let (mut start, mut depth) = (0, 0_usize);
+    let mut quote = None;
+    let mut letters = inside.char_indices();
+    while let Some((at, letter)) = letters.next() {
         match (letter, quote) {
-            _ if was_escaped => {}
-            ('\\', None | Some('"')) => is_escaped = true,
+            ('\\', None | Some('"')) => _ = letters.next(),
             ('"' | '\'', None) => quote = Some(letter),
             (_, Some(open)) if letter == open => quote = None,
             ('{' | '(', None) => depth += 1,
             ('}' | ')', None) => depth = depth.saturating_sub(1),
-            (',', None) => return depth == 0,
+            (',', None) if depth == 0 => {
+                choices.push(inside[start..at].to_owned());
+                start = at + 1;
+            }
             _ => {}
         }
-        false
-    };
-    Some(inside.split(is_separator).map(str::to_owned).collect::<Vec<_>>())
-        .filter(|all| all.len() > 1)
+    }
+    if choices.is_empty() {
+        return None;
+    }
+    choices.push(inside[start..].to_owned());
+    Some(choices)
 }
 
 fn sequence(inside: &str) -> Option<Vec<String>> {
@@ -59,7 +66,7 @@ fn sequence(inside: &str) -> Option<Vec<String>> {
     Some(count(letter(first)?, letter(last)?, step, text))
 }
 
-/// From one bound to the other. Past the limit, one unknown stands for the rest.
+/// Counts from one bound to the other. Past the limit, one hole stands for the rest.
 pub fn count(from: i32, to: i32, step: i32, text: impl Fn(i64) -> String) -> Vec<String> {
     let (from, to, step) = (i64::from(from), i64::from(to), i64::from(step).abs().max(1));
     let numbers =

@@ -24,7 +24,7 @@ impl Field {
         !self.wild.is_empty()
     }
 
-    /// The text as a glob, in which what was quoted matches only itself.
+    /// Gives the text as a glob, in which what was quoted matches only itself.
     pub fn pattern(&self) -> String {
         let (mut pattern, mut copied) = (String::new(), 0);
         for wild in &self.wild {
@@ -40,7 +40,7 @@ impl Field {
 pub struct Fields {
     pub quote: Quote,
     pub is_heredoc: bool,
-    /// `None` where a word stays one field.
+    /// The characters at which a value is split. With `None`, a word stays one field.
     separators: Option<String>,
     done: Vec<Field>,
     current: Field,
@@ -76,7 +76,7 @@ impl Fields {
         }
     }
 
-    /// The result of an expansion, which is split unless it is quoted.
+    /// Adds the result of an expansion, which is split unless it is quoted.
     pub fn push_value(&mut self, text: &str) {
         let separators = self.separators.clone().filter(|_| self.splits()).unwrap_or_default();
         if separators.is_empty() {
@@ -90,7 +90,7 @@ impl Fields {
         }
     }
 
-    /// Between the elements of `"$@"`.
+    /// Marks the gap between two elements of `"$@"`.
     pub fn separate(&mut self) {
         if self.separators.is_some() { self.end_field() } else { self.push_quoted(" ") }
     }

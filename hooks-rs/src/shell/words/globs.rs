@@ -20,11 +20,11 @@ impl Shell<'_> {
                 vec![field.text]
             }
             Some(found) => {
-                let is_whole = holes::base_name(&field.text) == "*";
-                self.disk
-                    .whole_folders
-                    .borrow_mut()
-                    .extend(found.first().filter(|_| is_whole).cloned());
+                if holes::base_name(&field.text) == "*"
+                    && let Some(first) = found.first()
+                {
+                    self.disk.whole_folders.borrow_mut().insert(first.clone());
+                }
                 found
             }
             None => {
@@ -35,7 +35,8 @@ impl Shell<'_> {
         }
     }
 
-    /// `None` if there are too many entries to look at, or the pattern is not understood.
+    /// Lists the paths that match. Returns `None` if there are too many entries to look at, or the
+    /// pattern is not understood.
     fn matches(&self, text: &str, pattern: &str) -> Option<Vec<String>> {
         let options = self.scope.glob_options;
         let mut found = vec![String::new()];
@@ -72,7 +73,9 @@ impl Shell<'_> {
                         found.push(path + slash);
                     }
                 }
-                found.extend((is_recursive && !slash.is_empty()).then_some(dir));
+                if is_recursive && !slash.is_empty() {
+                    found.push(dir);
+                }
                 if seen > MAX_EXPANSION {
                     self.disk.budget.fall_short();
                     return None;

@@ -15,13 +15,13 @@ use super::command::assigned_name;
 use super::disk::Entry;
 use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
 
-/// Stands for `"` in a heredoc, while the parser reads it as one quoted word.
+/// The character that stands for `"` in a heredoc, while the parser reads it as one quoted word.
 const HEREDOC_QUOTE: char = '\u{3}';
 const HEREDOC_CHUNK_BYTES: usize = 8 << 10;
 const SPECIAL: [char; 13] =
     ['$', '`', '\\', '"', '\'', '~', '{', '*', '?', '[', '(', HEREDOC_QUOTE, '\u{4}'];
 
-/// A word as it was written.
+/// Gives a word as it was written.
 pub fn raw_text(word: &Node) -> &str {
     match &word.kind {
         NodeKind::Word { value, .. } | NodeKind::CondTerm { value, .. } => value,
@@ -33,20 +33,19 @@ fn parts_of(word: &Node) -> &[Node] {
     if let NodeKind::Word { parts, .. } = &word.kind { parts } else { &[] }
 }
 
-/// Those inside a substitution are the shell's own.
+/// Swaps each `"` for [`HEREDOC_QUOTE`], except inside a substitution, where it is a real quote.
 fn with_quotes_masked(heredoc: &str) -> String {
-    let (mut depth, mut previous) = (0_usize, ' ');
-    let mask = |letter| {
-        match (std::mem::replace(&mut previous, letter), letter) {
-            ('$', '(') => depth += 1,
-            (_, '(') if depth > 0 => depth += 1,
-            (_, ')') => depth = depth.saturating_sub(1),
-            (_, '"') if depth == 0 => return HEREDOC_QUOTE,
+    let mut masked = String::with_capacity(heredoc.len());
+    let mut depth = 0_usize;
+    for letter in heredoc.chars() {
+        match letter {
+            '(' if depth > 0 || masked.ends_with('$') => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        letter
-    };
-    heredoc.chars().map(mask).collect()
+        masked.push(if letter == '"' && depth == 0 { HEREDOC_QUOTE } else { letter });
+    }
+    masked
 }
 
 impl Shell<'_> {
@@ -76,7 +75,7 @@ impl Shell<'_> {
         expanded
     }
 
-    /// Words that the parser left as text, such as an array's.
+    /// Expands words that the parser left as text, such as an array's.
     pub(super) fn expand_list(&mut self, raw: &str) -> Vec<String> {
         if !raw.contains(SPECIAL) && !raw.contains('#') {
             return raw.split_whitespace().map(str::to_owned).collect();
@@ -95,7 +94,7 @@ impl Shell<'_> {
         redirects.is_empty().then(|| words.split_off(1.min(words.len())))
     }
 
-    /// Without splitting or globbing, as on the right of an assignment.
+    /// Expands a word without splitting or globbing, as on the right of an assignment.
     pub(super) fn expand_to_text(&mut self, word: &Node) -> String {
         self.expand_whole(word).text
     }
@@ -113,7 +112,8 @@ impl Shell<'_> {
         fields.finish().pop().unwrap_or_default()
     }
 
-    /// Text that the parser left as it was written, such as a default in `${name:-default}`.
+    /// Expands text that the parser left as it was written, such as a default in
+    /// `${name:-default}`.
     fn expand_raw(&mut self, raw: &str, fields: &mut Fields) {
         if !raw.contains(['$', '`']) {
             return self.expand_literal(raw, true, fields);
@@ -267,7 +267,7 @@ impl Shell<'_> {
         fields.push_literal(rest);
     }
 
-    /// Returns the rest of `text`. Bash expands the tilde in `of=~/file` too.
+    /// Expands a leading `~`, and returns the rest of `text`. Bash does so in `of=~/file` too.
     fn expand_tilde<'t>(&self, text: &'t str, fields: &mut Fields) -> &'t str {
         let assigned = assigned_name(text).and_then(|_| text.find('='));
         let (lead, value) = text.split_at(assigned.map_or(0, |at| at + 1));

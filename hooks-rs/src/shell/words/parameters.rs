@@ -6,7 +6,7 @@ use crate::effects::holes::{self, UNKNOWN};
 use crate::shell::Shell;
 use crate::shell::scope::Value;
 
-/// Patterns are tried at every position of a value, so only of a short one.
+/// How long a value may be for a pattern to be tried on it, which is done at every position.
 const MAX_EDITED_BYTES: usize = 1024;
 
 impl Shell<'_> {
@@ -47,14 +47,12 @@ impl Shell<'_> {
             ":+" | "+" => is_set.then(|| self.operand(arg).text).into_iter().collect(),
             "" | ":-" | "-" | ":=" | "=" | ":?" | "?" => elements.to_vec(),
             ":" if is_list => {
-                let skipped = arg
-                    .parse::<usize>()
-                    .ok()
-                    .map(|from| from.saturating_sub(usize::from(name == "@")));
-                skipped.map_or_else(
-                    || vec![UNKNOWN.to_owned()],
-                    |from| elements.iter().skip(from).cloned().collect(),
-                )
+                // The elements of `$@` are numbered from 1.
+                let first = usize::from(name == "@");
+                match arg.parse::<usize>() {
+                    Ok(from) => elements.iter().skip(from.saturating_sub(first)).cloned().collect(),
+                    Err(_) => vec![UNKNOWN.to_owned()],
+                }
             }
             _ => elements
                 .iter()
@@ -158,6 +156,7 @@ impl Shell<'_> {
     }
 }
 
+/// Lists the offsets at which `text` can be cut.
 fn cuts(text: &str) -> Vec<usize> {
     text.char_indices().map(|(at, _)| at).chain([text.len()]).collect()
 }

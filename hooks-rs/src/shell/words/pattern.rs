@@ -6,7 +6,7 @@ use crate::shell::flow::Status;
 
 const MAX_PATTERN_BYTES: usize = 256;
 
-/// `None` for one that is not understood, such as an extended glob.
+/// A compiled pattern. It holds `None` if it is not understood, like an extended glob.
 #[derive(Clone)]
 pub struct Pattern(Option<glob::Pattern>);
 
@@ -47,7 +47,7 @@ impl Pattern {
         self.0.as_ref().and_then(matches).into()
     }
 
-    /// Takes a hole in `text` for an ordinary character.
+    /// Whether `text` matches for certain, with each hole taken for an ordinary character.
     pub fn fits(&self, text: &str, budget: &Budget) -> bool {
         self.test(&holes::shown(text), budget) == Status::Ok
     }

@@ -7,7 +7,7 @@ use syntaur_core::hosts::settings_file;
 
 use super::{Entry, Kind, host_of};
 
-/// `None` if it is no manifest.
+/// Lists the dependencies in `text`. Returns `None` if the file is no manifest.
 pub fn read(path: &Path, name: &str, text: &str) -> Option<Vec<Entry>> {
     let parsed = || settings_file::parse(path, text).unwrap_or_default();
     let lines = || {
@@ -52,7 +52,7 @@ fn remote(name: &str, url: &str) -> Entry {
     )
 }
 
-/// As npm, Poetry and Bundler read a version with no operator.
+/// Whether `version` has no operator or wildcard, which npm, Poetry and Bundler take for a pin.
 fn is_bare_version(version: &str) -> bool {
     let version = version.trim_start_matches(['=', 'v', ' ']);
     version.starts_with(|first: char| first.is_ascii_digit())
@@ -87,7 +87,7 @@ fn npm(manifest: &Value) -> Vec<Entry> {
     table("dependencies").chain(table("optionalDependencies")).chain(tools).chain(forced).collect()
 }
 
-/// A dependency of Cargo's, Poetry's or uv's: a version, or a table with one.
+/// Reads a dependency of Cargo, Poetry or uv, which is a version or a table that holds one.
 fn from_table(name: &str, spec: &Value, is_exact: fn(&str) -> bool) -> Option<Entry> {
     if let Some(url) = spec["git"].as_str().or(spec["url"].as_str()) {
         return Some(remote(name, url));
@@ -145,6 +145,7 @@ fn pyproject(manifest: &Value) -> Vec<Entry> {
         .collect()
 }
 
+/// Reads one line of a requirements file, or one requirement of pyproject.toml.
 fn requirement(line: &str) -> Option<Entry> {
     let line = line.strip_prefix("-e ").or(line.strip_prefix("--editable ")).unwrap_or(line);
     let url = line
@@ -152,10 +153,8 @@ fn requirement(line: &str) -> Option<Entry> {
         .find(|word| word.contains("://"))
         .map(|url| url.trim_start_matches('@'))
         .filter(|url| !url.starts_with("file:"));
-    let (name, rest) = line.split_at(
-        line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter))
-            .unwrap_or(line.len()),
-    );
+    let name_end = line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter));
+    let (name, rest) = line.split_at(name_end.unwrap_or(line.len()));
     match url {
         Some(url) if line.starts_with('-') => {
             Entry::registry(url).filter(|_| !line.starts_with("-r") && !line.starts_with("-c"))
@@ -167,12 +166,10 @@ fn requirement(line: &str) -> Option<Entry> {
         {
             None
         }
-        None => Some(versioned(
-            name,
-            rest.split(';')
-                .next()
-                .is_some_and(|version| version.contains("==") && !version.contains('*')),
-        )),
+        None => {
+            let version = rest.split(';').next().unwrap_or_default();
+            Some(versioned(name, version.contains("==") && !version.contains('*')))
+        }
     }
 }
 

@@ -28,9 +28,9 @@ const PUBLIC_REGISTRIES: [&str; 9] = [
 enum Kind {
     Pinned,
     Range,
-    /// From git or a URL at this host.
+    /// The package comes from git or a URL at this host.
     Remote(String),
-    /// The name is that of a registry.
+    /// The entry names a registry, not a package.
     Registry,
 }
 
@@ -38,7 +38,7 @@ enum Kind {
 struct Entry {
     name: String,
     kind: Kind,
-    /// Needed only to develop the package.
+    /// Whether it is needed only to develop the package.
     is_tool: bool,
 }
 
@@ -58,7 +58,7 @@ impl Entry {
     }
 }
 
-/// All that is ever shown of a URL, which may hold a password.
+/// Gives the host, which is all that is ever shown of a URL: the rest may hold a password.
 fn host_of(url: &str) -> &str {
     let authority = url
         .split_once("://")
@@ -78,70 +78,95 @@ pub fn check(file: &Written) -> Vec<Finding> {
     };
     let before: HashSet<Entry> = read(&file.draft.before).into_iter().flatten().collect();
     // A library pins its tools and leaves ranges to its users, so tools set no policy for the rest.
-    let pins = [false, true].map(|with_tools| {
-        let counts = |entry: &&Entry| with_tools || !entry.is_tool;
-        is_pinning(tally(before.iter().filter(counts)), tally(after.iter().filter(counts)))
-    });
+    let is_needed = |entry: &&Entry| !entry.is_tool;
+    let pins_tools = is_pinning(Tally::of(before.iter()), Tally::of(after.iter()));
+    let pins_others = is_pinning(
+        Tally::of(before.iter().filter(is_needed)),
+        Tally::of(after.iter().filter(is_needed)),
+    );
     let mut scopes: HashSet<_> = before.iter().filter_map(Entry::scope).chain(["@types"]).collect();
     let mut seen = HashSet::new();
-    let added = after.iter().filter(|entry| !before.contains(entry) && seen.insert(*entry));
-    let objection = |entry: &'_ Entry| {
-        let name = clip(&entry.name);
-        match &entry.kind {
-            Kind::Remote(host) => Some((
-                "remote",
-                format!("`{name}` comes from {}, not from a registry.", clip(host)),
-                CONFIRM,
-            )),
-            Kind::Registry => Some((
-                "registry",
-                format!("`{name}` is a registry that this file did not use."),
-                CONFIRM,
-            )),
-            Kind::Range if pins[usize::from(entry.is_tool)] => Some((
-                "range",
-                format!("`{name}` takes a range of versions, where the others are pinned."),
-                "Pin it to the exact version that you tried.",
-            )),
-            _ => None,
-        }
-    };
-    let hits = added.filter_map(|entry| {
-        let new_scope = entry.scope().filter(|scope| !before.is_empty() && scopes.insert(scope));
-        let from_scope = new_scope.map(|scope| {
-            (
-                "scope",
-                format!("`{}` is a scope that this project did not use.", clip(scope)),
-                "Check its spelling, and who publishes it.",
-            )
-        });
-        let (rule, problem, advice) = objection(entry).or(from_scope)?;
-        Some(Hit::new(place_of(file, &entry.name), rule, problem, advice))
-    });
+    let mut findings = Vec::new();
     // Placing a hit takes a pass over the file, so those that a comment allows are limited too.
-    let hits = hits.take(10 * MAX_FINDINGS);
-    hits.filter_map(|hit| file.finding(Guard::Dependencies, hit)).take(MAX_FINDINGS).collect()
+    let mut hits_left = 10 * MAX_FINDINGS;
+    for entry in &after {
+        if before.contains(entry) || !seen.insert(entry) {
+            continue;
+        }
+        let new_scope = entry.scope().filter(|scope| !before.is_empty() && scopes.insert(scope));
+        let wants_pin = if entry.is_tool { pins_tools } else { pins_others };
+        let Some((rule, problem, advice)) = objection(entry, wants_pin, new_scope) else {
+            continue;
+        };
+        let hit = Hit::new(place_of(file, &entry.name), rule, problem, advice);
+        findings.extend(file.finding(Guard::Dependencies, hit));
+        hits_left -= 1;
+        if hits_left == 0 || findings.len() == MAX_FINDINGS {
+            break;
+        }
+    }
+    findings
 }
 
-/// How many are pinned, and how many take a range.
-fn tally<'a>(entries: impl Iterator<Item = &'a Entry>) -> [usize; 2] {
-    entries.fold([0, 0], |[pinned, ranges], Entry { kind, .. }| {
-        [pinned + usize::from(*kind == Kind::Pinned), ranges + usize::from(*kind == Kind::Range)]
+/// Returns the rule, the problem and the advice for a new entry, if anything is wrong with it.
+fn objection(
+    entry: &Entry,
+    wants_pin: bool,
+    new_scope: Option<&str>,
+) -> Option<(&'static str, String, &'static str)> {
+    let name = clip(&entry.name);
+    Some(match &entry.kind {
+        Kind::Remote(host) => {
+            ("remote", format!("`{name}` comes from {}, not from a registry.", clip(host)), CONFIRM)
+        }
+        Kind::Registry => {
+            ("registry", format!("`{name}` is a registry that this file did not use."), CONFIRM)
+        }
+        Kind::Range if wants_pin => (
+            "range",
+            format!("`{name}` takes a range of versions, where the others are pinned."),
+            "Pin it to the exact version that you tried.",
+        ),
+        _ => (
+            "scope",
+            format!("`{}` is a scope that this project did not use.", clip(new_scope?)),
+            "Check its spelling, and who publishes it.",
+        ),
     })
 }
 
-/// What the file did before shows its policy best; one pin among ranges is only an exception.
-fn is_pinning(before: [usize; 2], [pinned, ranges]: [usize; 2]) -> bool {
-    match before {
-        [0, 0] => pinned >= 2.max(4 * ranges.saturating_sub(1) + 1),
-        [were_pinned, were_ranges] => were_pinned >= 1.max(4 * were_ranges) && pinned > 0,
+/// How many entries are pinned, and how many take a range.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    pinned: usize,
+    ranges: usize,
+}
+
+impl Tally {
+    fn of<'a>(entries: impl Iterator<Item = &'a Entry>) -> Self {
+        let mut tally = Self::default();
+        for entry in entries {
+            tally.pinned += usize::from(entry.kind == Kind::Pinned);
+            tally.ranges += usize::from(entry.kind == Kind::Range);
+        }
+        tally
     }
 }
 
-/// The first added line that has `name` as a key, or else as a word of its own.
+/// Whether the file makes a habit of pinning. What it did before shows that best, and one pin among
+/// ranges is only an exception.
+fn is_pinning(before: Tally, after: Tally) -> bool {
+    if before.pinned == 0 && before.ranges == 0 {
+        after.pinned >= 2.max(4 * after.ranges.saturating_sub(1) + 1)
+    } else {
+        before.pinned >= 1.max(4 * before.ranges) && after.pinned > 0
+    }
+}
+
+/// Finds the offset of `name` on an added line: as a key if there is one, or else as a whole word.
 fn place_of(file: &Written, name: &str) -> usize {
-    let (text, is_in_name) =
-        (file.changed_text(), |letter: char| letter.is_alphanumeric() || "-_".contains(letter));
+    let text = file.changed_text();
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
     let is_whole = |at: &usize| {
         !text[..*at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
     };
@@ -170,7 +195,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("package.json", "{\"devDependencies\": {\"a\": \"someone/a#main\"}}\n", "remote"),
     (
         "package.json",
-        "{\"repository\": \"git+https://a.io/b\", \"dependencies\": {\"a\": \"1.0.0\", \"b\": \"2.0.0\", \"c\": \"workspace:*\"},\n\"peerDependencies\": {\"d\": \"*\"}}\n",
+        "{\"repository\": \"git+https://a.io/b\", \"dependencies\": {\"a\": \"1.0.0\", \"b\": \
+         \"2.0.0\", \"c\": \"workspace:*\"},\n\"peerDependencies\": {\"d\": \"*\"}}\n",
         "",
     ),
     (
@@ -186,7 +212,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("Cargo.toml", "[dependencies]\na = { version = \"1\", registry = \"acme\" }\n", "registry"),
     (
         "Cargo.toml",
-        "[package]\nrepository = \"https://a.io\"\n[dependencies]\na = \"1\"\nb = { path = \"b\" }\nc.workspace = true\n",
+        "[package]\nrepository = \"https://a.io\"\n[dependencies]\na = \"1\"\n\
+         b = { path = \"b\" }\nc.workspace = true\n",
         "",
     ),
     ("pyproject.toml", "[project]\ndependencies = [\"a @ https://a.io/a.whl\"]\n", "remote"),
@@ -204,13 +231,15 @@ pub const EXAMPLES: &[super::Example] = &[
     ("yarn.lock", "a@1:\n  resolved \"https://npm.acme.io/a/-/a-1.0.0.tgz\"\n", "registry"),
     (
         "package-lock.json",
-        "{\"resolved\": \"https://registry.npmjs.org/a/-/a-1.0.0.tgz\",\n\"funding\": {\n\"url\": \"https://a.io\"}}\n",
+        "{\"resolved\": \"https://registry.npmjs.org/a/-/a-1.0.0.tgz\",\n\"funding\": {\n\
+         \"url\": \"https://a.io\"}}\n",
         "",
     ),
     ("notes.txt", "-e git+https://git.acme.io/tool.git\n", ""),
     (
         "package.json",
-        "{\"dependencies\": {\"a\": \"^1.0.0\"},\n\"devDependencies\": {\"b\": \"1.0.0\", \"c\": \"2.0.0\"}}\n",
+        "{\"dependencies\": {\"a\": \"^1.0.0\"},\n\
+         \"devDependencies\": {\"b\": \"1.0.0\", \"c\": \"2.0.0\"}}\n",
         "",
     ),
     ("dev-requirements.txt", "git+https://git.acme.io/tool.git\n", "remote"),
@@ -218,7 +247,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("npm-shrinkwrap.json", "{\"resolved\": \"https://npm.acme.io/a.tgz\"}\n", "registry"),
     (
         "go.mod",
-        "go 1.24\nrequire (\n\ta.io/a v1.0.0\n\ta.io/b v0.0.0-2025-1a2b // indirect\n\ta.io/c latest\n)\n",
+        "go 1.24\nrequire (\n\ta.io/a v1.0.0\n\ta.io/b v0.0.0-2025-1a2b // indirect\n\
+         \ta.io/c latest\n)\n",
         "range",
     ),
     ("Gemfile", "gem 'a', '1.0.0',\n  git: 'https://git.acme.io/a'\n", "remote"),

@@ -7,19 +7,21 @@ use crate::language::Language;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Risk {
     Code,
-    /// Code, unless it is a template written in place, which is how Ruby defines methods.
+    /// The call runs code, unless it is given a template written in place, which is how Ruby
+    /// defines methods.
     Methods,
     Shell,
-    /// Only with `shell=True`, or `shell: true`.
+    /// The call starts a shell only if it is asked to, as with `shell=True` or `shell: true`.
     ShellOnRequest,
     Objects,
-    /// Unless an argument has this in its name.
+    /// The call builds objects, unless an argument has one of these words in it.
     ObjectsUnless(&'static [&'static str]),
-    /// With no loader, or one of the library's unsafe ones.
+    /// The call builds objects if it is given no loader, or one of the library's unsafe ones.
     Yaml,
 }
 
-/// Whose function it is, if anyone's, and its names.
+/// Rows of owners, function names and their risk, with spaces between the words. The owner `*` is
+/// anyone. An empty owner, which a leading space makes, is a call with no owner.
 pub type Calls = &'static [(&'static str, &'static str, Risk)];
 
 pub const PYTHON: Calls = &[
@@ -56,18 +58,22 @@ pub const PHP: Calls = &[
     ("", "unserialize", Risk::ObjectsUnless(&["allowed_classes"])),
 ];
 
-/// Text without any of these needs no closer look. One that ends in `(` is a whole name, called.
+/// Lists the words without which a text needs no closer look. One that ends in `(` counts only as a
+/// whole name that is called.
 fn signs(language: Language) -> &'static str {
     match language {
         Language::Python => {
-            "eval( exec( system( popen( getoutput( getstatusoutput( shell -c ickle marshal dill yaml"
+            "eval( exec( system( popen( getoutput( getstatusoutput( shell -c ickle marshal dill \
+             yaml"
         }
         Language::JavaScript => {
-            "eval( Function( runIn exec( child_process cp.exec rocess.exec ).exec execSync( execAsync( shell unserialize("
+            "eval( Function( runIn exec( child_process cp.exec rocess.exec ).exec execSync( \
+             execAsync( shell unserialize("
         }
         Language::Ruby => "eval system exec popen Open3 Marshal unsafe_load ` %x",
         Language::Php => {
-            "eval( create_function( system( exec( shell_exec( passthru( popen( proc_open( unserialize( `"
+            "eval( create_function( system( exec( shell_exec( passthru( popen( proc_open( \
+             unserialize( `"
         }
         _ => "eval -c",
     }

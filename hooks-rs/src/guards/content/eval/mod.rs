@@ -64,7 +64,7 @@ struct Call {
 }
 
 impl Call {
-    /// The same however it is indented.
+    /// Gives the call's text without white space, so that indenting it anew changes nothing.
     fn spelling(&self, text: &str) -> String {
         text[self.span.clone()].split_whitespace().collect()
     }
@@ -73,7 +73,8 @@ impl Call {
 /// Finds the first call on each line from `from` on, leaving out those inside another.
 fn risky_calls(language: Language, text: &str, from: usize, is_fragment: bool) -> Vec<Call> {
     let mut code = Code::new(language, text, is_fragment);
-    let (mut calls, mut line_end) = (Vec::new(), 0);
+    let mut calls = Vec::new();
+    let mut line_end = 0;
     for batch in language::batches(language, text) {
         code.advance_to(batch);
         for (index, token) in code.tokens().iter().enumerate() {
@@ -82,11 +83,9 @@ fn risky_calls(language: Language, text: &str, from: usize, is_fragment: bool) -
             {
                 let end = code.end_of_call(index);
                 line_end = text[end..].find('\n').map_or(text.len(), |found| end + found);
-                calls.extend((line_end >= from).then_some(Call {
-                    span: token.start..end,
-                    name,
-                    risk,
-                }));
+                if line_end >= from {
+                    calls.push(Call { span: token.start..end, name, risk });
+                }
             }
         }
         if calls.len() >= MAX_CALLS {
@@ -129,12 +128,14 @@ pub const EXAMPLES: &[super::Example] = &[
     ("tool", "#!/usr/bin/env python3\neval(input())\n", "code"),
     (
         "a.py",
-        "model.eval()\nast.literal_eval(raw)\n# never eval(x)\n'''eval(x)'''\neval('1 + 1')\ndef exec(self): ...\n",
+        "model.eval()\nast.literal_eval(raw)\n# never eval(x)\n'''eval(x)'''\neval('1 + 1')\n\
+         def exec(self): ...\n",
         "",
     ),
     (
         "a.py",
-        "subprocess.run(['ls', d])\nsubprocess.run('ls', shell=True)\nyaml.load(t, Loader=yaml.SafeLoader)\njson.loads(t)\n",
+        "subprocess.run(['ls', d])\nsubprocess.run('ls', shell=True)\n\
+         yaml.load(t, Loader=yaml.SafeLoader)\njson.loads(t)\n",
         "",
     ),
     ("a.ts", "const f = new Function('a', body);\n", "code"),
@@ -142,7 +143,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.mjs", "import { exec } from 'child_process';\nexec(command, done);\n", "shell"),
     (
         "a.js",
-        "regex.exec(s); /eval(x)/.exec(s); db.exec(sql); exec(job); // eval(x)\nclass A { eval(x) { } }\nexecSync('ls');\n",
+        "regex.exec(s); /eval(x)/.exec(s); db.exec(sql); exec(job); // eval(x)\n\
+         class A { eval(x) { } }\nexecSync('ls');\n",
         "",
     ),
     ("a.d.ts", "declare class A { eval(code: string): void; }\n", ""),
@@ -151,7 +153,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.rb", "Marshal.load(data)\n", "objects"),
     (
         "a.rb",
-        "system('ls', dir)\nobj.instance_eval(&block)\nobj.class_eval do\nend\nsystem = :eval\n`ls`\n",
+        "system('ls', dir)\nobj.instance_eval(&block)\nobj.class_eval do\nend\nsystem = :eval\n\
+         `ls`\n",
         "",
     ),
     ("a.php", "<?php shell_exec(\"ls $dir\");\n", "shell"),
@@ -188,7 +191,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ),
     (
         "a.ipynb",
-        "{\"cells\": [{\"cell_type\": \"markdown\", \"source\": \"eval(x)\"},\n{\"cell_type\": \"code\", \"source\": \"# eval(x)\", \"outputs\": [\"eval(x)\"]}]}\n",
+        "{\"cells\": [{\"cell_type\": \"markdown\", \"source\": \"eval(x)\"},\n\
+         {\"cell_type\": \"code\", \"source\": \"# eval(x)\", \"outputs\": [\"eval(x)\"]}]}\n",
         "",
     ),
     ("a.py", "import pickle as pk\npk.loads(body)\n", "objects"),
@@ -200,7 +204,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.sh", "if eval \"$test\"; then :; fi\n", "code"),
     (
         "a.sh",
-        "case $1 in\n  eval) run \"$2\" ;;\nesac\neval=$2\ncat <<t\neval $x\nt\ncat << \\E\neval $x\nE\n",
+        "case $1 in\n  eval) run \"$2\" ;;\nesac\neval=$2\ncat <<t\neval $x\nt\ncat << \\E\n\
+         eval $x\nE\n",
         "",
     ),
     ("a.sh", "n=$((1<<n))\n[ ${#a[@]} -gt 0 ] && eval \"$x\"\n", "code"),
@@ -210,7 +215,8 @@ pub const EXAMPLES: &[super::Example] = &[
     ("Rakefile", "eval(text)\n", "code"),
     (
         "a.py",
-        "os.system('cls' if os.name == 'nt' else 'clear')\nrun(['sh', '-c', 'ls \"$1\"', 'sh', d])\n",
+        "os.system('cls' if os.name == 'nt' else 'clear')\n\
+         run(['sh', '-c', 'ls \"$1\"', 'sh', d])\n",
         "",
     ),
     ("a.py", "subprocess.run(['bash', '-c', command])\n", "shell"),

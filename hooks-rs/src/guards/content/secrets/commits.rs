@@ -15,8 +15,9 @@ use crate::effects::{Effects, Staged};
 use crate::guards::content::{Draft, Written};
 use crate::guards::{Finding, MAX_FINDINGS};
 
-const ADVICE: &str = "Nothing was committed. Take it out of the file and stage that again, or unstage the file in \
-                      a call of its own. If it is no secret, end the line with the comment `syntaur:allow secrets`.";
+const ADVICE: &str = "Nothing was committed. Take it out of the file and stage that again, or \
+    unstage the file in a call of its own. If it is no secret, end the line with the comment \
+    `syntaur:allow secrets`.";
 
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let dirs: BTreeSet<_> = effects.commits.iter().filter_map(|it| it.dir.as_deref()).collect();

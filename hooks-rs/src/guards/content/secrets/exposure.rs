@@ -12,7 +12,7 @@ use crate::guards::content::Written;
 pub enum Exposure {
     /// It is in the store, or git would commit it.
     Shared,
-    /// Git would commit it, among tests.
+    /// Git would commit it, but it is among the tests.
     TestData,
     Ignored,
     Local,
@@ -53,7 +53,7 @@ pub fn is_test_data(path: &Path) -> bool {
     let is_known = |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
     let is_test_folder = |name: &str| {
         let name = name.trim_matches('_').trim_end_matches("-data").trim_end_matches("_data");
-        // The last word of `App.Tests`, `test-fixtures` or `androidTest`.
+        // This takes the last word of `App.Tests`, `test-fixtures` or `androidTest`.
         let last = name.rfind(|letter: char| !letter.is_lowercase()).map_or(name, |at| &name[at..]);
         let last = last.trim_start_matches(['.', '-', '_']).to_lowercase();
         is_known(name) || ["test", "tests", "fixtures", "unittests"].contains(&&*last)
@@ -73,7 +73,8 @@ mod tests {
 
     #[test]
     fn test_data_is_known_by_whole_words() {
-        let folders = "tests test-fixtures src/testFixtures App.Tests integration_test androidTest unittests __mocks__";
+        let folders = "tests test-fixtures src/testFixtures App.Tests integration_test androidTest \
+            unittests __mocks__";
         for folder in folders.split(' ') {
             assert!(is_test_data(&Path::new(folder).join("key.pem")), "{folder}");
         }

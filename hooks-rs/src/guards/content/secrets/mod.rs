@@ -15,10 +15,10 @@ use super::written::{Hit, Written, is_allowed, line_around};
 use crate::effects::{Message, unix};
 use crate::guards::{Finding, MAX_FINDINGS};
 
-const ADVICE: &str = "Read it from the environment or from a file that git ignores, and write a placeholder here. \
-                      If it is no secret, end the line with the comment `syntaur:allow secrets`.";
-const ADVICE_FOR_HISTORY: &str = "It has left the file, but whoever gets the branch gets that commit. \
-                                  Rewrite the commit, and revoke the credential if it was pushed.";
+const ADVICE: &str = "Read it from the environment or from a file that git ignores, and write a \
+    placeholder here. If it is no secret, end the line with the comment `syntaur:allow secrets`.";
+const ADVICE_FOR_HISTORY: &str = "It has left the file, but whoever gets the branch gets that \
+    commit. Rewrite the commit, and revoke the credential if it was pushed.";
 
 fn strictest_verdict(secret: &Secret) -> Verdict {
     if secret.is_certain { Verdict::Deny } else { Verdict::Warn }
@@ -79,7 +79,7 @@ fn findings(
             Hit { at_most: at_most.min(strictest_verdict(&secret)), ..hit },
         )
     };
-    // The limit must not cost a certain one its place.
+    // Certain secrets come first, so that the limit does not cut them off.
     found.sort_by_key(|secret| !secret.is_certain);
     found.into_iter().filter_map(finding).take(MAX_FINDINGS).collect()
 }
@@ -135,13 +135,15 @@ pub const EXAMPLES: &[super::Example] = &[
     ("a.css", ".sk-folding-cube-with-a-very-long-class-name-for-the-spinner {}\n", ""),
     (
         "a.rs",
-        "const HEAD: &str = \"-----BEGIN PRIVATE KEY-----\";\nfn parse_the_key_from_pem_text() {}\n",
+        "const HEAD: &str = \"-----BEGIN PRIVATE KEY-----\";\n\
+         fn parse_the_key_from_pem_text() {}\n",
         "",
     ),
     ("a.md", "-----BEGIN PRIVATE KEY-----\nMIIEvQ...\n-----END PRIVATE KEY-----\n", ""),
     (
         "a.md",
-        "postgres://user:password@db.acme.io postgres://app:${PASS}@db.acme.io redis://:dev123@localhost\n",
+        "postgres://user:password@db.acme.io postgres://app:${PASS}@db.acme.io \
+         redis://:dev123@localhost\n",
         "",
     ),
     (

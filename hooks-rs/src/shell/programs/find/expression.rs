@@ -9,8 +9,8 @@ use crate::shell::flow::Status;
 use crate::shell::words::pattern::Pattern;
 
 /// Tests that take a value, and that cannot be decided here.
-const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -perm -user \
-    -group -uid -gid -iregex -regextype -links -inum -samefile -lname -xtype -fstype";
+const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size \
+    -perm -user -group -uid -gid -iregex -regextype -links -inum -samefile -lname -xtype -fstype";
 
 pub enum Test {
     All(Vec<Test>),
@@ -24,7 +24,7 @@ pub enum Test {
     Regex(regex_lite::Regex),
     Is(Kind),
     Prune,
-    /// The action with this index.
+    /// The action with this index, and what it yields as a test.
     Act(usize, Status),
     Fixed(Status),
 }
@@ -118,41 +118,39 @@ impl Reader {
                 let kind = kinds.into_iter().find(|(letter, _)| *letter == value);
                 return kind.map_or(Test::Fixed(Status::Unknown), |(_, kind)| Test::Is(kind));
             }
-            _ => {
-                self.is_selective = true;
-                return match arg {
-                    "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
-                        let ignores_case = arg.starts_with("-i");
-                        let pattern = Pattern::new(&if ignores_case {
-                            value().to_lowercase()
-                        } else {
-                            value()
-                        });
-                        Test::Matches {
-                            pattern,
-                            is_whole_path: !matches!(arg, "-name" | "-iname"),
-                            ignores_case,
-                        }
-                    }
-                    // The dialects differ in what these mean.
-                    "-regex" => {
-                        let pattern = Some(value()).filter(|pattern| {
-                            !pattern.contains(['(', '{', '|', '+', '?'])
-                                && self.regexes < MAX_NESTING
-                        });
-                        self.regexes += 1;
-                        pattern
-                            .and_then(|pattern| sed::regex(&format!("^{pattern}$"), true, false))
-                            .map_or(Test::Fixed(Status::Unknown), Test::Regex)
-                    }
-                    "-prune" => Test::Prune,
-                    _ => {
-                        VALUED.split(' ').any(|name| name == arg).then(value);
-                        Test::Fixed(Status::Unknown)
-                    }
-                };
-            }
+            _ => return self.selective_test(arg, value),
         }
         Test::Fixed(Status::Ok)
+    }
+
+    /// Reads a test that picks files by more than their kind.
+    fn selective_test(&mut self, arg: &str, mut value: impl FnMut() -> String) -> Test {
+        self.is_selective = true;
+        match arg {
+            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
+                let ignores_case = arg.starts_with("-i");
+                let text = if ignores_case { value().to_lowercase() } else { value() };
+                let is_whole_path = !matches!(arg, "-name" | "-iname");
+                Test::Matches { pattern: Pattern::new(&text), is_whole_path, ignores_case }
+            }
+            "-regex" => {
+                let pattern = value();
+                self.regexes += 1;
+                // The dialects of `find` differ in what these characters mean.
+                if pattern.contains(['(', '{', '|', '+', '?']) || self.regexes > MAX_NESTING {
+                    return Test::Fixed(Status::Unknown);
+                }
+                let regex = sed::regex(&format!("^{pattern}$"), true, false);
+                regex.map_or(Test::Fixed(Status::Unknown), Test::Regex)
+            }
+            "-prune" => Test::Prune,
+            _ => {
+                if VALUED.split(' ').any(|name| name == arg) {
+                    // The value is passed over.
+                    value();
+                }
+                Test::Fixed(Status::Unknown)
+            }
+        }
     }
 }

@@ -21,12 +21,19 @@ use crate::shell::targets::Link;
 pub const TABLE: &[Program] = &[
     row("find", "", By(find), &[
         ("find .. -name 'a.*' -not -path '*/old/*' -type f -delete", "remove a.txt"),
-        ("find . -name src -prune -o \\( -name '*.rs' -o -iname 'A.TXT' \\) -exec touch {}.bak \\;", "write a.txt.bak"),
+        (
+            "find . -name src -prune -o \\( -name '*.rs' -o -iname 'A.TXT' \\) -exec touch {}.bak \
+             \\;",
+            "write a.txt.bak",
+        ),
         ("find ../old -name '*.tmp' -delete", "remove ../old/?"),
         ("find ../old -mtime +7 -type f -exec cp -t src {} +", "write src/a.rs"),
         ("find src -name '*.rs' -execdir touch x \\;", "write src/x"),
         ("find src -type f -print0 | while read -d '' f; do rm \"$f\"; done", "remove src/main.rs"),
-        ("find link -type l -delete; find ../old/ -name a.rs -delete", "remove link, remove ../old/a.rs"),
+        (
+            "find link -type l -delete; find ../old/ -name a.rs -delete",
+            "remove link, remove ../old/a.rs",
+        ),
         ("find ../old -mindepth 1 -delete", "remove ../old/**"),
         ("find .. -exec grep -l x {} + -fprint list", "write list"),
     ]),
@@ -40,7 +47,9 @@ fn find(shell: &mut Shell, options: &Options) {
     while args.next_if(|arg| ["-L", "-H", "-P", "-E"].contains(&arg.as_str())).is_some() {}
     let is_root = |arg: &&String| !arg.starts_with(['-', '(', '!']);
     let mut roots: Vec<_> = std::iter::from_fn(|| args.next_if(is_root)).cloned().collect();
-    roots.extend(roots.is_empty().then(|| ".".to_owned()));
+    if roots.is_empty() {
+        roots.push(".".to_owned());
+    }
     let mut reader = Reader::default();
     let mut test = reader.alternatives(&mut args, 0);
     if reader.actions.is_empty() {
@@ -75,10 +84,11 @@ fn find(shell: &mut Shell, options: &Options) {
                 }
                 shell.disk.is_disturbed = true;
             }
-            Action::Delete => search
-                .hits(&shell.disk, index)
-                .iter()
-                .for_each(|path| shell.remove(path, Extent::Entry)),
+            Action::Delete => {
+                for path in search.hits(&shell.disk, index) {
+                    shell.remove(&path, Extent::Entry);
+                }
+            }
             Action::Run { command, .. } if command.first().is_none_or(|name| only_reads(name)) => {
                 let lists = command.iter().any(|arg| arg.starts_with('-') && arg.ends_with('l'));
                 shell.print(if lists { listed.or_not() } else { holes::UNKNOWN.into() });

@@ -71,13 +71,16 @@ impl Trial<'_> {
 }
 
 impl Search {
-    /// The paths that reach an action. Those that only might are summed up in one.
+    /// Lists the paths that reach an action. Those that only might are summed up in one.
     pub fn hits(&self, disk: &Disk, action: usize) -> Vec<String> {
         self.roots.iter().flat_map(|root| self.hits_below(root, disk, action)).collect()
     }
 
     fn hits_below(&self, root: &str, disk: &Disk, action: usize) -> Vec<String> {
-        let (mut hits, mut maybe, mut seen, mut is_whole) = (Vec::new(), Vec::new(), 0, true);
+        let mut hits = Vec::new();
+        let mut maybe = Vec::new();
+        let mut seen = 0;
+        let mut is_whole = true;
         let start = holes::join(&self.cwd, root);
         let kind = if self.follows_roots {
             disk.kind(&start)
@@ -88,9 +91,11 @@ impl Search {
         let mut queue: VecDeque<_> =
             kind.map(|kind| (root.to_owned(), kind, 0)).into_iter().collect();
         while let Some((path, kind, depth)) = queue.pop_front() {
-            let target = (kind == Kind::Link && self.follows_links)
-                .then(|| disk.kind(&holes::join(&self.cwd, &path)));
-            let kind = target.flatten().filter(|kind| *kind != Kind::Missing).unwrap_or(kind);
+            let mut kind = kind;
+            if kind == Kind::Link && self.follows_links {
+                let target = disk.kind(&holes::join(&self.cwd, &path));
+                kind = target.filter(|kind| *kind != Kind::Missing).unwrap_or(kind);
+            }
             let mut trial =
                 Trial { disk, path: &path, kind, action, is_hit: Status::Failed, is_pruned: false };
             if self.depths.contains(&depth) {
@@ -102,11 +107,8 @@ impl Search {
                 is_whole &= entries.is_some();
                 for (name, kind) in entries.into_iter().flatten() {
                     seen += 1;
-                    queue.push_back((
-                        format!("{}/{name}", path.trim_end_matches('/')),
-                        kind,
-                        depth + 1,
-                    ));
+                    let below = format!("{}/{name}", path.trim_end_matches('/'));
+                    queue.push_back((below, kind, depth + 1));
                 }
             }
             let is_ours =

@@ -29,12 +29,10 @@ impl Git<'_, '_, '_> {
             let tracks_settings =
                 || self.shell.kind(&format!("{path}/{PROJECT_DIR}/hooks.yaml")) == Some(Kind::File);
             if options.has("-x -X") && !is_spared && (enters_folders || tracks_settings()) {
-                // With -X, git takes an ignored folder whole if a pattern could match anything in it.
-                self.remove_claim(if options.has("-X") && path.starts_with('*') {
-                    "."
-                } else {
-                    path
-                });
+                // With -X, git takes an ignored folder whole if a pattern could match anything in
+                // it.
+                let takes_whole = options.has("-X") && path.starts_with('*');
+                self.remove_claim(if takes_whole { "." } else { path });
             }
         }
         self.shell.disk.is_disturbed = true;
@@ -51,7 +49,8 @@ impl Git<'_, '_, '_> {
         }
     }
 
-    /// It is an ignored file, so whatever takes those away takes it too.
+    /// Removes the context.json in `dir`. Git ignores it, so whatever takes away ignored files
+    /// takes it too.
     fn remove_claim(&mut self, dir: &str) {
         let context = format!("{dir}/{PROJECT_DIR}/context.json");
         if self.shell.kind(&context) == Some(Kind::File) {

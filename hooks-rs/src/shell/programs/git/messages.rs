@@ -43,31 +43,33 @@ impl Git<'_, '_, '_> {
             texts.push(self.shell.input_from(&[file]).text(&self.shell.disk));
         }
         if verb == "commit" {
-            let overrides = self
-                .global
-                .values("-c")
-                .filter_map(|setting| setting.strip_prefix("user.")?.split_once('='));
-            let variables = [
-                "GIT_AUTHOR_NAME",
-                "GIT_AUTHOR_EMAIL",
-                "GIT_COMMITTER_NAME",
-                "GIT_COMMITTER_EMAIL",
-            ];
-            let set = variables.iter().filter_map(|name| {
-                self.shell.scope.variables.get(*name)?.first().map(String::as_str)
-            });
-            let authors =
-                options.values("--author").chain(overrides.map(|(_, value)| value)).chain(set);
-            texts.extend(authors.map(|author| format!("Author: {author}")));
-            let of_git_dir =
-                || self.setting("--git-dir", "GIT_DIR").map(|dir| holes::dir_name(&dir));
-            let named = self.setting("--work-tree", "GIT_WORK_TREE").or_else(of_git_dir);
-            let dir =
-                self.shell.disk.resolve(&self.shell.absolute(named.as_deref().unwrap_or(".")));
-            let after_effects = self.shell.effects.files.len();
-            self.shell.effects.commits.push(Commit { dir, after_effects });
+            texts.extend(self.authors());
+            self.note_commit();
         }
         note(self.shell, kind, &texts);
+    }
+
+    /// Makes a line for each name or address that the command gives a commit's author or committer.
+    fn authors(&self) -> Vec<String> {
+        const VARIABLES: [&str; 4] =
+            ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
+        let configured = self
+            .global
+            .values("-c")
+            .filter_map(|setting| Some(setting.strip_prefix("user.")?.split_once('=')?.1));
+        let variables = &self.shell.scope.variables;
+        let set =
+            VARIABLES.iter().filter_map(|name| variables.get(*name)?.first().map(String::as_str));
+        let authors = self.options.values("--author").chain(configured).chain(set);
+        authors.map(|author| format!("Author: {author}")).collect()
+    }
+
+    fn note_commit(&mut self) {
+        let of_git_dir = || self.setting("--git-dir", "GIT_DIR").map(|dir| holes::dir_name(&dir));
+        let named = self.setting("--work-tree", "GIT_WORK_TREE").or_else(of_git_dir);
+        let dir = self.shell.disk.resolve(&self.shell.absolute(named.as_deref().unwrap_or(".")));
+        let after_effects = self.shell.effects.files.len();
+        self.shell.effects.commits.push(Commit { dir, after_effects });
     }
 }
 

@@ -24,35 +24,77 @@ use crate::shell::targets::Link;
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
     row("git", "+ -C -c --git-dir --work-tree --namespace --config-env --attr-source", By(git), &[
-        ("git -C ../old status; git -C link log -3; git branch -a; git tag -l 'v*'; git stash list", ""),
+        (
+            "git -C ../old status; git -C link log -3; git branch -a; git tag -l 'v*'; git stash \
+             list",
+            "",
+        ),
         ("git config --global user.name; git remote -v; git clean -n; git apply --check x", ""),
         ("cd src; git commit -am 'rm ../x'", "write ?"),
         ("git -C link checkout -b x", "write ../old/?"),
-        ("git -C link -c alias.co='checkout -q' co x; git -c 'alias.t=!touch' t y", "write ../old/?, write y"),
-        ("git apply <<E\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+1\nE", "write ?, write a.txt"),
-        ("cd src; git apply <<E\ndiff --git a/src/new b/src/new\n--- /dev/null\n+++ b/src/new\n@@ -0,0 +1 @@\n+1\nE", "write ?, write src/new"),
+        (
+            "git -C link -c alias.co='checkout -q' co x; git -c 'alias.t=!touch' t y",
+            "write ../old/?, write y",
+        ),
+        (
+            "git apply <<E\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+1\nE",
+            "write ?, write a.txt",
+        ),
+        (
+            "cd src; git apply <<E\ndiff --git a/src/new b/src/new\n--- /dev/null\n+++ b/src/new\n\
+             @@ -0,0 +1 @@\n+1\nE",
+            "write ?, write src/new",
+        ),
         ("git --git-dir=../old/.git reset --hard", "write ../old/.git/?, write ?"),
         ("git -C link --config-env a.b=C --attr-source HEAD fetch -n", "write ../old/?"),
-        ("git -C link tag --verify v1; git -C link notes --ref x list; git -C link bisect terms; git -C link add -n .", ""),
+        (
+            "git -C link tag --verify v1; git -C link notes --ref x list; git -C link bisect \
+             terms; git -C link add -n .",
+            "",
+        ),
         ("git config --global -t bool a.b; git commit --short -m x; git stash show -a", ""),
-        ("git worktree add --orphan ../x; git init --object-format sha256 ../z", "write ?, write ../x/**, write ../z/?"),
-        ("git clone --shallow-since 2020 --separate-git-dir ../g ../old y", "write y/**, write ../g/**"),
+        (
+            "git worktree add --orphan ../x; git init --object-format sha256 ../z",
+            "write ?, write ../x/**, write ../z/?",
+        ),
+        (
+            "git clone --shallow-since 2020 --separate-git-dir ../g ../old y",
+            "write y/**, write ../g/**",
+        ),
         ("git stash -a -- src", "write ?"),
         ("git stash push -a", "write ?, remove .syntaur/context.json"),
         ("git push ../old main", "write ?, write ../old/?"),
         ("GIT_DIR=../old/.git git tag v1", "write ../old/.git/?"),
         ("git config --global a.b c; git config -f x --unset a.b", "write ../.gitconfig, write x"),
-        ("git clone --depth 1 -b main http://localhost/x.git && git -C x pull", "write x/**, write x/?"),
-        ("git worktree add -b x ../x main; git worktree remove ../y", "write ?, write ../x/**, remove ../y/**"),
+        (
+            "git clone --depth 1 -b main http://localhost/x.git && git -C x pull",
+            "write x/**, write x/?",
+        ),
+        (
+            "git worktree add -b x ../x main; git worktree remove ../y",
+            "write ?, write ../x/**, remove ../y/**",
+        ),
         ("cd src; touch $(git worktree list | head -1 | cut -d' ' -f1)/x", "write x"),
-        ("git mv a.txt src; git rm -r src; git rm --cached x", "write ?, write src/a.txt, remove a.txt, remove src/?"),
+        (
+            "git mv a.txt src; git rm -r src; git rm --cached x",
+            "write ?, write src/a.txt, remove a.txt, remove src/?",
+        ),
         ("git clean -fdx -e .syntaur; git clean -fdx src", "remove ?, remove src/?"),
         ("git clean -fdx", "remove ?, remove .syntaur/context.json"),
-        ("git diff --output=../x; git archive -o y HEAD; git format-patch -1 -o src", "write ../x, write y, write src/?"),
-        ("cd src; touch $(git rev-parse --show-toplevel)/x; git ls-files | xargs touch", "write x, write src/?"),
+        (
+            "git diff --output=../x; git archive -o y HEAD; git format-patch -1 -o src",
+            "write ../x, write y, write src/?",
+        ),
+        (
+            "cd src; touch $(git rev-parse --show-toplevel)/x; git ls-files | xargs touch",
+            "write x, write src/?",
+        ),
     ]),
     row("syntaur", "--dir", By(messages::syntaur), &[("syntaur progress '> ../x'", "")]),
-    row("gh", "-t -b -F -B -H -R --title --body --body-file --base --head --repo", By(messages::gh), &[("gh pr create -t '> ../x' -F a.txt", "")]),
+    row("gh",
+        "-t -b -F -B -H -R --title --body --body-file --base --head --repo", By(messages::gh), &[
+        ("gh pr create -t '> ../x' -F a.txt", ""),
+    ]),
 ];
 
 fn git(shell: &mut Shell, global: &Options) {
@@ -88,6 +130,7 @@ impl Git<'_, '_, '_> {
         value.or_else(|| self.shell.text_of(variable))
     }
 
+    /// Finds the top folder of the checkout in which the command runs.
     fn top(&self) -> Option<PathBuf> {
         let disk = &self.shell.disk;
         let here = disk.resolve(&self.shell.scope.cwd)?;
@@ -114,6 +157,7 @@ impl Git<'_, '_, '_> {
         self.shell.disk.is_disturbed |= reach == Reach::WorkTree;
     }
 
+    /// Records what the subcommand does to the paths that it is given.
     fn named_paths(&mut self, verb: &str) {
         let (options, operands) = (self.options, &self.options.operands[..]);
         match (verb, operands) {
@@ -165,23 +209,25 @@ impl Git<'_, '_, '_> {
                 let dir = top.unwrap_or_else(|| self.shell.scope.cwd.clone());
                 self.shell.in_dir(Some(&dir), |shell| shell.apply_diff(&diff, 1));
             }
-            ("rebase", _) => options
-                .values("-x --exec")
-                .for_each(|script| self.shell.in_subshell(|shell| shell.evaluate(script))),
+            ("rebase", _) => {
+                for script in options.values("-x --exec") {
+                    self.shell.in_subshell(|shell| shell.evaluate(script));
+                }
+            }
             ("archive", _) => self.shell.write_named(options, "-o --output"),
             ("diff" | "log" | "show", _) if options.has("--output") => {
                 self.shell.write_named(options, "--output");
             }
             ("bundle", ["create", file, ..]) if *file != "-" => self.shell.write(file),
             ("format-patch", _) if !options.has("--stdout") => {
-                self.shell.write_within(
-                    options.value("-o --output-directory").unwrap_or("."),
-                    Change::Unknown,
-                );
+                let dir = options.value("-o --output-directory").unwrap_or(".");
+                self.shell.write_within(dir, Change::Unknown);
             }
-            ("checkout-index", _) => options
-                .values("--prefix")
-                .for_each(|prefix| self.shell.write(&format!("{prefix}{}", holes::ANY))),
+            ("checkout-index", _) => {
+                for prefix in options.values("--prefix") {
+                    self.shell.write(&format!("{prefix}{}", holes::ANY));
+                }
+            }
             _ => self.print_paths(verb),
         }
         if let ("clone" | "init", Some(dir)) = (verb, options.value("--separate-git-dir")) {

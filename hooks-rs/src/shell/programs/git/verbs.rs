@@ -4,7 +4,7 @@ use crate::shell::options::Options;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// Nothing, or only paths that the command names.
+    /// The subcommand writes nothing, or only paths that the command names.
     Nothing,
     Repository,
     WorkTree,
@@ -12,15 +12,17 @@ pub enum Reach {
     Unknown,
 }
 
-const LEAVE_THE_REPOSITORY_ALONE: &str = "status log diff show grep blame annotate shortlog describe rev-parse rev-list \
-    ls-files ls-tree ls-remote cat-file show-ref show-branch for-each-ref merge-base merge-tree name-rev check-ignore \
-    check-attr check-ref-format count-objects fsck diff-tree diff-index diff-files range-diff cherry whatchanged var \
-    version help verify-commit verify-tag archive bundle format-patch config clean clone init";
-const WRITE_THE_REPOSITORY: &str = "add stage commit fetch push gc prune repack pack-refs update-ref update-index \
-    commit-tree write-tree maintenance replace mv rm";
-const WRITE_THE_WORK_TREE: &str = "checkout switch restore reset merge rebase pull cherry-pick revert am \
-    read-tree checkout-index filter-branch";
+const LEAVE_THE_REPOSITORY_ALONE: &str = "status log diff show grep blame annotate shortlog \
+    describe rev-parse rev-list ls-files ls-tree ls-remote cat-file show-ref show-branch \
+    for-each-ref merge-base merge-tree name-rev check-ignore check-attr check-ref-format \
+    count-objects fsck diff-tree diff-index diff-files range-diff cherry whatchanged var version \
+    help verify-commit verify-tag archive bundle format-patch config clean clone init";
+const WRITE_THE_REPOSITORY: &str = "add stage commit fetch push gc prune repack pack-refs \
+    update-ref update-index commit-tree write-tree maintenance replace mv rm";
+const WRITE_THE_WORK_TREE: &str = "checkout switch restore reset merge rebase pull cherry-pick \
+    revert am read-tree checkout-index filter-branch";
 
+/// Names the options of `verb` that take a value.
 pub fn valued(verb: &str) -> &'static str {
     match verb {
         "commit" => {
@@ -33,9 +35,10 @@ pub fn valued(verb: &str) -> &'static str {
         "checkout" | "switch" => "-b -B -c -C --create --orphan",
         "worktree" => "-b -B --reason",
         "clone" | "init" => {
-            "-b -o -c -j --branch --origin --depth --reference --filter --template --config --initial-branch \
-             -u --upload-pack --jobs --separate-git-dir --reference-if-able --shallow-since --shallow-exclude \
-             --object-format --ref-format --bundle-uri --server-option --revision"
+            "-b -o -c -j --branch --origin --depth --reference --filter --template --config \
+             --initial-branch -u --upload-pack --jobs --separate-git-dir --reference-if-able \
+             --shallow-since --shallow-exclude --object-format --ref-format --bundle-uri \
+             --server-option --revision"
         }
         "config" => "-f -t --file --type --default --comment --value --url",
         "rebase" => "-x --exec --onto",

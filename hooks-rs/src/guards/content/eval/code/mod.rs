@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::calls::{JAVASCRIPT, PHP, PYTHON, RUBY, Risk};
 use crate::language::{Kind, Language, Token};
 
-/// Of one call's arguments.
+/// How many tokens of one call's arguments are read.
 const MAX_TOKENS_AHEAD: usize = 200;
 const UNSAFE_LOADERS: [&str; 6] =
     ["Loader", "CLoader", "UnsafeLoader", "CUnsafeLoader", "FullLoader", "CFullLoader"];
@@ -16,7 +16,7 @@ pub struct Code<'a> {
     language: Language,
     tokens: Vec<Token<'a>>,
     imports_exec: bool,
-    /// Its `yaml.load` is safe.
+    /// Whether the file imports ruamel, whose `yaml.load` is safe.
     imports_ruamel: bool,
     /// The module of each name in a `from module import name`.
     modules: HashMap<&'a str, &'a str>,
@@ -64,25 +64,29 @@ impl<'a> Code<'a> {
         self.tokens = tokens;
     }
 
-    /// The call's name, as it is shown, and its risk.
+    /// Returns the name to show and the risk, if a risky call starts at token `index`.
     pub fn risk_at(&self, index: usize) -> Option<(String, Risk)> {
         if self.language == Language::Shell { self.shell_risk(index) } else { self.risk(index) }
     }
 
-    /// Where the bracket is that closes the call at `index`; without one, where the call starts.
+    /// Finds the offset of the bracket that closes the call at `index`. Without one, it gives the
+    /// offset at which the call starts.
     pub fn end_of_call(&self, index: usize) -> usize {
-        let rest = self.tokens[index + 1..].iter().take(MAX_TOKENS_AHEAD);
-        let mut depths = rest.scan(0, |depth, token| {
-            *depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-            Some((*depth, token))
-        });
-        let close = depths
-            .find(|(depth, _)| *depth <= 0)
-            .filter(|(depth, token)| *depth == 0 && token.is(")"));
-        close.map_or(self.tokens[index].start, |(_, token)| token.start)
+        let mut depth = 0;
+        for token in self.tokens[index + 1..].iter().take(MAX_TOKENS_AHEAD) {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            if depth == 0 && token.is(")") {
+                return token.start;
+            }
+            if depth <= 0 {
+                break;
+            }
+        }
+        self.tokens[index].start
     }
 
-    /// Only a keyword stands right before a call in JavaScript; any other word makes it JSX's text.
+    /// Whether the call is only JSX text. In JavaScript code, no word but a keyword stands right
+    /// before a call.
     fn is_in_prose(&self, index: usize) -> bool {
         const KEYWORDS: &str =
             "return await new typeof void else yield case in of throw do default";
@@ -93,7 +97,7 @@ impl<'a> Code<'a> {
             })
     }
 
-    /// A literal, or Python's choice between two.
+    /// Whether `value` is a literal, or Python's choice between two.
     fn is_constant(&self, value: &[Token]) -> bool {
         match value {
             [one, word, .., otherwise, other] if word.is("if") && otherwise.is("else") => {
@@ -103,7 +107,8 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// As in `["bash", "-c", script]`.
+    /// Whether `list` hands a shell a script that is not constant, as `["bash", "-c", script]`
+    /// does.
     fn starts_shell(&self, list: &[Token]) -> bool {
         let mut items = list.split(|token| token.is(","));
         let mut last_of_next =
@@ -119,6 +124,8 @@ impl<'a> Code<'a> {
         index.checked_sub(back).map_or("\n", |at| self.tokens[at].text)
     }
 
+    /// Whether the token has the same value on every run: it is no name, and nothing is put into
+    /// it.
     fn is_fixed(&self, token: &Token) -> bool {
         let mark = match self.language {
             Language::Python => "{",
@@ -155,7 +162,7 @@ impl<'a> Code<'a> {
         let owner = match self.before(index, 1) {
             "def" | "function" | "async" | "static" => return None,
             ":" if self.language == Language::Ruby => return None,
-            // As in `require("child_process").exec`.
+            // The owner is a call, as in `require("child_process").exec`.
             dot if accessors.contains(&dot) && self.before(index, 2) == ")" => {
                 self.before(index, 3).strip_suffix("child_process").map_or(")", |_| "cp")
             }
@@ -236,39 +243,38 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// The arguments of the call that opens at `index`, and the token after it.
+    /// Splits the arguments of the call that opens at `index`, and gives the token after them too.
     fn arguments(&self, index: usize) -> Option<(Vec<&[Token<'a>]>, &'a str)> {
+        let is_any = |token: &Token, texts: &[&str]| texts.iter().any(|text| token.is(text));
         let first = self.tokens.get(index)?;
+        // Ruby needs no brackets around the arguments.
         let is_bare = !first.is("(");
         let starts_value = matches!(first.kind, Kind::Name | Kind::String { .. })
-            && !["do", "if", "unless", "then", "end", "and", "or"]
-                .iter()
-                .any(|word| first.is(word));
-        let rest = self
-            .tokens
-            .get(index + usize::from(!is_bare)..)
-            .filter(|_| !is_bare || starts_value)?;
-        let (mut arguments, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+            && !is_any(first, &["do", "if", "unless", "then", "end", "and", "or"]);
+        if is_bare && !starts_value {
+            return None;
+        }
+        let rest = &self.tokens[index + usize::from(!is_bare)..];
+        let ends_bare_call = |token: &Token| {
+            token.kind == Kind::Newline || is_any(token, &["if", "unless", "or", "and"])
+        };
+        let mut arguments = Vec::new();
+        let (mut start, mut depth) = (0, 0_usize);
         for (at, token) in rest.iter().enumerate().take(MAX_TOKENS_AHEAD) {
-            let closes = [")", "]", "}"].iter().any(|bracket| token.is(bracket));
-            let ends = depth == 0
-                && (closes
-                    || is_bare
-                        && (token.kind == Kind::Newline
-                            || ["if", "unless", "or", "and"].iter().any(|word| token.is(word))));
+            let closes = is_any(token, &[")", "]", "}"]);
+            let ends = depth == 0 && (closes || is_bare && ends_bare_call(token));
             if ends || depth == 0 && token.is(",") {
-                arguments.extend(
-                    Some(&rest[start..at]).filter(|argument| {
-                        argument.iter().any(|token| token.kind != Kind::Newline)
-                    }),
-                );
+                let argument = &rest[start..at];
+                if argument.iter().any(|token| token.kind != Kind::Newline) {
+                    arguments.push(argument);
+                }
                 start = at + 1;
             }
             if ends {
                 return Some((arguments, rest.get(at + 1).map_or("", |next| next.text)));
             }
-            depth = depth + usize::from(["(", "[", "{"].iter().any(|bracket| token.is(bracket)))
-                - usize::from(closes);
+            depth += usize::from(is_any(token, &["(", "[", "{"]));
+            depth -= usize::from(closes);
         }
         arguments.extend(
             rest.get(start..rest.len().min(MAX_TOKENS_AHEAD)).filter(|last| !last.is_empty()),
