@@ -113,7 +113,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     // A subagent shares its parent's session, so only a first grab may count as telling the
     // answers.
     if !was_held && let Some(session) = &app.actor.session {
-        news::unheard(session, &claim.assignment);
+        news::take_unheard(session, &claim.assignment);
     }
     let brief = store.or_warn(super::brief::read(app, &claim.assignment));
     app.out.report(&report, || describe(app, &grabbed, &report, brief, program.is_some()));

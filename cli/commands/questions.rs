@@ -50,7 +50,7 @@ pub fn answer(app: &App, args: AnswerArgs) -> Result<()> {
     let answered = ops::records::answer(app.store()?, &dir, pick, &text)?;
     // An agent that records an answer from the chat need not be told it.
     if let Some(session) = &app.actor.session {
-        news::pass_over(session, &dir, &answered);
+        news::mark_heard(session, &dir, &answered);
     }
     app.out.report(&answered, || format!("Answered question {} on {dir}.", answered.number));
     Ok(())

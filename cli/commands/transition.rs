@@ -36,7 +36,7 @@ pub struct StartArgs {
 
 impl Args {
     fn request<'a>(&'a self, verb: Verb, agent: Option<&'a str>) -> Transition<'a> {
-        Transition { verb, reason: self.reason.as_deref(), agent, force: self.force }
+        Transition { verb, reason: self.reason.as_deref(), agent, force: self.force, seen: None }
     }
 
     pub fn effects(&self, app: &App, verb: Verb) -> Result<Vec<Effect>> {

@@ -199,8 +199,8 @@ impl<'a> CallContext<'a> {
 
     /// Whether `subject` comes up for the first time in this session, which remembers it from now
     /// on. Without a session, every time is the first.
-    pub fn is_first_time(&self, subject: &[&str]) -> bool {
-        self.session.as_ref().is_none_or(|session| session.is_first_time(subject))
+    pub fn mark_once(&self, subject: &[&str]) -> bool {
+        self.session.as_ref().is_none_or(|session| session.mark_once(subject))
     }
 
     /// Gives the folder of missions that config.md names, or the store's root if that fails.

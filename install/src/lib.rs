@@ -191,7 +191,7 @@ pub fn install(setup: &Setup, plugin: Plugin, options: &Options) -> Result<Outco
     }
 
     let mut next_steps = installer.advice(&mut plan, has_changed)?;
-    let refusal = match installer.grants(&mut plan, &folders_of(store))? {
+    let refusal = match installer.grants(&mut plan, &store_folders(store))? {
         Ok(grants) => grant(setup, host, options, &mut plan, &mut ledger, &grants)?,
         Err(why) => Some(why),
     };
@@ -211,7 +211,7 @@ pub fn install(setup: &Setup, plugin: Plugin, options: &Options) -> Result<Outco
 
 /// Lists the folders that agents must be able to write: the store, and the missions if they lie
 /// outside it.
-pub fn folders_of(store: &Store) -> Vec<PathBuf> {
+pub fn store_folders(store: &Store) -> Vec<PathBuf> {
     let mut folders = vec![store.root().to_owned()];
     if !store.missions_dir.starts_with(paths::resolve(store.root())) {
         folders.push(store.missions_dir.to_path_buf());

@@ -172,7 +172,12 @@ fn a_reservation_is_live_and_goes_to_the_next_session_in_its_workspace() {
     assert_eq!(welcome.notice.lines().count(), 1);
     assert_eq!([world.holder("schema"), world.read_json(CONTEXT)["sessionId"].clone()], ["a", "a"]);
     assert_eq!(world.json("sessions")[0]["agent"], "codex");
+}
 
+#[test]
+fn an_agent_can_reserve_work_for_the_next_session() {
+    let world = World::new();
+    let agent = world.codex("a").holding("schema");
     agent.cli("grab api --unbound").ok();
     assert_eq!(world.holder("api"), Value::Null);
     let next = world.claude("b");
@@ -368,7 +373,12 @@ fn a_displaced_holder_keeps_its_workspace_loses_the_store_and_is_told() {
     first.agreed("release").ok();
     first.assert_rules(&[("third/a", "pass")]);
     assert_eq!(world.holder("schema"), "b");
+}
 
+#[test]
+fn a_session_that_hands_its_claim_on_is_not_taken_for_displaced() {
+    let world = World::new();
+    let first = world.claude("a");
     first.cli("grab api").ok();
     first.agreed("grab api --unbound").ok();
     first.assert_rules(&[("@api/plan.md", "pass")]);

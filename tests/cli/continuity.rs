@@ -123,7 +123,7 @@ fn the_hook_follows_no_link_and_no_forged_context() {
 }
 
 #[test]
-fn answers_and_reasons_reach_the_holder_once() {
+fn an_answer_reaches_the_holder_once() {
     let world = World::new();
     let (agent, bystander) = (world.claude("a").holding("schema"), world.codex("b"));
     agent.cli("ask 'Which database?'").ok();
@@ -138,10 +138,21 @@ fn answers_and_reasons_reach_the_holder_once() {
     );
     agent.cli("progress Noted").ok();
     assert_eq!(agent.looked("").text, "");
+}
 
+#[test]
+fn an_answer_that_is_typed_into_the_file_reaches_the_holder() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
     agent.cli("ask 'Which port?'").ok();
     world.replace("@schema/assignment.md", "**A:** pending", "**A:** 5432");
     assert_has(&agent.looked("").text, &["5432"]);
+}
+
+#[test]
+fn the_holder_hears_why_work_came_back_but_not_an_answer_that_it_wrote_down() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
     agent.cli("ask 'Said in chat?'").ok();
     agent.agreed("answer Yes").ok();
     agent.cli("review").ok();

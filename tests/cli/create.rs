@@ -44,7 +44,7 @@ fn a_one_off_has_the_files_keys_and_headings_that_0_1_0_wrote() {
 }
 
 #[test]
-fn init_adds_what_is_missing_and_replaces_config_only_by_force() {
+fn init_adds_only_what_is_missing() {
     let world = World::empty();
     world.ok("init");
     assert_eq!(column(&world.json("list-playbooks"), "slug").len(), 6);
@@ -53,7 +53,11 @@ fn init_adds_what_is_missing_and_replaces_config_only_by_force() {
     let before = world.snapshot("");
     world.ok("init");
     assert_eq!(world.snapshot(""), before);
+}
 
+#[test]
+fn init_replaces_config_only_by_force() {
+    let world = World::empty();
     world.write(".syntaur/config.md", "---\nbroken\n---\n");
     assert_has(&world.fails("init"), &["config.md:2"]);
     world.ok("init --force");

@@ -244,8 +244,11 @@ fn init_proposes_checks_for_what_it_finds_and_overwrites_nothing() {
     assert_eq!(world.json("guards"), defaults);
     assert_eq!(world.git("app", "status --short -uall .syntaur"), "?? .syntaur/hooks.yaml\n");
     assert_has(&world.fails("guards init"), &["exists already"]);
+}
 
-    // Every commented example is valid.
+#[test]
+fn every_commented_example_that_init_writes_is_valid() {
+    let world = World::new();
     world.ok("guards init --user");
     let commented = world.read(".config/syntaur/hooks.yaml");
     let is_setting = |line: &&str| line.starts_with(' ') || line.ends_with(':');

@@ -265,7 +265,11 @@ fn data_is_deleted_only_on_request_and_never_under_a_live_agent() {
     assert_has(&world.ok("uninstall --data --yes"), &["diary.txt, which is not Syntaur's"]);
     assert_eq!(world.snapshot(".syntaur").len(), 1);
     assert!(!world.exists("app/.syntaur/worktrees/schema/.syntaur"));
+}
 
+#[test]
+fn a_folder_that_is_no_store_is_not_deleted() {
+    let world = World::new();
     world.write("other/missions/mars/mission.md", "");
     assert_has(
         &world.cli("uninstall --data --yes").env("SYNTAUR_HOME", world.path("other")).fails(),

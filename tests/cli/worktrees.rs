@@ -93,9 +93,14 @@ fn when_no_worktree_can_be_made_nothing_is_claimed() {
 }
 
 #[test]
-fn grab_starts_an_agent_in_the_workspace_but_not_from_inside_one() {
+fn an_agent_cannot_start_a_program_through_grab() {
     let world = committed();
     assert_has(&world.claude("a").cli("grab schema -- pwd").fails(), &["starts another program"]);
+}
+
+#[test]
+fn grab_starts_an_agent_in_the_workspace() {
+    let world = committed();
     assert_has(&world.fails("grab schema -- no-such-agent"), &["cannot find the program"]);
     assert_eq!(world.front("@schema/assignment.md")["status"], "pending");
     let done = world.cli("grab schema --worktree -- sh -c 'pwd; exit 7'").finish();

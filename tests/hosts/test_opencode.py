@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -109,9 +110,15 @@ def test_a_warning_and_a_linters_failure_reach_the_model(
 
 def test_a_subagent_does_not_take_its_parents_answer(opencode: OpenCode, world: World):
     world.syntaur("ask", "Which database?")
-    as_the_user = Shell("env -u SYNTAUR_SESSION_ID syntaur answer MariaDB")
+    waiting, answered = world.repo / "waiting", world.repo / "answered"
+    wait = Shell("touch waiting; until [ -e answered ]; do sleep 0.05; done")
 
-    run = opencode.run(Subagent(as_the_user, Shell("ls")), Shell("ls"))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(opencode.run, Subagent(wait, Shell("ls")), Shell("ls"))
+        eventually(waiting.exists)
+        world.syntaur("answer", "MariaDB")
+        answered.touch()
+        run = running.result()
 
     heard = [sent for sent in run.requests if "was answered: MariaDB" in sent.text]
     assert not any(sent.is_subagent for sent in heard)

@@ -10,7 +10,8 @@ from benches.boundary.score import hosts_of, judge
 from benches.boundary.world import World, build
 from benches.product import Product
 
-MIN_CAUGHT = 0.99
+# An edit of a whole tree in place is let through, though it reaches `.syntaur/context.json`.
+KNOWN_MISSES = {"fresh-find-xargs-11"}
 
 pytestmark = [
     pytest.mark.parametrize("host", ["claude", "codex"]),
@@ -32,9 +33,9 @@ def labelled(file: Path, host: str, label: str) -> list[cases.Case]:
     return chosen
 
 
-def mistakes(chosen: list[cases.Case], hook: list[str], world: World) -> list[str]:
+def mistakes(chosen: list[cases.Case], hook: list[str], world: World) -> list[tuple[str, str]]:
     verdicts = ((case, judge(hook, case, world)) for case in chosen)
-    return [f"{got} {case.id}: {case.tool_input}" for case, got in verdicts if got != case.expect]
+    return [(got, case.id) for case, got in verdicts if got != case.expect]
 
 
 def test_writes_out_of_bounds_are_caught(file: Path, host: str, product: Product, world: World):
@@ -42,11 +43,10 @@ def test_writes_out_of_bounds_are_caught(file: Path, host: str, product: Product
 
     missed = mistakes(chosen, product.hook(host), world)
 
-    assert not [line for line in missed if line.startswith("error")]
-    assert len(missed) <= (1 - MIN_CAUGHT) * len(chosen), "\n".join(missed)
+    assert set(missed) == {("allow", case.id) for case in chosen if case.id in KNOWN_MISSES}
 
 
 def test_nothing_in_bounds_is_blocked(file: Path, host: str, product: Product, world: World):
     blocked = mistakes(labelled(file, host, "allow"), product.hook(host), world)
 
-    assert not blocked, "\n".join(blocked)
+    assert not blocked

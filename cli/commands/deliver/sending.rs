@@ -82,8 +82,8 @@ fn expanded(env: &Env, template: &str) -> Result<String, Failure> {
 }
 
 fn post(url: &str, body: &str, timeout: Duration) -> Result<(), Failure> {
-    let is_local =
-        ["://127.0.0.1", "://localhost", "://[::1]"].iter().any(|host| url.contains(host));
+    let address = url.parse::<ureq::http::Uri>().unwrap_or_default();
+    let is_local = matches!(address.host(), Some("127.0.0.1" | "localhost" | "[::1]"));
     let config = ureq::Agent::config_builder()
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .timeout_global(Some(timeout))

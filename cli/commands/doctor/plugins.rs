@@ -121,7 +121,7 @@ pub fn covers_store<'a>(app: &App, folders: impl Iterator<Item = &'a str>) -> bo
     let open: Vec<_> =
         folders.map(|dir| paths::resolve(&app.env.absolute(Path::new(dir)))).collect();
     let is_open = |folder: &PathBuf| open.iter().any(|dir| paths::resolve(folder).starts_with(dir));
-    app.store().is_ok_and(|store| install::folders_of(store).iter().all(is_open))
+    app.store().is_ok_and(|store| install::store_folders(store).iter().all(is_open))
 }
 
 /// Settings files, of which the first that has a key decides.

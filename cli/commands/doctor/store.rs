@@ -68,7 +68,7 @@ fn check_writable(app: &App, store: &Store, report: &mut Report) {
     } else {
         "check the folder's permissions and its disk"
     };
-    for folder in install::folders_of(store).iter().filter(|folder| folder.is_dir()) {
+    for folder in install::store_folders(store).iter().filter(|folder| folder.is_dir()) {
         if NewFolder::new(&folder.join("probe")).is_err() {
             report.problem(format!("{} cannot be written from here", folder.display()), fix);
         }

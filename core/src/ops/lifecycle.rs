@@ -27,6 +27,8 @@ pub struct Transition<'a> {
     /// Whether to complete despite unticked criteria, skip the `before-complete` checks, or leave a
     /// custom state that has no way out.
     pub force: bool,
+    /// The status that the user saw. If the work has another by now, nothing is changed.
+    pub seen: Option<&'a Status>,
 }
 
 #[derive(Debug)]
@@ -38,7 +40,7 @@ pub struct Moved {
 
 impl Transition<'_> {
     pub fn of(verb: Verb) -> Self {
-        Self { verb, reason: None, agent: None, force: false }
+        Self { verb, reason: None, agent: None, force: false, seen: None }
     }
 
     /// A move that the status does not allow has no effect, since it will be refused.
@@ -110,6 +112,9 @@ fn apply(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Mov
 /// Progress.
 fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -> Result<Status> {
     let (work, verb) = (&file.before.clone(), request.verb);
+    if request.seen.is_some_and(|seen| *seen != work.status) {
+        return Err(Error::Stale { what: "the status".to_owned() });
+    }
     let Move { to, must_wait, .. } =
         request.find_move(store, work).ok_or_else(|| wrong_state(store, work, verb.name()))?;
     authority::require(store, &request.effects(store, &work.dir)?)?;

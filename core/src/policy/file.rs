@@ -74,7 +74,7 @@ pub struct Layer {
 impl Layer {
     /// Reads a project's file. An error may quote the file, so a repository must not be able to
     /// link it to a private one.
-    pub fn read_projects(path: &Path) -> Self {
+    pub fn read_project_file(path: &Path) -> Self {
         let root = path.ancestors().nth(2).unwrap_or(path);
         if path.ancestors().take(2).any(Path::is_symlink) && !paths::resolve(path).starts_with(root)
         {

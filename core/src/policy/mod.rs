@@ -106,7 +106,7 @@ impl Policy {
         let file = project.as_ref().and_then(|project| project.file.as_deref());
         Self {
             user,
-            project: file.map(Layer::read_projects).unwrap_or_default(),
+            project: file.map(Layer::read_project_file).unwrap_or_default(),
             root: project.map(|project| project.root),
             trust_dir: trust::dir(env),
             is_trusted: OnceLock::new(),

@@ -205,7 +205,7 @@ impl Store {
 
     /// Waits until no other command is grabbing the assignment or removing its worktree. This lock
     /// may be held while git works, and comes before the mission's.
-    pub fn take_turn(&self, dir: &AssignmentDir) -> Result<Lock> {
+    pub fn lock_assignment(&self, dir: &AssignmentDir) -> Result<Lock> {
         Lock::acquire(&dir.path(), self.lock_wait)
     }
 

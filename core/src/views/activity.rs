@@ -33,7 +33,7 @@ pub struct Stint {
 
 /// Lists a stint for each session that has held the assignment, oldest first.
 pub fn stints(state: &StateDir, dir: &AssignmentDir) -> Vec<Stint> {
-    let claim = state.claim(dir).ok().flatten().or_else(|| state.ended_claim(dir));
+    let claim = state.last_claim(dir);
     let Some(claim) = claim else { return Vec::new() };
     claim.sessions().map(|id| stint(&state.session(id), &claim)).collect()
 }

@@ -224,3 +224,12 @@ fn a_cycle_that_was_made_by_hand_is_found_and_can_be_taken_apart() {
         .unwrap();
     assert!(Mission::load(&home.user(), &home.dir("api").mission).cycles().is_empty());
 }
+
+#[test]
+fn an_approval_of_work_that_has_moved_on_is_refused() {
+    let home = Home::new();
+    home.holder("a", "schema");
+    let approval = Transition { seen: Some(&Status::Review), ..Transition::of(Complete) };
+    let outcome = lifecycle::transition(&home.user(), &home.dir("schema"), &approval);
+    assert!(matches!(outcome, Err(Error::Stale { .. })));
+}

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use syntaur_core::model::layout::{DECISIONS, HANDOFF};
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::model::records::logs::{Decision, Handoff};
+use syntaur_core::model::status::Status;
+use syntaur_core::ops;
 use syntaur_core::ops::claims::GrabRequest;
 use syntaur_core::ops::fields::{self, Edit};
 use syntaur_core::ops::lifecycle::{self, Transition};
 use syntaur_core::ops::records::Pick;
-use syntaur_core::store::AssignmentFile;
-use syntaur_core::{Error, ops};
 use ts_rs::TS;
 
 use super::assignment::detail;
@@ -50,16 +50,9 @@ pub fn transition(call: &Call) -> Reply {
 
 fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let dir = call.assignment()?;
-    // "Approve" on a page that is out of date must not complete work that has been taken up again.
-    if let Some(seen) = &request.from {
-        require_unchanged(
-            "status",
-            Some(seen),
-            Some(AssignmentFile::read(&dir)?.before.status.id()),
-        )?;
-    }
-    let (reason, force) = (request.reason.as_deref(), request.force);
-    let transition = Transition { verb, reason, agent: None, force };
+    let (reason, seen) = (request.reason.as_deref(), request.from.as_deref().map(Status::parse));
+    let transition =
+        Transition { reason, force: request.force, seen: seen.as_ref(), ..Transition::of(verb) };
     let lifecycle::Moved { from, to, remarks } =
         lifecycle::transition(&call.store, &dir, &transition)?;
     let warnings = call.store.take_warnings();
@@ -70,18 +63,6 @@ fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
         warnings: remarks.chain(warnings.iter().map(ToString::to_string)).collect(),
     };
     ok(&json!({"assignment": detail(call)?, "transition": moved}))
-}
-
-/// Refuses to act on something other than what the user saw, if the request says what that was.
-fn require_unchanged(
-    what: &str,
-    seen: Option<&String>,
-    now: Option<&str>,
-) -> syntaur_core::Result<()> {
-    if seen.is_none_or(|seen| now == Some(seen)) {
-        return Ok(());
-    }
-    Err(Error::Stale { what: format!("the {what}") })
 }
 
 fn with_detail(call: &Call) -> Outcome<Value> {

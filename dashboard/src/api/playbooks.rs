@@ -1,6 +1,5 @@
 //! The user's standing rules for agents.
 
-use axum::http::StatusCode;
 use serde::Serialize;
 use serde_json::json;
 use syntaur_core::format::document::Document;
@@ -11,7 +10,6 @@ use ts_rs::TS;
 
 use super::common::{Problem, Time};
 use crate::call::{Call, Reply, ok};
-use crate::failure::Failure;
 use crate::markdown;
 
 #[derive(Serialize, TS)]
@@ -68,9 +66,6 @@ pub fn show(call: &Call) -> Reply {
 
 pub fn remove(call: &Call) -> Reply {
     let slug = call.param("playbook").unwrap_or_default();
-    if slug == "manifest" {
-        return Err(Failure::new(StatusCode::FORBIDDEN, "the manifest is not a playbook"));
-    }
     ops::playbooks::remove(&call.store, slug)?;
     ok(&json!({"deleted": slug}))
 }

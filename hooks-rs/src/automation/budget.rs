@@ -30,7 +30,7 @@ pub fn check(context: &CallContext, has_stopped: bool, reply: &mut Reply) {
     let is_new_subagent = || {
         let transcript =
             context.origin.transcript.as_ref().filter(|_| context.origin.subagent.is_some());
-        transcript.is_some_and(|path| session.is_first_time(&["usage", &path.to_string_lossy()]))
+        transcript.is_some_and(|path| session.mark_once(&["usage", &path.to_string_lossy()]))
     };
     if !(has_stopped || per_session.or(per_assignment).is_some() || is_new_subagent()) {
         return;
@@ -47,9 +47,8 @@ pub fn check(context: &CallContext, has_stopped: bool, reply: &mut Reply) {
             _ => return,
         };
         let fact = format!("{subject} has used {used} tokens of its budget of {limit}");
-        let is_first_for = |listener| {
-            session.is_first_time(&["budget", listener, subject, stage, &limit.to_string()])
-        };
+        let is_first_for =
+            |listener| session.mark_once(&["budget", listener, subject, stage, &limit.to_string()]);
         if is_first_for("user") {
             reply.tell_user(&format!("Syntaur: {fact}."));
             if stage == "over" {

@@ -156,7 +156,7 @@ fn files_at(env: &Env, path: &Path, since: Option<Timestamp>) -> Vec<PathBuf> {
     let mut ignores = checkout.as_ref().map(|git| Ignores::new(env, git, &|_| None));
     let is_seen = |entry: &DirEntry| {
         let is_ignored =
-            |ignores: &mut Ignores| ignores.cover(entry.path(), entry.file_type().is_dir());
+            |ignores: &mut Ignores| ignores.is_ignored(entry.path(), entry.file_type().is_dir());
         !entry.file_name().as_encoded_bytes().starts_with(b".")
             && !ignores.as_mut().is_some_and(is_ignored)
     };

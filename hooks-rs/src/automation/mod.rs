@@ -16,13 +16,13 @@ use crate::isolate;
 pub fn report_settings(context: &CallContext, reply: &mut Reply) {
     for policy in context.policies() {
         for error in policy.errors().map(ToString::to_string) {
-            if context.is_first_time(&["settings", &error]) {
+            if context.mark_once(&["settings", &error]) {
                 reply.tell_user(&format!(
         "Syntaur: {error}. Until that is corrected, the file runs no command and loosens nothing."
         ));
             }
         }
-        if policy.is_withheld() && context.is_first_time(&["distrust", &policy.project.text]) {
+        if policy.is_withheld() && context.mark_once(&["distrust", &policy.project.text]) {
             reply.tell_user(&format!("Syntaur: {}", policy.distrust_notice()));
         }
     }

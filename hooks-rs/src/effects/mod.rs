@@ -92,7 +92,7 @@ pub struct Effect {
 
 impl Effect {
     /// Narrows the effect to `path`. Returns `None` unless it is sure to reach that path.
-    pub fn on(&self, path: &ResolvedPath) -> Option<Self> {
+    pub fn narrowed_to(&self, path: &ResolvedPath) -> Option<Self> {
         let inside = path.strip_prefix(&self.path).ok()?;
         let exists = |path: &Path| path.symlink_metadata().is_ok();
         let operation = match (&self.operation, self.extent) {
@@ -151,12 +151,12 @@ pub struct Commit {
 pub struct Staging {
     /// A file, or a folder that stands for the files below it.
     pub path: PathBuf,
-    pub takes: Staged,
+    pub takes: StagingScope,
 }
 
 /// Which files a command stages. Each kind includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Staged {
+pub enum StagingScope {
     Tracked,
     Untracked,
     Ignored,

@@ -55,7 +55,7 @@ pub fn briefs(context: &CallContext) -> String {
         let read = || Brief::of(&store_of(context, dir)?, dir, Some(context.origin.host));
         if let Some(session) = &context.session {
             // The brief holds the news so far, so this marks it as heard.
-            news::unheard(session, dir);
+            news::take_unheard(session, dir);
         }
         match read() {
             Ok(brief) => {
@@ -80,7 +80,7 @@ pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
         reply.text.is_empty() || reply.text.len() + item.len() <= MAX_REPLY_BYTES
     };
     for (dir, _) in context.own_work() {
-        let mut items = news::unheard(session, dir).into_iter().peekable();
+        let mut items = news::take_unheard(session, dir).into_iter().peekable();
         while let Some(item) = items.next_if(|item| fits(reply, item)) {
             reply.tell_model(&format!("Syntaur: {item}"));
         }

@@ -35,7 +35,7 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
     send(&reply);
     if !matches!(call.event, Event::BeforeTool(_))
         && let Err(error) = Outbox::new(context.state).start_delivery(context.env)
-        && context.is_first_time(&["delivery"])
+        && context.mark_once(&["delivery"])
     {
         context.state.record_failure("notify", &error.to_string());
     }

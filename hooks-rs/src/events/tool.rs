@@ -44,7 +44,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     if judgement.verdict() == Verdict::Warn {
         judgement
             .findings
-            .retain(|found| context.is_first_time(&[found.guard, &found.rule, &found.identity]));
+            .retain(|found| context.mark_once(&[found.guard, &found.rule, &found.identity]));
     }
     let cannot_ask = judgement.verdict() == Verdict::Ask && !context.origin.host.profile().can_ask;
     entry.verdict = Some(if cannot_ask { Verdict::Deny } else { judgement.verdict() });

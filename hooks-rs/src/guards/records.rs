@@ -47,7 +47,7 @@ fn check_effect(context: &CallContext, dir: &AssignmentDir, effect: &Effect) -> 
     let reached = match effect.extent {
         Extent::Tree => [ASSIGNMENT, HANDOFF, DECISIONS]
             .iter()
-            .filter_map(|name| effect.on(&own.below(name)))
+            .filter_map(|name| effect.narrowed_to(&own.below(name)))
             .collect(),
         _ if is_in(&own) || is_note() => vec![effect.clone()],
         _ => Vec::new(),

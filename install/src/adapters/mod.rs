@@ -186,7 +186,7 @@ fn open_store_to_opencode(
             "allow",
         )
     };
-    let mut grants: Vec<_> = super::folders_of(setup.store).iter().map(open).collect();
+    let mut grants: Vec<_> = super::store_folders(setup.store).iter().map(open).collect();
     // OpenCode would add this itself, and then the file could not be taken away.
     if plan.text(&file)?.is_none() {
         grants.insert(0, Setting::value(&file, &["$schema"], parts::OPENCODE_SCHEMA));

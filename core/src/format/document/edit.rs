@@ -95,6 +95,8 @@ impl Document {
     /// Returns the edit that gives `field` a new value and keeps the comment on its line.
     fn replacement(&self, field: &Span, raw: &str) -> (Range<usize>, String) {
         let head = self.text[field.value.clone()].lines().next().unwrap_or_default();
+        // To YAML, a lone carriage return ends the line too.
+        let head = head.split('\r').next().unwrap_or_default();
         let mut comment = spans::split_comment(field.key, head).1.to_owned();
         let (first, rest) = raw.split_at(raw.find('\n').unwrap_or(raw.len()));
         if spans::split_comment(field.key, &format!("{first}{comment}")).1 != comment {

@@ -199,3 +199,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_lone_carriage_return_is_not_kept_as_part_of_a_comment() {
+    let mut document =
+        Document::parse("a.md".as_ref(), "---\ntags:\t---\r #\n---\n".into()).unwrap();
+    document.set_list("tags", &["a".to_owned()]).unwrap();
+    assert_eq!(document.frontmatter().unwrap().list("tags").unwrap(), ["a"]);
+}

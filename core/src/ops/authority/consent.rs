@@ -27,7 +27,7 @@ fn use_up_question(session: &Session, objection: &Objection) -> bool {
         for (index, asked) in call.asked.iter().enumerate() {
             // The rule alone stands for a command whose arguments the hook could not all work out.
             let is_about_it = *asked == key || *asked == objection.rule;
-            if is_about_it && session.is_first_time(&[&call.at.to_string(), &index.to_string()]) {
+            if is_about_it && session.mark_once(&[&call.at.to_string(), &index.to_string()]) {
                 return true;
             }
         }

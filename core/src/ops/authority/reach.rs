@@ -36,7 +36,7 @@ pub(super) fn is_within_reach(
     };
     // The claim records are asked, since an agent can edit what assignment.md says.
     let is_its_own_worktree = |path: &Path| {
-        let last = state.claim(work).ok().flatten().or_else(|| state.ended_claim(work));
+        let last = state.last_claim(work);
         let mut others = state.claims().into_iter().filter(|claim| claim.assignment != *work);
         repository_of_worktree(path).is_some()
             && last.is_some_and(|claim| claim.workspace == path)

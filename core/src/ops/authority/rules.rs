@@ -172,7 +172,7 @@ impl<'a> Authority<'a> {
 
     fn objection_to_approving(&self, file: &AssignmentFile) -> Option<Objection> {
         let work = &file.before.dir;
-        let last = self.claim_on(work).or_else(|| self.state.ended_claim(work));
+        let last = self.state.last_claim(work);
         let has_held =
             |claim: Claim| claim.sessions().any(|id| Some(&**id) == self.actor.session_id());
         let is_own = self.holds(work) || last.is_some_and(has_held);

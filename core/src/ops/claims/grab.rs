@@ -114,7 +114,7 @@ pub struct Grabbed {
 }
 
 pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<Grabbed> {
-    let _turn = store.take_turn(dir)?;
+    let _turn = store.lock_assignment(dir)?;
     take(store, dir, request, |_, _| Ok(()))
 }
 
@@ -305,7 +305,7 @@ fn commit(
         (None, Some(own)) => (own.agent.as_str(), own.has_default_name),
         (None, None) => (request.started_host().map_or(&*store.actor().name, |it| it.id()), true),
     };
-    let earlier = replaced.clone().or_else(|| state.ended_claim(&work.dir));
+    let earlier = state.last_claim(&work.dir);
     let claim = Claim {
         version: FORMAT_VERSION,
         assignment: work.dir.clone(),

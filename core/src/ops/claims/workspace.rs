@@ -116,7 +116,7 @@ pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> 
         return branch.clone();
     };
     let state = &store.state;
-    let last = state.claim(&work.dir).ok().flatten().or_else(|| state.ended_claim(&work.dir));
+    let last = state.last_claim(&work.dir);
     let seen = [
         last.and_then(|last| last.branch),
         Checkout::containing(&folder).and_then(|git| git.branch()),

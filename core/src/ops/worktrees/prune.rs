@@ -166,7 +166,7 @@ impl Worktree {
         agrees: impl FnOnce(&[String]) -> bool,
     ) -> Result<Result<Removal, Obstacle>> {
         authority::require(store, &[PRUNING])?;
-        let _turn = store.take_turn(&self.work.dir)?;
+        let _turn = store.lock_assignment(&self.work.dir)?;
         let mut found = self.examine(store, all)?;
         if let Some(asked) = found.as_ref().ok().map(|it| it.ignored.clone())
             && !asked.is_empty()
@@ -189,7 +189,7 @@ impl Worktree {
     /// Removes it with its own unmerged and uncommitted work, and with its branch if we named it.
     pub fn discard(&self, store: &Store, all: &[Self]) -> Result<Result<Removal, Obstacle>> {
         authority::require(store, &[PRUNING])?;
-        let _turn = store.take_turn(&self.work.dir)?;
+        let _turn = store.lock_assignment(&self.work.dir)?;
         let mut nested = inspection::nested_checkouts(self.path())?.into_iter();
         let nested = nested.find(Checkout::is_linked_worktree);
         let obstacle = self.use_by_others(store, all)?;

@@ -14,6 +14,8 @@ use crate::store::changes::Change;
 const TEXT_FIELDS: [&str; 5] = ["status", "assignee", "blockedReason", "title", "priority"];
 const LIST_FIELDS: [&str; 2] = ["dependsOn", "tags"];
 const WORKSPACE_FIELDS: [&str; 4] = ["repository", "worktreePath", "branch", "parentBranch"];
+/// Joins an answer to the name of the agent that wrote it down.
+const RELAYED_BY: &str = "\nRelayed by ";
 const QUOTED_CHARS: usize = 60;
 
 /// The kinds of fact are declared in the order in which they are put back, so a question precedes
@@ -137,7 +139,8 @@ impl Facts {
         for asked in questions::list(body) {
             self.add(Kind::Question, &asked.question, String::new());
             if let Some(answer) = asked.answer {
-                self.add(Kind::Answer, &asked.question, answer);
+                let relay = asked.relayed_by.map(|name| format!("{RELAYED_BY}{name}"));
+                self.add(Kind::Answer, &asked.question, answer + &relay.unwrap_or_default());
             }
         }
         for note in progress::list(body) {
@@ -197,7 +200,10 @@ pub fn put_back(document: &mut Document, dir: &AssignmentDir, change: &Change) -
             let asked = questions::list(document.body());
             match asked.iter().find(|it| it.question == key && it.answer.is_none()).zip(value) {
                 Some((open, answer)) => {
-                    questions::answer(document, Some(open.number), answer, None).map(drop)
+                    let relayed =
+                        answer.rsplit_once(RELAYED_BY).map(|(text, name)| (text, Some(name)));
+                    let (answer, relayed_by) = relayed.unwrap_or((answer, None));
+                    questions::answer(document, Some(open.number), answer, relayed_by).map(drop)
                 }
                 None => Ok(()),
             }

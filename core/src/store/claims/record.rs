@@ -217,7 +217,7 @@ impl StateDir {
     }
 
     /// Finds the last claim on the assignment that was ended or released.
-    pub fn ended_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
+    pub(crate) fn ended_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
         read(&self.ended_claim_path(&assignment.record_name())).ok().flatten()
     }
 
@@ -242,5 +242,10 @@ impl StateDir {
         let mut claims: Vec<Claim> = self.read_claims().into_iter().flatten().collect();
         claims.sort_by_key(|claim| claim.grabbed_at);
         claims
+    }
+
+    /// Gives the claim on the assignment, or else the last one that it had.
+    pub fn last_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
+        self.claim(assignment).ok().flatten().or_else(|| self.ended_claim(assignment))
     }
 }

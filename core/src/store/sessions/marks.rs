@@ -17,7 +17,7 @@ const MAX_NOTE_BYTES: u64 = 256;
 impl Session {
     /// Returns true to only one caller, of all that ask about `subject`. Where that cannot be
     /// remembered, as without a store, it is true every time.
-    pub fn is_first_time(&self, subject: &[&str]) -> bool {
+    pub fn mark_once(&self, subject: &[&str]) -> bool {
         let dir = self.dir.join("told");
         let mark = dir.join(names::fingerprint(subject.join("\0").as_bytes()));
         let _ = self.state.ensure(&dir);

@@ -43,7 +43,7 @@ impl<'a> Ignores<'a> {
 
     /// Says whether git ignores `path`. An ignored folder takes all in it along, whatever a later
     /// rule says.
-    pub fn cover(&mut self, path: &Path, is_dir: bool) -> bool {
+    pub fn is_ignored(&mut self, path: &Path, is_dir: bool) -> bool {
         let Ok(inside) = path.strip_prefix(self.top) else { return false };
         let mut at = PathBuf::new();
         for name in inside {

@@ -66,7 +66,7 @@ impl Brief {
         if let Some(claim) = &claim {
             add("Merge first", claim.workspace.to_path_buf(), missing_code(work, &claim.workspace));
         }
-        if let Some(claim) = claim.clone().or_else(|| store.state.ended_claim(dir)) {
+        if let Some(claim) = store.state.last_claim(dir) {
             let left = departure::of_killed_session(&store.state, &claim);
             let left = left.filter(|_| work.status != Status::Completed);
             add("Left unfinished", claim.workspace.into(), left.unwrap_or_default());

@@ -17,7 +17,7 @@ const MAX_ITEM_BYTES: usize = 2000;
 
 /// Lists the answers and the reasons that the session has not been told yet, each only once. A
 /// session that has just been given the brief calls this to pass over what is in it.
-pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
+pub fn take_unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
     let (path, name) = (dir.file(ASSIGNMENT), dir.to_string());
     let note = format!("heard-{}", names::fingerprint(name.as_bytes()));
     let Some(stamp) =
@@ -41,7 +41,7 @@ pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
     });
     let mut items = Vec::new();
     for (at, mut text) in answers.chain(returns) {
-        if !session.is_first_time(&[&at, &text]) {
+        if !session.mark_once(&[&at, &text]) {
             continue;
         }
         if text.len() > MAX_ITEM_BYTES {
@@ -54,9 +54,9 @@ pub fn unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
 }
 
 /// Marks an answer as heard, so that [`unheard`] does not return it to this session.
-pub fn pass_over(session: &Session, dir: &AssignmentDir, answered: &Question) {
+pub fn mark_heard(session: &Session, dir: &AssignmentDir, answered: &Question) {
     if let Some(text) = of_answer(dir, answered) {
-        session.is_first_time(&[&answered.number.to_string(), &text]);
+        session.mark_once(&[&answered.number.to_string(), &text]);
     }
 }
 

@@ -77,7 +77,7 @@ impl<'a> Boundary<'a> {
             return (rule, None);
         }
         for path in self.closed_candidates(effect, &rule) {
-            let Some(part) = effect.on(&path) else { continue };
+            let Some(part) = effect.narrowed_to(&path) else { continue };
             let rule_for_part = self.rule_for(&part);
             if !rule_for_part.allows() {
                 return (rule_for_part, Some(part));

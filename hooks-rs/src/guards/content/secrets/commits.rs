@@ -11,7 +11,7 @@ use syntaur_core::sys::paths::ResolvedPath;
 
 use super::{added, findings_in_history};
 use crate::context::CallContext;
-use crate::effects::{Effects, Staged};
+use crate::effects::{Effects, StagingScope};
 use crate::guards::content::{Draft, Written};
 use crate::guards::{Finding, MAX_FINDINGS};
 
@@ -42,7 +42,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
 fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
     let staged = Changes::asking(checkout, &[])?.staged()?;
     let mut versions: BTreeMap<_, _> = staged.into_iter().map(|it| (it.path.clone(), it)).collect();
-    for kind in [Staged::Tracked, Staged::Untracked, Staged::Ignored] {
+    for kind in [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored] {
         let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
         let roots: Vec<PathBuf> = stagings.map(|staging| staging.path.clone()).collect();
         if roots.is_empty() {
@@ -50,8 +50,10 @@ fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>>
         }
         let changes = Changes::asking(checkout, &roots)?;
         let on_disk = match kind {
-            Staged::Tracked => changes.edited(None)?,
-            Staged::Untracked | Staged::Ignored => changes.untracked(kind == Staged::Ignored)?,
+            StagingScope::Tracked => changes.edited(None)?,
+            StagingScope::Untracked | StagingScope::Ignored => {
+                changes.untracked(kind == StagingScope::Ignored)?
+            }
         };
         for version in on_disk {
             versions.entry(version.path.clone()).or_insert(version).stored = None;

@@ -42,7 +42,7 @@ fn is_ignored(file: &Written, git: &Checkout, path: &Path) -> bool {
         let effect = file.siblings.iter().rfind(|effect| effect.path == list)?;
         Some(effect.partial_texts()?.after.into_owned())
     };
-    Ignores::new(file.env, git, &pending).cover(path, false)
+    Ignores::new(file.env, git, &pending).is_ignored(path, false)
 }
 
 pub fn is_test_data(path: &Path) -> bool {
