@@ -103,7 +103,7 @@ fn a_script_keeps_records() {
         &server.get(&format!("{SCHEMA}/plan/edit")),
     );
     assert_eq!(world.front("@schema/plan.md")["status"], "draft");
-    server.expect(403, "DELETE", "/playbooks/manifest", &Value::Null);
+    server.expect(404, "DELETE", "/playbooks/manifest", &Value::Null);
     assert_eq!(world.cli("rebuild --check").finish().code, Some(0));
 }
 
