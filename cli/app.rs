@@ -43,6 +43,7 @@ impl App {
         let mut store =
             Store::open(&self.env, self.missions_dir.as_deref())?.acting_as(self.actor.clone());
         store.lock_wait = LOCK_WAIT;
+        store.on_progress = Box::new(Output::progress);
         Ok(self.store.get_or_init(|| store))
     }
 
@@ -87,7 +88,7 @@ impl App {
         }
     }
 
-    fn hint(&self, error: &Error) -> Option<String> {
+    pub fn hint(&self, error: &Error) -> Option<String> {
         if let Error::NeedsUser { .. } = error {
             return Some(hints::for_the_user(self));
         }

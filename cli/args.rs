@@ -59,6 +59,17 @@ impl Owner {
     }
 }
 
+/// The work that a listing is about.
+#[derive(Args, Debug, Default)]
+pub struct Scope {
+    /// Only this mission's
+    #[arg(long, value_name = "SLUG")]
+    pub mission: Option<String>,
+    /// Only the work of the repository that you are in
+    #[arg(long)]
+    pub here: bool,
+}
+
 pub fn priority(text: &str) -> Result<Priority, String> {
     Priority::parse(text).ok_or_else(|| format!("expected {}", Priority::CHOICES))
 }

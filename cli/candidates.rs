@@ -35,7 +35,7 @@ fn with_candidates(command: Command) -> Command {
             _ if is_list => assignments,
             "priority" => priorities,
             "status" if name == "list" => {
-                || Status::BUILT_IN.iter().map(|status| status.id().into()).collect()
+                || Status::built_in().map(|status| status.id().into()).collect()
             }
             _ => return arg,
         };

@@ -65,8 +65,12 @@ fn how_to_find(kind: Thing) -> &'static str {
 
 fn out_of_state(action: &str, work: &WorkName, ways_out: &[&str]) -> String {
     match ways_out {
-        [] if action == "grab" => format!("first run `syntaur start {} --force`", work.as_args()),
-        [] => "config.md has no transition out of that status; --force moves it anyway".to_owned(),
+        [] | ["cancel"] if action == "grab" => {
+            format!("first run `syntaur start {} --force`", work.as_args())
+        }
+        [] | ["cancel"] => {
+            "config.md has no transition out of that status; --force moves it anyway".to_owned()
+        }
         [first, ..] if action == "grab" => {
             format!("first run `syntaur {first} {}`", work.as_args())
         }

@@ -1,5 +1,6 @@
 //! The `syntaur` command.
 
+mod agents;
 mod app;
 mod args;
 mod candidates;
@@ -7,6 +8,7 @@ mod commands;
 mod hints;
 mod installing;
 mod output;
+mod pager;
 mod table;
 
 use std::process::ExitCode;

@@ -27,6 +27,7 @@ pub fn style_of(status: &Status) -> Style {
         Status::Review => AnsiColor::Magenta.on_default(),
         Status::Completed => GREEN,
         Status::Failed => RED,
+        Status::Cancelled => DIM,
         Status::Pending | Status::Custom(_) => PLAIN,
     }
 }
@@ -54,6 +55,23 @@ impl Text {
             self.0.push_str(&format!("{style}{clean}{style:#}"));
         }
         self
+    }
+
+    /// Says whether `text` has nothing that a terminal would act on, or that would deceive.
+    pub fn is_harmless(text: &str) -> bool {
+        names::visible(text) == text
+            && !text
+                .replace("\r\n", "")
+                .contains(|letter: char| letter.is_control() && !"\n\t".contains(letter))
+    }
+
+    /// Adds text that a program has coloured, from one that [`Self::is_harmless`].
+    pub fn push_styled(&mut self, text: &str) {
+        self.0.push_str(text);
+    }
+
+    pub fn into_string(self, has_colour: bool) -> String {
+        if has_colour { self.0 } else { anstream::adapter::strip_str(&self.0).to_string() }
     }
 
     pub fn line(&mut self, text: &str) -> &mut Self {
@@ -114,16 +132,23 @@ impl Output {
         self.record(json.map_err(io::Error::other).and_then(print));
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     pub fn is_closed(&self) -> bool {
         self.is_closed.get()
     }
 
     /// Prints words for people. With `--json` they go to stderr, and leave stdout to the data.
     pub fn say(&self, text: impl Into<Text>) {
-        let text = text.into().0;
         // One write, because the stream that strips colour would otherwise make one per piece.
         let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
-        let text = if is_plain { anstream::adapter::strip_str(&text).to_string() } else { text };
+        self.print(&text.into().into_string(!is_plain));
+    }
+
+    /// Prints what [`Text::into_string`] gave.
+    pub fn print(&self, text: &str) {
         if self.json {
             self.record(anstream::stderr().write_all(text.as_bytes()));
         } else {
@@ -141,6 +166,12 @@ impl Output {
 
     pub fn take_failure(&self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub fn progress(message: &str) {
+        let mut text = Text::default();
+        text.push(DIM, message).line("");
+        let _ = anstream::stderr().write_all(text.0.as_bytes());
     }
 
     pub fn note(message: &str) {

@@ -20,7 +20,7 @@ impl<const N: usize> Table<N> {
             .push(cells.map(|(text, style)| (visible(text).replace(char::is_control, " "), style)));
     }
 
-    /// Lays the table out, or returns `otherwise` if it has no rows.
+    /// Lays the table out without its empty columns, or returns `otherwise` if it has no rows.
     pub fn or(self, otherwise: &str) -> Text {
         if self.rows.len() == 1 {
             return otherwise.to_owned().into();
@@ -32,7 +32,9 @@ impl<const N: usize> Table<N> {
         for row in &self.rows {
             // The last cell that has text gets no padding, so that no line ends in spaces.
             let last = row.iter().rposition(|(cell, _)| !cell.is_empty()).unwrap_or(0);
-            for ((cell, style), width) in row[..last].iter().zip(widths) {
+            for ((cell, style), width) in
+                row[..last].iter().zip(widths).filter(|(_, width)| *width > 0)
+            {
                 text.push(*style, cell)
                     .push(PLAIN, &" ".repeat(width.saturating_sub(cell.width()) + 2));
             }

@@ -3,21 +3,23 @@ use syntaur_core::Result;
 use syntaur_core::format::document::markdown::flattened;
 use syntaur_core::model::mission::Mission;
 use syntaur_core::views::attention::{self, Action, Item, Kind};
+use syntaur_core::views::projects::Projects;
 
 use crate::app::App;
+use crate::args::Scope;
 use crate::output::{BOLD, CYAN, DIM, PLAIN, RED, Text, YELLOW};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// Only this mission's
-    #[arg(long, value_name = "SLUG")]
-    mission: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 #[derive(Serialize)]
 struct Row<'a> {
     #[serde(flatten)]
     item: &'a Item,
+    project: Option<&'a str>,
     command: String,
 }
 
@@ -30,6 +32,8 @@ fn command(Item { action, dir, .. }: &Item) -> String {
         Action::Reopen => "reopen",
         Action::Unblock => "unblock",
         Action::Approve => "complete",
+        Action::Merge => "merge",
+        Action::Inspect => "diff --stat",
         Action::Release => "release",
         Action::Restore => "restore",
     };
@@ -38,19 +42,30 @@ fn command(Item { action, dir, .. }: &Item) -> String {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    let items = attention::collect(store, &Mission::load_matching(store, args.mission.as_deref())?);
-    let rows: Vec<_> = items.iter().map(|item| Row { item, command: command(item) }).collect();
+    let missions = Mission::load_matching(store, args.scope.mission.as_deref())?;
+    let projects = Projects::of(store, &missions, args.scope.here)?;
+    let mut items = attention::collect(store, &missions);
+    items.retain(|item| projects.shows(&item.dir));
+    let row = |item| Row { item, project: projects.name_of(&item.dir), command: command(item) };
+    let rows: Vec<_> = items.iter().map(row).collect();
     app.out.report(&rows, || {
         let mut text = Text::default();
-        for Row { item, command } in &rows {
+        for Row { item, project, command } in &rows {
             let style = match item.kind {
                 Kind::Failed => RED,
-                Kind::Dropped | Kind::Blocked | Kind::Question | Kind::Abandoned => YELLOW,
-                Kind::Review => CYAN,
+                Kind::Dropped
+                | Kind::Blocked
+                | Kind::Question
+                | Kind::Abandoned
+                | Kind::Conflict => YELLOW,
+                Kind::Review | Kind::Unmerged => CYAN,
                 Kind::Quiet => PLAIN,
             };
             text.push(style, &format!("{:10}", item.kind.name()));
             text.push(BOLD, &format!("{}/{}", item.mission, item.slug));
+            if let Some(name) = project.filter(|_| projects.are_several()) {
+                text.push(CYAN, &format!(" in {name}"));
+            }
             text.line(&format!(": {}", flattened(&item.reason)));
             text.push(DIM, &format!("{:10}{}", "", command)).line("");
         }

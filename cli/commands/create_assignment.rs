@@ -4,7 +4,7 @@ use syntaur_core::model::status::Priority;
 use syntaur_core::model::templates::NewAssignment;
 use syntaur_core::ops::create;
 use syntaur_core::ops::fields::ListEdit;
-use syntaur_core::store::claims;
+use syntaur_core::store::{claims, repositories};
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
@@ -41,7 +41,9 @@ pub struct Args {
 pub fn run(app: &App, mut args: Args) -> Result<()> {
     args::fill_from_pipe([&mut args.objective])?;
     let store = app.store()?;
+    let repository = repositories::current(store);
     let new = NewAssignment {
+        repository: repository.as_deref(),
         title: &args.title,
         slug: args.slug.as_deref(),
         priority: args.priority,

@@ -6,6 +6,7 @@ use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
+use crate::output::Output;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -29,6 +30,8 @@ enum Action {
     Tick(Which),
     /// Mark criteria as not met
     Untick(Which),
+    /// Remove criteria
+    Remove(Which),
 }
 
 #[derive(clap::Args, Debug)]
@@ -42,6 +45,7 @@ pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
     match args.action {
         None | Some(Action::List) => Ok(vec![Effect::Read]),
         Some(Action::Add { .. } | Action::Tick(_) | Action::Untick(_)) => args.owner.recording(app),
+        Some(Action::Remove(_)) => Ok(vec![Effect::Redefine(args.owner.find(app)?)]),
     }
 }
 
@@ -59,6 +63,11 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         }
         Action::Tick(which) => set_done(which, true)?,
         Action::Untick(which) => set_done(which, false)?,
+        Action::Remove(which) => {
+            for removed in ops::records::remove_criteria(store, &dir, &which.criteria)? {
+                Output::note(&format!("removed: {}", removed.text));
+            }
+        }
     }
     let all = criteria::list(AssignmentFile::read(&dir)?.document.body());
     app.out.report(&all, || {

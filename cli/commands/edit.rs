@@ -4,6 +4,7 @@ use syntaur_core::model::assignment::Workspace;
 use syntaur_core::model::status::Priority;
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::fields::{self, Edit, ListEdit};
+use syntaur_core::ops::renaming::Renaming;
 use syntaur_core::sys::paths;
 
 use crate::app::App;
@@ -24,6 +25,12 @@ struct Changes {
     /// A new title; the slug stays
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
+    /// A new objective, or `-` for standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    objective: Option<String>,
+    /// A new slug; its dependants follow, and its branch keeps its name
+    #[arg(long = "slug", value_name = "SLUG")]
+    new_slug: Option<String>,
     /// low, medium, high or critical
     #[arg(long, value_parser = args::priority)]
     priority: Option<Priority>,
@@ -71,6 +78,7 @@ fn request(app: &App, changes: Changes) -> Edit {
     };
     Edit {
         title: changes.title,
+        objective: changes.objective,
         priority: changes.priority,
         tags: ListEdit { replace: changes.tags, add: changes.add_tag, remove: changes.remove_tag },
         depends_on: ListEdit {
@@ -88,14 +96,23 @@ fn request(app: &App, changes: Changes) -> Edit {
 }
 
 pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
-    Ok(request(app, args.changes.clone()).effects(app.store()?, &args.subject.find(app)?))
+    let dir = args.subject.find(app)?;
+    let mut effects = request(app, args.changes.clone()).effects(app.store()?, &dir);
+    effects.extend(args.changes.new_slug.as_ref().map(|_| Effect::Redefine(dir)));
+    Ok(effects)
 }
 
-pub fn run(app: &App, Args { subject, changes }: Args) -> Result<()> {
+pub fn run(app: &App, Args { subject, mut changes }: Args) -> Result<()> {
+    args::fill_from_pipe([&mut changes.objective])?;
     let store = app.store()?;
-    let dir = subject.find(app)?;
+    let mut dir = subject.find(app)?;
+    let new_slug = changes.new_slug.take();
+    let renaming = new_slug.map(|slug| Renaming::plan(store, &dir, &slug)).transpose()?;
     let edit = request(app, changes);
     let before = fields::edit(store, &dir, &edit)?;
+    if let Some(renaming) = renaming {
+        dir = renaming.run(store)?;
+    }
     app.out.report(&json!({"mission": dir.mission.slug, "slug": dir.slug}), || {
         let old_title = edit.title.as_ref().map(|_| format!(" Its title was: {}", before.title));
         format!("Updated {dir}.{}", old_title.unwrap_or_default())

@@ -9,8 +9,8 @@ use syntaur_core::sys::paths;
 use syntaur_core::{Result, ops};
 
 use super::{
-    Command, allow, assign, check, criteria, doctor, edit, grab, guards, init, plan, prune,
-    release, restore, setup_adapter, trust, uninstall,
+    Command, allow, assign, check, comment, criteria, doctor, edit, grab, guards, init, merge,
+    plan, prune, release, restore, setup_adapter, trust, undo, uninstall,
 };
 use crate::App;
 
@@ -32,6 +32,7 @@ fn declared(app: &App, command: &Command) -> Result<Vec<Effect>> {
         | Command::AuditContext(_)
         | Command::Brief(_)
         | Command::Completions(_)
+        | Command::Diff(_)
         | Command::Explain(_)
         | Command::Judge
         | Command::List(_)
@@ -49,13 +50,17 @@ fn declared(app: &App, command: &Command) -> Result<Vec<Effect>> {
         Command::Release(args) => only(release::effect(app, args)),
         Command::Allow(args) => allow::effects(app, args),
         Command::Assign(args) => assign::effects(app, args),
-        Command::Start(args) => args.common.effects(app, Verb::Start),
+        Command::Start(args) => args.effects(app),
         Command::Review(args) => args.effects(app, Verb::Review),
         Command::Complete(args) => args.effects(app, Verb::Complete),
         Command::Block(args) => args.effects(app, Verb::Block),
         Command::Unblock(args) => args.effects(app, Verb::Unblock),
         Command::Fail(args) => args.effects(app, Verb::Fail),
         Command::Reopen(args) => args.effects(app, Verb::Reopen),
+        Command::Cancel(args) => args.effects(app, Verb::Cancel),
+        Command::Comment(args) => comment::effects(app, args),
+        Command::Merge(args) => merge::effects(app, args),
+        Command::Undo(args) => undo::effects(app, args),
 
         Command::Progress(args) => args.owner.recording(app),
         Command::Ask(args) => args.owner.recording(app),

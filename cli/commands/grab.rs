@@ -10,13 +10,14 @@ use syntaur_core::model::layout::{AssignmentDir, HANDOFF};
 use syntaur_core::model::records::logs;
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::claims::{GrabRequest, Grabbed};
+use syntaur_core::ops::worktrees::record;
 use syntaur_core::store::claims::Claim;
 use syntaur_core::store::claims::context::Context;
 use syntaur_core::store::read_log;
-use syntaur_core::sys::process::Program;
-use syntaur_core::views::brief::{Brief, news};
+use syntaur_core::views::brief::{self, Brief, news};
 use syntaur_core::{Error, Result, ops};
 
+use crate::agents;
 use crate::app::App;
 use crate::args::{self, Subject};
 use crate::output::{BOLD, RED, Text, YELLOW};
@@ -37,6 +38,9 @@ pub struct Args {
     /// Work on a branch and in a git worktree of its own
     #[arg(long)]
     worktree: bool,
+    /// Start the worktree over from its parent; the old state is kept as a snapshot
+    #[arg(long, requires = "worktree", conflicts_with = "next")]
+    fresh: bool,
     /// Reserve it for the next session that starts in the workspace
     #[arg(long)]
     unbound: bool,
@@ -57,6 +61,11 @@ struct Report {
     reserved: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     enforced: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    port: Option<u16>,
+    /// The snapshot that has what `--fresh` replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snapshot: Option<u64>,
     shares_workspace_with: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     last_handoff: Option<logs::Entry>,
@@ -67,6 +76,7 @@ fn request(args: &Args) -> GrabRequest<'_> {
         agent: args.agent.as_deref(),
         workspace: args.workspace.as_deref(),
         worktree: args.worktree,
+        fresh: args.fresh,
         unbound: args.unbound,
         force: args.force,
         command: &args.command,
@@ -85,7 +95,8 @@ pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    let program = args.command.first().map(|name| find_agent(app, Path::new(name))).transpose()?;
+    let program =
+        args.command.first().map(|name| agents::find(app, Path::new(name))).transpose()?;
     let request = request(args);
     let grabbed = if args.next {
         ops::claims::grab_next(store, args.subject.mission.as_deref(), &request)?
@@ -105,6 +116,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         agent: claim.agent.clone(),
         reserved: claim.session_id.is_none(),
         enforced: app.actor.is_enforced(),
+        port: record::port_of(&claim.workspace),
+        snapshot: grabbed.set_aside,
         shares_workspace_with: grabbed.shares_with.iter().map(ToString::to_string).collect(),
         last_handoff: handoffs.and_then(|all| logs::last_handoff(&all).cloned()),
     };
@@ -118,7 +131,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let brief = store.or_warn(super::brief::read(app, &claim.assignment));
     app.out.report(&report, || describe(app, &grabbed, &report, brief, program.is_some()));
     app.out.say(cautions(app, &report));
-    program.map_or(Ok(()), |program| start_agent(app, claim, &program, &args.command[1..]))
+    program.map_or(Ok(()), |program| start_agent(app, &request, claim, &program))
 }
 
 /// Replaces the general hint of an error for which `grab` has a better one.
@@ -144,6 +157,9 @@ fn forced(args: &Args, work: &WorkName) -> String {
     words.extend(args.workspace.iter().map(|dir| format!("--workspace={}", shell_path(dir))));
     if args.worktree {
         words.push("--worktree".to_owned());
+    }
+    if args.fresh {
+        words.push("--fresh".to_owned());
     }
     if args.unbound {
         words.push("--unbound".to_owned());
@@ -178,6 +194,12 @@ fn describe(
     text.push(BOLD, &format!("Grabbed \"{title}\"")).line(&format!(" ({dir}) as {}.", claim.agent));
     text.line(&format!("  Workspace:  {}", claim.workspace.display()));
     text.line(&format!("  Assignment: {}", dir.path().display()));
+    if let Some(number) = grabbed.set_aside {
+        text.line(&format!(
+            "It starts afresh. `syntaur undo {} --to {number}` brings back what was there.",
+            dir.as_args()
+        ));
+    }
     if let Some(old) = &grabbed.replaced {
         if old.is_held_by(app.actor.session_id()) {
             text.line("This session already held it.");
@@ -222,20 +244,16 @@ fn cautions(app: &App, report: &Report) -> Text {
     text
 }
 
-/// Finds the agent's program. This comes before the grab, so that a typo leaves no reservation
-/// behind.
-fn find_agent(app: &App, name: &Path) -> Result<PathBuf> {
-    which::which_in(name, app.env.var_os("PATH"), &app.env.cwd).map_err(|_| {
-        Error::refused(
-            format!("cannot find the program `{}`", name.display()),
-            "nothing was grabbed; check its name and your PATH",
-        )
-    })
-}
-
-fn start_agent(app: &App, claim: &Claim, program: &Path, arguments: &[OsString]) -> Result<()> {
-    app.print_warnings();
-    let reservation = claim.assignment.to_string();
-    let agent = Program::new(program).args(arguments).dir(&claim.workspace);
-    agent.env(ops::claims::RESERVATION, reservation).take_over()
+fn start_agent(app: &App, request: &GrabRequest, claim: &Claim, program: &Path) -> Result<()> {
+    let given = &request.command[1..];
+    let host = request.started_host().filter(|host| host.awaits_prompt(given));
+    // The prompt goes first, since a flag that takes a list would swallow it.
+    let prompt = host.map(|host| {
+        let words = host.profile().prompt_flag.map(str::to_owned).into_iter();
+        words.chain([brief::first_prompt(&claim.assignment)]).map(OsString::from)
+    });
+    let dir = ops::claims::starting_folder(&app.env, &claim.workspace);
+    let start =
+        agents::Start { program, work: &claim.assignment, workspace: &claim.workspace, dir: &dir };
+    start.with(app, prompt.into_iter().flatten().chain(given.iter().cloned()))
 }

@@ -7,6 +7,7 @@ mod attention;
 mod audit_context;
 mod brief;
 mod check;
+mod comment;
 mod completions;
 mod create_assignment;
 mod create_mission;
@@ -14,6 +15,7 @@ mod criteria;
 mod dashboard;
 mod decision;
 mod deliver;
+mod diff;
 mod doctor;
 #[cfg(test)]
 mod documented;
@@ -28,6 +30,7 @@ mod install_plugin;
 mod judge;
 mod list;
 mod log;
+mod merge;
 mod notes;
 mod plan;
 mod playbooks;
@@ -48,6 +51,7 @@ mod track_server;
 mod track_session;
 mod transition;
 mod trust;
+mod undo;
 mod uninstall;
 mod usage;
 
@@ -57,8 +61,9 @@ use clap::{Parser, Subcommand};
 use syntaur_core::Result;
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::ops::authority::Authority;
-use syntaur_core::store::config;
+use syntaur_core::ops::recovery;
 use syntaur_core::store::state::StateDir;
+use syntaur_core::store::{config, intents};
 
 pub use self::judge::for_terminal;
 use crate::app::App;
@@ -82,7 +87,7 @@ pub struct Cli {
 pub enum Command {
     /// Create the store, and install the plugin in each host that is present
     Setup(setup::Args),
-    /// Create a mission
+    /// Create a mission, or with --from a whole plan
     CreateMission(create_mission::Args),
     /// Add an assignment to a mission
     CreateAssignment(create_assignment::Args),
@@ -128,14 +133,25 @@ pub enum Command {
     Unblock(transition::Args),
     /// Give work up as failed, which ends its claim
     Fail(transition::Args),
-    /// Take up completed or failed work again
+    /// Drop work that is no longer wanted; needs --reason
+    Cancel(transition::Args),
+    /// Take up completed, failed or cancelled work again
     Reopen(transition::Args),
+
+    /// Show what an assignment has changed, with its checks and conflicts
+    Diff(diff::Args),
+    /// Comment on a file or a line of an assignment's work
+    Comment(comment::Args),
+    /// Check work as merged, and then merge it into its parent branch
+    Merge(merge::Args),
+    /// List the snapshots of a workspace, or go back to one
+    Undo(undo::Args),
 
     /// Add a note under Progress
     Progress(progress::Args),
     /// Print the plan, or with `-` replace it from standard input
     Plan(plan::Args),
-    /// List, add and tick acceptance criteria
+    /// List, add, tick and remove acceptance criteria
     Criteria(criteria::Args),
     /// Ask the user a question, without blocking the work
     Ask(questions::AskArgs),
@@ -149,7 +165,7 @@ pub enum Command {
     Memory(notes::MemoryArgs),
     /// Add reference material to the mission
     Resource(notes::ResourceArgs),
-    /// Change an assignment's title, priority, tags, dependencies or workspace
+    /// Change an assignment's title, objective, slug, priority, tags, dependencies or workspace
     Edit(edit::Args),
     /// Bring back the records that an editor's save of an older text dropped
     Restore(restore::Args),
@@ -215,8 +231,17 @@ fn by_default(app: &App) -> Command {
 
 pub fn run(app: &App, command: Option<Command>) -> Result<()> {
     let command = command.unwrap_or_else(|| by_default(app));
+    let state = StateDir::new(&app.env);
+    // The hook and the shell run these, and must not be kept waiting.
+    let is_hurried =
+        matches!(command, Command::Judge | Command::Deliver(_) | Command::Completions(_));
+    if !is_hurried
+        && intents::any(&state)
+        && let Ok(store) = app.store()
+    {
+        recovery::finish_interrupted(store);
+    }
     if app.actor.is_agent {
-        let state = StateDir::new(&app.env);
         let authority = Authority::new(&app.env, &state, &app.actor);
         effects::of(app, &command).iter().try_for_each(|effect| authority.require(effect))?;
     }
@@ -241,6 +266,11 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::Unblock(args) => transition::run(app, Verb::Unblock, args),
         Command::Fail(args) => transition::run(app, Verb::Fail, args),
         Command::Reopen(args) => transition::run(app, Verb::Reopen, args),
+        Command::Cancel(args) => transition::run(app, Verb::Cancel, args),
+        Command::Diff(args) => diff::run(app, &args),
+        Command::Comment(args) => comment::run(app, args),
+        Command::Merge(args) => merge::run(app, &args),
+        Command::Undo(args) => undo::run(app, &args),
         Command::Progress(args) => progress::run(app, args),
         Command::Plan(args) => plan::run(app, &args),
         Command::Criteria(args) => criteria::run(app, args),

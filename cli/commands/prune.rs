@@ -6,6 +6,7 @@ use syntaur_core::format::names::{shell_path, shell_word};
 use syntaur_core::model::layout::repository_of_worktree;
 use syntaur_core::model::mission::Mission;
 use syntaur_core::ops::authority::Effect;
+use syntaur_core::ops::snapshots;
 use syntaur_core::ops::worktrees::prune::{self, Obstacle, Removal, Worktree};
 use syntaur_core::{Error, Result};
 
@@ -66,7 +67,10 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             }
         }
         let chosen = missions.iter().filter(|mission| wanted.contains(&mission.dir));
-        outcomes.extend(stranded(app, chosen));
+        outcomes.extend(stranded(app, chosen.clone()));
+        if !args.dry_run {
+            snapshots::remove_unneeded(store, chosen.flat_map(|mission| &mission.assignments))?;
+        }
         outcomes
     };
     app.out.report(&outcomes, || describe(&outcomes, args.dry_run));
@@ -122,7 +126,7 @@ fn git_of(tree: &Worktree) -> String {
 }
 
 /// Words the commands that clear an obstacle, each after a semicolon.
-fn remedies(tree: &Worktree, obstacle: &Obstacle) -> String {
+pub fn remedies(tree: &Worktree, obstacle: &Obstacle) -> String {
     let name = tree.work.dir.to_string();
     let discard = format!("`syntaur prune --discard {}` discards that work", shell_word(&name));
     match obstacle {
@@ -133,8 +137,8 @@ fn remedies(tree: &Worktree, obstacle: &Obstacle) -> String {
         Obstacle::NestedWorktree(path) => {
             format!("; `git -C {0} worktree remove --force {0}` discards that", shell_path(path))
         }
-        Obstacle::Unmerged { merge_command: Some(merge), .. } => {
-            format!("; `{merge}` merges them, or {discard}")
+        Obstacle::Unmerged { can_be_merged: true, .. } => {
+            format!("; `syntaur merge {}` merges them, or {discard}", shell_word(&name))
         }
         _ if obstacle.is_own_work() => format!("; {discard}"),
         _ => String::new(),

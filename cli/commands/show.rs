@@ -6,13 +6,14 @@ use syntaur_core::Result;
 use syntaur_core::error::Optional;
 use syntaur_core::format::document::value::Value;
 use syntaur_core::format::document::{Document, markdown};
-use syntaur_core::model::assignment::Workspace;
+use syntaur_core::model::assignment::{Merged, Workspace};
 use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN};
 use syntaur_core::model::mission::Mission;
-use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
+use syntaur_core::model::records::{comments, criteria, logs, plan, progress, questions};
 use syntaur_core::store::claims::{Claim, Hold, Roster};
 use syntaur_core::store::sessions::Liveness;
 use syntaur_core::store::{AssignmentFile, Store, read_log};
+use syntaur_core::sys::git;
 use syntaur_core::sys::time::Timestamp;
 use syntaur_core::views::activity;
 
@@ -38,6 +39,9 @@ struct Detail<'a> {
     created: Option<Timestamp>,
     blocked_reason: Option<&'a str>,
     workspace: &'a Workspace,
+    merged: Option<&'a Merged>,
+    pull_request: Option<&'a str>,
+    comments: Vec<comments::Comment>,
     external_ids: Vec<Value>,
     path: PathBuf,
     claim: Option<Holder>,
@@ -77,6 +81,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         created: work.created,
         blocked_reason: work.blocked_reason.as_deref(),
         workspace: &work.workspace,
+        merged: work.merged.as_ref(),
+        pull_request: work.pull_request.as_deref(),
+        comments: comments::list(body),
         external_ids: external_ids.map(|ids| ids.items().to_vec()).unwrap_or_default(),
         path: dir.path(),
         claim: match roster.hold(work) {
@@ -147,13 +154,21 @@ fn facts(text: &mut Text, file: &AssignmentFile, detail: &Detail) {
         ("Repository", work.workspace.repository.clone()),
         ("Workspace", claimed.or_else(|| work.workspace.worktree_path.clone())),
         ("Branch", work.workspace.branch.clone()),
+        (
+            "Merged",
+            work.merged
+                .as_ref()
+                .map(|it| format!("into {}, as {}", it.into, git::short_id(&it.commit))),
+        ),
+        ("Pull request", work.pull_request.clone()),
         ("Tags", Some(work.tags.join(", "))),
         ("Links", Some(links.collect::<Vec<_>>().join(", "))),
         ("Plan", detail.plan_status.clone()),
         ("Folder", Some(detail.path.display().to_string())),
     ] {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
-            text.push(DIM, &format!("  {label:12}")).line(&value.replace('\n', "\n              "));
+            text.push(DIM, &format!("  {label:11} "))
+                .line(&value.replace('\n', "\n              "));
         }
     }
 }
@@ -174,6 +189,10 @@ fn records(text: &mut Text, detail: &Detail) {
         ("Acceptance criteria", detail.criteria.iter().map(super::criteria::line).collect()),
         ("Context", vec![detail.context.clone()]),
         ("Questions", detail.questions.iter().map(question).collect()),
+        (
+            "Open comments",
+            detail.comments.iter().filter(|it| !it.addressed).map(ToString::to_string).collect(),
+        ),
         ("Recent progress", detail.progress.iter().take(RECENT_NOTES).map(note).collect()),
         (
             "Files touched",

@@ -7,9 +7,11 @@ use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::mission::Mission;
 use syntaur_core::model::status::Status;
 use syntaur_core::store::claims::Roster;
+use syntaur_core::views::projects::Projects;
 
 use crate::app::App;
-use crate::output::{BOLD, DIM, GREEN, PLAIN, RED, Text, style_of};
+use crate::args::Scope;
+use crate::output::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Text, style_of};
 
 const BAR_WIDTH: usize = 24;
 /// Deeper than this, a long chain would only run off the screen.
@@ -17,20 +19,22 @@ const MAX_INDENT: usize = 16;
 
 #[derive(clap::Args, Debug, Default)]
 pub struct Args {
-    /// Only this mission, with its tree even if it is finished
-    #[arg(long, value_name = "SLUG")]
-    mission: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
-    let missions = Mission::load_matching(store, args.mission.as_deref())?;
-    let summary = |mission: &Mission| {
+    let missions = Mission::load_matching(store, args.scope.mission.as_deref())?;
+    let projects = Projects::of(store, &missions, args.scope.here)?;
+    let missions: Vec<_> = missions.iter().filter(|it| projects.shows_any_of(it)).collect();
+    let summary = |mission: &&Mission| {
         let progress = mission.progress();
         json!({
             "slug": mission.dir.slug,
             "title": mission.head.title,
             "status": mission.status(),
+            "projects": projects.names_in(mission),
             "progress": progress,
             "needsAttention": {
                 "blockedCount": progress.count(&Status::Blocked),
@@ -48,12 +52,15 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             if index > 0 {
                 text.line("");
             }
-            headline(&mut text, mission);
-            if args.mission.is_some() || !matches!(mission.status(), "completed" | "archived") {
-                tree(&mut text, &roster, mission);
+            headline(&mut text, &projects, mission);
+            if args.scope.mission.is_some() || !matches!(mission.status(), "completed" | "archived")
+            {
+                tree(&mut text, &roster, &projects, mission);
             }
         }
-        if missions.is_empty() {
+        if missions.is_empty() && args.scope.here {
+            text.line("This repository has no work.");
+        } else if missions.is_empty() {
             text.line("No missions yet. Start with `syntaur create-mission TITLE`.");
         }
         text
@@ -61,9 +68,13 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn headline(text: &mut Text, mission: &Mission) {
+fn headline(text: &mut Text, projects: &Projects, mission: &Mission) {
     let progress = mission.progress();
     text.push(BOLD, &short(&mission.head.title)).push(DIM, &format!(" ({})", mission.dir.slug));
+    let names = Vec::from_iter(projects.names_in(mission));
+    if projects.are_several() && !names.is_empty() {
+        text.push(CYAN, &format!(" in {}", names.join(", ")));
+    }
     text.line(&format!("  {}", mission.status()));
     let (mut counted, mut drawn) = (0, 0);
     for (status, block) in
@@ -79,15 +90,19 @@ fn headline(text: &mut Text, mission: &Mission) {
 }
 
 /// Draws each assignment once, under the last of its dependencies.
-fn tree(text: &mut Text, roster: &Roster, mission: &Mission) {
+pub fn tree(text: &mut Text, roster: &Roster, projects: &Projects, mission: &Mission) {
+    let all = || mission.assignments.iter().filter(|work| projects.shows(&work.dir));
+    let is_drawn =
+        |slug: &&String| mission.assignment(slug).is_some_and(|it| projects.shows(&it.dir));
+    let spans_projects = projects.names_in(mission).len() > 1;
     let mut children: HashMap<Option<&str>, Vec<&Assignment>> = HashMap::new();
-    for work in &mission.assignments {
-        let parent = work.depends_on.iter().rfind(|slug| mission.assignment(slug).is_some());
+    for work in all() {
+        let parent = work.depends_on.iter().rfind(is_drawn);
         children.entry(parent.map(String::as_str)).or_default().push(work);
     }
     let mut shown = HashSet::new();
     // Work on a cycle has no root above it, so whatever is left at the end becomes one.
-    for root in children.remove(&None).unwrap_or_default().into_iter().chain(&mission.assignments) {
+    for root in children.remove(&None).unwrap_or_default().into_iter().chain(all()) {
         let mut stack = vec![(root, String::new(), "")];
         while let Some((work, indent, branch)) = stack.pop() {
             if !shown.insert(&work.dir.slug) {
@@ -95,6 +110,10 @@ fn tree(text: &mut Text, roster: &Roster, mission: &Mission) {
             }
             text.push(DIM, &format!("  {indent}{branch}"));
             node(text, roster, mission, work);
+            if let Some(name) = projects.name_of(&work.dir).filter(|_| spans_projects) {
+                text.push(CYAN, &format!("  in {name}"));
+            }
+            text.line("");
             let deeper = match branch {
                 _ if indent.chars().count() >= 3 * MAX_INDENT => "",
                 "├─ " => "│  ",
@@ -121,7 +140,9 @@ fn node(text: &mut Text, roster: &Roster, mission: &Mission, work: &Assignment) 
     if let Some(assignee) = work.assignee.as_ref().filter(|_| !work.status.is_finished()) {
         text.push(PLAIN, &format!(" ({})", short(assignee)));
     }
-    if roster.is_ready(mission, work) {
+    if let Some(merged) = &work.merged {
+        text.push(DIM, &format!("  merged into {}", merged.into));
+    } else if roster.is_ready(mission, work) {
         text.push(
             GREEN,
             if work.status == Status::Pending { "  ready" } else { "  ready, with no agent on it" },
@@ -135,5 +156,4 @@ fn node(text: &mut Text, roster: &Roster, mission: &Mission, work: &Assignment) 
     if work.depends_on.len() > 1.max(waiting.len()) {
         text.push(DIM, &format!("  (after {})", work.depends_on.join(", ")));
     }
-    text.line("");
 }

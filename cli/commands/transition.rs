@@ -1,13 +1,21 @@
-//! The seven commands that change an assignment's status.
+//! The commands that change an assignment's status.
+
+use std::path::Path;
 
 use serde_json::json;
 use syntaur_core::Result;
+use syntaur_core::format::names::shell_word;
+use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::lifecycle::Verb;
-use syntaur_core::ops::authority::Effect;
+use syntaur_core::model::status::Status;
+use syntaur_core::ops::authority::{Effect, Privilege};
 use syntaur_core::ops::lifecycle::{self, Moved, Transition};
 use syntaur_core::ops::remarks::Remark;
+use syntaur_core::ops::review::Conversation;
+use syntaur_core::views::brief;
 
+use crate::agents;
 use crate::app::App;
 use crate::args::{self, Subject};
 use crate::output::Output;
@@ -32,11 +40,27 @@ pub struct StartArgs {
     /// The assignee, if there is none yet
     #[arg(long, value_name = "NAME", value_parser = args::name)]
     agent: Option<String>,
+    /// Also open the conversation that last worked on it, in its host
+    #[arg(long)]
+    resume: bool,
+}
+
+impl StartArgs {
+    pub fn effects(&self, app: &App) -> Result<Vec<Effect>> {
+        let mut effects = self.common.effects(app, Verb::Start)?;
+        effects.extend(self.resume.then_some(Effect::Privileged(Privilege::RunProgram)));
+        Ok(effects)
+    }
 }
 
 impl Args {
     fn request<'a>(&'a self, verb: Verb, agent: Option<&'a str>) -> Transition<'a> {
-        Transition { verb, reason: self.reason.as_deref(), agent, force: self.force, seen: None }
+        Transition {
+            reason: self.reason.as_deref(),
+            agent,
+            force: self.force,
+            ..Transition::of(verb)
+        }
     }
 
     pub fn effects(&self, app: &App, verb: Verb) -> Result<Vec<Effect>> {
@@ -45,7 +69,47 @@ impl Args {
 }
 
 pub fn start(app: &App, args: StartArgs) -> Result<()> {
-    apply(app, Verb::Start, args.common, args.agent.as_deref())
+    if args.resume {
+        resume(app, args)
+    } else {
+        apply(app, Verb::Start, args.common, args.agent.as_deref())
+    }
+}
+
+fn resume(app: &App, mut args: StartArgs) -> Result<()> {
+    args::fill_from_pipe([&mut args.common.reason])?;
+    let (store, dir) = (app.store()?, args.common.subject.find(app)?);
+    let conversation = Conversation::last_on(store, &dir)?;
+    let (host, title) = (conversation.host, conversation.host.title());
+    let program =
+        (!conversation.is_open).then(|| agents::find(app, Path::new(host.id()))).transpose()?;
+    let is_running = Assignment::read_status(&dir)? == Status::InProgress;
+    let words =
+        args.common.reason.clone().filter(|_| is_running).map(|reason| format!("\n\n{reason}"));
+    if !is_running {
+        let moved = lifecycle::transition(
+            store,
+            &dir,
+            &args.common.request(Verb::Start, args.agent.as_deref()),
+        )?;
+        report(app, &dir, &moved);
+    }
+    let prompt = brief::prompt_to_go_on(&dir) + &words.unwrap_or_default();
+    let Some(program) = program else {
+        conversation.tell(store, &prompt)?;
+        Output::note(&format!(
+            "that conversation is still open in {title}, and hears of this at its next call"
+        ));
+        return Ok(());
+    };
+    conversation.reserve(store, &dir)?;
+    let start = agents::Start {
+        program: &program,
+        work: &dir,
+        workspace: &conversation.workspace,
+        dir: &conversation.start_dir,
+    };
+    start.with(app, conversation.arguments(&prompt))
 }
 
 pub fn run(app: &App, verb: Verb, args: Args) -> Result<()> {
@@ -55,16 +119,17 @@ pub fn run(app: &App, verb: Verb, args: Args) -> Result<()> {
 fn apply(app: &App, verb: Verb, mut args: Args, agent: Option<&str>) -> Result<()> {
     args::fill_from_pipe([&mut args.reason])?;
     let dir = args.subject.find(app)?;
-    let Moved { from, to, remarks } =
-        lifecycle::transition(app.store()?, &dir, &args.request(verb, agent))?;
+    let moved = lifecycle::transition(app.store()?, &dir, &args.request(verb, agent))?;
+    report(app, &dir, &moved);
+    moved.remarks.iter().for_each(|remark| tell(&dir, remark));
+    Ok(())
+}
+
+fn report(app: &App, dir: &AssignmentDir, Moved { from, to, .. }: &Moved) {
     app.out.report(
         &json!({"mission": dir.mission.slug, "slug": dir.slug, "from": from, "to": to}),
         || format!("Assignment \"{}\" transitioned: {from} -> {to}", dir.slug),
     );
-    for remark in &remarks {
-        tell(&dir, remark);
-    }
-    Ok(())
 }
 
 fn tell(dir: &AssignmentDir, remark: &Remark) {
@@ -77,9 +142,14 @@ fn tell(dir: &AssignmentDir, remark: &Remark) {
             Output::note(&format!("{remark}; `syntaur reopen {}` undoes that", dir.as_args()));
         }
         Remark::Uncommitted { .. } => Output::warn(&remark.to_string(), Some("commit them there")),
-        Remark::Unmerged { merge_command } => {
-            Output::note(&format!("merge it with `{merge_command}`, then run `syntaur prune`"));
+        Remark::Unmerged => {
+            Output::note(&format!("merge it with `syntaur merge {}`", dir.as_args()));
         }
+        Remark::Strands(other) => Output::note(&format!(
+            "{remark}: `syntaur edit {} --remove-dependency {}`",
+            other.as_args(),
+            shell_word(&dir.slug)
+        )),
         Remark::CodeUnknown(_) => Output::warn(&remark.to_string(), None),
     }
 }

@@ -153,7 +153,8 @@ fn load(store: &Store, slugs: &BTreeSet<String>) -> Vec<(String, Arc<Entry>)> {
     let dirs = slugs.par_iter().map(|slug| store.mission_dir(slug)).filter(MissionDir::exists);
     let missions: Vec<_> = dirs.map(|dir| Mission::load(store, &dir)).collect();
     let mut problems = by_mission(Problem::take_from(store), |found| found.mission_slug.clone());
-    let mut items = by_mission(attention::collect(store, &missions), |i| Some(i.mission.clone()));
+    let mut items =
+        by_mission(attention::of_records(store, &missions), |i| Some(i.mission.clone()));
     let roster = Roster::load(store);
     let entry = |mission: Mission| {
         let slug = mission.dir.slug.clone();

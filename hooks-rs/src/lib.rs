@@ -30,8 +30,16 @@ const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 /// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
 pub fn run(args: &[impl AsRef<str>]) -> u8 {
     isolate::silence_panics();
-    let argument = if let [only] = args { Some(only.as_ref()) } else { None };
-    let Err(cause) = answer(argument) else { return 0 };
+    let outcome = match &args.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
+        [automation::snapshots::ARGUMENT, assignment, workspace] => {
+            Env::from_process().map_err(|error| error.to_string()).and_then(|env| {
+                automation::snapshots::work(&env, assignment.as_ref(), workspace.as_ref())
+            })
+        }
+        [only] => answer(Some(only)),
+        _ => answer(None),
+    };
+    let Err(cause) = outcome else { return 0 };
     let _ = writeln!(io::stderr(), "syntaur-hook: {cause}");
     1
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 use serde_json::Value;
+use syntaur_core::policy::Launch;
 use syntaur_core::policy::automation::Argv;
 
 use self::pages::{AGENT_TEXTS, Code, MANUAL, Page, ROOT, text_until};
@@ -47,7 +48,7 @@ fn follow(page: &Page, repository: &str) -> World {
         .map(|(name, value)| format!("{}={}", name.display(), value.unwrap().display()));
     let mut argv = vec!["env".to_owned(), "-i".to_owned()];
     argv.extend(variables.chain(["bash", "-euxo", "pipefail", "-c", &script].map(str::to_owned)));
-    let outcome = Argv(argv).run(&world.path(repository), "", DEADLINE);
+    let outcome = Argv(argv).run(Launch::in_dir(&world.path(repository)), DEADLINE);
     assert_eq!(outcome.failure, None, "{}:\n{}", page.path.display(), outcome.output);
     world
 }

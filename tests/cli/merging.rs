@@ -21,11 +21,11 @@ fn handing_in_and_approving_say_what_is_uncommitted_and_unmerged() {
     assert_has(&world.cli("review schema").finish().stderr, &["has uncommitted changes"]);
     world.commit(TREE);
     let done = world.cli("complete schema").finish();
-    let merge = "merge syntaur/billing/schema`";
+    let merge = "`syntaur merge schema --mission billing`";
     assert_eq!(done.stdout, "Assignment \"schema\" transitioned: review -> completed\n");
-    assert_has(&done.stderr, &[merge, "syntaur prune"]);
+    assert_has(&done.stderr, &[merge]);
     assert!(!done.stderr.contains("uncommitted"));
-    assert_has(&world.ok("prune"), &["not merged", merge]);
+    assert_has(&world.ok("prune"), &["not merged", "`syntaur merge billing/schema`"]);
     world.git("app", "merge -q syntaur/billing/schema");
     assert_has(&world.ok("prune"), &["Removed", "and its branch syntaur/billing/schema"]);
 }

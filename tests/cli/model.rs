@@ -60,6 +60,16 @@ fn world_in(states: &[&str; 3], newline: &str) -> World {
     world
 }
 
+/// Checks that a request for changes added a field and a note, and takes those out again.
+fn forget_sending_back(world: &World, file: &str, before: &str) {
+    let text = world.read(file);
+    let field = text.split_inclusive('\n').find(|line| line.starts_with("sentBack: ")).unwrap();
+    let last_line = before.lines().last().unwrap();
+    let (kept, note) = text.split_at(text.find(last_line).unwrap() + last_line.len());
+    assert!(note.contains("Sent back from review."), "{note}");
+    world.write(file, kept.replace(field, ""));
+}
+
 fn step(world: &World, states: &mut [&'static str; 3], index: usize, verb: &str) {
     let file = format!("@{}/assignment.md", SLUGS[index]);
     let before = world.read(&file);
@@ -74,6 +84,9 @@ fn step(world: &World, states: &mut [&'static str; 3], index: usize, verb: &str)
     );
 
     let mut after = before.clone();
+    if verb == "start" && states[index] == "review" && to.is_some() {
+        forget_sending_back(world, &file, &before);
+    }
     if let Some(to) = to {
         let stamp =
             |text: &str| text.lines().find(|line| line.starts_with("updated")).unwrap().to_owned();

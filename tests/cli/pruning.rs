@@ -71,7 +71,7 @@ fn a_squash_or_a_rebase_is_a_merge_whatever_main_does_before_or_after() {
 fn the_merge_command_leads_into_the_parent_whatever_is_checked_out() {
     let world = with_a_commit();
     world.git("app", "checkout -q -b elsewhere");
-    world.paste(&world.cli("complete schema").finish().stderr, "git", "other");
+    world.paste(&world.cli("complete schema").finish().stderr, "syntaur", "other");
     assert_eq!(world.git("app", "show main:a.txt")[..3], *"ONE");
     assert_eq!(world.git("app", "show elsewhere:a.txt"), LINES);
 }
@@ -86,7 +86,7 @@ fn the_merge_command_works_in_a_bare_repository() {
     let tree = "bare.git/.syntaur/worktrees/schema";
     world.write(&format!("{tree}/new.txt"), "new\n");
     world.commit(tree);
-    world.paste(&world.cli("complete schema").finish().stderr, "git", "other");
+    world.paste(&world.cli("complete schema").finish().stderr, "syntaur", "other");
     assert_eq!(world.read("main/new.txt"), "new\n");
 }
 

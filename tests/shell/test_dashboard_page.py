@@ -53,6 +53,6 @@ def test_each_command_does_what_its_comment_says(product: Product):
 
         assert printed.startswith(servers[-1]["url"])
         assert "shop-dev" in printed
-        assert '"slug":"billing"' in printed
+        assert '"title":"Billing"' in printed
         assert run(["timeout", "60", "cat", "opened"], home, env) == servers[0]["url"] + "\n"
         assert not (home / ".syntaur/servers/shop-dev.md").exists()

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use syntaur_core::model::event::Event;
+use syntaur_core::policy::Launch;
 use syntaur_core::policy::automation::{Destination, Format, Route, variable_at};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::{paths, platform};
@@ -48,7 +49,11 @@ pub fn send(env: &Env, route: &Route, dir: &Path, event: &Event) -> Result<(), F
                 |name| data[name].as_str().unwrap_or_default().trim_start_matches(['-', ' ']);
             let values = ["title", "message", "assignment", "event", "severity"]
                 .map(|name| (name, field(name)));
-            match argv.filled(&values).run(dir, &format!("{data}\n"), route.timeout).failure {
+            match argv
+                .filled(&values)
+                .run(Launch { input: &format!("{data}\n"), ..Launch::in_dir(dir) }, route.timeout)
+                .failure
+            {
                 Some(failure) => Err(Failure::permanent(format!("it {failure}"))),
                 None => Ok(()),
             }

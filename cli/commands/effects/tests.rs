@@ -24,7 +24,8 @@ const UNASKED: &str = "
     edit free --title T; explain x; fail; grab free; guards; guards schema; handoff; init; judge;
     list; list-playbooks; log; memory M; plan -; plan --assignment theirs; progress x;
     prune --dry-run; rebuild; resource R; restore; review; search x; sessions; setup --dry-run;
-    show theirs; status; track-server --list; track-session; usage";
+    show theirs; status; track-server --list; track-session; usage; diff theirs; undo theirs --list;
+    edit free --objective O --slug s; criteria remove 1 --assignment free";
 
 const ASKED: &str = "
     allow x; answer Yes; archive; assign --agent x; block theirs --reason x; check --fix ..;
@@ -33,7 +34,9 @@ const ASKED: &str = "
     grab free -- true; grab theirs --force; guards init; init --force; install-codex-plugin;
     install-plugin; plan - --assignment theirs; prune; release; relocate; reopen done;
     restore --dismiss; setup; setup-adapter opencode --remove; start free;
-    track-session --session-id b; trust; unarchive; unblock stuck; uninstall";
+    track-session --session-id b; trust; unarchive; unblock stuck; uninstall;
+    cancel free --reason x; comment own a.txt No; merge done; undo --to 1; criteria remove 1;
+    edit --objective O; grab own --worktree --fresh; start --resume";
 
 fn lines(table: &str) -> impl Iterator<Item = &str> {
     table.split(';').map(str::trim)

@@ -12,6 +12,7 @@ struct Proposal {
     on_edit: Vec<(&'static str, String)>,
     before_commit: Vec<String>,
     before_complete: Vec<String>,
+    setup: Vec<String>,
 }
 
 impl Proposal {
@@ -35,6 +36,16 @@ impl Proposal {
             .into_iter()
             .find(|(file, _)| root.join(file).exists())
             .map_or("npm", |(_, manager)| manager);
+        if manager != "npm" {
+            self.setup.push(format!("{manager}, install, --frozen-lockfile"));
+        } else if root.join("package-lock.json").exists() {
+            self.setup.push("npm, ci".into());
+        } else if ["dependencies", "devDependencies", "workspaces"]
+            .iter()
+            .any(|it| !manifest[it].is_null())
+        {
+            self.setup.push("npm, install, --no-package-lock".into());
+        }
         for (package, command) in [
             ("@biomejs/biome", "biome, check, --write"),
             ("prettier", "prettier, --write"),
@@ -63,6 +74,9 @@ impl Proposal {
             .into_iter()
             .find(|(file, _)| root.join(file).exists())
             .map_or("", |(_, runner)| runner);
+        let installers = [("uv.lock", "uv, sync, --frozen"), ("poetry.lock", "poetry, install")];
+        let installer = installers.into_iter().find(|(file, _)| root.join(file).exists());
+        self.setup.extend(installer.map(|(_, command)| command.into()));
         let uses = |tool: &str| {
             !manifest["tool"][tool].is_null()
                 || [".toml", ".ini"].iter().any(|kind| root.join(format!("{tool}{kind}")).exists())
@@ -121,7 +135,7 @@ fn section(about: &str, key: &str, entries: &[String], example: &str) -> String 
 }
 
 pub fn text(root: Option<&Path>) -> String {
-    let Proposal { on_edit, before_commit, before_complete } =
+    let Proposal { on_edit, before_commit, before_complete, setup } =
         root.map(Proposal::of).unwrap_or_default();
     let guard = |guard: &Guard| {
         format!(
@@ -159,6 +173,12 @@ pub fn text(root: Option<&Path>) -> String {
              pattern: '\\bprint\\('\n    message: Use the logger.",
         ),
         section(
+            "Makes each new worktree ready. List ignored files to copy, such as .env, in .worktreeinclude.",
+            "worktree:\n  setup",
+            &runs(setup).iter().map(|line| format!("  {line}")).collect::<Vec<_>>(),
+            "    - run: [make, deps]",
+        ),
+        section(
             "After an agent changes a file. A failure goes to the agent.",
             "on-edit",
             &on_edit,
@@ -171,7 +191,7 @@ pub fn text(root: Option<&Path>) -> String {
             "  - run: [make, lint]\n    timeout: 60",
         ),
         section(
-            "Must pass before `syntaur review` and `syntaur complete`.",
+            "Must pass before `syntaur review`, `complete` and `merge`.",
             "before-complete",
             &runs(before_complete),
             "  - run: [make, test]",

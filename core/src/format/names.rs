@@ -173,6 +173,15 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     shlex::try_quote(text).unwrap_or(Cow::Borrowed("''"))
 }
 
+/// Names the first few of the paths, for a message.
+pub fn listed(paths: &[impl AsRef<Path>]) -> String {
+    const NAMED: usize = 10;
+    let name = |path: &Path| visible(&path.to_string_lossy()).replace(char::is_control, "?");
+    let mut names: Vec<_> = paths.iter().take(NAMED).map(|path| name(path.as_ref())).collect();
+    names.extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
+    names.join(", ")
+}
+
 pub fn shell_path(path: &Path) -> String {
     shell_word(&path.to_string_lossy()).into_owned()
 }

@@ -16,6 +16,16 @@ pub const PROFILE: Profile = Profile {
     mission_instructions: None,
     project_settings: &[".codex/config.toml", ".codex/hooks.json"],
     user_settings: Some("config.toml"),
+    resume_flags: &["resume"],
+    prompt_flag: None,
+    switches: &[
+        "--full-auto",
+        "--oss",
+        "--search",
+        "--no-alt-screen",
+        "--yolo",
+        "--dangerously-bypass-approvals-and-sandbox",
+    ],
     setup_command: "install-codex-plugin",
     after_setup: "restart Codex, and accept its hook review (or use /hooks)",
 };

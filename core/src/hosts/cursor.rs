@@ -14,6 +14,9 @@ pub const PROFILE: Profile = Profile {
     mission_instructions: None,
     project_settings: &[".cursor/hooks.json"],
     user_settings: None,
+    resume_flags: &[],
+    prompt_flag: None,
+    switches: &[],
     setup_command: "setup-adapter cursor",
     after_setup: "and restart Cursor",
 };

@@ -8,6 +8,7 @@ pub mod instructions;
 mod opencode;
 pub mod settings_file;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,12 @@ pub struct Profile {
     pub project_settings: &'static [&'static str],
     /// The file in its configuration folder that can turn its hooks off.
     pub user_settings: Option<&'static str>,
+    /// The arguments before the id of a conversation that is to be opened again, if that can be done.
+    pub resume_flags: &'static [&'static str],
+    /// The flag before a first prompt, unless that is a plain argument.
+    pub prompt_flag: Option<&'static str>,
+    /// The flags that take no value. A word after any other flag is taken for its value.
+    switches: &'static [&'static str],
     /// The `syntaur` command that brings the hook to this host.
     pub setup_command: &'static str,
     /// What the user has to do after that command, before the hook runs.
@@ -82,6 +89,33 @@ impl Host {
 
     pub fn config_dir(self, env: &Env) -> PathBuf {
         (self.profile().config_dir)(env)
+    }
+
+    /// Says whether the arguments leave the agent waiting for a first message. A prompt does not, and
+    /// nor does a subcommand or a conversation that is opened again.
+    pub fn awaits_prompt(self, arguments: &[impl AsRef<OsStr>]) -> bool {
+        const OWN_START: [&str; 10] = [
+            "-p",
+            "--print",
+            "--prompt",
+            "--resume",
+            "-r",
+            "--continue",
+            "--session",
+            "--help",
+            "-h",
+            "--version",
+        ];
+        let mut expects_value = false;
+        arguments.iter().map(|word| word.as_ref().to_string_lossy()).all(|word| {
+            let is_flag = word.starts_with('-') && word != "-";
+            let is_expected = std::mem::replace(
+                &mut expects_value,
+                is_flag && !word.contains('=') && !self.profile().switches.contains(&&*word),
+            );
+            let name = word.split('=').next().unwrap_or_default();
+            if is_flag { !OWN_START.contains(&name) && word != "--" } else { is_expected }
+        })
     }
 
     pub fn process(self, env: &Env) -> Option<Process> {

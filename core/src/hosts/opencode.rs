@@ -15,6 +15,9 @@ pub const PROFILE: Profile = Profile {
     mission_instructions: None,
     project_settings: &[],
     user_settings: None,
+    resume_flags: &["--session"],
+    prompt_flag: Some("--prompt"),
+    switches: &["--print-logs", "--pure"],
     setup_command: "setup-adapter opencode",
     after_setup: "and restart OpenCode",
 };

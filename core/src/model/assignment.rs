@@ -1,12 +1,16 @@
 //! assignment.md: the only truth about a piece of work.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::format::document::{Document, Frontmatter, markdown};
 use crate::model::layout::AssignmentDir;
 use crate::model::status::{Priority, Status};
 use crate::sys::time::Timestamp;
+
+pub const CANCELLED_FROM: &str = "cancelledFrom";
+pub const SENT_BACK_AT: &str = "sentBack";
+pub const PULL_REQUEST: &str = "pullRequest";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,6 +38,42 @@ pub struct Assignment {
     pub workspace: Workspace,
     pub tags: Vec<String>,
     pub unanswered: usize,
+    /// The status that the work had before it was cancelled.
+    pub cancelled_from: Option<Status>,
+    /// Whether it was sent back, and has not been handed in since.
+    pub is_sent_back: bool,
+    pub merged: Option<Merged>,
+    /// The address of its pull request.
+    pub pull_request: Option<String>,
+}
+
+/// The record of a merge by the queue.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Merged {
+    /// The branch that took the work in.
+    pub into: String,
+    /// The commit that this branch moved to.
+    pub commit: String,
+    /// The last commit of the work itself.
+    pub tip: String,
+}
+
+impl Merged {
+    pub const KEY: &str = "merged";
+
+    fn recorded_in(front: &Frontmatter) -> Option<Self> {
+        let record = front.value(Self::KEY).ok()?;
+        let field = |key| record.get(key).as_text().map(str::to_owned);
+        let id = |key| field(key).filter(|text| text.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        Some(Self { into: field("into")?, commit: id("commit")?, tip: id("tip")? })
+    }
+
+    pub fn write(&self, document: &mut Document) -> Result<()> {
+        let fields = [("into", &self.into), ("commit", &self.commit), ("tip", &self.tip)];
+        fields
+            .into_iter()
+            .try_for_each(|(key, text)| document.set_nested(Self::KEY, key, Some(text)))
+    }
 }
 
 impl Assignment {
@@ -54,6 +94,10 @@ impl Assignment {
             workspace: workspace_in(&front)?,
             tags: front.list("tags")?,
             unanswered: crate::model::records::questions::count_unanswered(document.body()),
+            cancelled_from: front.text(CANCELLED_FROM)?.map(|text| Status::parse(&text)),
+            is_sent_back: front.text(SENT_BACK_AT)?.is_some(),
+            merged: Merged::recorded_in(&front),
+            pull_request: front.text(PULL_REQUEST)?,
             status,
             dir,
         })

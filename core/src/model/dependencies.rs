@@ -46,6 +46,14 @@ fn cycles_from<'a>(
     cycles
 }
 
+pub(crate) fn cycles_among<'a>(
+    slugs: impl Iterator<Item = &'a str>,
+    links_of: &impl Fn(&str) -> &'a [String],
+) -> Vec<Vec<&'a str>> {
+    let mut explored = HashSet::new();
+    slugs.flat_map(|slug| cycles_from(slug, links_of, &mut explored)).collect()
+}
+
 impl Mission {
     fn links_of(&self, slug: &str) -> &[String] {
         self.assignment(slug).map_or(&[], |work| &work.depends_on)
@@ -53,13 +61,8 @@ impl Mission {
 
     /// Lists every cycle in the mission.
     pub fn cycles(&self) -> Vec<Vec<&str>> {
-        let links_of = |slug: &str| self.links_of(slug);
-        let mut explored = HashSet::new();
-        let mut cycles = Vec::new();
-        for work in &self.assignments {
-            cycles.extend(cycles_from(&work.dir.slug, &links_of, &mut explored));
-        }
-        cycles
+        let slugs = self.assignments.iter().map(|work| work.dir.slug.as_str());
+        cycles_among(slugs, &|slug| self.links_of(slug))
     }
 
     /// Refuses a list of dependencies for `slug` from which it can be reached again.

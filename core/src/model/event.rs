@@ -52,7 +52,11 @@ impl Kind {
             Status::Blocked => Some(Self::Blocked),
             Status::Failed => Some(Self::Failed),
             Status::Review => Some(Self::Review),
-            Status::Pending | Status::InProgress | Status::Completed | Status::Custom(_) => None,
+            Status::Pending
+            | Status::InProgress
+            | Status::Completed
+            | Status::Cancelled
+            | Status::Custom(_) => None,
         }
     }
 }

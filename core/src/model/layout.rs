@@ -20,6 +20,8 @@ pub const MISSION: &str = "mission.md";
 pub const MANIFEST: &str = "manifest.md";
 pub const RESOURCES: &str = "resources";
 pub const MEMORIES: &str = "memories";
+/// The worktree in which the merge queue runs the checks. No slug starts like this.
+pub const TRIAL_WORKTREE: &str = "_merge";
 const ASSIGNMENTS: &str = "assignments";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -81,6 +83,18 @@ impl AssignmentDir {
     pub(crate) fn record_name(&self) -> String {
         let slug = &self.slug[..self.slug.floor_char_boundary(60)];
         format!("{slug}-{}.json", names::fingerprint(self.path().as_os_str().as_encoded_bytes()))
+    }
+
+    /// Returns `MISSION/SLUG` as a part of a git ref, whatever the folders were named by hand.
+    pub fn as_ref_name(&self) -> String {
+        let escaped = |slug: &str| -> String {
+            let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+            let spell = |byte: u8| {
+                if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02x}") }
+            };
+            slug.bytes().map(spell).collect()
+        };
+        format!("{}/{}", escaped(&self.mission.slug), escaped(&self.slug))
     }
 
     pub fn name(&self) -> WorkName {

@@ -11,6 +11,7 @@ pub enum Verb {
     Review,
     Complete,
     Fail,
+    Cancel,
     Reopen,
 }
 
@@ -32,13 +33,14 @@ pub struct Move {
 }
 
 impl Verb {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Start,
         Self::Unblock,
         Self::Review,
         Self::Complete,
         Self::Block,
         Self::Fail,
+        Self::Cancel,
         Self::Reopen,
     ];
 
@@ -49,7 +51,7 @@ impl Verb {
 
     /// Returns the command's name, the states that allow it, and the state that it leads to.
     fn rule(self) -> (&'static str, &'static [Status], Status) {
-        use Status::{Blocked, Completed, Failed, InProgress, Pending, Review};
+        use Status::{Blocked, Cancelled, Completed, Failed, InProgress, Pending, Review};
         match self {
             Self::Start => ("start", &[Pending, Review], InProgress),
             Self::Block => ("block", &[Pending, InProgress], Blocked),
@@ -57,7 +59,8 @@ impl Verb {
             Self::Review => ("review", &[InProgress], Review),
             Self::Complete => ("complete", &[InProgress, Review], Completed),
             Self::Fail => ("fail", &[InProgress, Review], Failed),
-            Self::Reopen => ("reopen", &[Completed, Failed], InProgress),
+            Self::Cancel => ("cancel", &[Pending, InProgress, Blocked, Review, Failed], Cancelled),
+            Self::Reopen => ("reopen", &[Completed, Failed, Cancelled], InProgress),
         }
     }
 
@@ -69,14 +72,23 @@ impl Verb {
         is_waiting: bool,
     ) -> Option<Move> {
         let (name, sources, usual_target) = self.rule();
-        let to = if let Status::Custom(id) = status {
-            let leads_out =
-                |rule: &&CustomTransition| rule.command == name && same_word(id, rule.from.id());
-            custom.iter().find(leads_out)?.to.clone()
-        } else {
-            sources.contains(status).then_some(usual_target)?
+        let leads_out = |rule: &&CustomTransition| {
+            status.has_custom_ways_out()
+                && rule.command == name
+                && same_word(status.id(), rule.from.id())
+        };
+        let is_source = sources.contains(status) || self == Self::Cancel && !status.is_finished();
+        let to = match custom.iter().find(leads_out) {
+            Some(rule) => rule.to.clone(),
+            None => is_source.then_some(usual_target)?,
         };
         Some(self.leading_to(to, is_waiting))
+    }
+
+    /// Gives the move that undoes a cancellation of work which had the status `before`.
+    pub fn uncancelling(before: Status, is_waiting: bool) -> Move {
+        let to = if is_waiting && before == Status::InProgress { Status::Pending } else { before };
+        Move { verb: Self::Reopen, to, must_wait: false }
     }
 
     /// Gives the move that `--force` makes out of a custom state.

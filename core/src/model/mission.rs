@@ -58,18 +58,19 @@ impl Mission {
     }
 
     pub fn progress(&self) -> Progress {
-        let mut counts: Vec<_> = Status::BUILT_IN.into_iter().map(|status| (status, 0)).collect();
+        let mut counts: Vec<_> =
+            Status::ALWAYS_LISTED.into_iter().map(|status| (status, 0)).collect();
         for assignment in &self.assignments {
             match counts.iter_mut().find(|(status, _)| *status == assignment.status) {
                 Some((_, count)) => *count += 1,
                 None => counts.push((assignment.status.clone(), 1)),
             }
         }
-        Progress { total: self.assignments.len() + self.unreadable.len(), counts }
+        Progress { total: self.counted().count() + self.unreadable.len(), counts }
     }
 
     pub fn unanswered(&self) -> usize {
-        self.assignments.iter().map(|assignment| assignment.unanswered).sum()
+        self.counted().map(|assignment| assignment.unanswered).sum()
     }
 
     /// Sums up the assignments' states as one. The first rule that matches decides.
@@ -92,6 +93,24 @@ impl Mission {
     /// Returns the time of the latest change to the mission or any of its assignments.
     pub fn updated(&self) -> Option<Timestamp> {
         self.assignments.iter().map(|work| work.updated).chain([self.head.updated]).max()?
+    }
+
+    /// Cancelled work counts toward nothing.
+    fn counted(&self) -> impl Iterator<Item = &Assignment> {
+        self.assignments.iter().filter(|work| work.status != Status::Cancelled)
+    }
+
+    /// Lists the unfinished work that depends on `slug`.
+    pub fn dependants_of<'a>(&'a self, slug: &'a str) -> impl Iterator<Item = &'a Assignment> {
+        let waits = move |work: &&Assignment| work.depends_on.iter().any(|other| other == slug);
+        self.assignments.iter().filter(|work| !work.status.is_finished()).filter(waits)
+    }
+
+    /// Gives the repository of the mission, if all its work that names one names the same.
+    pub fn repository(&self) -> Option<&str> {
+        let mut named = self.assignments.iter().filter_map(|it| it.workspace.repository.as_deref());
+        let first = named.next()?;
+        named.all(|other| other == first).then_some(first)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod event;
 pub mod layout;
 pub mod lifecycle;
 pub mod mission;
+pub mod mission_plan;
 pub mod records;
 pub mod status;
 pub mod templates;

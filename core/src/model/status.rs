@@ -14,12 +14,14 @@ pub enum Status {
     Review,
     Completed,
     Failed,
+    Cancelled,
     /// A state from `statuses` in config.md, as it is written in the file.
     Custom(String),
 }
 
 impl Status {
-    pub const BUILT_IN: [Self; 6] = [
+    /// The states that every summary lists, whether or not any work is in them.
+    pub const ALWAYS_LISTED: [Self; 6] = [
         Self::Pending,
         Self::InProgress,
         Self::Blocked,
@@ -28,9 +30,13 @@ impl Status {
         Self::Failed,
     ];
 
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        Self::ALWAYS_LISTED.into_iter().chain([Self::Cancelled])
+    }
+
     /// `In Progress`, `in-progress` and `in_progress` are the same state.
     pub fn parse(text: &str) -> Self {
-        let known = Self::BUILT_IN.into_iter().find(|status| same_word(text, status.id()));
+        let known = Self::built_in().find(|status| same_word(text, status.id()));
         known.unwrap_or_else(|| Self::Custom(text.trim().to_owned()))
     }
 
@@ -42,13 +48,14 @@ impl Status {
             Self::Review => "review",
             Self::Completed => "completed",
             Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
             Self::Custom(id) => id,
         }
     }
 
     pub fn is_finished(&self) -> bool {
         match self {
-            Self::Completed | Self::Failed => true,
+            Self::Completed | Self::Failed | Self::Cancelled => true,
             Self::Pending | Self::InProgress | Self::Blocked | Self::Review | Self::Custom(_) => {
                 false
             }
@@ -58,10 +65,24 @@ impl Status {
     pub fn can_be_grabbed(&self) -> bool {
         match self {
             Self::Pending | Self::InProgress => true,
-            Self::Blocked | Self::Review | Self::Completed | Self::Failed | Self::Custom(_) => {
-                false
-            }
+            Self::Blocked
+            | Self::Review
+            | Self::Completed
+            | Self::Failed
+            | Self::Cancelled
+            | Self::Custom(_) => false,
         }
+    }
+
+    /// Whether config.md may say how work leaves this state. A store may have had a state
+    /// `cancelled` of its own before there was a built-in one.
+    pub fn has_custom_ways_out(&self) -> bool {
+        matches!(self, Self::Custom(_) | Self::Cancelled)
+    }
+
+    /// Whether the work was given up, so that its code is not wanted.
+    pub fn is_given_up(&self) -> bool {
+        self.is_finished() && *self != Self::Completed
     }
 }
 

@@ -24,6 +24,7 @@ pub struct NewAssignment<'a> {
     pub depends_on: &'a [String],
     pub objective: Option<&'a str>,
     pub criteria: &'a [String],
+    pub repository: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,6 +81,7 @@ pub fn assignment(dir: &AssignmentDir, new: &NewAssignment) -> Result<String> {
         depends_on = value::list(new.depends_on),
         heading = markdown::one_line(new.title),
         objective = prose_or(new.objective, "The outcome that is wanted, in a few sentences."),
+        repository = value::optional(new.repository),
         criteria = criteria.join("\n"),
     ))
 }

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::error::{Advice, Error, Result, Thing};
 use crate::format::document::{Document, markdown, value};
 use crate::format::names;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{self, AssignmentDir, MissionDir};
+use crate::model::mission::{Mission, MissionHead};
+use crate::model::mission_plan::MissionPlan;
 use crate::model::templates;
 use crate::model::templates::{NewAssignment, NewMission, blank_record};
 use crate::ops;
@@ -77,6 +80,53 @@ pub fn one_off(store: &Store, new: &NewAssignment) -> Result<AssignmentDir> {
     Ok(mission.assignment(&mission.slug))
 }
 
+/// What the caller has to say of a planned mission, besides the plan.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Planning<'a> {
+    /// An empty title, or no overview, stands for the plan's.
+    pub mission: NewMission<'a>,
+    pub repository: Option<&'a str>,
+    pub dry_run: bool,
+}
+
+/// Creates a mission with all the assignments of the plan, or nothing. Returns it as it is, or in a
+/// dry run would be.
+pub fn from_plan(store: &Store, document: &Document, request: &Planning) -> Result<Mission> {
+    let plan = MissionPlan::parse(document)?;
+    store.refuse_secrets_in(document)?;
+    let title = if request.mission.title.is_empty() { &plan.title } else { request.mission.title };
+    let new = NewMission {
+        title,
+        overview: request.mission.overview.or(Some(&plan.overview)),
+        ..request.mission
+    };
+    let each = || {
+        plan.assignments.iter().map(|planned| (&planned.slug, planned.as_new(request.repository)))
+    };
+    if !request.dry_run {
+        let fill = |dir: &MissionDir, _: &str| {
+            each().try_for_each(|(slug, new)| write_assignment(store, &dir.assignment(slug), &new))
+        };
+        return Ok(Mission::load(store, &mission_with(store, &new, fill)?));
+    }
+    let dir = free_mission_dir(store, &new)?;
+    let unwritten = |(slug, new): (&String, NewAssignment)| {
+        let work = dir.assignment(slug);
+        let text = Document::parse(document.path(), templates::assignment(&work, &new)?)?;
+        Assignment::parse(work, &text)
+    };
+    let mut assignments = each().map(unwritten).collect::<Result<Vec<_>>>()?;
+    assignments.sort_by(|one, other| one.dir.slug.cmp(&other.dir.slug));
+    let head = MissionHead { title: title.to_owned(), ..MissionHead::default() };
+    Ok(Mission { dir, head, assignments, unreadable: Vec::new() })
+}
+
+fn free_mission_dir(store: &Store, new: &NewMission) -> Result<MissionDir> {
+    let title_of = |slug: &str| title_in(&store.mission_dir(slug).file(layout::MISSION), "title");
+    let dir = store.mission_dir(&names::free_slug(new.title, new.slug, title_of)?);
+    require_absent(&dir.path(), Thing::Mission, &dir.slug).map(|()| dir)
+}
+
 /// `fill` gets the mission's folder before anyone can see it, and the slug that it will have.
 fn mission_with(
     store: &Store,
@@ -87,9 +137,7 @@ fn mission_with(
     names::slug_for(new.title, new.slug)?;
     files::create_dirs(&store.missions_dir)?;
     let _lock = Lock::acquire(&store.missions_dir, store.lock_wait)?;
-    let title_of = |slug: &str| title_in(&store.mission_dir(slug).file(layout::MISSION), "title");
-    let dir = store.mission_dir(&names::free_slug(new.title, new.slug, title_of)?);
-    require_absent(&dir.path(), Thing::Mission, &dir.slug)?;
+    let dir = free_mission_dir(store, new)?;
 
     let folder = NewFolder::new(&dir.path())?;
     for (name, text) in templates::mission(&dir, new) {

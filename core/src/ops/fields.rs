@@ -5,7 +5,7 @@ use crate::format::document::{Document, markdown, value};
 use crate::model::assignment::{Assignment, Workspace};
 use crate::model::layout::{AssignmentDir, MISSION, MissionDir};
 use crate::model::mission::MissionHead;
-use crate::model::records::required;
+use crate::model::records::{self, required};
 use crate::model::status::Priority;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
@@ -36,6 +36,7 @@ impl ListEdit {
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     pub title: Option<String>,
+    pub objective: Option<String>,
     pub priority: Option<Priority>,
     pub tags: ListEdit,
     pub depends_on: ListEdit,
@@ -49,7 +50,8 @@ impl Edit {
     pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Vec<Effect> {
         let places = [&self.workspace.worktree_path, &self.workspace.repository].into_iter();
         let places = places.filter_map(|text| recorded_path(&store.env, text.as_deref()));
-        [Effect::Record(dir.clone())].into_iter().chain(places.map(Effect::Reach)).collect()
+        let change = if self.objective.is_some() { Effect::Redefine } else { Effect::Record };
+        [change(dir.clone())].into_iter().chain(places.map(Effect::Reach)).collect()
     }
 }
 
@@ -60,6 +62,10 @@ pub fn edit(store: &Store, dir: &AssignmentDir, edit: &Edit) -> Result<Assignmen
         let before = file.before.clone();
         if let Some(title) = edit.title.as_ref().filter(|title| **title != before.title) {
             retitle(&mut file.document, &before.title, required(title, "title")?)?;
+        }
+        if let Some(objective) = &edit.objective {
+            store.state.keep_replaced(file.document.path())?;
+            records::set_objective(&mut file.document, objective)?;
         }
         if let Some(priority) = edit.priority.filter(|priority| *priority != before.priority) {
             file.document.set("priority", priority.id())?;

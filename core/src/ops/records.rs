@@ -11,6 +11,7 @@ use crate::model::{event, templates};
 use crate::ops;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
+use crate::ops::records::criteria::Checkbox;
 use crate::store::changes::Dropped;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::time;
@@ -26,6 +27,19 @@ pub fn add_progress(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()
 
 pub fn add_criterion(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
     edit_as_holder(store, dir, |document| criteria::add(document, text))
+}
+
+/// Removes the criteria that are named, and returns them. A copy of the file is kept.
+pub fn remove_criteria(
+    store: &Store,
+    dir: &AssignmentDir,
+    which: &[String],
+) -> Result<Vec<Checkbox>> {
+    store.edit_assignment(dir, |file| {
+        authority::require(store, &[Effect::Redefine(dir.clone())])?;
+        let removed = criteria::remove(&mut file.document, which)?;
+        store.state.keep_replaced(file.document.path()).map(|_| removed)
+    })
 }
 
 /// One criterion or question, which is picked by its number or by a part of its text.

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::model::assignment::Assignment;
+use crate::model::layout::AssignmentDir;
+use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::claims::Hold;
-use crate::store::{AssignmentFile, Store};
+use crate::store::{AssignmentFile, Store, dependencies};
 use crate::sys::git::TimeForQuestions;
 
 /// Each remark reads as a sentence in a terminal and on a web page alike. A terminal adds the
@@ -18,15 +20,15 @@ use crate::sys::git::TimeForQuestions;
 pub enum Remark {
     WaitsForDependencies,
     Unattended(Resumption),
+    /// This other assignment depends on the one that was cancelled.
+    Strands(AssignmentDir),
     /// It was approved with these loose ends.
     ApprovedWith(String),
     Uncommitted {
         worktree: PathBuf,
         branch: String,
     },
-    Unmerged {
-        merge_command: String,
-    },
+    Unmerged,
     /// Git could not say whether the work is committed and merged, for this reason.
     CodeUnknown(String),
 }
@@ -37,6 +39,9 @@ impl fmt::Display for Remark {
             Self::WaitsForDependencies => {
                 out.write_str("it waits there until its dependencies are completed")
             }
+            Self::Strands(other) => {
+                write!(out, "`{}` depends on it, and waits until it is edited", other.slug)
+            }
             Self::Unattended(_) => out.write_str("no agent is on it"),
             Self::ApprovedWith(loose_ends) => write!(out, "it was approved with {loose_ends}"),
             Self::Uncommitted { worktree, branch } => write!(
@@ -44,7 +49,7 @@ impl fmt::Display for Remark {
                 "{} has uncommitted changes, which a merge of {branch} would leave out",
                 worktree.display()
             ),
-            Self::Unmerged { .. } => out.write_str("its branch is not merged yet"),
+            Self::Unmerged => out.write_str("its branch is not merged yet"),
             Self::CodeUnknown(cause) => {
                 write!(out, "whether it is committed and merged is unknown: {cause}")
             }
@@ -55,6 +60,7 @@ impl fmt::Display for Remark {
 pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) -> Vec<Remark> {
     let work = &file.before;
     match work.status {
+        Status::Pending if dependencies::unmet_on_disk(work).is_empty() => Vec::new(),
         Status::Pending => vec![Remark::WaitsForDependencies],
         Status::InProgress => {
             let is_unattended =
@@ -71,6 +77,13 @@ pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) ->
                 .unwrap_or_else(|error| vec![Remark::CodeUnknown(error.to_string())]);
             passed_over.into_iter().chain(on_code).collect()
         }
+        Status::Cancelled => {
+            let mission = Mission::load(store, &work.dir.mission);
+            mission
+                .dependants_of(&work.dir.slug)
+                .map(|it| Remark::Strands(it.dir.clone()))
+                .collect()
+        }
         Status::Blocked | Status::Failed | Status::Custom(_) => Vec::new(),
     }
 }
@@ -85,10 +98,8 @@ fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {
             branch: branch.name.clone(),
         });
     }
-    if work.status == Status::Completed {
-        remarks.extend(
-            branch.merge_command()?.map(|merge_command| Remark::Unmerged { merge_command }),
-        );
+    if work.status == Status::Completed && branch.is_unmerged()? {
+        remarks.push(Remark::Unmerged);
     }
     Ok(remarks)
 }

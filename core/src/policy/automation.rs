@@ -71,6 +71,13 @@ impl Check {
     }
 }
 
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a map such as {setup: [{run: [npm, ci]}]}")]
+pub struct Worktree {
+    /// Commands that make a new worktree ready to use.
+    pub setup: Vec<Check>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -222,7 +229,9 @@ pub(super) fn describe(settings: &Settings) -> Vec<String> {
     let on_complete = settings
         .before_complete
         .iter()
-        .map(|check| format!("runs `{}` before review and completion", check.run));
+        .map(|check| format!("runs `{}` before review, completion and merging", check.run));
+    let setup =
+        settings.worktree.setup.iter().map(|it| format!("runs `{}` in each new worktree", it.run));
     let routes = settings.notify.iter().map(|route| match &route.destination {
         Destination::Command(argv) => format!("runs `{argv}` on events"),
         Destination::Webhook(url, _) if url.contains('$') => {
@@ -235,7 +244,7 @@ pub(super) fn describe(settings: &Settings) -> Vec<String> {
         }
         destination => format!("sends events to {destination}"),
     });
-    on_edit.chain(on_commit).chain(on_complete).chain(routes).collect()
+    on_edit.chain(on_commit).chain(on_complete).chain(setup).chain(routes).collect()
 }
 
 /// Splits what follows a `$` into the variable's name and the text after it.
@@ -256,7 +265,8 @@ impl Settings {
         let is_command = |route: &Route| matches!(route.destination, Destination::Command(_));
         !(self.on_edit.is_empty()
             && self.before_commit.is_empty()
-            && self.before_complete.is_empty())
+            && self.before_complete.is_empty()
+            && self.worktree.setup.is_empty())
             || self.notify.iter().any(is_command)
     }
 }

@@ -11,7 +11,7 @@ use serde::de::{self, MapAccess};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
-use super::automation::{Budget, Check, OnEdit, Route};
+use super::automation::{Budget, Check, OnEdit, Route, Worktree};
 use super::rules::Rule;
 use super::{Globs, Guard, Setting};
 use crate::error::{Error, Optional, Result};
@@ -39,8 +39,10 @@ pub struct Settings {
     pub on_edit: Vec<OnEdit>,
     /// Commands that must pass before an agent's `git commit`.
     pub before_commit: Vec<Check>,
-    /// Commands that must pass before `syntaur review` and `syntaur complete`.
+    /// Commands that must pass before `syntaur review`, `syntaur complete` and `syntaur merge`.
     pub before_complete: Vec<Check>,
+    /// How worktrees are made.
+    pub worktree: Worktree,
     /// With `required`, only you can complete work; an agent hands it in for review.
     pub review: Review,
     /// Where events are sent.
@@ -85,17 +87,18 @@ impl Layer {
     }
 
     pub fn read(path: &Path) -> Self {
-        let mut layer = Self { path: path.to_owned(), ..Self::default() };
-        let mut read = || {
-            layer.text = files::read(path).optional()?.unwrap_or_default();
-            layer.settings = parse(path, &layer.text)?;
-            Ok(())
-        };
-        layer.error = read().err();
-        if layer.error.is_some() {
-            layer.settings = safeguards_in(path, &layer.text);
+        match files::read(path).optional() {
+            Ok(text) => Self::parse(path, text.unwrap_or_default()),
+            Err(error) => Self { path: path.to_owned(), error: Some(error), ..Self::default() },
         }
-        layer
+    }
+
+    pub fn parse(path: &Path, text: String) -> Self {
+        let (settings, error) = match parse(path, &text) {
+            Ok(settings) => (settings, None),
+            Err(error) => (safeguards_in(path, &text), Some(error)),
+        };
+        Self { path: path.to_owned(), text, settings, error }
     }
 }
 

@@ -71,6 +71,7 @@ guards! {
     DangerousCommands "dangerous-commands" Deny [] "Commands that would destroy the home, the store or a disk",
     Boundaries "boundaries" Deny [] "Writes outside the claim's boundary",
     Records "records" Deny [] "Changes to past log entries, the status or the assignee",
+    Overlap "overlap" Warn ["exclude"] "Changes to a file that other open work has changed",
     Checkpoint "checkpoint" Warn ["calls" "bytes"] "Long stretches of work with no update to the records",
     Secrets "secrets" Deny ["exclude"] "Credentials on their way into git or the store",
     UnsafeEval "unsafe-eval" Warn ["exclude"] "Evaluating, shelling out or unpickling a value that is not a literal",

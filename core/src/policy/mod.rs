@@ -22,10 +22,12 @@ pub use file::{Layer, Settings, schema};
 pub use globs::Globs;
 pub use guards::{Guard, Level, Setting};
 pub use pattern::{Pattern, Searched};
+pub use running::{Launch, Outcome};
 use serde::Serialize;
 
 use crate::PROJECT_DIR;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
+use crate::format::names::shell_path;
 use crate::sys::env::Env;
 use crate::sys::git::{self, Checkout};
 use crate::sys::paths::ResolvedPath;
@@ -227,6 +229,23 @@ impl Policy {
     /// Says whether [`Self::trusted`] leaves any out.
     pub fn withholds<'a, T: 'a>(&'a self, list: impl Fn(&'a Settings) -> &'a [T]) -> bool {
         !list(&self.project.settings).is_empty() && !self.is_trusted()
+    }
+
+    /// Gives the refusal for commands that [`Self::trusted`] leaves out, if it does.
+    pub fn distrust_of<'a, T: 'a>(
+        &'a self,
+        list: impl Fn(&'a Settings) -> &'a [T],
+    ) -> Option<Error> {
+        let file = &self.project.path;
+        let project = shell_path(file.ancestors().nth(2).unwrap_or(file));
+        self.withholds(list).then(|| {
+            Error::refused(
+                format!("{} is not trusted as it stands", file.display()),
+                Advice::terminal(format!(
+                    "have the user review it with `cd {project} && syntaur trust`"
+                )),
+            )
+        })
     }
 
     /// Says why `before-commit` commands that the user relies on cannot run. Nobody relies on those

@@ -1,16 +1,20 @@
 //! Running one of the user's commands, with a deadline, and keeping the useful part of its output.
 
+use std::ffi::OsString;
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::automation::Argv;
-use crate::error::Error;
-use crate::sys::process::Program;
+use crate::error::{Error, Result};
+use crate::sys::process::{Program, Running};
 
 /// How many bytes to keep from the start, and from the end, of a command's output.
 const KEPT_BYTES: usize = 64 << 10;
 const SHOWN_BYTES: usize = 2400;
 const SHOWN_LINE_BYTES: usize = 300;
+const FIRST_REPORT_AFTER: Duration = Duration::from_secs(2);
+const MAX_SILENCE: Duration = Duration::from_secs(15);
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -29,23 +33,60 @@ impl Outcome {
     }
 }
 
+/// Where and how one of the user's commands is run.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub dir: &'a Path,
+    pub input: &'a str,
+    pub variables: &'a [(&'static str, OsString)],
+    /// Hears, every few seconds, how long the command has run and the last line that it printed.
+    pub on_wait: &'a dyn Fn(Duration, &str),
+}
+
+impl<'a> Launch<'a> {
+    pub fn in_dir(dir: &'a Path) -> Self {
+        Self { dir, input: "", variables: &[], on_wait: &|_, _| {} }
+    }
+
+    fn wait_for(&self, running: &mut Running) -> Result<ExitStatus> {
+        let started = Instant::now();
+        let mut next_report = FIRST_REPORT_AFTER;
+        loop {
+            if let Some(status) = running.wait_briefly(Duration::from_millis(50))? {
+                return Ok(status);
+            }
+            if started.elapsed() >= next_report {
+                next_report += next_report.min(MAX_SILENCE);
+                let printed = plain_text(running.stdout());
+                (self.on_wait)(started.elapsed(), shown_lines(&printed).last().unwrap_or_default());
+            }
+        }
+    }
+}
+
+fn plain_text(output: &[u8]) -> String {
+    String::from_utf8_lossy(&anstream::adapter::strip_bytes(output).into_vec()).into_owned()
+}
+
 impl Argv {
-    /// Runs the command in `dir`. Whatever it started is killed with it, whether it ends in time or
-    /// not.
-    pub fn run(&self, dir: &Path, input: &str, timeout: Duration) -> Outcome {
+    /// Runs the command. Whatever it started is killed with it, whether it ends in time or not.
+    pub fn run(&self, launch: Launch, timeout: Duration) -> Outcome {
         let (name, arguments) = self.0.split_first().expect("`run` is never an empty list");
+        let dir = launch.dir;
         let program = Program::new(if name.contains('/') { dir.join(name) } else { name.into() })
             .args(arguments)
             .dir(dir)
             .env("NO_COLOR", "1")
-            .input(input)
+            .input(launch.input)
             .with_transcript(KEPT_BYTES)
             .ending_its_children();
+        let program =
+            launch.variables.iter().fold(program, |it, (name, value)| it.env(name, value));
         let started = Instant::now();
-        let mut printed = Vec::new();
+        let mut printed = String::new();
         let status = program.start(timeout).and_then(|mut running| {
-            let status = running.wait();
-            printed = anstream::adapter::strip_bytes(running.stdout()).into_vec();
+            let status = launch.wait_for(&mut running);
+            printed = plain_text(running.stdout());
             status
         });
         let failure = match status {
@@ -62,20 +103,22 @@ impl Argv {
             }
             Err(error) => Some(format!("could not be started: {error}")),
         };
-        let output = useful_part(&String::from_utf8_lossy(&printed));
+        let output = useful_part(&printed);
         Outcome { failure, output, took: started.elapsed() }
     }
 }
 
+fn shown_lines(output: &str) -> impl Iterator<Item = &str> {
+    // A progress bar redraws its line after each carriage return.
+    let lines = output.lines().filter_map(|line| line.trim_end().rsplit('\r').next());
+    lines
+        .filter(|line| !line.is_empty())
+        .map(|line| &line[..line.floor_char_boundary(SHOWN_LINE_BYTES)])
+}
+
 /// Shortens long output to the lines from the first sign of trouble on, and the summary at the end.
 fn useful_part(output: &str) -> String {
-    // A progress bar redraws its line after each carriage return.
-    let lines = output
-        .lines()
-        .filter_map(|line| line.trim_end().rsplit('\r').next())
-        .filter(|line| !line.is_empty());
-    let lines: Vec<&str> =
-        lines.map(|line| &line[..line.floor_char_boundary(SHOWN_LINE_BYTES)]).collect();
+    let lines: Vec<&str> = shown_lines(output).collect();
     if count_fitting(lines.iter(), SHOWN_BYTES) == lines.len() {
         return lines.join("\n");
     }

@@ -39,14 +39,15 @@ pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result
             Some(Status::Review) => {
                 format!("once that is approved: `syntaur complete {first_args}`")
             }
-            Some(_) => {
+            Some(status) if *status != Status::Cancelled => {
                 "finish that first, or take other work with `syntaur grab --next`".to_owned()
             }
             None if dir.mission.assignment(first).exists() => {
                 format!("`syntaur show {first_args}` says what is wrong with that one")
             }
-            None => format!(
-                "create it, or drop it with `syntaur edit {} --remove-dependency={}`",
+            _ => format!(
+                "{} it, or drop it with `syntaur edit {} --remove-dependency={}`",
+                if first_status.is_some() { "reopen" } else { "create" },
                 dir.as_args(),
                 names::shell_word(first)
             ),

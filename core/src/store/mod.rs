@@ -6,11 +6,13 @@ pub mod config;
 pub mod dependencies;
 pub mod derived;
 mod folders;
+pub mod intents;
 pub mod inventory;
 pub mod notes;
 pub mod outbox;
 pub mod playbooks;
 mod queue;
+pub mod repositories;
 pub mod servers;
 pub mod sessions;
 pub mod state;
@@ -21,13 +23,16 @@ mod writing;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 pub use self::folders::notes_in;
 pub(crate) use self::work::FILES_PER_THREAD;
 pub use self::work::{AssignmentFile, read_log, recorded_path};
 use crate::error::{Advice, Error, Result, Thing};
-use crate::format::names;
+use crate::format::{names, secrets};
 use crate::model::layout::{AssignmentDir, MissionDir};
+use crate::policy::automation::Check;
+use crate::policy::{Launch, Outcome};
 use crate::store::config::StoreConfig;
 use crate::store::sessions::Actor;
 use crate::store::state::StateDir;
@@ -42,6 +47,8 @@ pub struct Store {
     pub config: StoreConfig,
     pub lock_wait: LockWait,
     pub env: Env,
+    /// Hears of each step that takes a while, as it happens.
+    pub on_progress: Box<dyn Fn(&str) + Send + Sync>,
     actor: OnceLock<Actor>,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
@@ -59,6 +66,7 @@ impl Store {
             config,
             lock_wait: LockWait::Unlimited,
             env: env.clone(),
+            on_progress: Box::new(|_| {}),
             actor: OnceLock::new(),
             warnings: Mutex::default(),
         };
@@ -99,6 +107,13 @@ impl Store {
         Self { actor: actor.into(), ..self }
     }
 
+    /// Opens the same store again, for a step that the user has already decided on.
+    pub(crate) fn as_the_user(&self) -> Result<Self> {
+        let store =
+            Self::open(&self.env, Some(&self.missions_dir))?.acting_as(Actor::user(&self.env));
+        Ok(Self { lock_wait: self.lock_wait, ..store })
+    }
+
     pub fn actor(&self) -> &Actor {
         self.actor.get_or_init(|| Actor::identify(&self.env, &self.state))
     }
@@ -111,6 +126,18 @@ impl Store {
     pub fn warn(&self, warning: Error) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         warnings.insert(warning.to_string(), warning);
+    }
+
+    pub fn report(&self, progress: &str) {
+        (self.on_progress)(progress);
+    }
+
+    /// Runs one of the project's commands, and reports on it if it takes a while.
+    pub(crate) fn run_reporting(&self, check: &Check, launch: Launch) -> Outcome {
+        let on_wait = |time: Duration, line: &str| {
+            self.report(format!("  {} s  {}", time.as_secs(), secrets::redacted(line)).trim_end());
+        };
+        check.run.run(Launch { on_wait: &on_wait, ..launch }, check.timeout())
     }
 
     pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {

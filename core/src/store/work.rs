@@ -140,7 +140,7 @@ fn load_assignment(store: &Store, dir: &AssignmentDir) -> Result<Assignment> {
     let assignment = Assignment::parse(dir.clone(), &document)?;
     if !store.config.defines(&assignment.status) {
         let cause = format!(
-            "is `{}`, which is neither one of the six states nor defined in config.md",
+            "is `{}`, which is neither a built-in state nor defined in config.md",
             assignment.status
         );
         store.warn(document.frontmatter()?.invalid("status", cause));

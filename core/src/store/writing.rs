@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Advice, Error, Optional, Result};
+use crate::format::document::Document;
 use crate::format::names;
 use crate::format::secrets::{self, Secret};
 use crate::policy::exemptions::{is_allowed, line_around};
@@ -56,6 +57,16 @@ impl Store {
             }
         }
         Ok(())
+    }
+
+    /// Works like [`Self::refuse_secrets`] on a whole file, and names the line.
+    pub(crate) fn refuse_secrets_in(&self, document: &Document) -> Result<()> {
+        let text = document.text();
+        self.refuse_secrets(text, "").map_err(|error| {
+            let first = secrets::find_all(text, 0..text.len()).into_iter().find(|it| it.is_certain);
+            let line = files::line_at(text.as_bytes(), first.map_or(0, |secret| secret.at));
+            Error::malformed(document.path(), line, error.to_string())
+        })
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Program {
 }
 
 enum Input {
-    Text(String),
+    Bytes(Vec<u8>),
     /// The stream stays open after the text, for a server that stops when its input ends.
     Request(String),
     File(File),
@@ -54,7 +54,7 @@ impl Program {
     pub fn new(name: impl AsRef<OsStr>) -> Self {
         Self {
             command: Command::new(name),
-            input: Input::Text(String::new()),
+            input: Input::Bytes(Vec::new()),
             transcript_bytes: None,
             ends_its_children: false,
         }
@@ -90,8 +90,8 @@ impl Program {
     }
 
     /// Gives the program `text` on standard input, which it can read at its leisure or not at all.
-    pub fn input(self, text: impl Into<String>) -> Self {
-        Self { input: Input::Text(text.into()), ..self }
+    pub fn input(self, text: impl Into<Vec<u8>>) -> Self {
+        Self { input: Input::Bytes(text.into()), ..self }
     }
 
     /// Sends the program a few lines, and leaves its standard input open.
@@ -145,6 +145,12 @@ impl Program {
         Err(platform::exec(&mut self.command)).cannot("start", &self.name())
     }
 
+    /// Replaces this process with a program that shows `text` in the terminal.
+    pub fn take_over_showing(mut self, text: Vec<u8>) -> Result<()> {
+        self.command.stdin(Input::Bytes(text).open().cannot("start", &self.name())?);
+        self.take_over()
+    }
+
     fn name(&self) -> PathBuf {
         self.command.get_program().into()
     }
@@ -180,10 +186,10 @@ impl Program {
 impl Input {
     fn open(&self) -> io::Result<Stdio> {
         Ok(match self {
-            Self::Text(text) if text.is_empty() => Stdio::null(),
-            Self::Text(text) => {
+            Self::Bytes(bytes) if bytes.is_empty() => Stdio::null(),
+            Self::Bytes(bytes) => {
                 let mut file = tempfile::tempfile()?;
-                file.write_all(text.as_bytes())?;
+                file.write_all(bytes)?;
                 file.rewind()?;
                 file.into()
             }
@@ -191,6 +197,14 @@ impl Input {
             Self::File(file) => file.try_clone()?.into(),
         })
     }
+}
+
+/// Does two things at once, where each mostly waits for a program.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// A program that has been started. Dropping this stops it.
@@ -313,7 +327,7 @@ mod tests {
     #[test]
     fn both_streams_are_read_whole_however_long_they_are() {
         let input = "x".repeat(1 << 20);
-        let finished = shell("tee /dev/stderr; exit 3").input(&input).run(AMPLE).unwrap();
+        let finished = shell("tee /dev/stderr; exit 3").input(&*input).run(AMPLE).unwrap();
         assert_eq!(finished.status.code(), Some(3));
         assert!(finished.text() == input && finished.complaint() == input);
     }

@@ -4,13 +4,16 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::branches::{self, Conflict};
 use crate::format::document::Document;
+use crate::format::names;
 use crate::model::assignment::Assignment;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::model::mission::Mission;
 use crate::model::records::questions;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
+use crate::ops::worktrees::merging::Branch;
 use crate::store::changes::Logs;
 use crate::store::claims::{Hold, Roster};
 use crate::store::sessions::Liveness;
@@ -35,7 +38,11 @@ pub enum Kind {
     Question,
     /// The work is running, but nobody is on it any more.
     Abandoned,
+    /// Two open branches cannot both be merged as they are.
+    Conflict,
     Review,
+    /// The work is completed, and its parent branch does not have it.
+    Unmerged,
     Quiet,
 }
 
@@ -51,7 +58,9 @@ impl Kind {
             Self::Blocked => ("blocked", "high"),
             Self::Question => ("question", "high"),
             Self::Abandoned => ("abandoned", "high"),
+            Self::Conflict => ("conflict", "medium"),
             Self::Review => ("review", "medium"),
+            Self::Unmerged => ("unmerged", "medium"),
             Self::Quiet => ("quiet", "low"),
         }
     }
@@ -64,10 +73,17 @@ pub enum Action {
     Reopen,
     Unblock,
     Approve,
-    Grab { resumption: Resumption },
+    Merge,
+    /// Looks at the changes.
+    Inspect,
+    Grab {
+        resumption: Resumption,
+    },
     Release,
     Restore,
-    Answer { question: usize },
+    Answer {
+        question: usize,
+    },
 }
 
 /// An item's kind, its reason and its action.
@@ -90,13 +106,60 @@ pub struct Item {
 /// Lists what needs a person, the most urgent first, and then the newest. Archived missions need
 /// nobody.
 pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
+    let mut items = of_records(store, missions);
+    items.extend(of_branches(store, missions));
+    items.sort_by_key(|item| (item.kind, Reverse(item.updated)));
+    items
+}
+
+fn open_work<'a>(
+    missions: impl IntoIterator<Item = &'a Mission>,
+) -> impl Iterator<Item = &'a Assignment> {
+    missions
+        .into_iter()
+        .filter(|mission| !mission.head.is_archived())
+        .flat_map(|it| &it.assignments)
+}
+
+/// Lists what follows from the store alone.
+pub fn of_records(store: &Store, missions: &[Mission]) -> Vec<Item> {
     let (roster, logs) = (Roster::load(store), Logs::list(&store.state));
-    let open = missions.iter().filter(|mission| !mission.head.is_archived());
     let mut items = Vec::new();
-    for work in open.flat_map(|mission| &mission.assignments) {
+    for work in open_work(missions) {
         let found = of_status(store, &roster, work).into_iter().chain(of_questions(store, work));
-        let found = found.chain(of_stale_saves(&logs, work));
-        items.extend(found.map(|(kind, reason, action)| Item {
+        items.extend(found.chain(of_stale_saves(&logs, work)).map(|need| Item::new(work, need)));
+    }
+    items
+}
+
+/// Lists what follows from git: completed work that is not merged, and branches that conflict.
+pub fn of_branches<'a>(
+    store: &Store,
+    missions: impl IntoIterator<Item = &'a Mission>,
+) -> Vec<Item> {
+    let open = branches::open(store, open_work(missions));
+    let unmerged = open.iter().filter(|it| it.work.status == Status::Completed).map(|it| {
+        let request =
+            it.work.pull_request.as_ref().map(|address| format!("; its pull request is {address}"));
+        let reason = format!(
+            "it is completed, but not merged into {}{}",
+            it.parent,
+            request.unwrap_or_default()
+        );
+        Item::new(it.work, (Kind::Unmerged, reason, Action::Merge))
+    });
+    let conflicts = branches::conflicts(store, &open).into_iter().map(
+        |Conflict { between: [one, other], files }| {
+            let reason = format!("it conflicts with {} in {}", other.dir, names::listed(&files));
+            Item::new(one, (Kind::Conflict, reason, Action::Inspect))
+        },
+    );
+    unmerged.chain(conflicts).collect()
+}
+
+impl Item {
+    fn new(work: &Assignment, (kind, reason, action): Need) -> Self {
+        Self {
             kind,
             severity: kind.describe().1,
             mission: work.dir.mission.slug.clone(),
@@ -106,10 +169,8 @@ pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
             action,
             dir: work.dir.clone(),
             updated: work.updated,
-        }));
+        }
     }
-    items.sort_by_key(|item| (item.kind, Reverse(item.updated)));
-    items
 }
 
 fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {
@@ -124,10 +185,12 @@ fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> 
         Status::Review => {
             let open = AssignmentFile::read(&work.dir).ok().and_then(|file| file.loose_ends());
             let open = open.map(|open| format!(", with {open}")).unwrap_or_default();
-            Some((Kind::Review, format!("it is waiting for approval{open}"), Action::Approve))
+            let has_branch = work.pull_request.is_none() && Branch::of(&store.env, work).is_some();
+            let action = if has_branch { Action::Merge } else { Action::Approve };
+            Some((Kind::Review, format!("it is waiting for approval{open}"), action))
         }
         Status::InProgress => of_running(store, &roster.hold(work), work),
-        Status::Pending | Status::Completed | Status::Custom(_) => None,
+        Status::Pending | Status::Completed | Status::Cancelled | Status::Custom(_) => None,
     }
 }
 
@@ -182,7 +245,7 @@ fn of_stale_saves(logs: &Logs, work: &Assignment) -> Option<Need> {
 }
 
 fn of_questions(store: &Store, work: &Assignment) -> Vec<Need> {
-    if work.unanswered == 0 || work.status == Status::Completed {
+    if work.unanswered == 0 || matches!(work.status, Status::Completed | Status::Cancelled) {
         return Vec::new();
     }
     let document = store.or_warn(Document::read(&work.dir.file(ASSIGNMENT)));

@@ -2,6 +2,9 @@
 
 pub mod activity;
 pub mod attention;
+mod branches;
 pub mod brief;
+pub mod diff;
+pub mod projects;
 pub mod search;
 pub mod servers;

@@ -2,7 +2,9 @@
 
 use syntaur_core::Error;
 use syntaur_core::model::layout::ASSIGNMENT;
-use syntaur_core::model::lifecycle::Verb::{Block, Complete, Fail, Reopen, Review, Start, Unblock};
+use syntaur_core::model::lifecycle::Verb::{
+    Block, Cancel, Complete, Fail, Reopen, Review, Start, Unblock,
+};
 use syntaur_core::model::lifecycle::{CustomTransition, moves_from};
 use syntaur_core::model::mission::Mission;
 use syntaur_core::model::records::progress;
@@ -36,13 +38,17 @@ fn started_with_a_criterion() -> Home {
 #[test]
 fn each_state_has_its_ways_out() {
     for (status, expected) in [
-        ("pending", "start:in_progress block:blocked"),
-        ("in_progress", "review:review complete:completed block:blocked fail:failed"),
-        ("blocked", "unblock:in_progress"),
-        ("review", "start:in_progress complete:completed fail:failed"),
+        ("pending", "start:in_progress block:blocked cancel:cancelled"),
+        (
+            "in_progress",
+            "review:review complete:completed block:blocked fail:failed cancel:cancelled",
+        ),
+        ("blocked", "unblock:in_progress cancel:cancelled"),
+        ("review", "start:in_progress complete:completed fail:failed cancel:cancelled"),
         ("completed", "reopen:in_progress"),
-        ("failed", "reopen:in_progress"),
-        ("unheard-of", ""),
+        ("failed", "cancel:cancelled reopen:in_progress"),
+        ("cancelled", "reopen:in_progress"),
+        ("unheard-of", "cancel:cancelled"),
     ] {
         let moves = moves_from(&Status::parse(status), &[], false);
         let moves: Vec<_> =
@@ -61,7 +67,7 @@ fn a_custom_state_has_the_ways_out_that_config_gives_it() {
     let moves = moves_from(&Status::parse("qa"), &[rule], false);
     assert_eq!(
         moves.iter().map(|it| (it.verb, &it.to)).collect::<Vec<_>>(),
-        [(Review, &Status::Review)]
+        [(Review, &Status::Review), (Cancel, &Status::Cancelled)]
     );
 }
 
@@ -78,7 +84,7 @@ fn a_refused_move_says_which_moves_there_are() {
     let Err(Error::WrongState { ways_out, .. }) = home.apply(&home.user(), Complete, "api") else {
         panic!("it is pending");
     };
-    assert_eq!(ways_out, ["start", "block"]);
+    assert_eq!(ways_out, ["start", "block", "cancel"]);
 }
 
 #[test]

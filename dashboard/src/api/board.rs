@@ -75,7 +75,7 @@ pub fn columns(call: &Call) -> Reply {
     let text = filter.q.as_deref().unwrap_or_default().to_lowercase();
     let words: Vec<_> = text.split_whitespace().collect();
     let mut assignees = BTreeSet::new();
-    let built_in = Status::BUILT_IN;
+    let built_in = Status::ALWAYS_LISTED;
     let mut groups: BTreeMap<_, _> = built_in.iter().map(|status| (status, Vec::new())).collect();
     for listed in entries.iter().flat_map(|entry| entry.listed()) {
         assignees.extend(listed.work.assignee.as_deref());

@@ -57,6 +57,7 @@ impl Transition {
             (Verb::Complete, Status::Review) => "Approve",
             (Verb::Complete, _) => "Complete",
             (Verb::Fail, _) => "Mark as failed",
+            (Verb::Cancel, _) => "Cancel work",
             (Verb::Reopen, _) => "Reopen",
         };
         Self {

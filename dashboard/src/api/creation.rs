@@ -46,6 +46,7 @@ pub fn assignment(call: &Call) -> Reply {
         depends_on: &form.depends_on,
         objective: form.text.as_deref(),
         criteria: &form.criteria,
+        repository: None,
     };
     let dir = create::assignment(&call.store, &mission, &fields)?;
     created(&json!({"slug": dir.slug, "missionSlug": mission.slug}))

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use syntaur_core::model::verdict::Verdict;
-use syntaur_core::policy::Policy;
 use syntaur_core::policy::automation::MAX_HOOK_TIME;
+use syntaur_core::policy::{Launch, Policy};
 
 use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Operation, holes};
@@ -56,7 +56,8 @@ fn check_project(
     }
     for check in checks {
         let timeout = check.timeout().min(MAX_HOOK_TIME.saturating_sub(started.elapsed()));
-        if let Some(complaint) = check.run.run(root, "", timeout).complaint(&check.run) {
+        if let Some(complaint) = check.run.run(Launch::in_dir(root), timeout).complaint(&check.run)
+        {
             let problem = format!("nothing was committed, because {complaint}");
             return Some(denial("failed", &problem, "Fix that, then commit again."));
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::policy::Policy;
 use syntaur_core::policy::automation::{Argv, MAX_HOOK_TIME};
+use syntaur_core::policy::{Launch, Policy};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files;
 use syntaur_core::sys::git::{Checkout, Ignores};
@@ -52,7 +52,8 @@ impl Job {
         let argv = Argv(self.argv.clone());
         let texts = || self.files.iter().map(|file| files::read(file).ok());
         let before: Vec<_> = texts().collect();
-        let complaint = argv.run(&self.dir, "", self.timeout.min(time_left)).complaint(&argv);
+        let complaint =
+            argv.run(Launch::in_dir(&self.dir), self.timeout.min(time_left)).complaint(&argv);
         let mut rewritten = Vec::new();
         for (file, (now, then)) in self.files.iter().zip(texts().zip(before)) {
             if now != then {

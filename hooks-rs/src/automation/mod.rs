@@ -4,6 +4,7 @@ pub mod background;
 pub mod budget;
 pub mod commits;
 pub mod edits;
+pub mod snapshots;
 
 use syntaur_core::model::event::{Event, Kind};
 use syntaur_core::store::outbox::Outbox;

@@ -15,9 +15,20 @@ use crate::{automation, isolate};
 pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) {
     let mut entry = Entry::new(&call.name);
     let mut reply = Reply::default();
+    // Between turns, the user or a command in the background may change files too.
+    let mut snapshot_cause = match &call.event {
+        Event::SessionStart(_) => Some("session start"),
+        Event::Prompt => Some("prompt"),
+        Event::TurnEnd => Some("end of turn"),
+        _ => None,
+    };
     match &call.event {
         Event::BeforeTool(tool) => reply = tool::before(context, tool, &mut entry),
-        Event::AfterTool(tool) => reply = tool::after(context, tool, &mut entry),
+        Event::AfterTool(tool) => {
+            let has_changed;
+            (reply, has_changed) = tool::after(context, tool, &mut entry);
+            snapshot_cause = has_changed.then_some(&tool.name);
+        }
         Event::SessionStart(start) => reply = session::start(context, *start),
         Event::SessionEnd { cleared } => reply = session::end(context, *cleared),
         Event::Prompt => session::hear_user(context),
@@ -33,6 +44,9 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
         });
     }
     send(&reply);
+    if let Some(cause) = snapshot_cause {
+        automation::snapshots::request(context, cause);
+    }
     if !matches!(call.event, Event::BeforeTool(_))
         && let Err(error) = Outbox::new(context.state).start_delivery(context.env)
         && context.mark_once(&["delivery"])

@@ -23,6 +23,9 @@ use crate::hosts::{Reply, Tool};
 use crate::{automation, hosts, isolate};
 
 const TERMINAL: &str = "Ask the user to run this in their own terminal";
+/// Any other tool that the hook does not know, such as an MCP server's, may change files.
+const READING_TOOLS: &str = "Read Grep Glob LS List LSP WebFetch WebSearch TodoRead TodoWrite TaskCreate TaskGet \
+    TaskList TaskUpdate Skill ToolSearch NotebookRead update_plan view_image web_search read_file list_dir";
 const MAX_REPEATED_BYTES: usize = 4000;
 const REBUILD_LOCK_WAIT: LockWait = LockWait::UpTo(Duration::from_secs(2));
 
@@ -59,6 +62,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         let approvals = judgement.findings.iter().filter_map(|found| found.approval.as_ref());
         entry.asked = approvals.map(|approval| approval.key.clone()).collect();
     }
+    automation::snapshots::await_news(context);
     // The reason for a question goes to the user, and so cannot carry news for the model.
     if reply.verdict != Verdict::Ask && hosts::passes_text_before_a_call(context.origin.host) {
         isolate::survive(context.state, "news", || continuity::pass_on_news(context, &mut reply));
@@ -84,8 +88,12 @@ fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement)
     }
 }
 
-pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
-    let (edited, since) = changed_paths(context, tool, entry);
+/// Gives the reply, and says whether the call may have changed a workspace.
+pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> (Reply, bool) {
+    let Aftermath { edited, since, has_changed } = Aftermath::of(context, tool, entry);
+    if !has_changed {
+        automation::snapshots::await_news(context);
+    }
     let mut reply = Reply::default();
     let problems =
         isolate::attempt(context.state, "derived files", || follow_edits(context, &edited));
@@ -107,27 +115,45 @@ pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         step("checkpoint", &|reply| checkpoint::count(context, tool.output_bytes, reply));
     }
     step("budget", &|reply| automation::budget::check(context, false, reply));
-    reply
+    (reply, has_changed)
 }
 
-/// Gives the paths that the call changed and, for a command, the time at which it started. A
-/// command's paths come from the journal where they can, because it has since changed the disk and
-/// the directory that it was read against.
-fn changed_paths(
-    context: &CallContext,
-    tool: &Tool,
-    entry: &mut Entry,
-) -> (Vec<ResolvedPath>, Option<Timestamp>) {
-    let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(context.session.as_ref());
-    let before = call.and_then(|(id, session)| session.recent_entry(id));
-    let mut paths: Vec<ResolvedPath> =
-        before.iter().flat_map(|before| &before.paths).map(ResolvedPath::vouched).collect();
-    let is_complete = before.is_some() && paths.len() < journal::MAX_NAMES;
-    if !is_complete && (is_command(tool) || !tool.has_failed) {
-        paths.extend(paths_of(&effects_of(context, tool)));
+/// What a call that has run did.
+struct Aftermath {
+    edited: Vec<ResolvedPath>,
+    /// When it started, if it is a command.
+    since: Option<Timestamp>,
+    /// Whether it may have changed a workspace's files or its branch.
+    has_changed: bool,
+}
+
+impl Aftermath {
+    /// A command's paths come from the journal where they can, because it has since changed the disk
+    /// and the directory that it was read against.
+    fn of(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Self {
+        let call = tool.id.as_deref().filter(|_| is_command(tool)).zip(context.session.as_ref());
+        let before = call.and_then(|(id, session)| session.recent_entry(id));
+        let mut edited: Vec<ResolvedPath> =
+            before.iter().flat_map(|before| &before.paths).map(ResolvedPath::vouched).collect();
+        let mut is_unknown = before
+            .as_ref()
+            .is_some_and(|it| it.unchecked || it.programs.iter().any(|name| name == "syntaur"));
+        let is_complete = before.is_some() && edited.len() < journal::MAX_NAMES;
+        if !is_complete && (is_command(tool) || !tool.has_failed) {
+            let effects = effects_of(context, tool);
+            is_unknown |=
+                effects.unchecked || effects.runs.iter().any(|run| run.program == "syntaur");
+            edited.extend(paths_of(&effects));
+        }
+        describe(context, tool, &edited, entry);
+        let is_other_tool = matches!(tool.action, Action::Nothing)
+            && !READING_TOOLS.split(' ').any(|name| name.eq_ignore_ascii_case(&tool.name));
+        let is_in_store = |path: &ResolvedPath| {
+            context.assignments().any(|dir| path.starts_with(&dir.mission.parent))
+        };
+        let has_changed = is_unknown || is_other_tool || !edited.iter().all(is_in_store);
+        Self { edited, since: before.map(|before| before.at), has_changed }
     }
-    describe(context, tool, &paths, entry);
-    (paths, before.map(|before| before.at))
 }
 
 fn is_command(tool: &Tool) -> bool {

@@ -4,6 +4,7 @@ pub mod boundaries;
 pub mod content;
 mod dangerous;
 mod finding;
+mod overlap;
 pub mod plans;
 mod questions;
 mod records;
@@ -30,10 +31,11 @@ const MAX_FINDINGS: usize = 100;
 type Check = fn(&CallContext, &Effects) -> Vec<Finding>;
 
 /// The guards that judge a call as a whole. The rest are in `content`.
-const ON_CALLS: [(Guard, Check); 5] = [
+const ON_CALLS: [(Guard, Check); 6] = [
     (Guard::DangerousCommands, dangerous::check),
     (Guard::Boundaries, boundaries::check),
     (Guard::Records, records::check),
+    (Guard::Overlap, overlap::check),
     (Guard::PlanLocation, plans::check),
     (Guard::QuestionOptions, questions::check),
 ];

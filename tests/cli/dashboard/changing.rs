@@ -18,7 +18,8 @@ fn the_moves_on_offer_are_exactly_those_that_work() {
     let server = Dashboard::start(&world);
     let pending = world.read(FILE);
     for needs in ["[]", "[api]"] {
-        for (status, verb) in Status::BUILT_IN.iter().flat_map(|s| Verb::ALL.map(|v| (s, v.name())))
+        for (status, verb) in
+            Status::ALWAYS_LISTED.iter().flat_map(|s| Verb::ALL.map(|v| (s, v.name())))
         {
             let text = pending.replace("status: pending", &format!("status: {status}"));
             world.write(FILE, text.replace("dependsOn: []", &format!("dependsOn: {needs}")));

@@ -52,9 +52,10 @@ impl World {
             world.git(repository, "init -q -b main --template=");
         }
         world.ok("init");
-        world.ok("create-mission Billing");
-        world.ok("create-assignment Schema --mission billing");
-        world.ok("create-assignment API --mission billing");
+        // Work that is created outside a repository can be taken into either.
+        world.cli("create-mission Billing").dir("").ok();
+        world.cli("create-assignment Schema --mission billing").dir("").ok();
+        world.cli("create-assignment API --mission billing").dir("").ok();
         world
     }
 

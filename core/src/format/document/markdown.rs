@@ -206,3 +206,17 @@ pub fn label(name: &str, text: &str) -> String {
     let opens_block = text.lines().next().and_then(opening_in).is_some();
     format!("**{name}:**{}{text}", if opens_block { '\n' } else { ' ' })
 }
+
+/// Puts one line of `text` between backticks, more of them than any run in it has.
+pub fn code_span(text: &str) -> String {
+    let text = flattened(text);
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) =
+        ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// Undoes [`code_span`].
+pub fn from_code_span(span: &str) -> &str {
+    span.trim_matches('`').trim()
+}

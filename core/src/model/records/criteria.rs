@@ -156,8 +156,8 @@ pub fn add(document: &mut Document, text: &str) -> Result<()> {
     document.splice_body(section.start..at, &format!("{kept}{separator}{new}\n"))
 }
 
-/// Ticks or unticks the criterion that `which` names, by its number or by a part of its text.
-pub fn set_done(document: &mut Document, which: &str, done: bool) -> Result<Checkbox> {
+/// Finds the criterion that `which` names, by its number or by a part of its text.
+fn find(document: &Document, which: &str) -> Result<Checkbox> {
     let all = list(document.body());
     let is_meant = |criterion: &&Checkbox| match which.parse::<usize>() {
         Ok(number) => criterion.number == number,
@@ -187,8 +187,26 @@ pub fn set_done(document: &mut Document, which: &str, done: bool) -> Result<Chec
             )
         });
     };
+    Ok(criterion.clone())
+}
+
+/// Ticks or unticks the criterion that `which` names.
+pub fn set_done(document: &mut Document, which: &str, done: bool) -> Result<Checkbox> {
+    let criterion = find(document, which)?;
     if criterion.done != done {
         document.splice_body(criterion.mark.clone(), if done { "x" } else { " " })?;
     }
-    Ok(Checkbox { done, ..criterion.clone() })
+    Ok(Checkbox { done, ..criterion })
+}
+
+/// Removes the criteria that are named, each with whatever is listed under it, and returns them.
+pub fn remove(document: &mut Document, which: &[String]) -> Result<Vec<Checkbox>> {
+    let mut found = which.iter().map(|one| find(document, one)).collect::<Result<Vec<_>>>()?;
+    found.sort_by_key(|criterion| criterion.item.start);
+    found.dedup_by(|inner, outer| inner.item.start < outer.item.end);
+    found
+        .iter()
+        .rev()
+        .try_for_each(|criterion| document.splice_body(criterion.item.clone(), ""))?;
+    Ok(found)
 }

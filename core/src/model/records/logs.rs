@@ -68,10 +68,35 @@ pub fn last_handoff(entries: &[Entry]) -> Option<&Entry> {
     entries.iter().rfind(|entry| entry.field("From") != Some(SYNTAUR))
 }
 
+/// The code that checks ran on.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tested {
+    pub commit: String,
+    pub has_uncommitted: bool,
+}
+
+impl std::fmt::Display for Tested {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let more = if self.has_uncommitted { ", with uncommitted changes" } else { "" };
+        write!(out, "They ran on commit `{}`{more}.", self.commit)
+    }
+}
+
 /// Gives the results of the latest `before-complete` checks, a line each.
 pub fn last_checks(entries: &[Entry]) -> Option<String> {
-    let entry = entries.iter().rfind(|entry| entry.field("From") == Some(SYNTAUR))?;
-    Some(markdown::section_text(&entry.text, 3, "Summary"))
+    Some(markdown::section_text(&last_entry_of_checks(entries)?.text, 3, "Summary"))
+}
+
+/// Gives the code that the latest checks ran on, if that was recorded.
+pub fn last_tested(entries: &[Entry]) -> Option<Tested> {
+    let state = markdown::section_text(&last_entry_of_checks(entries)?.text, 3, "Current State");
+    let commit = state.split('`').nth(1)?.to_owned();
+    Some(Tested { commit, has_uncommitted: state.contains("uncommitted") })
+}
+
+fn last_entry_of_checks(entries: &[Entry]) -> Option<&Entry> {
+    entries.iter().rfind(|entry| entry.field("From") == Some(SYNTAUR))
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,5 +1,6 @@
 //! What people and agents write about their work, so that nobody edits YAML or counters by hand.
 
+pub mod comments;
 pub mod criteria;
 pub mod logs;
 pub mod plan;
@@ -50,4 +51,11 @@ pub(crate) fn required<'a>(text: &'a str, what: &str) -> Result<&'a str> {
         ));
     }
     Ok(text)
+}
+
+pub fn set_objective(document: &mut Document, text: &str) -> Result<()> {
+    let text = markdown::prose(required(text, "objective")?);
+    let section = ensure_section(document, "Objective")?;
+    let gap = if section.end == document.body().len() { "" } else { "\n" };
+    document.splice_body(section, &format!("\n{text}\n{gap}"))
 }

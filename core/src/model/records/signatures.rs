@@ -1,7 +1,7 @@
 //! Telling what the user or Syntaur wrote from what an agent did.
 
 use crate::model::layout::ASSIGNMENT;
-use crate::model::records::{Document, logs, progress, questions};
+use crate::model::records::{Document, comments, logs, progress, questions};
 
 /// The author of what Syntaur itself writes down, such as the results of checks.
 pub const SYNTAUR: &str = "syntaur";
@@ -32,7 +32,9 @@ fn vouched_entries(document: &Document, login: &str) -> Vec<String> {
     let notes = progress::list(body)
         .into_iter()
         .filter(|note| note.by.as_deref().map_or(note.is_sent_back(), is_vouched));
-    answers.chain(notes.map(|note| note.text)).collect()
+    let comments =
+        comments::list(body).into_iter().filter(|it| it.by.as_deref().is_none_or(is_vouched));
+    answers.chain(notes.map(|note| note.text)).chain(comments.map(|it| it.text)).collect()
 }
 
 /// Finds an entry that an agent's edit of a file would pass off as the user's or as Syntaur's.

@@ -15,8 +15,14 @@ pub enum Effect {
     Record(AssignmentDir),
     /// Adds a memory or a resource to the mission.
     SharedNote(MissionDir),
-    /// Answers a question that was put to the user.
+    /// Changes the assignment's objective or its name, or removes a criterion.
+    Redefine(AssignmentDir),
+    /// Speaks for the user, with an answer or a review's comment.
     Answer(AssignmentDir),
+    /// Puts the workspace back to an earlier state.
+    Undo(AssignmentDir),
+    /// Takes the assignment's branch into its parent, or publishes it for that.
+    Merge(AssignmentDir),
     /// Gives the assignment this status.
     Move(AssignmentDir, Status),
     /// Claims the assignment for the actor's own session.

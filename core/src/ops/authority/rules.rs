@@ -46,9 +46,13 @@ impl<'a> Authority<'a> {
             Effect::Read | Effect::Upkeep | Effect::Create => None,
             Effect::Record(work) => self.objection_to_changing(work),
             Effect::SharedNote(mission) => self.objection_to_noting_in(mission),
-            Effect::Answer(work) => self.objection_to_live_work(work).or_else(|| {
-                self.if_bounded("answer", format!("this answers a question on {work} for the user"))
-            }),
+            Effect::Redefine(work) if self.is_untouched(work) => None,
+            Effect::Redefine(work) => {
+                self.objection_to_act(work, "redefine", "changes what is asked in")
+            }
+            Effect::Answer(work) => self.objection_to_act(work, "answer", "speaks for the user on"),
+            Effect::Undo(work) => self.objection_to_act(work, "undo", "takes back the work on"),
+            Effect::Merge(work) => self.objection_to_act(work, "merge", "merges"),
             Effect::Move(work, to) => self.objection_to_moving(work, to),
             Effect::Reserve(work, _) if self.holds(work) => Some(dropping_the_boundary()),
             Effect::Claim(work, destination) | Effect::Reserve(work, destination) => {
@@ -130,12 +134,19 @@ impl<'a> Authority<'a> {
         Some(Objection::new("anothers-work", format!("{work} is held by {}", claim.holder())))
     }
 
+    /// Objects to an act on the work that only a plain assistant may do, and not to live work.
+    fn objection_to_act(&self, work: &AssignmentDir, rule: &str, act: &str) -> Option<Objection> {
+        self.objection_to_live_work(work)
+            .or_else(|| self.if_bounded(rule, format!("this {act} {work}")))
+    }
+
+    fn is_untouched(&self, work: &AssignmentDir) -> bool {
+        self.claim_on(work).is_none()
+            && AssignmentFile::read(work).is_ok_and(|it| it.before.status == Status::Pending)
+    }
+
     fn objection_to_changing(&self, work: &AssignmentDir) -> Option<Objection> {
-        let is_untouched = || {
-            self.claim_on(work).is_none()
-                && AssignmentFile::read(work).is_ok_and(|it| it.before.status == Status::Pending)
-        };
-        if self.holds(work) || is_untouched() {
+        if self.holds(work) || self.is_untouched(work) {
             return None;
         }
         self.objection_to_live_work(work).or_else(|| self.objection_to_others_work(work))
@@ -162,6 +173,9 @@ impl<'a> Authority<'a> {
             && let Some(objection) = self.objection_to_approving(&file)
         {
             return Some(objection);
+        }
+        if *to == Status::Cancelled {
+            return self.if_bounded("administer", format!("this cancels {work}"));
         }
         if !self.holds(work) {
             return self.objection_to_others_work(work);

@@ -1,29 +1,26 @@
 //! Grabbing: checking, assigning, starting and claiming an assignment in one step.
 
-use std::cmp::Reverse;
 use std::ffi::OsString;
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Advice, Error, Result};
 use crate::hosts::Host;
 use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
-use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::authority::{Destination, Effect, Privilege};
 use crate::ops::claims::admission::{admit, redeems};
 use crate::ops::claims::{ending, workspace};
 use crate::ops::worktrees::{self, Worktree};
-use crate::ops::{authority, lifecycle};
-use crate::store::claims::{Claim, Hold, Roster, context};
+use crate::ops::{authority, lifecycle, snapshots};
+use crate::store::claims::{Claim, Hold, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::state::FORMAT_VERSION;
 use crate::store::{AssignmentFile, Store, dependencies};
-use crate::sys::files::{self, Batch, Lock, LockWait};
+use crate::sys::files::{self, Batch};
 use crate::sys::paths::ResolvedPath;
 use crate::sys::platform::Process;
-use crate::sys::time::{self, Timestamp};
+use crate::sys::time;
 
 /// These programs have another process start the agent, and exit at once.
 const HANDING_OVER: &str = "tmux screen zellij code cursor open xdg-open osascript setsid \
@@ -35,6 +32,8 @@ pub struct GrabRequest<'a> {
     pub workspace: Option<&'a Path>,
     /// Whether to work in a git worktree of its own, which is made if need be.
     pub worktree: bool,
+    /// Whether to start the worktree over from its parent, once its state is in a snapshot.
+    pub fresh: bool,
     /// Whether to reserve the work for the next session in the workspace, even from inside a
     /// session.
     pub unbound: bool,
@@ -60,6 +59,9 @@ impl GrabRequest<'_> {
         if self.force {
             effects.extend([Effect::Force, Effect::TakeOver(dir.clone())]);
         }
+        if self.fresh {
+            effects.push(Effect::Undo(dir.clone()));
+        }
         if !self.command.is_empty() {
             effects.push(Effect::Privileged(Privilege::RunProgram));
         }
@@ -74,15 +76,15 @@ impl GrabRequest<'_> {
         store.actor().session_id().filter(|_| !self.unbound)
     }
 
-    fn name<'s>(&'s self, store: &'s Store) -> &'s str {
+    pub(super) fn name<'s>(&'s self, store: &'s Store) -> &'s str {
         self.agent.unwrap_or(&store.actor().name)
     }
 
-    fn is_for(&self, store: &Store, work: &Assignment) -> bool {
+    pub(super) fn is_for(&self, store: &Store, work: &Assignment) -> bool {
         work.assignee.as_deref().is_none_or(|assignee| assignee == self.name(store))
     }
 
-    fn require_local(&self, store: &Store, work: &Assignment) -> Result<()> {
+    pub(super) fn require_local(&self, store: &Store, work: &Assignment) -> Result<()> {
         if self.workspace.is_some() { Ok(()) } else { workspace::require_local(store, work) }
     }
 
@@ -90,7 +92,7 @@ impl GrabRequest<'_> {
         Path::new(self.command.first()?).file_name()?.to_str()
     }
 
-    fn started_host(&self) -> Option<Host> {
+    pub fn started_host(&self) -> Option<Host> {
         Host::from_id(self.program_name()?)
     }
 
@@ -111,6 +113,8 @@ pub struct Grabbed {
     pub was_running: bool,
     /// The other work that is going on in the same folder.
     pub shares_with: Vec<AssignmentDir>,
+    /// The number of the snapshot with the state that a fresh start replaced.
+    pub set_aside: Option<u64>,
 }
 
 pub fn grab(store: &Store, dir: &AssignmentDir, request: &GrabRequest) -> Result<Grabbed> {
@@ -130,88 +134,9 @@ pub fn check_grab(
     workspace::choose(store, &work, request.workspace)
 }
 
-/// Lists the ready work in the order in which it is taken: by priority, and then the oldest first.
-fn ready_work(store: &Store, mission: Option<&str>) -> Result<Vec<Assignment>> {
-    let missions = Mission::load_matching(store, mission)?;
-    let roster = Roster::load(store);
-    let ready = missions.iter().flat_map(|mission| {
-        mission.assignments.iter().filter(|work| roster.is_ready(mission, work))
-    });
-    let mut queue: Vec<_> = ready.cloned().collect();
-    // `created` is in whole seconds, and a script creates several assignments in one.
-    let born = |work: &Assignment| work.dir.path().metadata().and_then(|m| m.created()).ok();
-    queue.sort_by_cached_key(|work| {
-        // A launcher that has just exited may have left an agent that is still starting.
-        let may_be_starting = roster.hold(work).claim().is_some_and(Claim::was_just_launched);
-        let created = work.created.unwrap_or(Timestamp::MAX);
-        (may_be_starting, Reverse(work.priority), created, born(work))
-    });
-    Ok(queue)
-}
-
-/// Names the work that [`grab_next`] would try to take. It only reads.
-pub fn first_ready(
-    store: &Store,
-    mission: Option<&str>,
-    request: &GrabRequest,
-) -> Result<Option<AssignmentDir>> {
-    let suits = |work: &Assignment| {
-        request.is_for(store, work) && request.require_local(store, work).is_ok()
-    };
-    Ok(ready_work(store, mission)?.into_iter().find(suits).map(|work| work.dir))
-}
-
-/// Grabs the first ready assignment that can be had.
-pub fn grab_next(store: &Store, mission: Option<&str>, request: &GrabRequest) -> Result<Grabbed> {
-    let is_for_us = |work: &Assignment| request.is_for(store, work);
-    let (queue, anothers): (Vec<_>, Vec<_>) =
-        ready_work(store, mission)?.into_iter().partition(is_for_us);
-    let request = GrabRequest { force: false, ..*request };
-    let mut obstacle = None;
-    for work in queue {
-        let _turn = match Lock::acquire(&work.dir.path(), LockWait::UpTo(Duration::ZERO)) {
-            Err(error) if error.is_busy() => continue,
-            turn => turn?,
-        };
-        let mut lost_race = false;
-        let taken = take(store, &work.dir, &request, |now, hold| {
-            lost_race = hold.holder().is_some() || !is_for_us(now) || now.status != work.status;
-            if lost_race {
-                return Err(Error::Stale { what: now.dir.to_string() });
-            }
-            request.require_local(store, now)
-        });
-        match taken {
-            Err(_) if lost_race => {}
-            Err(refusal) if refusal.is_refusal() => obstacle = obstacle.or(Some(refusal)),
-            outcome => return outcome,
-        }
-    }
-    Err(obstacle.unwrap_or_else(|| nothing_ready(request.name(store), &anothers)))
-}
-
-fn nothing_ready(name: &str, anothers: &[Assignment]) -> Error {
-    match anothers.first() {
-        None => Error::refused(
-            "no assignment is ready",
-            Advice::terminal("`syntaur status` shows what is waiting, and for what"),
-        ),
-        Some(work) => Error::refused(
-            format!(
-                "no assignment is ready for {name}; {} assigned to others could start",
-                anothers.len()
-            ),
-            Advice::terminal(format!(
-                "to take one of those, name it: `syntaur grab {}`",
-                work.dir.as_args()
-            )),
-        ),
-    }
-}
-
 /// Does the grab itself. The caller has the assignment's turn. `accept` sees the assignment, and
 /// can turn it down.
-fn take(
+pub(super) fn take(
     store: &Store,
     dir: &AssignmentDir,
     request: &GrabRequest,
@@ -242,20 +167,34 @@ fn take(
     };
     let worktree = request.worktree.then(prepare).transpose()?;
 
-    let grabbed = store.change(&dir.mission, || {
-        let mut file = AssignmentFile::read(dir)?;
-        let folder = record_workspace(store, &mut file, request, worktree.as_ref(), chosen_branch)?;
-        files::create_dirs(store.root())?;
-        let _claims = store.state.lock_claims(store.lock_wait)?;
-        // While git was working, a session may have adopted the work, or its status changed.
-        let hold = admit(&file.before)?;
-        commit(store, file, &hold, folder, request)
-    });
+    let is_new = worktree.as_ref().is_some_and(|made| made.is_new);
+    let claim = |set_aside| {
+        store.change(&dir.mission, || {
+            let mut file = AssignmentFile::read(dir)?;
+            let folder =
+                record_workspace(store, &mut file, request, worktree.as_ref(), chosen_branch)?;
+            files::create_dirs(store.root())?;
+            let _claims = store.state.lock_claims(store.lock_wait)?;
+            // While git was working, a session may have adopted the work, or its status changed.
+            let hold = admit(&file.before)?;
+            Ok(Grabbed { set_aside, ..commit(store, file, &hold, folder, request)? })
+        })
+    };
+    let reused = || {
+        worktrees::recorded(store, &work).filter(|_| request.workspace.is_none()).map(PathBuf::from)
+    };
+    let path = worktree.as_ref().map(|made| made.path.clone()).or_else(reused);
+    let grabbed = path
+        .map_or(Ok(None), |path| worktrees::make_ready(store, &work, &path, request.fresh))
+        .and_then(claim);
     if let Some(worktree) = worktree {
         store.or_warn(if grabbed.is_ok() { worktree.keep() } else { worktree.take_back() });
     }
     let grabbed = grabbed?;
     store.or_warn(register(store, &grabbed, request));
+    if !is_new {
+        snapshots::at_grab(store, &grabbed.claim);
+    }
     Ok(grabbed)
 }
 
@@ -366,7 +305,13 @@ fn commit(
     });
     let mut shares_with: Vec<_> = neighbours.map(|other| other.assignment).collect();
     shares_with.extend(occupant.filter(|other| !shares_with.contains(other)));
-    Ok(Grabbed { claim, replaced, was_running: work.status != Status::Pending, shares_with })
+    Ok(Grabbed {
+        claim,
+        replaced,
+        was_running: work.status != Status::Pending,
+        shares_with,
+        set_aside: None,
+    })
 }
 
 fn register(store: &Store, grabbed: &Grabbed, request: &GrabRequest) -> Result<()> {

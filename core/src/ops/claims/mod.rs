@@ -8,11 +8,13 @@ mod arrival;
 mod ending;
 mod grab;
 mod moving;
+mod next;
 mod workspace;
 
 pub use arrival::{Arrival, RESERVATION, Start, arrive, depart, name_assignee};
 pub use ending::{Remnant, release, release_remnant};
 pub(crate) use ending::{end, end_if_finished, stage_lingering};
-pub use grab::{GrabRequest, Grabbed, check_grab, first_ready, grab, grab_next};
+pub use grab::{GrabRequest, Grabbed, check_grab, grab};
 pub(crate) use moving::follow_move;
-pub use workspace::Resumption;
+pub use next::{first_ready, grab_next};
+pub use workspace::{Resumption, starting_folder};

@@ -8,7 +8,8 @@ use crate::error::{Advice, Error, Result};
 use crate::format::names::shell_path;
 use crate::model::assignment::{Assignment, Workspace};
 use crate::model::layout::{AssignmentDir, worktrees_folder};
-use crate::store::{Store, recorded_path};
+use crate::store::repositories::{forbidden, repository_of};
+use crate::store::{Store, recorded_path, repositories};
 use crate::sys::env::Env;
 use crate::sys::git::{self, Checkout};
 use crate::sys::paths;
@@ -126,17 +127,20 @@ pub(super) fn chosen_branch(store: &Store, work: &Assignment) -> Option<String> 
 
 /// Finds the project that the current directory is in.
 fn project(store: &Store) -> ResolvedPath {
-    let env = &store.env;
-    // A home that is kept in git is not the project of every folder in it.
-    let top = Checkout::containing(&env.cwd).filter(|git| forbidden(store, &git.top).is_none());
-    paths::resolve(top.as_ref().map_or(&env.cwd, |checkout| &checkout.top))
+    let top = repositories::checkout_around(store, &store.env.cwd).map(|git| git.top);
+    paths::resolve(top.as_ref().unwrap_or(&store.env.cwd))
 }
 
-/// Returns the current project, and fails if the assignment belongs to another.
+/// Returns the current project, and fails if the assignment belongs to another. From outside any
+/// repository, it returns the assignment's own.
 fn here(store: &Store, work: &Assignment) -> Result<ResolvedPath> {
-    let env = &store.env;
+    let (env, recorded) = (&store.env, work.workspace.repository.as_deref());
+    let own = recorded_path(env, recorded).filter(|path| git::holds_git(path));
+    if let Some(own) = own.filter(|_| repositories::checkout_around(store, &env.cwd).is_none()) {
+        return Ok(own);
+    }
     let dir = project(store);
-    require_same(env, work, work.workspace.repository.as_deref(), &dir).map(|()| dir)
+    require_same(env, work, recorded, &dir).map(|()| dir)
 }
 
 /// Refuses work that is recorded in another project than the current one, if there is one.
@@ -146,7 +150,8 @@ pub(super) fn require_local(store: &Store, work: &Assignment) -> Result<()> {
     let Workspace { repository, worktree_path, .. } = &work.workspace;
     // A folder that exists says more than the repository, which may be only a URL.
     let folder = recorded_path(env, worktree_path.as_deref()).filter(|folder| folder.is_dir());
-    if forbidden(store, &dir).is_some() || folder.as_ref().is_some_and(|own| dir.starts_with(own)) {
+    let is_anywhere = forbidden(store, &dir).is_some() || folder.is_none() && !git::holds_git(&dir);
+    if is_anywhere || folder.as_ref().is_some_and(|own| dir.starts_with(own)) {
         return Ok(());
     }
     let recorded = folder.and(worktree_path.as_deref()).or(repository.as_deref());
@@ -155,7 +160,7 @@ pub(super) fn require_local(store: &Store, work: &Assignment) -> Result<()> {
 
 fn require_same(env: &Env, work: &Assignment, recorded: Option<&str>, dir: &Path) -> Result<()> {
     match recorded {
-        Some(recorded) if !is_same_repository(env, recorded, dir) => Err(Error::refused(
+        Some(recorded) if !repositories::is_same(env, recorded, dir) => Err(Error::refused(
             format!("`{}` belongs to {recorded}, not to {}", work.dir.slug, dir.display()),
             Advice::terminal(format!(
                 "grab it from there, or move it here with `syntaur grab {} --workspace {}`",
@@ -167,49 +172,36 @@ fn require_same(env: &Env, work: &Assignment, recorded: Option<&str>, dir: &Path
     }
 }
 
-fn forbidden(store: &Store, dir: &Path) -> Option<&'static str> {
-    let env = &store.env;
-    if dir.parent().is_none() {
-        Some("the root of the file system")
-    } else if dir == paths::resolve(&env.home) {
-        Some("the home directory")
-    } else if paths::resolve(&env.home).starts_with(dir) {
-        Some("above the home directory")
-    } else if dir.starts_with(paths::resolve(store.root())) || dir.starts_with(&store.missions_dir)
-    {
-        Some("part of Syntaur's store")
-    } else {
-        dir.to_str().is_none().then_some("not named in UTF-8")
-    }
-}
-
-fn repository_of(dir: &Path) -> PathBuf {
-    Checkout::containing(dir).map_or_else(|| dir.to_owned(), |git| git.repository().to_owned())
-}
-
-/// A URL is compared by the repository's name alone, so that forks and mirrors match.
-fn is_same_repository(env: &Env, recorded: &str, dir: &Path) -> bool {
-    if let Some(path) = recorded_path(env, Some(recorded)) {
-        return repository_of(&path) == repository_of(dir);
-    }
-    let name = |url: &str| {
-        let url = url.trim_end_matches('/').trim_end_matches(".git");
-        url.rsplit(['/', ':']).next().unwrap_or(url).to_lowercase()
-    };
-    let remotes = Checkout::containing(dir).map(|git| git.remote_urls()).unwrap_or_default();
-    remotes.is_empty() || remotes.iter().any(|remote| name(remote) == name(recorded))
-}
-
 /// Works out what assignment.md records once the work is in `dir`.
 pub(super) fn describe(env: &Env, recorded: &Workspace, dir: &Path) -> Workspace {
     let text = |path: &Path| Some(path.to_string_lossy().into_owned());
     let is_same =
-        recorded.repository.as_ref().is_none_or(|known| is_same_repository(env, known, dir));
+        recorded.repository.as_ref().is_none_or(|known| repositories::is_same(env, known, dir));
     let kept = if is_same { recorded.clone() } else { Workspace::default() };
     Workspace {
         repository: kept.repository.or_else(|| text(&repository_of(dir))),
         worktree_path: text(dir),
         branch: Checkout::containing(dir).and_then(|git| git.branch()).or(kept.branch),
         parent_branch: kept.parent_branch,
+    }
+}
+
+/// Gives the folder in `workspace` that corresponds to the current directory, if there is one.
+pub fn starting_folder(env: &Env, workspace: &Path) -> PathBuf {
+    let cwd = paths::resolve(&env.cwd);
+    let twin = Checkout::containing(&cwd).zip(Checkout::containing(workspace)).and_then(
+        |(here, there)| {
+            let inside = cwd
+                .strip_prefix(&here.top)
+                .ok()
+                .filter(|it| !it.starts_with(crate::PROJECT_DIR))?;
+            (here.common_dir == there.common_dir).then(|| paths::resolve(&there.top.join(inside)))
+        },
+    );
+    let folder = twin.unwrap_or(cwd);
+    if folder.is_dir() && folder.starts_with(workspace) {
+        folder.into()
+    } else {
+        workspace.to_owned()
     }
 }

@@ -6,12 +6,15 @@ use crate::error::{Advice, Error, Result};
 use crate::format::names::{self, shell_path};
 use crate::model::assignment::Assignment;
 use crate::model::layout::worktrees_folder;
+use crate::ops::worktrees::furnishing;
 use crate::ops::worktrees::pending::{self, Interrupted, Note, Pending, Stage};
+use crate::ops::worktrees::record::WorktreeRecord;
+use crate::policy::Policy;
 use crate::store::claims::context;
 use crate::store::{Store, recorded_path};
-use crate::sys::files;
 use crate::sys::git::{Checkout, Git, Repository};
 use crate::sys::paths::ResolvedPath;
+use crate::sys::{files, paths};
 
 /// A worktree that is ready to be claimed. The caller either keeps it or takes it back.
 pub(crate) struct Worktree {
@@ -19,7 +22,7 @@ pub(crate) struct Worktree {
     /// This is known only if the branch is new.
     pub parent_branch: Option<String>,
     pending: Option<Pending>,
-    is_new: bool,
+    pub is_new: bool,
 }
 
 impl Worktree {
@@ -84,6 +87,7 @@ pub(crate) fn prepare(
     let mut start = Start::find(&checkout, work, branch)?;
     start.note.parent_branch = start.note.parent_branch.or(earlier_parent);
     require_writable(&checkout, work)?;
+    furnishing::require_possible(&Policy::at(&store.env, &paths::resolve(&checkout.top)))?;
     add(store, &checkout, start)
 }
 
@@ -199,6 +203,9 @@ fn add(store: &Store, checkout: &Checkout, start: Start) -> Result<Worktree> {
         let is_undone = store.or_warn(undone).is_some();
         let hint = if is_undone { "no worktree or branch was left behind" } else { "" };
         return Err(Error::refused(format!("cannot make the worktree: {error}"), hint));
+    }
+    if let Some(made) = Checkout::at(&path) {
+        WorktreeRecord::create(store, &made, &pending.note.assignment, false)?;
     }
     pending.advance_to(Stage::Made)?;
     Ok(Worktree::made(pending, true))

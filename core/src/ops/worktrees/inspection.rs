@@ -3,24 +3,14 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
 use walkdir::WalkDir;
 
 use crate::PROJECT_DIR;
 use crate::error::{IoContext, Result};
 use crate::ops::worktrees::prune::Obstacle;
 use crate::store::claims;
-use crate::sys::git::{Checkout, Git, Repository};
+use crate::sys::git::{self, Checkout, Git, Repository};
 
-/// The files that show an operation under way, each with its name. Such operations keep stashed
-/// edits, and the commits that are still to come, where status does not look.
-const UNDER_WAY: [(&str, &str); 5] = [
-    ("rebase-merge", "rebase"),
-    ("rebase-apply", "rebase"),
-    ("MERGE_HEAD", "merge"),
-    ("sequencer", "cherry-pick or revert"),
-    ("BISECT_LOG", "bisection"),
-];
 const FILES_PER_COMMAND: usize = 500;
 
 /// Returns the files that git ignores, or else the work that only this worktree has. The commits
@@ -73,12 +63,11 @@ pub(super) fn nested_checkouts(top: &Path) -> Result<Vec<Checkout>> {
 }
 
 fn ignored_if_clean(checkout: &Checkout) -> Result<Result<Vec<String>, Obstacle>> {
-    if let Some((_, what)) = UNDER_WAY.iter().find(|(sign, _)| checkout.git_dir.join(sign).exists())
-    {
+    if let Some(what) = checkout.operation_under_way() {
         return Ok(Err(Obstacle::UnderWay(what)));
     }
     let status = Git::acting(&checkout.top)
-        .args(["--no-optional-locks", "status", "--porcelain", "-z", "--ignored"])
+        .args(["--no-optional-locks", "status", "--porcelain", "-z", "--ignored=matching"])
         .args(["--untracked-files=normal", "--ignore-submodules=none"])
         .text()?;
     let ignored = status.split_terminator('\0').map(|entry| entry.strip_prefix("!! "));
@@ -161,20 +150,7 @@ pub(super) fn holds_more_than(repository: &Repository, path: &Path, commit: &str
     if !git().args(["ls-files", "--others"]).bytes()?.is_empty() {
         return Ok(true);
     }
-    let changed = git().args(["ls-files", "--modified", "-z"]).bytes()?;
-    for name in changed.split_str("\0").filter(|name| !name.is_empty()) {
-        let file = path.join(name.to_path_lossy());
-        if file.symlink_metadata().is_err() {
-            continue;
-        }
-        let mut object = std::ffi::OsString::from(format!("{commit}:"));
-        object.push(name.to_os_str_lossy());
-        let whole = git().args(["cat-file", "--filters"]).arg(object).bytes();
-        let is_cut_short =
-            |whole: Vec<u8>| std::fs::read(&file).is_ok_and(|it| whole.starts_with(&it));
-        if !whole.is_ok_and(is_cut_short) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let changed = git().args(["ls-files", "--modified", "-z"]).paths()?;
+    let mut present = changed.iter().filter(|name| path.join(name).symlink_metadata().is_ok());
+    Ok(present.any(|name| !git::is_start_of(git(), commit, path, name)))
 }

@@ -3,19 +3,21 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::format::names::{shell_path, shell_word};
-use crate::model::assignment::Assignment;
-use crate::model::status::Status;
-use crate::store::recorded_path;
+use crate::format::names::shell_word;
+use crate::model::assignment::{Assignment, Merged, Workspace};
+use crate::model::layout::AssignmentDir;
+use crate::store::{recorded_path, repositories};
 use crate::sys::env::Env;
-use crate::sys::git::{Checkout, Containment, Git, Ref, Repository};
+use crate::sys::git::{self, Checkout, Containment, Git, Ref, Repository};
 
-/// The work of an assignment that has a worktree, and so a branch, of its own.
+/// The work of an assignment that has a branch of its own.
 #[derive(Debug)]
 pub struct Branch {
+    /// Its worktree or, if it has none, the repository's main checkout.
     pub checkout: Checkout,
     pub name: String,
     recorded_parent: Option<String>,
+    merged: Option<Merged>,
 }
 
 /// The branch that work is to be merged into.
@@ -23,6 +25,8 @@ pub struct Branch {
 pub struct Parent {
     /// The name of the local branch, which need not exist yet.
     pub name: String,
+    /// The commit that the recorded name stands for, which may be that of a remote's branch.
+    pub commit: String,
     /// The local branch, and its copies on remotes, where a pull request would be merged.
     refs: Vec<Ref>,
 }
@@ -30,36 +34,54 @@ pub struct Parent {
 impl Branch {
     pub fn of(env: &Env, work: &Assignment) -> Option<Self> {
         let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
-        let checkout = Checkout::at(&path).filter(Checkout::is_linked_worktree)?;
-        let recorded_parent = work.workspace.parent_branch.clone();
-        let current = checkout.branch().filter(|name| Some(name) != recorded_parent.as_ref());
-        Some(Self { name: current.or(work.workspace.branch.clone())?, checkout, recorded_parent })
+        let Workspace { branch, parent_branch, .. } = work.workspace.clone();
+        let is_own = |name: &String| Some(name) != parent_branch.as_ref();
+        let (name, checkout) = match Checkout::at(&path).filter(Checkout::is_linked_worktree) {
+            Some(worktree) => (worktree.branch().filter(is_own).or(branch)?, worktree),
+            // Only a branch that was made for the work has a parent; any other moves on by itself.
+            None => (
+                parent_branch.as_ref().and(branch).filter(is_own)?,
+                repositories::open_for(env, work)?.main(),
+            ),
+        };
+        Some(Self { checkout, name, recorded_parent: parent_branch, merged: work.merged.clone() })
+    }
+
+    pub fn repository(&self) -> Repository {
+        Repository::of(&self.checkout)
+    }
+
+    /// Gives its last commit, unless it has been deleted.
+    pub fn tip(&self) -> Result<Option<String>> {
+        self.repository().tip_of(&self.name)
     }
 
     pub fn parent(&self) -> Result<Option<Parent>> {
         Parent::find(&self.checkout, &self.name, self.recorded_parent.as_deref())
     }
 
-    /// Gives the command that merges the work into its parent, unless the parent has it already.
-    pub fn merge_command(&self) -> Result<Option<String>> {
-        let Some(parent) = self.parent()? else { return Ok(None) };
-        let tip = format!("refs/heads/{}", self.name);
-        if parent.containment(&self.checkout, &tip)? != Containment::Lacking {
-            return Ok(None);
+    /// Says how much of the work at `tip` the parent has. Only a merge by hand has to be guessed at.
+    pub fn containment(&self, parent: &Parent, tip: &str) -> Result<Containment> {
+        let Some(record) = self.merged.as_ref().filter(|record| record.tip == tip) else {
+            return parent.containment(&self.checkout, tip);
+        };
+        let has = |commit| self.checkout.is_ancestor(commit, &parent.nearest().commit);
+        if has(tip)? {
+            return Ok(Containment::Commits);
         }
-        self.command_to_merge_into(&parent).map(Some)
+        // The record's commit is unknown to git if the parent was rewritten long ago.
+        if has(&record.commit).unwrap_or(false) {
+            Ok(Containment::Changes)
+        } else {
+            parent.containment(&self.checkout, tip)
+        }
     }
 
-    pub(super) fn command_to_merge_into(&self, parent: &Parent) -> Result<String> {
-        let branch = shell_word(&self.name);
-        if let Some(folder) = Repository::of(&self.checkout).checkout_of(&parent.name)? {
-            return Ok(format!("git -C {} merge {branch}", shell_path(&folder)));
-        }
-        // The parent has no checkout, so the merge is made in the worktree and the parent follows.
-        let git = format!("git -C {}", shell_path(&self.checkout.top));
-        let newest = shell_word(parent.refs[0].short_name());
-        let refspec = format!("HEAD:refs/heads/{}", parent.name);
-        Ok(format!("{git} merge --no-edit {newest} && {git} fetch . {}", shell_word(&refspec)))
+    /// Says whether it has commits that its parent lacks.
+    pub fn is_unmerged(&self) -> Result<bool> {
+        let Some(tip) = self.tip()? else { return Ok(false) };
+        let Some(parent) = self.parent()? else { return Ok(false) };
+        Ok(self.containment(&parent, &tip)? == Containment::Lacking)
     }
 }
 
@@ -90,15 +112,28 @@ impl Parent {
         let Some(first) = refs.first() else { return Ok(None) };
         // `origin/main` stands for `main`, wherever that is.
         let names_remote = !first.is_local() && first.short_name() == name;
+        let commit = first.commit.clone();
         let parent = match name.split_once('/').filter(|_| names_remote) {
-            Some((_, local)) => Self { name: local.into(), refs: repository.refs_named(local)? },
-            None => Self { name: name.to_owned(), refs },
+            Some((_, local)) => {
+                Self { name: local.into(), commit, refs: repository.refs_named(local)? }
+            }
+            None => Self { name: name.to_owned(), commit, refs },
         };
         Ok(Some(parent).filter(|parent| parent.name != own_branch && !parent.refs.is_empty()))
     }
 
+    /// Gives the local branch or, until there is one, its copy on a remote.
+    pub fn nearest(&self) -> &Ref {
+        &self.refs[0]
+    }
+
+    /// Names the commits of all its copies. While this stays the same, so does what it contains.
+    pub fn state(&self) -> String {
+        self.refs.iter().map(|found| &*found.commit).collect()
+    }
+
     /// Says how much of the work at `tip` the parent has, here or on a remote.
-    pub fn containment(&self, checkout: &Checkout, tip: &str) -> Result<Containment> {
+    fn containment(&self, checkout: &Checkout, tip: &str) -> Result<Containment> {
         Ok(self.ref_that_has(checkout, tip)?.map_or(Containment::Lacking, |(_, how)| how))
     }
 
@@ -131,13 +166,16 @@ pub fn missing_dependencies(workspace: &Path, dependencies: &[Assignment]) -> Ve
             }
         }
     };
-    dependencies.iter().filter(|work| work.status != Status::Failed).filter_map(advice).collect()
+    dependencies.iter().filter(|work| !work.status.is_given_up()).filter_map(advice).collect()
 }
 
 /// Names the branch from which the checkout can get the work, unless it has it. That is the work's
 /// parent once it is merged there, since a squashed branch would conflict with its own squash.
 fn source_of_missing(checkout: &Checkout, work: &Assignment) -> Result<Option<String>> {
-    // Only a branch that was made for the work has a parent; any other moves on by itself.
+    if let Some(merged) = &work.merged {
+        let has_it = checkout.containment(&merged.commit, "HEAD")? != Containment::Lacking;
+        return Ok((!has_it).then(|| merged.into.clone()));
+    }
     let (Some(branch), Some(parent)) = (&work.workspace.branch, &work.workspace.parent_branch)
     else {
         return Ok(None);
@@ -151,4 +189,9 @@ fn source_of_missing(checkout: &Checkout, work: &Assignment) -> Result<Option<St
     let parent = Parent::find(checkout, branch, Some(parent))?;
     let merged_in = parent.as_ref().map(|it| it.ref_that_has(checkout, &tip)).transpose()?;
     Ok(Some(merged_in.flatten().map_or(&**branch, |(found, _)| found.short_name()).to_owned()))
+}
+
+/// Names the ref that keeps the commits of work which the queue squashed.
+pub(crate) fn squashed_ref(work: &AssignmentDir, tip: &str) -> String {
+    format!("refs/syntaur-squashed/{}-{}", work.as_ref_name(), git::short_id(tip))
 }

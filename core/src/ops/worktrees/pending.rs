@@ -7,25 +7,20 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, IoContext, Optional, Result};
 use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, repository_of_worktree, worktrees_folder};
+use crate::ops::snapshots;
 use crate::ops::worktrees::inspection;
 use crate::store::state::FORMAT_VERSION;
 use crate::store::{Store, recorded_path};
 use crate::sys::files::{self, Lock};
-use crate::sys::git::{Checkout, Git, Repository};
+use crate::sys::git::{self, Checkout, Git, Repository};
 use crate::sys::platform::{self, Access};
-use crate::sys::time::{self, SignedDuration};
-
-/// A git that is alive gives up these locks well within this time.
-const STALE_LOCK_AFTER: Duration = Duration::from_secs(1);
-/// A lock from before a step, or from later than this into it, is another git's.
-const LOCKS_TAKEN_WITHIN: SignedDuration = SignedDuration::from_mins(1);
+use crate::sys::time;
 
 /// The stage is the extension of the note's file, so that it changes in one rename.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,15 +149,11 @@ impl Pending {
             self.close()?;
             return Err(error);
         }
-        let list = self.repository.lock_worktree_list()?;
-        let registrations = self.repository.registrations_of(&self.path())?;
-        for dir in &registrations {
-            // Without this file git passes the folder over, however little of it is left.
-            files::remove(&dir.join("gitdir"))?;
-            files::remove_tree(dir)?;
-        }
-        drop(list);
+        self.repository.forget_worktree(&self.path())?;
         let deleted = self.delete_branch()?;
+        if self.stage == Stage::Removing {
+            snapshots::remove_all(&self.repository, &self.note.assignment)?;
+        }
         files::remove_tree(&self.trash())?;
         self.close().map(|()| deleted)
     }
@@ -194,29 +185,15 @@ impl Pending {
 
     /// A killed git leaves its lock files, which would stop every later change to the branch.
     pub fn remove_stale_git_locks(&self) -> Result<()> {
-        let Some(branch) = &self.note.disposable_branch else { return Ok(()) };
         let Some(begun) = time::modified(&self.note_path()) else { return Ok(()) };
-        let own = format!("refs/heads/{branch}.lock");
-        let names = [&own, "packed-refs.lock", "config.lock", "reftable/tables.list.lock"];
-        let stamped = |name| {
-            let path = self.repository.common_dir.join(name);
-            let age_of_step = time::modified(&path)?.duration_since(begun);
-            let may_be_ours = (SignedDuration::ZERO..LOCKS_TAKEN_WITHIN).contains(&age_of_step);
-            files::stamp(&path).filter(|_| may_be_ours).map(|stamp| (stamp, path))
-        };
-        let locks: Vec<_> = names.into_iter().filter_map(stamped).collect();
-        if !locks.is_empty() {
-            std::thread::sleep(STALE_LOCK_AFTER);
-        }
-        for (stamp, path) in locks {
-            if files::stamp(&path) == Some(stamp) {
-                if path.ends_with("packed-refs.lock") {
-                    files::remove(&path.with_extension("new"))?;
-                }
-                files::remove(&path)?;
-            }
-        }
-        Ok(())
+        let own =
+            self.note.disposable_branch.iter().map(|branch| format!("refs/heads/{branch}.lock"));
+        let shared =
+            ["packed-refs.lock", "config.lock", "reftable/tables.list.lock"].map(String::from);
+        git::remove_stale_locks(
+            own.chain(shared).map(|it| self.repository.common_dir.join(it)),
+            begun,
+        )
     }
 }
 

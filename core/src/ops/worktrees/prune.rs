@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
+use crate::format::names;
 use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, repository_of_worktree};
 use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
-use crate::ops::worktrees::inspection;
-use crate::ops::worktrees::merging::Branch;
+use crate::ops::worktrees::merging::{Branch, squashed_ref};
 use crate::ops::worktrees::pending::{self, Note, Pending, Stage};
+use crate::ops::worktrees::{inspection, products};
 use crate::store::claims::Standing;
 use crate::store::sessions::Liveness;
 use crate::store::{Store, recorded_path};
@@ -51,14 +52,15 @@ pub enum Obstacle {
     Uncommitted,
     /// This file has changed, and git was told not to watch it.
     HiddenEdit(String),
-    /// Its commits are not merged. There is no merge command for work that has failed, or that has
-    /// no parent.
+    /// Its commits are not merged. Work that has failed, or that has no parent, cannot be.
     Unmerged {
         parent: Option<String>,
-        merge_command: Option<String>,
+        can_be_merged: bool,
     },
     /// It holds files that git ignores, and nobody has agreed to lose them.
     IgnoredFiles(Vec<String>),
+    /// It could not be examined or removed, for this reason.
+    Failure(String),
 }
 
 impl Obstacle {
@@ -67,7 +69,11 @@ impl Obstacle {
     pub fn is_own_work(&self) -> bool {
         !matches!(
             self,
-            Self::OpenWork(..) | Self::InUse(_) | Self::Locked | Self::NestedWorktree(_)
+            Self::OpenWork(..)
+                | Self::InUse(_)
+                | Self::Locked
+                | Self::NestedWorktree(_)
+                | Self::Failure(_)
         )
     }
 }
@@ -76,7 +82,7 @@ impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::OpenWork(work, status) => write!(out, "{work} is {status}"),
-            Self::InUse(who) => out.write_str(who),
+            Self::InUse(text) | Self::Failure(text) => out.write_str(text),
             Self::Locked => out.write_str("it is locked"),
             Self::NestedWorktree(path) => write!(out, "it holds the worktree {}", path.display()),
             Self::NestedWork(path) => {
@@ -93,7 +99,9 @@ impl fmt::Display for Obstacle {
             Self::Unmerged { parent: None, .. } => {
                 out.write_str("its commits are not merged, and it has no parent branch")
             }
-            Self::IgnoredFiles(_) => out.write_str("it holds ignored files"),
+            Self::IgnoredFiles(files) => {
+                write!(out, "it holds ignored files ({})", names::listed(files))
+            }
         }
     }
 }
@@ -111,13 +119,8 @@ pub struct Removal {
 
 /// Lists the worktrees that Syntaur made, for finished and unfinished work alike.
 pub fn list(env: &Env, missions: &[Mission]) -> Vec<Worktree> {
-    let made_for = |work: &Assignment| {
-        let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
-        let checkout = Checkout::at(&path).filter(Checkout::is_linked_worktree)?;
-        let is_ours = repository_of_worktree(&path) == Some(checkout.repository());
-        is_ours.then(|| Worktree { work: work.clone(), checkout })
-    };
-    missions.iter().flat_map(|mission| &mission.assignments).filter_map(made_for).collect()
+    let all = missions.iter().flat_map(|mission| &mission.assignments);
+    all.filter_map(|work| Worktree::of(env, work)).collect()
 }
 
 /// Finishes the removals that killed commands began, in every repository that the missions use.
@@ -141,6 +144,13 @@ pub fn stranded(env: &Env, work: &Assignment) -> Option<PathBuf> {
 }
 
 impl Worktree {
+    pub fn of(env: &Env, work: &Assignment) -> Option<Self> {
+        let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
+        let checkout = Checkout::at(&path).filter(Checkout::is_linked_worktree)?;
+        let is_ours = repository_of_worktree(&path) == Some(checkout.repository());
+        is_ours.then(|| Self { work: work.clone(), checkout })
+    }
+
     pub fn path(&self) -> &Path {
         &self.checkout.top
     }
@@ -153,7 +163,13 @@ impl Worktree {
             return Ok(Err(obstacle));
         }
         match inspection::unsaved_work(&self.checkout)? {
-            Ok(ignored) => Ok(self.merged(store)?.map(|removal| Removal { ignored, ..removal })),
+            Ok(ignored) => {
+                let with_ignored = |it| Removal {
+                    ignored: products::not_expendable(&self.checkout, ignored),
+                    ..it
+                };
+                Ok(self.merged(store)?.map(with_ignored))
+            }
             Err(obstacle) => Ok(Err(obstacle)),
         }
     }
@@ -258,7 +274,15 @@ impl Worktree {
     }
 
     fn head(&self) -> Result<String> {
-        Git::asking(self.path()).args(["rev-parse", "HEAD"]).text()
+        let repository = Repository::of(&self.checkout);
+        let tip =
+            self.checkout.branch().map(|name| repository.tip_of(&name)).transpose()?.flatten();
+        tip.map_or_else(|| Git::asking(self.path()).args(["rev-parse", "HEAD"]).text(), Ok)
+    }
+
+    fn is_kept_after_squash(&self, commit: &str) -> Result<bool> {
+        let kept = ["rev-parse", "--verify", "--quiet", &squashed_ref(&self.work.dir, commit)];
+        Ok(Git::asking(self.path()).args(kept).answer()?.as_deref() == Some(commit))
     }
 
     /// Checks that the parent branch has the work of what is checked out.
@@ -266,21 +290,19 @@ impl Worktree {
         let branch = Branch::of(&store.env, &self.work);
         let parent = branch.as_ref().map(Branch::parent).transpose()?.flatten();
         let Some((branch, parent)) = branch.zip(parent) else {
-            return Ok(Err(Obstacle::Unmerged { parent: None, merge_command: None }));
+            return Ok(Err(Obstacle::Unmerged { parent: None, can_be_merged: false }));
         };
         let (commit, current) = (self.head()?, self.checkout.branch());
-        let containment = parent.containment(&self.checkout, &commit)?;
+        let containment = branch.containment(&parent, &commit)?;
         // Only a branch keeps commits that arrived in the parent as other commits.
         let enough = if current.is_some() { Containment::Changes } else { Containment::Commits };
         if containment < enough {
-            let may_merge = self.work.status == Status::Completed && current.is_some();
-            let merge_command =
-                may_merge.then(|| branch.command_to_merge_into(&parent)).transpose()?;
-            return Ok(Err(Obstacle::Unmerged { parent: Some(parent.name), merge_command }));
+            let can_be_merged = self.work.status == Status::Completed && current.is_some();
+            return Ok(Err(Obstacle::Unmerged { parent: Some(parent.name), can_be_merged }));
         }
         let ours = current.filter(|name| is_named_by_us(name) && *name != parent.name);
-        let (deleted_branch, kept_branch) =
-            if containment == Containment::Commits { (ours, None) } else { (None, ours) };
+        let is_kept = containment == Containment::Commits || self.is_kept_after_squash(&commit)?;
+        let (deleted_branch, kept_branch) = if is_kept { (ours, None) } else { (None, ours) };
         Ok(Ok(Removal { commit, ignored: Vec::new(), deleted_branch, kept_branch }))
     }
 }

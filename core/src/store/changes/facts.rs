@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::format::document::Document;
 use crate::format::document::markdown::flattened;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN};
-use crate::model::records::{criteria, logs, plan, progress, questions};
+use crate::model::records::{comments, criteria, logs, plan, progress, questions};
 use crate::store::changes::Change;
 
 const TEXT_FIELDS: [&str; 5] = ["status", "assignee", "blockedReason", "title", "priority"];
@@ -29,6 +29,7 @@ pub enum Kind {
     Question,
     Answer,
     Note,
+    Comment,
     Handoff,
     Decision,
     Plan,
@@ -72,6 +73,7 @@ impl Subject {
             Kind::Question => format!("the question {}", quoted(key)),
             Kind::Answer => format!("the answer {}", quoted(value)),
             Kind::Note => format!("the progress note {}", quoted(value)),
+            Kind::Comment => format!("the comment {}", quoted(value)),
             Kind::Handoff => format!("the entry {} of the handoff log", quoted(value)),
             Kind::Decision => format!("the entry {} of the decision record", quoted(value)),
             Kind::Plan => "the plan".to_owned(),
@@ -143,6 +145,9 @@ impl Facts {
                 self.add(Kind::Answer, &asked.question, answer + &relay.unwrap_or_default());
             }
         }
+        for comment in comments::list(body) {
+            self.add(Kind::Comment, &comment.written(), comment.text);
+        }
         for note in progress::list(body) {
             self.add(Kind::Note, &format!("{}\n{}", note.at, note.signed_text()), note.text);
         }
@@ -208,6 +213,7 @@ pub fn put_back(document: &mut Document, dir: &AssignmentDir, change: &Change) -
                 None => Ok(()),
             }
         }
+        Kind::Comment => comments::append_written(document, key),
         Kind::Note => progress::insert(document, heading, text),
         Kind::Handoff => logs::HANDOFFS.append(document, heading, text).map(drop),
         Kind::Decision => logs::DECISION_RECORD.append(document, heading, text).map(drop),

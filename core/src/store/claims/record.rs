@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Advice, Error, Optional, Result};
+use crate::error::{Advice, Error, IoContext, Optional, Result};
 use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
 use crate::model::status::Status;
@@ -247,5 +247,23 @@ impl StateDir {
     /// Gives the claim on the assignment, or else the last one that it had.
     pub fn last_claim(&self, assignment: &AssignmentDir) -> Option<Claim> {
         self.claim(assignment).ok().flatten().or_else(|| self.ended_claim(assignment))
+    }
+
+    /// Moves what is kept about an assignment to its new name.
+    pub(crate) fn follow_rename(&self, old: &AssignmentDir, new: &AssignmentDir) -> Result<()> {
+        for folder in ["changes", "reviewed"].map(|name| self.path(name)) {
+            let from = folder.join(old.record_name());
+            std::fs::rename(&from, folder.join(new.record_name()))
+                .cannot("rename", &from)
+                .optional()?;
+        }
+        let Some(last) = self.ended_claim(old) else { return Ok(()) };
+        let mut batch = Batch::default();
+        batch.json(
+            &self.ended_claim_path(&new.record_name()),
+            &Claim { assignment: new.clone(), ..last },
+        )?;
+        batch.commit()?;
+        files::remove(&self.ended_claim_path(&old.record_name()))
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn status(mission: &Mission) -> Derived {
 
     let mut keys = format!("status: {}\n", value::scalar(mission.status()));
     keys.push_str(&format!("progress:\n  total: {}\n", progress.total));
-    let custom = progress.counts.iter().skip(Status::BUILT_IN.len()).map(|(status, _)| status);
+    let custom = progress.counts.iter().skip(Status::ALWAYS_LISTED.len()).map(|(status, _)| status);
     for status in [Completed, InProgress, Blocked, Pending, Review, Failed].iter().chain(custom) {
         keys.push_str(&format!("  {}: {}\n", value::scalar(status.id()), progress.count(status)));
     }
@@ -113,7 +113,7 @@ fn graph(mission: &Mission) -> String {
     if edges.is_empty() {
         return "No dependencies yet.".to_owned();
     }
-    for status in &Status::BUILT_IN {
+    for status in &Status::ALWAYS_LISTED {
         edges.push_str(&format!("    classDef {status} fill:{},color:#fff\n", colour_of(status)));
     }
     format!("```mermaid\ngraph TD\n{edges}```")
@@ -121,7 +121,7 @@ fn graph(mission: &Mission) -> String {
 
 fn colour_of(status: &Status) -> &'static str {
     match status {
-        Status::Pending | Status::Custom(_) => "#64748b",
+        Status::Pending | Status::Cancelled | Status::Custom(_) => "#64748b",
         Status::InProgress => "#2563eb",
         Status::Blocked => "#b45309",
         Status::Review => "#7c3aed",

@@ -37,6 +37,11 @@ impl Actor {
         Self { is_agent: true, session, host, name, has_consent: Arc::default() }
     }
 
+    /// Lets the agent do what the user has already asked for.
+    pub(crate) fn with_consent(self) -> Self {
+        Self { has_consent: Arc::new(true.into()), ..self }
+    }
+
     /// Works out who started this process.
     pub fn identify(env: &Env, state: &StateDir) -> Self {
         if let Some(agent) = Self::named_in(env, state) {

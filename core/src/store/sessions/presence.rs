@@ -104,7 +104,9 @@ impl StateDir {
         let mut batch = Batch::default();
         batch.generated(&stamp, "")?;
         batch.commit()?;
-        for folder in ["changes", "replaced"].map(|name| self.path(name)) {
+        for folder in
+            ["changes", "replaced", "snapshot-requests", "git-answers"].map(|name| self.path(name))
+        {
             let names = if folder.is_symlink() { Vec::new() } else { files::names_in(&folder)? };
             for path in names.iter().map(|name| folder.join(name)) {
                 if is_older(&path, KEPT_FOR) {

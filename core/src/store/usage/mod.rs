@@ -157,12 +157,9 @@ pub fn update(session: &Session, host: Host, transcript: Option<&Path>) -> Resul
     else {
         return Ok(Usage::default());
     };
-    let (mut usage, file) = (saved(session, Some(host)), file_of(session));
+    let mut usage = saved(session, Some(host));
     if usage.catch_up(session, transcript) {
-        session.state.ensure(&session.state.path("usage"))?;
-        let mut batch = Batch::default();
-        batch.json(&file, &usage)?;
-        batch.commit()?;
+        save(session, &usage)?;
     }
     Ok(usage)
 }
@@ -208,7 +205,23 @@ pub(crate) fn forget(session: &Session) -> Result<()> {
     if usage.assignments.is_empty() {
         return files::remove(&file_of(session));
     }
+    save(session, &usage)
+}
+
+/// Counts what was spent on the assignment `old` for `new`.
+pub(crate) fn follow_rename(state: &StateDir, old: &str, new: &str) -> Result<()> {
+    for mut usage in all(state)? {
+        if let Some(tokens) = usage.assignments.remove(old) {
+            *usage.assignments.entry(new.to_owned()).or_default() += tokens;
+            save(&state.session(&usage.session_id), &usage)?;
+        }
+    }
+    Ok(())
+}
+
+fn save(session: &Session, usage: &Usage) -> Result<()> {
+    session.state.ensure(&session.state.path("usage"))?;
     let mut batch = Batch::default();
-    batch.json(&file_of(session), &usage)?;
+    batch.json(&file_of(session), usage)?;
     batch.commit()
 }

@@ -23,7 +23,7 @@ pub enum LockWait {
 
 /// An exclusive lock on a folder. The system drops it with the process, however that ends.
 pub struct Lock {
-    _folder: File,
+    folder: File,
 }
 
 impl Lock {
@@ -35,9 +35,14 @@ impl Lock {
                 LockWait::Announced(announce) => lock_announced(&folder, || announce(dir))?,
                 LockWait::UpTo(limit) => lock_before(&folder, Instant::now() + limit)?,
             }
-            Ok(Self { _folder: folder })
+            Ok(Self { folder })
         };
         acquire().cannot("lock", dir)
+    }
+
+    /// Gives a handle that keeps the folder locked for as long as it is open.
+    pub fn shared_handle(&self) -> io::Result<File> {
+        self.folder.try_clone()
     }
 }
 

@@ -4,7 +4,7 @@ mod lock;
 mod tracker;
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
 pub use lock::{Lock, LockWait, lock_briefly};
@@ -66,6 +66,25 @@ pub fn stamp(path: &Path) -> Option<String> {
     Some(format!("{}:{}:{}", age.as_nanos(), metadata.len(), platform::file_id(&metadata)))
 }
 
+/// Compares two plain files of any size.
+pub fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let (first, second) = (one.metadata()?, other.metadata()?);
+    if !first.is_file() || !second.is_file() || first.len() != second.len() {
+        return Ok(false);
+    }
+    let (mut one, mut other) = (io::BufReader::new(File::open(one)?), File::open(other)?);
+    let mut theirs = Vec::new();
+    while let ours @ [_, ..] = one.fill_buf()? {
+        theirs.resize(ours.len(), 0);
+        other.read_exact(&mut theirs)?;
+        if ours != theirs {
+            return Ok(false);
+        }
+        one.consume(theirs.len());
+    }
+    Ok(true)
+}
+
 /// Returns the line ending that `text` uses.
 pub fn newline_of(text: &str) -> &'static str {
     if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
@@ -83,6 +102,11 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 pub fn to_json(path: &Path, value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string_pretty(value).map_err(io::Error::other);
     Ok(json.cannot("write", path)? + "\n")
+}
+
+/// Writes paths as JSON, even those that are not UTF-8.
+pub fn as_names<S: serde::Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }
 
 /// Lists the names in a folder, sorted, without hidden ones. A missing folder is empty.

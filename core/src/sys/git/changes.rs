@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::program::setting_names;
+use super::program::{fields, setting_names};
 use super::{Checkout, FileVersion, Git};
 use crate::error::{Error, Result};
 use crate::sys::files::is_plain_file;
@@ -176,8 +176,4 @@ impl<'a> Changes<'a> {
         }
         Ok(changes)
     }
-}
-
-fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
 }

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::program::setting_names;
-use super::{Checkout, Git};
-use crate::error::{IoContext, Result};
-use crate::sys::files;
+use super::{Checkout, Git, Inspector, Status, TrialMerge};
+use crate::error::Result;
 
 /// How many commits are tried as the one that a branch was squashed into.
 const MAX_SQUASH_CANDIDATES: usize = 200;
@@ -33,7 +32,7 @@ impl Checkout {
     /// "merged". Edits that came after the merge do not change the answer.
     pub fn containment(&self, tip: &str, target: &str) -> Result<Containment> {
         let ask = || Git::asking(&self.top);
-        if ask().args(["merge-base", "--is-ancestor", tip, target]).answer()?.is_some() {
+        if self.is_ancestor(tip, target)? {
             return Ok(Containment::Commits);
         }
         let Some(base) = ask().args(["merge-base", tip, target]).answer()? else {
@@ -42,6 +41,11 @@ impl Checkout {
         let has_changes =
             self.was_rebased(tip, target)? || self.was_squashed(&base, tip, target)?;
         Ok(if has_changes { Containment::Changes } else { Containment::Lacking })
+    }
+
+    pub fn is_ancestor(&self, commit: &str, of: &str) -> Result<bool> {
+        let question = ["merge-base", "--is-ancestor", "--end-of-options", commit, of];
+        Ok(Git::asking(&self.top).args(question).answer()?.is_some())
     }
 
     /// Says whether each commit that only `tip` has stands in `target` as the same patch.
@@ -76,22 +80,13 @@ impl Checkout {
     }
 
     fn adds_nothing_to_any(&self, tip: &str, commits: &[TargetCommit]) -> Result<bool> {
-        // A trial merge writes objects, and the repository may be read-only in a sandbox.
-        let objects = self.common_dir.join("objects");
-        let scratch = tempfile::tempdir().cannot("make a scratch copy of", &objects)?;
-        files::create_dirs(&scratch.path().join("info"))?;
-        let alternates = scratch.path().join("info/alternates");
-        std::fs::write(&alternates, objects.as_os_str().as_encoded_bytes())
-            .cannot("write", &alternates)?;
-        // A merge driver is a program of the repository's, and may drop one side's changes.
+        let inspector = Inspector::leaving_no_trace(self)?;
+        // A merge driver may drop one side's changes.
         let drivers = setting_names(&self.top, r"^merge\.(.*\.driver|renormalize)$")?;
         for commit in commits {
-            let merged = Git::asking(&self.top)
-                .overriding(drivers.iter().map(String::as_str), "false")
-                .env("GIT_OBJECT_DIRECTORY", scratch.path())
-                .args(["merge-tree", "--write-tree", commit.id, tip])
-                .answer()?;
-            if merged.as_deref() == Some(commit.tree) {
+            let git = inspector.git().overriding(drivers.iter().map(String::as_str), "false");
+            let merged = TrialMerge::by(git, commit.id, tip)?;
+            if merged.conflicts.is_empty() && merged.tree == commit.tree {
                 return Ok(true);
             }
         }
@@ -101,15 +96,9 @@ impl Checkout {
     /// Lists the names of the files that differ from HEAD, new ones included unless they are
     /// ignored.
     pub fn uncommitted_files(&self) -> Result<Vec<String>> {
-        // Comparing a file would run the repository's filter for it.
-        let filters = setting_names(&self.top, r"^filter\.")?;
-        let status = Git::asking(&self.top)
-            .overriding(filters.iter().map(String::as_str), "")
-            .args(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"])
-            .arg("--ignore-submodules=dirty")
-            .text()?;
-        let names = status.split_terminator('\0').filter_map(|entry| entry.get("XY ".len()..));
-        Ok(names.map(str::to_owned).collect())
+        let flags = ["--untracked-files=normal", "--ignore-submodules=dirty"];
+        let status = Status::read(Inspector::unattended(self)?.git(), &flags, &[])?;
+        Ok(status.uncommitted().map(|path| path.display().to_string()).collect())
     }
 }
 

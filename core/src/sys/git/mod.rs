@@ -1,24 +1,44 @@
 //! What a git checkout says about itself, mostly read from its files so that no process has to
 //! start.
 
+mod capture;
 mod changes;
+mod disk;
 mod history;
 mod ignores;
+mod inspector;
+mod locks;
 mod program;
 mod repository;
+mod status;
 mod version;
 
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
+pub use capture::{Bounds, Capture};
 pub use changes::{Change, Changes};
+pub use disk::is_start_of;
 pub use history::Containment;
 pub use ignores::Ignores;
-pub use program::{Git, TimeForQuestions, setting};
+pub use inspector::{Difference, Inspector, TrialMerge};
+pub use locks::remove_stale_locks;
+pub use program::{Git, TimeForQuestions, fields, setting};
 pub use repository::{Ref, Repository};
+pub use status::Status;
 pub use version::FileVersion;
 
 use crate::sys::{files, paths};
+
+/// The files that show an operation under way, each with its name. Such operations keep stashed
+/// edits, and the commits that are still to come, where status does not look.
+const UNDER_WAY: [(&str, &str); 5] = [
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("sequencer", "cherry-pick or revert"),
+    ("BISECT_LOG", "bisection"),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkout {
@@ -89,6 +109,16 @@ impl Checkout {
         head.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
+    /// Names the operation, such as a rebase, that has been begun here and not finished.
+    pub fn operation_under_way(&self) -> Option<&'static str> {
+        UNDER_WAY.iter().find(|(sign, _)| self.git_dir.join(sign).exists()).map(|(_, name)| *name)
+    }
+
+    /// Returns the folder in which Syntaur keeps its notes on this checkout. It goes with a worktree.
+    pub fn notes_dir(&self) -> PathBuf {
+        self.git_dir.join("syntaur")
+    }
+
     /// Says whether the index lists `path`. If git cannot tell, the answer is yes.
     pub fn may_track(&self, path: &Path) -> bool {
         let listed = Git::asking(&self.top).args(["ls-files", "--error-unmatch", "--"]).arg(path);
@@ -105,6 +135,11 @@ impl Checkout {
     pub fn remote_urls(&self) -> Vec<String> {
         own_settings(&self.common_dir, "url")
     }
+}
+
+/// Shortens the name of a commit for people.
+pub fn short_id(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
 }
 
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use bstr::ByteSlice;
+
 use crate::error::{Error, Result};
 use crate::sys::process::{Finished, Program};
 
@@ -16,6 +18,8 @@ const TIME_FOR_AN_ACTION: Duration = Duration::from_mins(30);
 /// Git's own hooks set these, which would point it at another repository.
 const PLACE_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
+
+const MAX_PATH_ARGUMENTS: usize = 200;
 
 thread_local! {
     static TIME_LEFT: Cell<Option<Duration>> = const { Cell::new(None) };
@@ -96,8 +100,24 @@ impl Git {
         self.with(|git| git.env(name, value))
     }
 
-    pub fn input(self, text: impl Into<String>) -> Self {
+    pub fn input(self, text: impl Into<Vec<u8>>) -> Self {
         self.with(|git| git.input(text))
+    }
+
+    /// Gives git the paths on standard input, each followed by a NUL.
+    pub fn input_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let mut list = Vec::new();
+        for path in paths {
+            list.extend(path.as_ref().as_os_str().as_encoded_bytes());
+            list.push(0);
+        }
+        self.input(list)
+    }
+
+    /// Limits the command to the paths. With too many for one command line it sets no limit, so
+    /// the caller has to pick from the result.
+    pub fn about(self, paths: &[PathBuf]) -> Self {
+        self.arg("--").args(if paths.len() <= MAX_PATH_ARGUMENTS { paths } else { &[] })
     }
 
     /// See [`Program::holding`].
@@ -131,6 +151,27 @@ impl Git {
         require_success(&dir, finished).map(|bytes| Some(as_text(&bytes)))
     }
 
+    /// Returns the paths that git printed, each followed by a NUL.
+    pub fn paths(self) -> Result<Vec<PathBuf>> {
+        Ok(fields(&self.verdict()?.1).map(|name| name.to_path_lossy().into_owned()).collect())
+    }
+
+    /// Returns whether git said "yes", and what it printed, for a command that also prints with "no".
+    pub fn verdict(self) -> Result<(bool, Vec<u8>)> {
+        let dir = self.dir.clone();
+        let finished = self.finish()?;
+        if finished.status.code() == Some(1)
+            && (finished.stderr.is_empty() || !finished.stdout.is_empty())
+        {
+            return Ok((false, finished.stdout));
+        }
+        require_success(&dir, finished).map(|bytes| (true, bytes))
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.bytes().map(drop)
+    }
+
     /// Runs git, and drops `guard` as soon as `is_past` says that the delicate part is over.
     pub fn run_guarded<G>(self, guard: G, is_past: impl Fn() -> bool) -> Result<()> {
         let mut running = self.program.start(TIME_FOR_AN_ACTION)?;
@@ -155,6 +196,11 @@ impl Git {
         TIME_LEFT.set(Some(time_left.saturating_sub(started.elapsed())));
         finished
     }
+}
+
+/// Splits what git printed with `-z`.
+pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
 }
 
 fn as_text(bytes: &[u8]) -> String {

@@ -28,6 +28,38 @@ impl Repository {
         Checkout::at(root).map(|checkout| Self::of(&checkout)).or_else(bare)
     }
 
+    /// Gives the main checkout. For a bare repository it has no files, but answers about history.
+    pub fn main(&self) -> Checkout {
+        let (root, common_dir) = (self.root.clone(), self.common_dir.clone());
+        Checkout { top: root.clone(), git_dir: common_dir.clone(), common_dir, main: root }
+    }
+
+    /// Lists the checkouts that are on the disk, the main one first.
+    pub fn checkouts(&self) -> Vec<Checkout> {
+        let list = self.common_dir.join("worktrees");
+        let linked = |name: String| {
+            let dot_git = super::pointer(&list.join(name).join("gitdir"), "")?;
+            Checkout::at(dot_git.parent()?).filter(|it| it.common_dir == self.common_dir)
+        };
+        let names = files::names_in(&list).unwrap_or_default().into_iter();
+        Checkout::at(&self.root).into_iter().chain(names.filter_map(linked)).collect()
+    }
+
+    /// Gives the commit of the local `branch`, if there is such a branch.
+    pub fn tip_of(&self, branch: &str) -> Result<Option<String>> {
+        let name = format!("refs/heads/{branch}");
+        // A branch that has moved since the refs were packed has a file of its own, which decides.
+        let is_id = |text: &str| {
+            matches!(text.len(), 40 | 64) && text.bytes().all(|it| it.is_ascii_hexdigit())
+        };
+        match files::read(&self.common_dir.join(&name)) {
+            Ok(text) if is_id(text.trim_end()) && !branch.contains("..") => {
+                Ok(Some(text.trim_end().to_owned()))
+            }
+            _ => Git::asking(&self.root).args(["rev-parse", "--verify", "--quiet", &name]).answer(),
+        }
+    }
+
     /// Git fails if it reads its list of worktrees while another git is adding to it.
     pub(crate) fn lock_worktree_list(&self) -> Result<Lock> {
         Lock::acquire(&self.common_dir, LockWait::Unlimited)
@@ -47,19 +79,28 @@ impl Repository {
         Ok(refs.map(|(commit, name)| Ref { name: name.into(), commit: commit.into() }).collect())
     }
 
-    /// Finds the folder in which the local `branch` is checked out.
-    pub(crate) fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
-        let list =
-            Git::asking(&self.root).args(["worktree", "list", "--porcelain", "-z"]).text()?;
-        let wanted = format!("branch refs/heads/{branch}");
-        let entry = list.split("\0\0").find(|entry| entry.split('\0').any(|line| line == wanted));
-        let folder = entry.and_then(|entry| entry.split('\0').next()?.strip_prefix("worktree "));
-        // Git names the git folder of a checkout that keeps it elsewhere.
-        let top = |folder: &str| match Path::new(folder) {
-            folder if folder == self.common_dir => self.root.clone(),
-            folder => folder.to_owned(),
+    /// Finds where the local `branch` is checked out, or is being rebased.
+    pub(crate) fn checkout_of(&self, branch: &str) -> Option<Checkout> {
+        let name = format!("refs/heads/{branch}");
+        let is_rebasing = |checkout: &Checkout| {
+            let notes = ["rebase-merge/head-name", "rebase-apply/head-name"];
+            let mut notes =
+                notes.iter().filter_map(|it| files::read(&checkout.git_dir.join(it)).ok());
+            notes.any(|text| text.trim_end() == name)
         };
-        Ok(folder.map(top).filter(|folder| folder.is_dir()))
+        let mut all = self.checkouts().into_iter();
+        all.find(|it| it.branch().map_or_else(|| is_rebasing(it), |own| own == branch))
+    }
+
+    /// Takes the worktree at `path` off git's list, and leaves its files.
+    pub(crate) fn forget_worktree(&self, path: &Path) -> Result<()> {
+        let _list = self.lock_worktree_list()?;
+        for dir in self.registrations_of(path)? {
+            // Without this file git passes the folder over, however little of it is left.
+            files::remove(&dir.join("gitdir"))?;
+            files::remove_tree(&dir)?;
+        }
+        Ok(())
     }
 
     /// Lists git's own folders for the worktree at `path`, half-written ones included.

@@ -50,6 +50,16 @@ pub fn open_private_note(path: &Path) -> io::Result<File> {
     private().read(true).write(true).open(path)
 }
 
+/// Works like [`open_private_log`], for a file that is also read and emptied.
+pub fn open_private_queue(path: &Path) -> io::Result<File> {
+    private().read(true).append(true).open(path)
+}
+
+/// Gives a handle on the file that is this process's standard input.
+pub fn standard_input() -> io::Result<File> {
+    Ok(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into())
+}
+
 fn private() -> OpenOptions {
     let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
     OpenOptions::new().create(true).mode(Access::Private as u32).custom_flags(flags).clone()
@@ -57,6 +67,10 @@ fn private() -> OpenOptions {
 
 pub fn create_new(path: &Path, access: Access) -> io::Result<File> {
     OpenOptions::new().write(true).create_new(true).mode(access as u32).open(path)
+}
+
+pub fn create_link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
 }
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {

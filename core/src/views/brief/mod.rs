@@ -15,9 +15,9 @@ use crate::model::assignment::Assignment;
 use crate::model::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, MEMORIES, MISSION, PLAN, RESOURCES,
 };
-use crate::model::records::{criteria, logs, plan, progress, questions};
+use crate::model::records::{comments, criteria, logs, plan, progress, questions};
 use crate::model::status::Status;
-use crate::ops::worktrees::merging;
+use crate::ops::worktrees::{merging, record};
 use crate::store::claims::Claim;
 use crate::store::{AssignmentFile, Store, notes_in, playbooks};
 use crate::sys::git::TimeForQuestions;
@@ -60,6 +60,7 @@ impl Brief {
             }
         };
         let claim = store.state.claim(dir).ok().flatten();
+        add("Changes requested", dir.file(ASSIGNMENT), changes_requested(&file));
         let doubt =
             file.document.doubt().map(|doubt| format!("{doubt}. Parts may be missing below."));
         add("Mend the assignment's file first", dir.file(ASSIGNMENT), doubt.unwrap_or_default());
@@ -72,6 +73,15 @@ impl Brief {
             add("Left unfinished", claim.workspace.into(), left.unwrap_or_default());
         }
         add_own_records(store, &file, &mut add);
+        if let Some((claim, port)) =
+            claim.as_ref().and_then(|it| Some((it, record::port_of(&it.workspace)?)))
+        {
+            add(
+                "Port",
+                claim.workspace.to_path_buf(),
+                format!("Serve on {port} (SYNTAUR_PORT), which no other worktree has."),
+            );
+        }
         add_surroundings(store, work, host, &mut add);
         let (mission, slug) = (dir.mission.slug.clone(), dir.slug.clone());
         let title = markdown::one_line(&work.title);
@@ -81,6 +91,20 @@ impl Brief {
 }
 
 type Add<'a> = &'a mut dyn FnMut(&str, PathBuf, String);
+
+fn changes_requested(file: &AssignmentFile) -> String {
+    let (work, body) = (&file.before, file.document.body());
+    if work.status == Status::Review || work.status.is_finished() {
+        return String::new();
+    }
+    let latest = progress::list(body).into_iter().find(|it| work.is_sent_back && it.is_sent_back());
+    let reason = latest.map(|note| match note.text[progress::SENT_BACK.len()..].trim() {
+        "" => note.text.clone(),
+        reason => reason.to_owned(),
+    });
+    let comments = comments::open(body).into_iter().map(|comment| format!("- {comment}"));
+    lines(reason.into_iter().chain(comments), |line| line)
+}
 
 fn dependencies_of(work: &Assignment) -> impl Iterator<Item = AssignmentDir> {
     let all = work.depends_on.iter().map(|slug| work.dir.mission.assignment(slug));
@@ -174,6 +198,22 @@ fn add_surroundings(store: &Store, work: &Assignment, host: Option<Host>, add: A
         playbooks::dir(store),
         playbooks,
     );
+}
+
+/// Words the first message to an agent that is started for the work.
+pub fn first_prompt(dir: &AssignmentDir) -> String {
+    format!(
+        "Work on your Syntaur assignment, {dir}, as its brief says (`syntaur brief` prints it). When it \
+         is done, commit, tick its criteria, and hand it in with `syntaur review`."
+    )
+}
+
+/// Words the message with which a conversation is opened again.
+pub fn prompt_to_go_on(dir: &AssignmentDir) -> String {
+    format!(
+        "Go on with {dir}. Its brief (`syntaur brief`) starts with any changes that were requested. \
+         When it is done, commit, and hand it in with `syntaur review`."
+    )
 }
 
 /// Says where an agent may write, in a sentence or two.

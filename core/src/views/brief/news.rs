@@ -1,16 +1,20 @@
-//! What the user has said to a running agent since its brief: answers, and why work was sent back.
+//! What the user has said to a running agent since its brief: answers, comments, and why work was
+//! sent back.
 //!
 //! It is found in assignment.md itself, so it arrives however it was written there.
 
 use crate::format::document::Document;
 use crate::format::document::markdown::one_line;
 use crate::format::names;
+use crate::model::assignment::status_in;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::model::records::progress;
 use crate::model::records::progress::SENT_BACK;
 use crate::model::records::questions::{self, Question};
+use crate::model::status::Status;
 use crate::store::sessions::Session;
 use crate::sys::files;
+use crate::views::brief::comments;
 
 const MAX_QUESTION_BYTES: usize = 200;
 const MAX_ITEM_BYTES: usize = 2000;
@@ -37,10 +41,16 @@ pub fn take_unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
         .filter_map(|asked| Some((asked.number.to_string(), of_answer(dir, &asked)?)));
     let returns = progress::list(document.body()).into_iter().rev().filter_map(|note| {
         let reason = note.text.strip_prefix(SENT_BACK)?.trim();
+        let reason = if reason.is_empty() { "no reason was given" } else { reason };
         Some((note.at, format!("{name} was sent back from review: {reason}")))
     });
+    // Comments on work in review are drafts until it is sent back.
+    let status = document.frontmatter().and_then(|front| status_in(&front));
+    let is_drafting = status.is_ok_and(|status| status == Status::Review);
+    let comments = comments::open(document.body()).into_iter().filter(|_| !is_drafting);
+    let comments = comments.map(|it| (String::new(), format!("The user comments on {it}")));
     let mut items = Vec::new();
-    for (at, mut text) in answers.chain(returns) {
+    for (at, mut text) in answers.chain(returns).chain(comments) {
         if !session.mark_once(&[&at, &text]) {
             continue;
         }
@@ -53,7 +63,7 @@ pub fn take_unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
     items
 }
 
-/// Marks an answer as heard, so that [`unheard`] does not return it to this session.
+/// Marks an answer as heard, so that [`take_unheard`] does not return it to this session.
 pub fn mark_heard(session: &Session, dir: &AssignmentDir, answered: &Question) {
     if let Some(text) = of_answer(dir, answered) {
         session.mark_once(&[&answered.number.to_string(), &text]);

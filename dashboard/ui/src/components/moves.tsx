@@ -30,7 +30,7 @@ function askWhy(work: Work, command: string, action: string, question: string): 
       action={action}
       onSubmit={(values) => transition(work, command, { reason: values.text("reason") })}
     >
-      <Field label={question} name="reason" rows={3} required={command === "block"} />
+      <Field label={question} name="reason" rows={3} required={command !== "start"} />
     </FormDialog>,
   );
 }
@@ -57,6 +57,8 @@ function offerToForce(work: Work, error: unknown): void {
 export async function move(work: Work, command: string): Promise<void> {
   if (command === "block") {
     askWhy(work, command, "Block", "What stands in the way?");
+  } else if (command === "cancel") {
+    askWhy(work, command, "Cancel work", "Why is it no longer wanted?");
   } else if (command === "start" && work.status === "review") {
     askWhy(work, command, "Send back", "What should change?");
   } else {

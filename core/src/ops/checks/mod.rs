@@ -1,23 +1,29 @@
 //! `before-complete`: the commands that work must pass before it is handed in, so that "done" comes
 //! with evidence in the handoff log. A check that cannot run stops the work as a failure does.
 
+mod own_code;
+
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
+use self::own_code::OwnCode;
 use crate::error::{Advice, Error, Result};
 use crate::format::names::shell_path;
 use crate::format::secrets;
 use crate::model::layout::{AssignmentDir, repository_of_worktree};
 use crate::model::records::SYNTAUR;
-use crate::model::records::logs::Handoff;
+use crate::model::records::logs::{Handoff, Tested};
 use crate::ops;
 use crate::ops::lifecycle::Transition;
+use crate::ops::worktrees::{products, record};
 use crate::policy::automation::Check;
-use crate::policy::{Policy, Settings};
+use crate::policy::{Launch, Layer, Policy, Settings};
 use crate::store::claims::{self, Locator};
 use crate::store::state::StateDir;
-use crate::store::{AssignmentFile, Store, recorded_path};
+use crate::store::{AssignmentFile, Store, recorded_path, repositories};
 use crate::sys::env::Env;
-use crate::sys::git::Checkout;
+use crate::sys::git::{self, Checkout, Git};
 use crate::sys::paths::{self, ResolvedPath, Resolver};
 
 /// Finds the folder in which to run the checks. A live claim knows best; the recorded path may be
@@ -52,33 +58,34 @@ fn checks_in(settings: &Settings) -> &[Check] {
     &settings.before_complete
 }
 
+/// Says whether the file has checks, or may have been meant to.
+pub(crate) fn has_a_say(layer: &Layer) -> bool {
+    layer.error.is_some() || !checks_in(&layer.settings).is_empty()
+}
+
 /// Reads the settings whose checks the workspace has to pass. A branch cannot escape the main
 /// checkout's checks by having a hooks.yaml without them.
 fn policy_for_checks(store: &Store, workspace: &ResolvedPath) -> Policy {
     let own = Policy::at(&store.env, workspace);
-    let has_a_say = own.project.error.is_some() || !checks_in(&own.project.settings).is_empty();
     match Checkout::containing(workspace).filter(Checkout::is_linked_worktree) {
-        Some(checkout) if !has_a_say => {
+        Some(checkout) if !has_a_say(&own.project) => {
             Policy::at(&store.env, &paths::resolve(checkout.repository()))
         }
         _ => own,
     }
 }
 
+/// Says why the settings let no check run, if they do not.
+fn fault_in(policy: &Policy) -> Option<Error> {
+    let error =
+        policy.errors().next().map(|error| Error::refused(error.to_string(), "correct that line"));
+    error.or_else(|| policy.distrust_of(checks_in))
+}
+
 /// Says why the checks cannot run, unless they can, or there are certainly none.
 fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Error> {
-    if let Some(error) = policy.errors().next() {
-        return Some(Error::refused(error.to_string(), "correct that line"));
-    }
-    if policy.withholds(checks_in) {
-        let file = &policy.project.path;
-        let project = shell_path(file.ancestors().nth(2).unwrap_or(file));
-        return Some(Error::refused(
-            format!("{} is not trusted as it stands", file.display()),
-            Advice::terminal(format!(
-                "have the user review it with `cd {project} && syntaur trust`"
-            )),
-        ));
+    if let Some(fault) = fault_in(policy) {
+        return Some(fault);
     }
     let repository = repository_of_worktree(workspace).unwrap_or(workspace);
     if !repository.is_dir() {
@@ -120,7 +127,8 @@ pub(crate) fn run(
     is_allowed()?;
 
     let verb = request.verb.name();
-    let (lines, complaint) = match obstacle {
+    let skipped = |lines| Results { lines, ..Results::default() };
+    let results = match obstacle {
         Some(obstacle) if !request.force => {
             return Err(Error::refused(
                 format!("cannot {verb} `{}`, because its checks cannot run: {obstacle}", dir.slug),
@@ -131,21 +139,17 @@ pub(crate) fn run(
             ));
         }
         Some(obstacle) => {
-            (vec![format!("- Skipped by --force, and could not run: {obstacle}")], None)
+            skipped(vec![format!("- Skipped by --force, and could not run: {obstacle}")])
         }
         None if request.force => {
-            let skipped =
+            let line =
                 |check: &&Check| format!("- Skipped: `{}`, by --force", check.run.redacted());
-            (checks.iter().map(skipped).collect(), None)
+            skipped(checks.iter().map(line).collect())
         }
-        None => run_in_turn(&checks, &workspace),
+        None => run_in_turn(store, &checks, &workspace)?,
     };
-    let reason = format!("Checks before `{verb}`");
-    let summary = secrets::redacted(&lines.join("\n"));
-    let handoff =
-        Handoff { to: "reviewer", reason: Some(&reason), summary: &summary, ..Handoff::default() };
-    ops::records::add_handoff(store, dir, SYNTAUR, &handoff)?;
-    complaint.map_or(Ok(()), |complaint| {
+    results.record(store, dir, verb)?;
+    results.complaint.map_or(Ok(()), |complaint| {
         Err(Error::refused(
             format!("cannot {verb} `{}`: {complaint}", dir.slug),
             "fix that, then try again",
@@ -153,23 +157,88 @@ pub(crate) fn run(
     })
 }
 
-/// Returns a line for each check, and the first failure with its output.
-fn run_in_turn(checks: &[&Check], workspace: &Path) -> (Vec<String>, Option<String>) {
-    let mut lines = Vec::new();
-    let mut complaint = None;
-    for check in checks {
-        let command = check.run.redacted();
-        if complaint.is_some() {
-            lines.push(format!("- Skipped: `{command}`, after the failure above"));
-            continue;
-        }
-        let outcome = check.run.run(workspace, "", check.timeout());
-        complaint = outcome.complaint(&check.run);
-        // The output stays out of the store, since it may hold anything.
-        lines.push(match outcome.failure {
-            Some(failure) => format!("- Failed: `{command}` {failure}"),
-            None => format!("- Passed: `{command}`, in {:.1} s", outcome.took.as_secs_f32()),
-        });
+/// Runs the checks in a checkout that was made for them, once `prepare` has made it ready.
+pub(crate) fn run_in(
+    store: &Store,
+    checkout: &Checkout,
+    prepare: impl FnOnce() -> Result<()>,
+) -> Result<Results> {
+    let workspace = paths::resolve(&checkout.top);
+    let policy = policy_for_checks(store, &workspace);
+    if let Some(fault) = fault_in(&policy) {
+        return Err(Error::refused(
+            format!("the checks cannot run: {fault}"),
+            fault.advice().unwrap_or_else(|| "".into()),
+        ));
     }
-    (lines, complaint)
+    let checks: Vec<_> = policy.trusted(checks_in).collect();
+    if checks.is_empty() {
+        return Ok(Results::default());
+    }
+    prepare()?;
+    run_in_turn(store, &checks, &workspace)
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Results {
+    /// One line for each check.
+    pub lines: Vec<String>,
+    /// The first failure, with its output.
+    pub complaint: Option<String>,
+    pub tested: Option<Tested>,
+}
+
+impl Results {
+    pub fn record(&self, store: &Store, dir: &AssignmentDir, verb: &str) -> Result<()> {
+        if self.lines.is_empty() {
+            return Ok(());
+        }
+        let reason = format!("Checks before `{verb}`");
+        let summary = secrets::redacted(&self.lines.join("\n"));
+        let state = self.tested.as_ref().map(ToString::to_string);
+        let handoff = Handoff {
+            to: "reviewer",
+            reason: Some(&reason),
+            summary: &summary,
+            state: state.as_deref(),
+            ..Handoff::default()
+        };
+        ops::records::add_handoff(store, dir, SYNTAUR, &handoff).map(drop)
+    }
+}
+
+fn tested_in(checkout: &Checkout) -> Option<Tested> {
+    let status =
+        git::Status::read(Git::acting(&checkout.top), &["--untracked-files=normal"], &[]).ok()?;
+    let has_uncommitted = status.uncommitted().next().is_some();
+    Some(Tested { commit: status.head?, has_uncommitted })
+}
+
+fn run_in_turn(store: &Store, checks: &[&Check], workspace: &Path) -> Result<Results> {
+    let checkout = repositories::checkout_at(store, workspace);
+    let mut results =
+        Results { tested: checkout.as_ref().and_then(tested_in), ..Results::default() };
+    let worktree = checkout.as_ref().filter(|it| it.is_linked_worktree());
+    let own_code = worktree.map(|it| OwnCode::arrange(&store.env, it, checks)).transpose()?;
+    let mut variables = record::variables(workspace);
+    variables.extend(own_code.iter().flat_map(|it| it.variables.clone()));
+    let launch = Launch { variables: &variables, ..Launch::in_dir(workspace) };
+    let run_all = || {
+        for check in checks {
+            let command = check.run.redacted();
+            if results.complaint.is_some() {
+                results.lines.push(format!("- Skipped: `{command}`, after the failure above"));
+                continue;
+            }
+            let outcome = store.run_reporting(check, launch);
+            results.complaint = outcome.complaint(&check.run);
+            // The output stays out of the store, since it may hold anything.
+            results.lines.push(match outcome.failure {
+                Some(failure) => format!("- Failed: `{command}` {failure}"),
+                None => format!("- Passed: `{command}`, in {:.1} s", outcome.took.as_secs_f32()),
+            });
+        }
+    };
+    products::noting(worktree, run_all);
+    Ok(results)
 }

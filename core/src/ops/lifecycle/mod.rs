@@ -1,5 +1,7 @@
 //! Moving an assignment from state to state, and naming its assignee.
 
+mod reasons;
+
 use crate::error::{Advice, Error, Result};
 use crate::format::document::markdown;
 use crate::model::assignment::Assignment;
@@ -11,7 +13,7 @@ use crate::model::status::Status;
 use crate::ops;
 use crate::ops::authority::{Authority, Effect};
 use crate::ops::remarks::Remark;
-use crate::ops::{authority, checks, remarks};
+use crate::ops::{authority, checks, remarks, snapshots};
 use crate::store::claims::{Hold, stage_restart};
 use crate::store::sessions::table::Closing;
 use crate::store::{AssignmentFile, Store, dependencies};
@@ -29,6 +31,8 @@ pub struct Transition<'a> {
     pub force: bool,
     /// The status that the user saw. If the work has another by now, nothing is changed.
     pub seen: Option<&'a Status>,
+    /// Whether a `reopen` is a request for changes, as a `start` from review always is.
+    pub sends_back: bool,
 }
 
 #[derive(Debug)]
@@ -40,7 +44,7 @@ pub struct Moved {
 
 impl Transition<'_> {
     pub fn of(verb: Verb) -> Self {
-        Self { verb, reason: None, agent: None, force: false, seen: None }
+        Self { verb, reason: None, agent: None, force: false, seen: None, sends_back: false }
     }
 
     /// A move that the status does not allow has no effect, since it will be refused.
@@ -52,7 +56,11 @@ impl Transition<'_> {
 
     fn find_move(&self, store: &Store, work: &Assignment) -> Option<Move> {
         let is_waiting = !dependencies::unmet_on_disk(work).is_empty();
-        let may_force = self.force && matches!(work.status, Status::Custom(_));
+        let before = work.cancelled_from.clone().filter(|_| work.status == Status::Cancelled);
+        if let Some(before) = before.filter(|_| self.verb == Verb::Reopen) {
+            return Some(Verb::uncancelling(before, is_waiting));
+        }
+        let may_force = self.force && work.status.has_custom_ways_out();
         let usual =
             self.verb.applied_to(&work.status, &store.config.custom_transitions, is_waiting);
         usual.or_else(|| may_force.then(|| self.verb.forced(is_waiting)))
@@ -68,7 +76,12 @@ pub fn transition(store: &Store, dir: &AssignmentDir, request: &Transition) -> R
             destination(store, &mut AssignmentFile::read(dir)?, request).map(drop)
         })?;
     }
-    let moved = apply(store, dir, request)?;
+    let holder = Hold::of(store, &AssignmentFile::read(dir)?.before).claim().cloned();
+    let moved = apply(store, dir, request, |_| Ok(()))?;
+    if let Some(claim) = holder {
+        reasons::tell_holder(store, &claim, request, &moved);
+    }
+    snapshots::at_move(store, dir, &moved.from, &moved.to);
     if let Some(kind) = Kind::of_entering(&moved.to) {
         ops::notify::announce(store, dir, kind, request.reason.unwrap_or_default());
     }
@@ -77,13 +90,41 @@ pub fn transition(store: &Store, dir: &AssignmentDir, request: &Transition) -> R
     Ok(Moved { remarks: remarks.unwrap_or_default(), ..moved })
 }
 
-fn apply(store: &Store, dir: &AssignmentDir, request: &Transition) -> Result<Moved> {
+/// Runs `step` under the mission's lock, provided that the work still has the status `seen`. Work in
+/// review is approved along with it.
+pub(super) fn approve_with(
+    store: &Store,
+    dir: &AssignmentDir,
+    seen: &Status,
+    step: impl FnOnce(&mut AssignmentFile) -> Result<()>,
+) -> Result<()> {
+    if *seen == Status::Review {
+        let approval = Transition { seen: Some(seen), ..Transition::of(Verb::Complete) };
+        return apply(store, dir, &approval, step).map(drop);
+    }
+    store.edit_assignment(dir, |file| {
+        if file.before.status == *seen {
+            step(file)
+        } else {
+            Err(Error::Stale { what: "the status".to_owned() })
+        }
+    })
+}
+
+/// `step` runs once the move is known to be allowed, and before anything is saved.
+fn apply(
+    store: &Store,
+    dir: &AssignmentDir,
+    request: &Transition,
+    step: impl FnOnce(&mut AssignmentFile) -> Result<()>,
+) -> Result<Moved> {
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
         let work = file.before.clone();
         let to = destination(store, &mut file, request)?;
+        step(&mut file)?;
         file.set_status(&to)?;
-        note_reason(store, &mut file, request, &to)?;
+        reasons::record(store, &mut file, request, &to)?;
         if work.assignee.is_none() {
             file.document.set_text("assignee", request.agent)?;
         }
@@ -124,7 +165,7 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
     if must_wait {
         dependencies::require_met(store, work, verb.name())?;
     }
-    if to == Status::Completed {
+    if to == Status::Completed && work.status != Status::Cancelled {
         require_criteria_met(store, file, request.force)?;
     }
     Ok(to)
@@ -172,33 +213,6 @@ pub(super) fn wrong_state(store: &Store, work: &Assignment, action: &'static str
 /// Adds a note under Progress, which the actor signs.
 pub(super) fn note(store: &Store, file: &mut AssignmentFile, text: &str) -> Result<()> {
     progress::add(&mut file.document, &authority::author(store, &file.before.dir), text)
-}
-
-fn note_reason(
-    store: &Store,
-    file: &mut AssignmentFile,
-    request: &Transition,
-    to: &Status,
-) -> Result<()> {
-    let reason = request.reason.filter(|reason| !reason.trim().is_empty());
-    if *to == Status::Blocked {
-        let hint =
-            "say what stands in the way with --reason TEXT; for a question, use `syntaur ask`";
-        let reason = reason
-            .ok_or_else(|| Error::refused("blocking needs a reason", Advice::terminal(hint)))?;
-        return file.document.set_text("blockedReason", Some(reason));
-    }
-    if file.before.status == Status::Blocked {
-        file.document.set_text("blockedReason", None)?;
-    }
-    let Some(reason) = reason else { return Ok(()) };
-    let lead = match (&file.before.status, to) {
-        (Status::Review, Status::InProgress) if !Authority::of(store).is_own(&file.before.dir) => {
-            progress::SENT_BACK.to_owned()
-        }
-        (from, to) => format!("Moved from {from} to {to}."),
-    };
-    note(store, file, &format!("{lead}\n{reason}"))
 }
 
 /// Naming another assignee ends the claim, if there is one.

@@ -1,0 +1,61 @@
+//! Building the merged commit, away from any checkout.
+
+use std::path::PathBuf;
+
+use super::source::Source;
+use crate::error::Result;
+use crate::format::document::markdown;
+use crate::ops::worktrees::merging::Parent;
+use crate::sys::git::{self, Containment, Git, TrialMerge};
+use crate::sys::process::both;
+
+const MAX_SUBJECTS: &str = "--max-count=100";
+
+pub enum Candidate {
+    AlreadyMerged,
+    Conflict(Vec<PathBuf>),
+    Commit(String),
+}
+
+impl Candidate {
+    pub fn build(source: &Source, parent: &Parent, tip: &str, squash: bool) -> Result<Self> {
+        let (base, top) = (&*parent.nearest().commit, &source.branch.checkout.top);
+        let (containment, (merged, is_signed)) = both(
+            || source.branch.containment(parent, tip),
+            || {
+                (
+                    TrialMerge::by(Git::acting(top), base, tip),
+                    git::setting(top, "commit.gpgSign", Some("bool")),
+                )
+            },
+        );
+        if containment? != Containment::Lacking {
+            return Ok(Self::AlreadyMerged);
+        }
+        let merged = merged?;
+        if !merged.conflicts.is_empty() {
+            return Ok(Self::Conflict(merged.conflicts));
+        }
+        let (title, name) = (markdown::flattened(&source.work.title), &source.work.dir);
+        let message = if squash {
+            let log = [
+                "log",
+                "--no-show-signature",
+                "--no-merges",
+                "--reverse",
+                "--format=* %s",
+                MAX_SUBJECTS,
+            ];
+            let subjects =
+                Git::asking(top).args(log).args([&format!("{base}..{tip}"), "--"]).text()?;
+            format!("{title}\n\n{subjects}\n\nAssignment: {name}\n")
+        } else {
+            format!("Merge: {title}\n\nAssignment: {name}\n")
+        };
+        let commit = Git::acting(top)
+            .args(["commit-tree", &merged.tree, "-p", base])
+            .args((!squash).then_some(["-p", tip]).into_iter().flatten())
+            .args(is_signed.filter(|value| value == "true").map(|_| "-S"));
+        commit.input(message).text().map(Self::Commit)
+    }
+}
