@@ -237,7 +237,7 @@ fn a_process_in_another_namespace_is_not_taken_for_dead() {
 #[test]
 fn clear_moves_every_claim_of_that_process_and_no_other() {
     let world = World::new();
-    world.ok("create-assignment Third --mission billing");
+    world.cli("create-assignment Third --mission billing").dir("").ok();
     let bystander = world.claude("x").at("third").holding("third");
     bystander.end("clear");
     let mut agent = world.claude("a").holding("schema");
@@ -425,6 +425,7 @@ fn an_old_reservation_needs_attention() {
 #[test]
 fn next_leaves_another_repositorys_abandoned_work_alone() {
     let world = World::new();
+    world.ok("edit api --repository .");
     world.claude("a").at("other").holding("schema").end("other");
     let next = || world.cli("grab --next --agent claude");
     assert_eq!(next().json()["assignmentSlug"], "api");

@@ -184,6 +184,7 @@ impl World {
 
     /// Every file under `dir`, with its bytes and when it was last written.
     pub fn snapshot(&self, dir: &str) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
+        self.await_snapshots();
         let entry = |path: PathBuf| {
             let state = (
                 fs::read(&path).unwrap_or_default(),
@@ -192,6 +193,13 @@ impl World {
             (path, state)
         };
         files_under(&self.path(dir)).into_iter().map(entry).collect()
+    }
+
+    /// Waits for the snapshots that the hook has asked for.
+    pub fn await_snapshots(&self) {
+        for list in files_under(&self.path(".syntaur/state/snapshot-requests")) {
+            let _ = fs::File::open(list).and_then(|list| list.lock());
+        }
     }
 
     /// Makes a session's files look as if nothing had happened for this long.
@@ -218,6 +226,12 @@ impl World {
     #[track_caller]
     pub fn holder(&self, slug: &str) -> Value {
         self.json(&format!("show {slug}"))["claim"]["sessionId"].clone()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.await_snapshots();
     }
 }
 
