@@ -13,6 +13,7 @@ use axum::{Json, RequestExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use syntaur_core::model::layout::{AssignmentDir, MissionDir};
+use syntaur_core::ops::recovery;
 use syntaur_core::store::Store;
 use syntaur_core::sys::env::Env;
 
@@ -49,8 +50,12 @@ async fn dispatch(handler: Handler, shared: Arc<Shared>, mut request: Request) -
     })?;
     let work = tokio::task::spawn_blocking(move || {
         let call = Call { store: shared.store()?, shared, params, uri: head.uri, body };
+        let is_change = head.method != Method::GET;
+        if is_change {
+            recovery::finish_interrupted(&call.store);
+        }
         let reply = handler(&call);
-        if head.method != Method::GET {
+        if is_change {
             call.note_change();
         }
         reply

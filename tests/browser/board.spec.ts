@@ -67,7 +67,11 @@ test("the keyboard offers valid states only, and stays on the card", async ({
   await expect(card(page, "API")).toBeFocused();
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("m");
-  await expect(page.getByRole("dialog").getByRole("option")).toHaveText([/In progress/, /Blocked/]);
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText([
+    /In progress/,
+    /Blocked/,
+    /Cancelled/,
+  ]);
   await page.keyboard.press("Enter");
   await expect(region(page, "In progress")).toContainText("Schema");
   await expect(card(page, "Schema")).toBeFocused();

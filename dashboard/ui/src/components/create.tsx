@@ -37,7 +37,7 @@ function MissionForm() {
 
 function Dependencies({ mission }: { mission: string }) {
   const all = useApi<MissionDetail>(missionPath(mission)).data?.assignments ?? [];
-  const open = all.filter((card) => card.status !== "completed");
+  const open = all.filter((card) => !["completed", "cancelled"].includes(card.status));
   if (!open.length) return null;
   return (
     <fieldset class="field">

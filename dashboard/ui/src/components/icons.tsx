@@ -14,6 +14,7 @@ const SHAPES = new Map([
   ["blocked", [FILLED, <path key="" class="cut" d="M4.3 7h5.4" />]],
   ["completed", [FILLED, <path key="" class="cut" d="m4.3 7.2 1.9 1.9 3.5-3.9" />]],
   ["failed", [FILLED, <path key="" class="cut" d="m4.8 4.8 4.4 4.4m0-4.4-4.4 4.4" />]],
+  ["cancelled", [RING, <path key="" d="m3 11 8-8" />]],
 ]);
 
 /** The class that gives an element the colour of a state. */

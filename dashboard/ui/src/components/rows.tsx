@@ -21,7 +21,7 @@ export function Flags({ card }: { card: Card }) {
           Waits on {card.waitingOn.length}
         </span>
       )}
-      {card.unanswered > 0 && card.status !== "completed" && (
+      {card.unanswered > 0 && !["completed", "cancelled"].includes(card.status) && (
         <span
           class="tag tone-question"
           role="img"

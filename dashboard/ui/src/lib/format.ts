@@ -1,6 +1,14 @@
 import { signal } from "@preact/signals";
 
-export const STATES = ["pending", "in_progress", "blocked", "review", "completed", "failed"];
+export const STATES = [
+  "pending",
+  "in_progress",
+  "blocked",
+  "review",
+  "completed",
+  "failed",
+  "cancelled",
+];
 export const PRIORITIES = ["critical", "high", "medium", "low"];
 
 const now = signal(Date.now());

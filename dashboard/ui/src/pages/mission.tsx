@@ -21,7 +21,15 @@ import { useTitle } from "../lib/hooks";
 import { missionPath } from "../lib/router";
 import type { Card, MissionDetail, Note, Rendered } from "../types.gen";
 
-const LIST_ORDER = ["failed", "blocked", "review", "in_progress", "pending", "completed"];
+const LIST_ORDER = [
+  "failed",
+  "blocked",
+  "review",
+  "in_progress",
+  "pending",
+  "completed",
+  "cancelled",
+];
 
 function byUrgency(a: Card, b: Card): number {
   return (
@@ -92,7 +100,7 @@ function Rollup({ mission }: { mission: MissionDetail }) {
       </p>
       <ProgressBar progress={mission.progress} />
       <ul>
-        {STATES.map((state) => (
+        {STATES.filter((state) => state !== "cancelled" || mission.progress[state]).map((state) => (
           <li key={state} class={mission.progress[state] ? "" : "muted"}>
             <Status status={state} /> <b>{mission.progress[state] ?? 0}</b>
           </li>

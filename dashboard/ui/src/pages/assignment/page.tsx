@@ -13,7 +13,9 @@ import { TimelineTab } from "./timeline";
 
 /** The moves that get a button of their own: the next step, and both answers to a review. */
 function usualMoves(work: AssignmentDetail) {
-  const onward = movesOf(work).filter(({ command }) => !["block", "fail"].includes(command));
+  const onward = movesOf(work).filter(
+    ({ command }) => !["block", "fail", "cancel"].includes(command),
+  );
   return work.status === "review" ? onward : onward.slice(0, 1);
 }
 
