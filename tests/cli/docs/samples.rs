@@ -1,5 +1,7 @@
 //! The manual's blocks that are not `sh`: commands that start an agent, and samples of output.
 
+mod merging;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
@@ -10,6 +12,8 @@ use super::pages::Page;
 use crate::notify::settle;
 use crate::support::{Run, World, assert_has};
 
+const IDENTITY: &str = "[user]\nname = Dev\nemail = dev@example.com\n";
+
 fn block_with(page: &str, words: &str) -> String {
     let mut blocks = Page::read(page.as_ref()).code().into_iter();
     let found = blocks.find(|code| code.language.is_some() && code.text.contains(words));
@@ -17,17 +21,18 @@ fn block_with(page: &str, words: &str) -> String {
 }
 
 /// Runs the page's block that starts two agents, on two new assignments of `mission`. The agents
-/// only say where they are; `tests/hosts/test_mission.py` has the real ones in worktrees.
+/// say where they are and hand in a file; `tests/hosts/test_mission.py` has the real ones.
 fn start_agents(world: &World, page: &str, repository: &str, mission: &str) {
     fs::create_dir(world.root.join("bin")).unwrap();
+    world.write(".gitconfig", IDENTITY);
     for host in ["claude", "codex"] {
         world.ok(&format!("create-assignment for-{host} --mission {mission}"));
         let program = world.root.join("bin").join(host);
-        fs::write(
-            &program,
-            format!("#!/bin/sh\necho {host} is in \"$(git branch --show-current)\"\n"),
-        )
-        .unwrap();
+        let script = format!(
+            "#!/bin/sh\necho {host} is in \"$(git branch --show-current)\"\n\
+             touch {host}.txt && git add . && git commit -qm Work && syntaur review\n"
+        );
+        fs::write(&program, script).unwrap();
         fs::set_permissions(program, Permissions::from_mode(0o755)).unwrap();
     }
     let mut bash = world.command("bash");
@@ -39,18 +44,25 @@ fn start_agents(world: &World, page: &str, repository: &str, mission: &str) {
 }
 
 #[test]
-fn the_readme_goes_on_to_start_two_agents() {
+fn the_readme_goes_on_to_merge_the_work_of_two_agents() {
     let world = follow(&Page::read("README.md".as_ref()), "shop");
     start_agents(&world, "README.md", "shop", "billing");
-    assert_eq!(world.json("show design-the-schema")["status"], "completed");
+    assert!(world.exists("shop/claude.txt") && world.exists("shop/codex.txt"));
 }
 
 #[test]
-fn the_workflow_starts_two_agents() {
+fn the_page_on_merging_starts_two_agents() {
     let world = World::new();
     world.commit("app");
     world.ok("create-mission Checkout");
-    start_agents(&world, "docs/workflow.md", "app", "checkout");
+    start_agents(&world, "docs/merging.md", "app", "checkout");
+}
+
+#[test]
+fn the_plan_prints_its_tree() {
+    let world = World::new();
+    let printed = world.shell(&block_with("docs/workflow.md", "--from -")).ok();
+    assert_has(&printed, &[&block_with("docs/workflow.md", "Created mission")]);
 }
 
 #[test]
