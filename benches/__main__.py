@@ -30,6 +30,7 @@ def main() -> None:
         ["events"],
         ["limits"],
         ["store", "--backlog", peers.backlog(folder)],
+        ["merging", "--worktrunk", str(folder / "bin/wt")],
         ["dashboard"],
     ):
         line = [sys.executable, "-m", f"benches.{name}", "--bin", args.product.folder, *more]

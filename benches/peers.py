@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-CRATES = {"rippy": "rippy-cli@0.2.6", "longline": "longline@0.21.3"}
+CRATES = {"rippy": "rippy-cli@0.2.6", "longline": "longline@0.21.3", "wt": "worktrunk@0.67.0"}
 PACKAGES = {"cc-safety-net": "cc-safety-net@2.4.5", "backlog": "backlog.md@1.52.0"}
 
 TASK = """---

@@ -11,6 +11,7 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod kills;
 mod ledger;
+mod merges;
 mod worker;
 
 use std::time::Duration;

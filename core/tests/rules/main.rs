@@ -4,5 +4,6 @@ mod authority;
 mod claims;
 mod home;
 mod lifecycle;
+mod merging;
 mod records;
 mod usage;

@@ -123,6 +123,54 @@ fn the_next_prune_finishes_a_killed_one() {
     });
 }
 
+#[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
+fn a_killed_merge_is_all_or_nothing_once_the_next_command_has_run() {
+    let handed_in = || {
+        let world = World::with_history();
+        world.write("app/README.md", "the user's edit\n");
+        world.hand_in("schema", 1);
+        world
+    };
+    kill_in_turn(handed_in, "merge schema", |world| {
+        world.ok("status");
+        let is_merged = world.git("app", "log main").contains("Merge: Schema");
+        assert_eq!(world.status("schema"), if is_merged { "completed" } else { "review" });
+        assert_eq!(world.read("app/list.txt").contains("schema"), is_merged);
+        assert_eq!(world.exists(TREE), !is_merged);
+        assert_eq!(world.git("app", "status --porcelain"), " M README.md\n");
+        world.ok("merge schema");
+        assert_eq!(world.git("app", "log main").matches("Merge: Schema").count(), 1);
+        assert_eq!(worktrees_and_branches(world), [0, 0, 0]);
+    });
+}
+
+#[test]
+#[ignore = "it needs strace, so .ci/run asks for it by name"]
+fn a_killed_undo_loses_neither_state() {
+    let changed_again = || {
+        let world = World::with_history();
+        world.hand_in("schema", 1);
+        world.change_line("schema", 2);
+        world.commit(TREE);
+        world.write(&format!("{TREE}/draft.txt"), "draft\n");
+        world
+    };
+    kill_in_turn(changed_again, "undo schema --to 1 --yes", |world| {
+        world.ok("status");
+        let is_undone = !world.exists(&format!("{TREE}/draft.txt"));
+        assert_eq!(world.read(&format!("{TREE}/list.txt")).contains("<2>"), is_undone);
+        assert_eq!(
+            world.git(TREE, "status --porcelain"),
+            if is_undone { "" } else { "?? draft.txt\n" }
+        );
+        if is_undone {
+            world.ok("undo schema --to 2 --yes");
+        }
+        assert_eq!(world.read(&format!("{TREE}/draft.txt")), "draft\n");
+    });
+}
+
 fn with_own_settings() -> World {
     let world = World::empty();
     world.write(".claude/settings.json", "{\n  \"model\": \"mine\"\n}\n");

@@ -1,6 +1,7 @@
 //! A throwaway home with a store and two repositories.
 
 mod agent;
+mod branches;
 mod run;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 pub use agent::Agent;
+pub use branches::tree;
 pub use run::{Finished, Run};
 use serde_json::Value;
 
