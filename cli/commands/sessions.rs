@@ -1,9 +1,8 @@
-use serde::Serialize;
 use syntaur_core::Result;
 use syntaur_core::format::names::short;
 use syntaur_core::store::sessions::Liveness;
-use syntaur_core::store::sessions::table::{Row, Table as Sessions};
-use syntaur_core::sys::time::{self, Timestamp};
+use syntaur_core::sys::time;
+use syntaur_core::views::sessions::{self, Filter, Listed};
 
 use crate::app::App;
 use crate::output::{DIM, GREEN, PLAIN, YELLOW};
@@ -17,55 +16,42 @@ pub struct Args {
     /// Only those that have not ended
     #[arg(long)]
     active: bool,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Session {
-    #[serde(flatten)]
-    row: Row,
-    liveness: Liveness,
-    last_seen: Option<Timestamp>,
+    /// Also those that never held a claim
+    #[arg(long)]
+    all: bool,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let store = app.store()?;
-    let mut rows = Vec::new();
-    if let Some(table) = Sessions::open_existing(&store.state, store.lock_wait)? {
-        store.or_warn(table.stop_abandoned());
-        rows = table.all()?;
-    }
-    rows.retain(|row| {
-        (args.mission.is_none() || row.mission_slug == args.mission)
-            && (!args.active || row.is_active())
-    });
-    let with_state = |row: Row| Session {
-        liveness: row.liveness(&store.state),
-        last_seen: store.state.session(&row.session_id).last_call().map(time::whole_seconds),
-        row,
+    let filter = Filter {
+        mission: args.mission.as_deref(),
+        assignment: None,
+        only_running: args.active,
+        with_unclaimed: args.all,
     };
-    let sessions: Vec<_> = rows.into_iter().map(with_state).collect();
+    let sessions = sessions::list(app.store()?, &filter)?;
     app.out.report(&sessions, || {
         let mut table = Table::new(["SESSION", "AGENT", "STATUS", "STARTED", "WORK"]);
-        for Session { row, liveness, .. } in &sessions {
+        for Listed { summary, liveness } in &sessions {
             let status = match liveness {
                 Liveness::Live => ("active", GREEN),
                 Liveness::Quiet => ("active, quiet", YELLOW),
-                Liveness::Ended => (row.status.as_str(), DIM),
+                Liveness::Ended => (summary.status.as_str(), DIM),
             };
-            let names: Vec<_> =
-                [&row.mission_slug, &row.assignment_slug].into_iter().flatten().cloned().collect();
+            let slugs = [&summary.mission_slug, &summary.assignment_slug];
+            let names: Vec<_> = slugs.into_iter().flatten().cloned().collect();
+            let has_moved_on = *liveness != Liveness::Ended && summary.status != "active";
             let work = format!(
-                "{} {}",
+                "{} {}{}",
                 names.join("/"),
-                short(row.description.as_deref().unwrap_or_default())
+                if has_moved_on { format!("({}) ", summary.status) } else { String::new() },
+                short(summary.description.as_deref().unwrap_or_default())
             );
-            let started = time::parse(&row.started).map(time::ago).unwrap_or_default();
+            let started = summary.started.as_deref().and_then(time::parse).map(time::ago);
             table.row([
-                (&row.session_id, PLAIN),
-                (&row.agent, PLAIN),
+                (&summary.session_id, PLAIN),
+                (&summary.agent, PLAIN),
                 status,
-                (&started, PLAIN),
+                (&started.unwrap_or_default(), PLAIN),
                 (work.trim(), PLAIN),
             ]);
         }

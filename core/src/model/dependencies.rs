@@ -59,6 +59,14 @@ impl Mission {
         self.assignment(slug).map_or(&[], |work| &work.depends_on)
     }
 
+    /// Lists each slug that unfinished work depends on, and that no assignment has.
+    pub fn unknown_dependencies(&self) -> impl Iterator<Item = (&Assignment, &str)> {
+        let open = self.assignments.iter().filter(|work| !work.status.is_finished());
+        open.flat_map(|work| work.depends_on.iter().map(move |slug| (work, slug)))
+            .filter(|(_, slug)| self.assignment(slug).is_none() && !self.unreadable.contains(slug))
+            .map(|(work, slug)| (work, slug.as_str()))
+    }
+
     /// Lists every cycle in the mission.
     pub fn cycles(&self) -> Vec<Vec<&str>> {
         let slugs = self.assignments.iter().map(|work| work.dir.slug.as_str());

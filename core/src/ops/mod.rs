@@ -21,5 +21,6 @@ pub mod renaming;
 pub mod review;
 pub mod servers;
 pub mod sessions;
+pub mod shown;
 pub mod snapshots;
 pub mod worktrees;

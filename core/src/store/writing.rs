@@ -18,7 +18,9 @@ use crate::sys::time::Timestamp;
 impl Store {
     /// Adds a file of the store to `batch`. The caller holds the lock that covers it.
     pub fn stage(&self, batch: &mut Batch, path: &Path, text: &str) -> Result<()> {
-        let old = files::read(path).optional()?.unwrap_or_default();
+        // The old text may be one that is being replaced because it is not UTF-8.
+        let old = files::read_bytes(path).optional()?.unwrap_or_default();
+        let old = String::from_utf8_lossy(&old);
         self.refuse_secrets(text, &old)?;
         batch.source(path, text)?;
         // The log is a safety net, and the change is sound without it.

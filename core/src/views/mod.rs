@@ -5,6 +5,8 @@ pub mod attention;
 mod branches;
 pub mod brief;
 pub mod diff;
+pub mod evidence;
 pub mod projects;
 pub mod search;
 pub mod servers;
+pub mod sessions;

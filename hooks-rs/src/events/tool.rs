@@ -54,6 +54,11 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     entry.rules = journal::bounded(
         judgement.findings.iter().map(|found| format!("{}/{}", found.guard, found.rule)),
     );
+    if entry.verdict == Some(Verdict::Deny) {
+        let decisive = judgement.findings.iter().filter(|it| it.verdict == judgement.verdict());
+        let paths = decisive.filter_map(|found| found.path.as_deref());
+        entry.refused = journal::bounded(paths.map(|path| redacted(&path.to_string_lossy())));
+    }
     let mut reply =
         Reply { verdict: judgement.verdict(), text: judgement.message(), ..Reply::default() };
     if cannot_ask {

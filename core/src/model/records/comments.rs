@@ -93,6 +93,19 @@ pub fn add(document: &mut Document, comment: &Comment) -> Result<()> {
     append_written(document, &Comment { text, ..comment.clone() }.written())
 }
 
+/// Takes out the first open comment that has this place and text. Returns whether there was one.
+pub fn remove(document: &mut Document, place: &str, text: &str) -> Result<bool> {
+    let body = document.body();
+    let Some(section) = markdown::section(body, 2, SECTION) else { return Ok(false) };
+    let (offset, content) = (section.content.start, &body[section.content]);
+    let found = markdown::sections(content, 3).into_iter().find(|entry| {
+        let comment = Comment::parse(entry.title, &content[entry.content.clone()]);
+        !comment.addressed && comment.place() == place && comment.text == text
+    });
+    let range = found.map(|entry| offset + entry.start..offset + entry.content.end);
+    range.map_or(Ok(false), |range| document.splice_body(range, "").map(|()| true))
+}
+
 pub(crate) fn append_written(document: &mut Document, entry: &str) -> Result<()> {
     let section = ensure_section(document, SECTION)?;
     append(document, section, "", entry)

@@ -130,7 +130,10 @@ fn sections_in(body: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// A text that was copied from a list may bring its own bullet or box, which is left out.
 pub(crate) fn line(text: &str) -> Result<String> {
+    let unbulleted = || ["- ", "* "].iter().find_map(|it| text.trim_start().strip_prefix(it));
+    let text = checkbox_on(text).map(|(.., label)| label).or_else(unbulleted).unwrap_or(text);
     Ok(format!("- [ ] {}", markdown::one_line(required(text, "criterion")?)))
 }
 

@@ -9,6 +9,7 @@ use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
 use crate::ops::authority;
 use crate::ops::authority::{Authority, Effect};
+use crate::ops::shown::Shown;
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::{AssignmentFile, Store, recorded_path};
@@ -17,6 +18,11 @@ use crate::sys::paths::{ResolvedPath, Resolver};
 
 /// Drops the claim and clears the assignee. The status stays as it is.
 pub fn release(store: &Store, dir: &AssignmentDir) -> Result<()> {
+    release_as_shown(store, dir, None)
+}
+
+/// Works like [`release`], unless the work is no longer as it was `shown`.
+pub fn release_as_shown(store: &Store, dir: &AssignmentDir, shown: Option<Shown>) -> Result<()> {
     let env = &store.env;
     authority::require(store, &[Effect::Release(Some(dir.clone()))])?;
     if Standing::of(dir) == Standing::Gone {
@@ -27,6 +33,7 @@ pub fn release(store: &Store, dir: &AssignmentDir) -> Result<()> {
     }
     store.change(&dir.mission, || {
         let mut file = AssignmentFile::read(dir)?;
+        shown.map_or(Ok(()), |shown| shown.require_current(store, &file.before))?;
         let has_record = !matches!(store.state.claim(dir), Ok(None));
         let is_mirrored =
             || search_path(store).iter().any(|folder| context::names(env, folder, dir));

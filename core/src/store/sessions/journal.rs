@@ -54,6 +54,9 @@ pub struct Entry {
     pub programs: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// The paths that the call was denied for, which may be only some of those that it names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<String>,
     /// Part of the call could not be worked out, and passed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unchecked: bool,

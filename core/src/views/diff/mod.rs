@@ -1,12 +1,14 @@
 //! What an assignment has changed, with all that a reviewer has to know of it.
 
 mod files;
+mod patches;
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 pub use self::files::{ChangedFile, Kind};
+pub use self::patches::{FilePatch, Fold};
 use crate::error::{Error, Result};
 use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, HANDOFF};

@@ -37,7 +37,9 @@ pub(super) fn find<'a>(
     let (_, work) = all
         .filter_map(|work| {
             let is_running = work.status == Status::InProgress;
-            Some(((evidence(env, pane, work)?, is_running, work.updated), work))
+            // Releasing work clears its assignee, and leaves its status as it is.
+            let is_held = work.assignee.is_some() && !work.status.is_finished();
+            Some(((evidence(env, pane, work)?, is_held, is_running, work.updated), work))
         })
         .max_by(|a, b| a.0.cmp(&b.0))?;
     let (mission, slug) = (work.dir.mission.slug.clone(), work.dir.slug.clone());

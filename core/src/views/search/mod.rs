@@ -1,5 +1,7 @@
 //! Finding text in what people and agents wrote. Derived files only repeat that, and are skipped.
 
+pub mod names;
+
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
