@@ -63,3 +63,16 @@ fn a_link_after_a_missing_folder_is_still_followed_and_a_loop_ends() {
     assert_eq!(resolve(&root.join("missing/../link/../x")), root.join("elsewhere/x"));
     assert_eq!(resolve(&root.join("loop/x")), root.join("loop/x"));
 }
+
+/// The file system decides, so this holds both where names are exact and where they are not.
+#[test]
+fn two_spellings_resolve_alike_exactly_where_they_are_one_file() {
+    let dir = tempfile::tempdir().unwrap();
+    let root = dir.path().canonicalize().unwrap();
+    for (stored, other) in [("App", "aPP"), ("caf\u{e9}", "cafe\u{301}"), ("\u{c9}", "\u{e9}")] {
+        fs::create_dir(root.join(stored)).unwrap();
+        let is_one_file = fs::create_dir(root.join(other)).is_err();
+        let expected = root.join(if is_one_file { stored } else { other });
+        assert_eq!(resolve(&root.join(other).join("New")), expected.join("New"));
+    }
+}

@@ -1,5 +1,7 @@
 //! Where a path really leads, whether or not it exists yet.
 
+mod spelling;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -8,6 +10,8 @@ use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use self::spelling::Spellings;
 
 /// How many links to follow. Linux follows as many before it reports a loop.
 const MAX_LINKS: usize = 40;
@@ -20,8 +24,8 @@ pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     }
 }
 
-/// An absolute path with no link and no `..` in it. Only such paths can be compared by their text,
-/// so the boundary and the settings accept nothing else.
+/// An absolute path with no link and no `..` in it, spelt as the disk stores it. Only such paths can
+/// be compared by their text, so the boundary and the settings accept nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ResolvedPath(PathBuf);
@@ -111,6 +115,8 @@ pub fn is_stream(path: &Path) -> bool {
 #[derive(Clone)]
 enum Entry {
     Link(PathBuf),
+    /// The path is another spelling of the entry that has this name.
+    StoredAs(OsString),
     Present,
     Missing,
 }
@@ -121,6 +127,7 @@ pub struct Resolver {
     seen: RefCell<BTreeMap<OsString, Entry>>,
     /// What was assumed, and all that was looked up since, which may rest on it.
     assumed: RefCell<BTreeMap<OsString, Entry>>,
+    spellings: Spellings,
 }
 
 impl Resolver {
@@ -153,7 +160,13 @@ impl Resolver {
     pub fn resolve_entry(&self, path: &Path) -> ResolvedPath {
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) if !is_stream(path) => {
-                ResolvedPath(self.resolve(parent).join(name))
+                let entry = self.resolve(parent).join(name);
+                let stored = match self.look_up(&entry) {
+                    Entry::StoredAs(name) => Some(name),
+                    Entry::Link(_) => self.spellings.stored_name(&entry, true),
+                    Entry::Present | Entry::Missing => None,
+                };
+                ResolvedPath(stored.map(|name| entry.with_file_name(name)).unwrap_or(entry))
             }
             _ => self.resolve(path),
         }
@@ -194,6 +207,7 @@ impl Resolver {
                 walk.at.pop();
                 self.follow(&target, walk);
             }
+            Entry::StoredAs(name) => walk.at.set_file_name(name),
             Entry::Missing => walk.missing += 1,
             Entry::Link(_) | Entry::Present => {}
         }
@@ -210,7 +224,9 @@ impl Resolver {
             // These links lead to the hook's own streams, not the agent's.
             Ok(_) if is_stream(path) => Entry::Present,
             Ok(target) => Entry::Link(target),
-            Err(error) if error.kind() == ErrorKind::InvalidInput => Entry::Present,
+            Err(error) if error.kind() == ErrorKind::InvalidInput => {
+                self.spellings.stored_name(path, false).map_or(Entry::Present, Entry::StoredAs)
+            }
             Err(_) => Entry::Missing,
         };
         let mut cache = if assumed.is_empty() { seen } else { assumed };
