@@ -30,9 +30,9 @@ def folders_at_hand() -> list[Path]:
     return [cargo / "registry/src", Path(sysconfig.get_path("purelib")), *modules]
 
 
-def explain(command: str, product: Product, world: World) -> Any:
+def explain(command: str, product: Product, world: World, shell: str = "bash") -> Any:
     argv = product.cli("explain", "--json", f"--command={command}")
-    return json.loads(run(argv, world["WS"], world.env))
+    return json.loads(run(argv, world["WS"], world.env | {"SHELL": f"/bin/{shell}"}))
 
 
 def show(heading: str, file: Path, command: str, notes: list[str]) -> None:

@@ -122,6 +122,64 @@ fn running_in_the_main_checkout_draws_one_warning() {
 }
 
 #[test]
+fn only_what_uses_the_main_checkouts_files_draws_the_warning() {
+    let world = World::new();
+    world.commit("app");
+    let agent = world.claude("a").holding("schema --worktree");
+    let tree = ".syntaur/worktrees/schema";
+    let warns = |command: &str| {
+        let report = agent.cli("explain --command").arg(command).json();
+        report["findings"][0]["rule"] == "main-checkout"
+    };
+    assert!(world.exists(&format!("app/{tree}")));
+    for command in [
+        "git show main:README.md; git reflog; git log -3 -- README.md; git diff main..HEAD",
+        "ls .git; cat .git/HEAD; ls -l ~; echo README.md; date; gh pr view 1",
+        &format!("git -C {tree} status; cat {tree}/README.md; env -C {tree} make"),
+    ] {
+        assert!(!warns(command), "{command}");
+    }
+    for command in ["git status", "git diff main", "cat README.md", "rg x", "go vet", "nice make"] {
+        assert!(warns(command), "{command}");
+    }
+}
+
+#[test]
+fn a_fetch_elsewhere_passes_and_a_new_worktree_is_told_the_way() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    agent.assert_commands(&[
+        ("git -C ../other fetch --prune origin main", "pass"),
+        ("git -C ../other fetch origin main:main", "outside"),
+        ("git -C ../other pull", "outside"),
+    ]);
+    let answer = agent.bash("git worktree add ../app.worktrees/x");
+    assert_eq!(answer.decision, "deny");
+    assert_has(&answer.text, &["`syntaur grab ASSIGNMENT --worktree`"]);
+}
+
+#[test]
+fn a_link_back_to_the_main_checkout_is_never_called_the_agents_copy() {
+    let world = World::new();
+    world.commit("app");
+    let agent = world.claude("a").holding("schema --worktree");
+    let tree = "app/.syntaur/worktrees/schema";
+    world.write("app/.env", "A=1\n");
+    world.link(&format!("{tree}/.env"), world.path("app/.env"));
+    world.link(&format!("{tree}/cache"), world.path("app/cache"));
+    for (written, link) in [
+        (format!("{tree}/.env"), ".env"),
+        ("app/.env".to_owned(), ".env"),
+        (format!("{tree}/cache/deep/a"), "cache"),
+    ] {
+        let answer = agent.write(&written);
+        assert_eq!(answer.rule(), "outside");
+        assert_has(&answer.text, &[&format!("~/{tree}/{link} is a link"), "syntaur allow"]);
+        assert!(!answer.text.contains("your copy is"), "{}", answer.text);
+    }
+}
+
+#[test]
 fn a_nested_worktree_is_closed_by_its_record_and_a_linked_mission_by_its_target() {
     let world = World::new();
     world.commit("app");

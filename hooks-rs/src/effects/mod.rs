@@ -120,6 +120,8 @@ pub struct Run {
     pub program: String,
     pub args: Vec<String>,
     pub dir: Option<PathBuf>,
+    /// Whether it works on the files in `dir` without naming them, as a build does.
+    pub uses_folder: bool,
 }
 
 /// Text that goes into a repository's history, such as a commit message, or into the store.
@@ -181,6 +183,8 @@ pub struct Effects {
     pub messages: Vec<Message>,
     pub commits: Vec<Commit>,
     pub stagings: Vec<Staging>,
+    /// The folders in which git would make a worktree.
+    pub new_worktrees: Vec<PathBuf>,
     pub hazards: Vec<Hazard>,
     pub questions: Vec<Question>,
     /// Whether the call may do more than is listed.

@@ -55,6 +55,8 @@ struct Shell<'a> {
     depth: usize,
     /// How many pipelines and background jobs enclose the current command.
     forks: usize,
+    /// How many things have run that may write anything.
+    unseen: usize,
     is_testing: bool,
     /// How many conditions enclose the current command. Inside one, `set -e` passes over a failure.
     conditions: usize,
@@ -89,6 +91,7 @@ impl<'a> Shell<'a> {
             calls: Vec::new(),
             depth: 0,
             forks: 0,
+            unseen: 0,
             is_testing: false,
             conditions: 0,
             on_failure: None,
@@ -106,6 +109,7 @@ impl<'a> Shell<'a> {
     /// Notes that something runs which may write anything.
     fn lose_sight(&mut self) {
         self.effects.unchecked = true;
+        self.unseen += 1;
         self.disk.is_disturbed = true;
         self.status = Status::Unknown;
         self.print(holes::UNKNOWN);

@@ -1,7 +1,7 @@
 //! A program's arguments, split by the conventions of `getopt_long`.
 
 /// Wherever options are named here, they are separated by spaces: `"-t --target-directory"`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options<'a> {
     given: Vec<(String, &'a str)>,
     pub operands: Vec<&'a str>,
@@ -10,7 +10,8 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     /// `valued` names the options that take a value. One that ends in `?` takes it only when it is
-    /// attached, as in `-i.bak`. A leading `+` ends the options at the first operand.
+    /// attached, as in `-i.bak`. A leading `+` ends the options at the first operand. An `=` says
+    /// that letters never combine, so that `-race` is one option.
     pub fn parse(args: &'a [String], valued: &str) -> Self {
         let takes = |option: &str| valued.split(' ').any(|name| name == option);
         let mut options = Self { all: args, ..Self::default() };
@@ -25,7 +26,7 @@ impl<'a> Options<'a> {
                 }
             } else if takes(arg) {
                 options.given.push((arg.to_owned(), rest.next().unwrap_or_default()));
-            } else if arg.starts_with("--") {
+            } else if arg.starts_with("--") || takes("=") {
                 let (name, value) = arg.split_once('=').unwrap_or((arg, ""));
                 options.given.push((name.to_owned(), value));
             } else if let Some((name, value)) =
@@ -67,6 +68,14 @@ impl<'a> Options<'a> {
     /// Drops the first operand, for a program in which that says what to do.
     pub fn without_verb(&self) -> Self {
         Self { given: self.given.clone(), operands: self.after(1).to_vec(), all: self.all }
+    }
+
+    /// Parses what follows a subcommand, and keeps the options that came before it. These must have
+    /// been parsed with a leading `+`.
+    pub fn of_subcommand(&self, valued: &str) -> Self {
+        let mut options = Self::parse(self.command_after(1), valued);
+        options.given.splice(0..0, self.given.iter().cloned());
+        options
     }
 
     /// Gives the operands after the first `count`.

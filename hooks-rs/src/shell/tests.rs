@@ -26,6 +26,7 @@ impl Tree {
             ("app/src/main.rs", ""),
             ("app/dir.json", &json),
             ("app/.syntaur/context.json", "{}"),
+            ("app/main.go", "package main\n"),
             ("old/a.rs", ""),
         ] {
             fs::write(home.join(file), text).unwrap();
@@ -251,6 +252,64 @@ fn only_what_cannot_be_worked_out_is_unchecked() {
     }
     for command in ["ls | wc -l", "cp a.txt b", "git status", "", "# note"] {
         assert!(!tree.read(command).unchecked, "{command}");
+    }
+}
+
+#[test]
+fn a_subcommand_is_checked_unless_it_can_run_the_projects_code() {
+    let tree = Tree::new();
+    let checked = "gh api x|gh pr --help|go build ./...|go vet|go mod tidy|golangci-lint run|npm -v\
+        |npx tsc --noEmit|pnpm --filter a ls|docker compose ps|tmux ls|rtk git diff|cargo fmt\
+        |pytest --version|python -V|python -m venv x|diskutil info /|uv pip list";
+    let unchecked = "gh co 1|gh x|go test|go run . --help|go generate|go vet -vettool=x|go install\
+        |go build -toolexec x|go build example.com/x|pytest --help|python -m x --help|pdm run test\
+        |python -m test|npm test|npm ci|npm i -g x|pnpm --filter ls test|yarn|bun test|bun x.ts -v\
+        |mise run x|mise exec -- ls|cargo check|eslint .|tsc|rtk test make|tmux ls ';' new x|make";
+    for (commands, expected) in [(checked, false), (unchecked, true)] {
+        for command in commands.split('|') {
+            assert_eq!(tree.read(command).unchecked, expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn inline_python_is_checked_only_if_it_can_do_nothing_but_read() {
+    let tree = Tree::new();
+    fs::write(tree.env.cwd.join("random.py"), "").unwrap();
+    for (script, only_reads) in [
+        ("import sys, json as j; print(j.load(sys.stdin)[0])", true),
+        (
+            "from collections import Counter\nfor _ in open(sys.argv[1], \"rb\"): print(f\"{_}\")",
+            true,
+        ),
+        ("import re; re.compile(open(\"a\", encoding=\"utf8\").read())", true),
+        ("import json, app", false),
+        ("if 1: from . import json", false),
+        ("import random", false),
+        ("open(name, mode)", false),
+        ("open(name, \"r\" + \"+\")", false),
+        ("open(name, encoding=\"utf8\", mode=\"w\")", false),
+        ("save = open", false),
+        ("print(f\"{exec(text)}\")", false),
+        ("__import__(\"app\")", false),
+    ] {
+        assert_eq!(!tree.read(&format!("python3 -c '{script}'")).unchecked, only_reads, "{script}");
+    }
+}
+
+#[test]
+fn erasing_a_disk_is_told_from_looking_at_one() {
+    let tree = Tree::new();
+    for (command, erases) in [
+        ("diskutil eraseDisk APFS Empty disk2", true),
+        ("diskutil quiet apfs deleteContainer disk3", true),
+        ("sudo newfs_apfs -v Data.1 /dev/disk2s1", true),
+        ("newfs_msdos -F 32 disk2s1", true),
+        ("diskutil list; diskutil eraseDisk; newfs_hfs -N /dev/disk2", false),
+        ("diskutil secureErase freespace 0 /Volumes/Data", false),
+        ("diskutil erasevolume HFS+ Memory $(hdiutil attach -nomount ram://2048)", false),
+    ] {
+        assert_eq!(tree.read(command).hazards.contains(&Hazard::Format), erases, "{command}");
     }
 }
 

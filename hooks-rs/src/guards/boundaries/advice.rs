@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use syntaur_core::format::names::{clip, shell_word};
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::store::claims::Binding;
-use syntaur_core::sys::git::Checkout;
 
 use super::Rule;
+use super::main_checkout::twin_in_worktree;
 use crate::context::CallContext;
 use crate::effects::{Change, Effect, Extent, Operation};
 use crate::guards::shown;
 use crate::hosts;
+
+pub const FOR_WORKTREE: &str =
+    "For a worktree that is yours to write in, use `syntaur grab ASSIGNMENT --worktree`. ";
 
 /// Returns the problem and the advice for an effect that `rule` denies.
 pub fn explain(context: &CallContext, effect: &Effect, rule: &Rule) -> (String, String) {
@@ -91,9 +94,17 @@ fn reason(context: &CallContext, path: &Path, rule: &Rule) -> (String, String) {
 }
 
 fn advice_for_outside(context: &CallContext, path: &Path) -> String {
-    if let Some(twin) = twin_in_worktree(context, path) {
-        return format!("That is the main checkout; your copy is {}.", shown(&twin));
-    }
+    let places = match twin_in_worktree(context, path).map(|twin| (way_out(context, &twin), twin)) {
+        Some((None, twin)) => {
+            return format!("That is the main checkout; your copy is {}.", shown(&twin));
+        }
+        Some((Some(link), _)) => format!(
+            "Your worktree has no copy of its own, since {} is a link that leads out of it. To have \
+             one, put a copy in the link's place.",
+            shown(&link)
+        ),
+        None => open_places(context),
+    };
     let has_record = context.bindings().iter().any(|binding| binding.record.is_some());
     let ask = if has_record {
         // `allow` takes no pattern, so a name that is not known yet needs its folder.
@@ -106,7 +117,14 @@ fn advice_for_outside(context: &CallContext, path: &Path) -> String {
     } else {
         "If the task needs it, ask the user; do not write it another way.".to_owned()
     };
-    format!("{} {ask}", open_places(context))
+    format!("{places} {ask}")
+}
+
+/// Finds the link by which `path`, in the agent's worktree, leads out of it.
+fn way_out(context: &CallContext, path: &Path) -> Option<PathBuf> {
+    let is_own = |path: &Path| context.checkouts().iter().any(|own| path.starts_with(&own.top));
+    let leaving = path.ancestors().take_while(|at| is_own(at) && !is_own(&context.resolve(at)));
+    leaving.last().map(Path::to_owned)
 }
 
 fn open_places(context: &CallContext) -> String {
@@ -115,15 +133,4 @@ fn open_places(context: &CallContext) -> String {
         Some(format!("For {dir} you may write in {workspace} and {}.", shown(&dir.path())))
     };
     context.bindings().iter().filter_map(place).take(5).collect::<Vec<_>>().join(" ")
-}
-
-/// Finds the same file in the agent's own worktree, if `path` is in the main checkout.
-pub fn twin_in_worktree(context: &CallContext, path: &Path) -> Option<PathBuf> {
-    context.checkouts().iter().filter(|own| own.is_linked_worktree()).find_map(|checkout| {
-        let inside = path.strip_prefix(checkout.repository()).ok()?;
-        let is_main = Checkout::containing(path).is_some_and(|found| !found.is_linked_worktree());
-        let is_project_file =
-            !inside.starts_with(".git") && !inside.starts_with(syntaur_core::PROJECT_DIR);
-        (is_main && is_project_file).then(|| checkout.top.join(inside))
-    })
 }

@@ -4,8 +4,7 @@ use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops::authority::inquiry::{Inquiry, Invocation, Ruling};
 use syntaur_core::policy::Guard;
 
-use crate::effects::holes;
-use crate::guards::boundaries::Run;
+use crate::effects::{Run, holes};
 use crate::guards::{Approval, CallContext, Finding, MAX_FINDINGS, graded};
 use crate::isolate;
 use crate::shell::options::Options;

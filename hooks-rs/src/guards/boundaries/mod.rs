@@ -2,6 +2,7 @@
 
 mod advice;
 pub(crate) mod approvals;
+mod main_checkout;
 mod protected;
 mod zones;
 
@@ -14,15 +15,15 @@ use syntaur_core::model::verdict::Verdict;
 use syntaur_core::sys::paths::ResolvedPath;
 pub use zones::Rule;
 
-use super::{Finding, MAX_FINDINGS, shown};
+use super::{Finding, MAX_FINDINGS};
 use crate::context::CallContext;
-use crate::effects::{Change, Effect, Effects, Extent, Operation, Run};
+use crate::effects::{Change, Effect, Effects, Extent, Operation};
 
 /// How many entries to look at in a folder of notes that is removed or copied whole.
 const MAX_NOTES_SEEN: usize = 2000;
 
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
-    let warning = effects.runs.iter().find_map(|run| in_main_checkout(context, run));
+    let warning = effects.runs.iter().find_map(|run| main_checkout::warning(context, run));
     let mut findings: Vec<_> = warning.into_iter().collect();
     if effects.files.is_empty() {
         return findings;
@@ -33,30 +34,15 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
         if rule.allows() {
             return None;
         }
-        let (problem, advice) = advice::explain(context, reached.as_ref().unwrap_or(effect), &rule);
+        let (problem, mut advice) =
+            advice::explain(context, reached.as_ref().unwrap_or(effect), &rule);
+        if effects.new_worktrees.iter().any(|dir| *dir == effect.path) {
+            advice.insert_str(0, advice::FOR_WORKTREE);
+        }
         Some(Finding::new(rule.id(), Verdict::Deny, problem, advice).at(&effect.path))
     };
     findings.extend(effects.files.iter().filter_map(denial).take(MAX_FINDINGS));
     findings
-}
-
-/// Warns of a program that runs in the main checkout, where builds and tests say nothing of the
-/// agent's own changes.
-fn in_main_checkout(context: &CallContext, run: &Run) -> Option<Finding> {
-    let is_inside =
-        |dir: &Path| context.bindings().iter().any(|own| dir.starts_with(&own.workspace));
-    let dir = run.dir.as_deref().filter(|dir| run.program != "syntaur" && !is_inside(dir))?;
-    let dir = Some(context.resolve(dir)).filter(|dir| !is_inside(dir))?;
-    let twin = advice::twin_in_worktree(context, &dir)?;
-    let problem = format!(
-        "this command runs in the main checkout, {}, which has none of your changes.",
-        shown(&dir)
-    );
-    let advice = format!("Your own copy is {}; `cd` there.", shown(&twin));
-    Some(Finding {
-        identity: String::new(),
-        ..Finding::new("main-checkout", Verdict::Warn, problem, advice).advisory()
-    })
 }
 
 pub struct Boundary<'a> {

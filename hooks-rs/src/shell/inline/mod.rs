@@ -2,6 +2,7 @@
 //! followed from assignment to use, and a call that writes a path becomes the like shell command.
 
 mod calls;
+mod readers;
 mod statements;
 mod strings;
 

@@ -12,7 +12,7 @@ const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("tar gtar bsdtar", TAR_VALUED, By(tar), &[
+    row("tar bsdtar", TAR_VALUED, By(tar), &[
         ("tar czf ../x.tgz -C ../old .", "write ../x.tgz"),
         ("tar -xzf ../x.tgz -C src", "write src/?"),
         ("tar xfC x.tar ../old", "write ../old/?"),

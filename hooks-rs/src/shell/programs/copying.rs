@@ -14,7 +14,9 @@ use crate::shell::words::pattern::Pattern;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("cp", "-t -S --target-directory --suffix --no-preserve --sparse", By(cp), &[
+    row("cp gcp", "-t -S --target-directory --suffix --no-preserve --sparse", By(cp), &[
+        ("OSTYPE=darwin; cp -R ../old/ src", "write src/**"),
+        ("OSTYPE=darwin; gcp -R ../old/ src; cp -cR ../old/.git/. x", "write src/old/**, write x/**"),
         ("cp ../old/a.rs src", "write src/a.rs"),
         ("cp -t link a.txt", "write ../old/a.txt"),
         ("cp -r src new; cp -r src new", "write new/**, write new/src/**"),
@@ -37,6 +39,11 @@ pub const TABLE: &[Program] = &[
         ("ln -sfn src link", "write link"),
         ("ln -sf $PWD/a.txt link", "write ../old/a.txt"),
         ("ln -s ../old new && touch new/x", "write new, write ../old/x"),
+    ]),
+    row("ditto", "--arch --bom --zlibCompressionLevel", By(ditto), &[
+        ("ditto src ../old; ditto a.txt ../old", "write ../old/**, write ../old/a.txt"),
+        ("ditto -c -k --keepParent src ../x.zip", "write ../x.zip"),
+        ("ditto -xk ../x.zip src", "write src/?"),
     ]),
     row("scp", "-i -o -P -F -J -l -c", By(rsync), &[
         ("scp -P 22 host:a.txt ../old; scp a.txt host:", "write ../old/a.txt"),
@@ -137,7 +144,13 @@ fn cp(shell: &mut Shell, options: &Options) {
     } else {
         Link::Followed
     };
+    // BSD's cp takes a slash at the end to mean the folder's contents.
+    let is_bsd = is_recursive && shell.program_name() == "cp" && shell.has_bsd_tools();
     for (source, to) in pairs(shell, options) {
+        let to = match options.operands.last() {
+            Some(destination) if is_bsd && source.ends_with('/') => (*destination).to_owned(),
+            _ => to,
+        };
         let keeps_links =
             (is_recursive || options.has("-P -d")) && !options.has("-L -H --dereference");
         let from = if keeps_links {
@@ -152,6 +165,20 @@ fn cp(shell: &mut Shell, options: &Options) {
             }
             _ => transfer(shell, from, &to, link, false),
         }
+    }
+}
+
+/// A folder's contents are merged into the destination, and an archive takes the place of either.
+fn ditto(shell: &mut Shell, options: &Options) {
+    let [_, .., destination] = options.operands[..] else { return };
+    if options.has("-c") {
+        return shell.write(if destination == "-" { "/dev/stdout" } else { destination });
+    } else if options.has("-x") {
+        return shell.write_within(destination, Change::Unknown);
+    }
+    for (source, to) in pairs(shell, options) {
+        let to = if shell.kind(source) == Some(Kind::Dir) { destination } else { &to };
+        transfer(shell, shell.disk.resolve(&shell.absolute(source)), to, Link::Followed, false);
     }
 }
 

@@ -12,9 +12,13 @@ use crate::shell::targets::Link;
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
-    row("sed gsed", "-e -f -l -i? --expression --file --line-length", By(sed), &[
+    row("sed", "-e -f -l -i? -I? --expression --file --line-length", By(sed), &[
         ("sed -ni.bak -e 's|../old|x|' a.txt", "write a.txt.bak, write a.txt"),
-        ("sed -i '' s/a/b/ a.txt", "write a.txt"),
+        ("sed -i '' s/a/b/ a.txt; gsed -i d src/main.rs", "write a.txt, write src/main.rs"),
+        ("sed -i .bak '/a/d' a.txt", "write a.txt.bak, write a.txt"),
+        ("sed -E -I .original -e /a/d a.txt", "write a.txt.original, write a.txt"),
+        ("sed -e /a/d -i '~' a.txt", "write a.txt~, write a.txt"),
+        ("touch .env; sed -e /a/d -i .env a.txt", "write .env, write a.txt"),
         (
             "sed -i --follow-symlinks s/a/b/ file-link; sed -i s/a/b/ file-link",
             "write ../old/a.rs, write file-link",
@@ -22,7 +26,7 @@ pub const TABLE: &[Program] = &[
         ("sed 's/a/new /' ../old/a.rs", ""),
         ("sed -n -e '1,/a/w ../x' -e 's/a/b/gw y' a.txt", "write ../x, write y"),
     ]),
-    row("awk gawk mawk", "-f -v -F -i -e --include", By(awk), &[
+    row("awk mawk", "-f -v -F -i -e --include", By(awk), &[
         ("awk -i inplace -v n=1 '{ print }' a.txt", "write a.txt"),
         ("awk '$1 > 3 { print $1 > \"../x\" }' a.txt", "write ../x"),
         ("awk '$1 > \"b\" { print ($1 > \"c\") }' a.txt", ""),
@@ -68,7 +72,7 @@ pub const TABLE: &[Program] = &[
         ),
         ("python -m black src", "write src/?"),
     ]),
-    row("node bun tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
+    row("node tsx", "+ -e -p -r --eval --print --require --input-type", By(node), &[
         (
             "node -e 'const p = path.join(os.homedir(), `x`); fs.writeFileSync(p, \"\")'",
             "write ../x",
@@ -125,18 +129,27 @@ fn replace(shell: &mut Shell, files: &[&str], suffix: &str, change: &Change, lin
     }
 }
 
-fn sed(shell: &mut Shell, options: &Options) {
-    let suffix = options.value("-i --in-place");
-    // BSD's sed takes the suffix as an argument of its own.
-    let is_suffix = |first: &&str| {
-        first.is_empty()
-            || first.starts_with('.')
-                && first.len() <= 5
-                && !first.contains('/')
-                && options.operands.len() > 2
+/// Finds the suffix for backups where it is an argument of its own, as BSD's sed takes it. No
+/// script looks like one, and a file that does is told by being there.
+fn detached_suffix<'a>(shell: &Shell, options: &Options<'a>) -> Option<&'a str> {
+    let first = *options.operands.first()?;
+    let is_flag = |arg: &str| arg.starts_with('-') && arg.ends_with(['i', 'I']);
+    let follows_flag = options.all.windows(2).any(|pair| is_flag(&pair[0]) && pair[1] == first);
+    let is_suffix = first.starts_with(['.', '~', '_']) && !first.contains('/')
+        || ["bak", "backup", "orig", "old", "tmp"].contains(&first);
+    let is_file = || {
+        options.operands.len() == 1
+            || options.has("-e -f --expression --file") && shell.kind(first) != Some(Kind::Missing)
     };
-    let has_bsd_suffix = suffix == Some("") && options.operands.first().is_some_and(is_suffix);
-    let operands = options.after(usize::from(has_bsd_suffix));
+    (follows_flag && (first.is_empty() || is_suffix && !is_file())).then_some(first)
+}
+
+fn sed(shell: &mut Shell, options: &Options) {
+    let attached = options.value("-i -I --in-place");
+    let detached =
+        attached.filter(|it| it.is_empty()).and_then(|_| detached_suffix(shell, options));
+    let suffix = detached.or(attached);
+    let operands = options.after(usize::from(detached.is_some()));
     let (script, files) = match operands.split_first() {
         Some((script, files)) if !options.has("-e -f --expression --file") => {
             ((*script).to_owned(), files)
@@ -205,26 +218,30 @@ fn line_editor(shell: &mut Shell, options: &Options, language: Language) {
 
 fn python(shell: &mut Shell, options: &Options) {
     match options.all.iter().position(|arg| arg == "-m").filter(|_| options.has("-m")) {
-        Some(at) => shell.execute(&options.all[at + 1..]),
+        Some(at) => shell.run_tool(&Options::parse(&options.all[at + 1..], "+")),
+        None if options.all == ["-V"] => {}
         None => interpret(shell, options, "-c", Language::Python),
     }
 }
 
-fn node(shell: &mut Shell, options: &Options) {
-    if !options.has("-c --check") {
+pub fn node(shell: &mut Shell, options: &Options) {
+    if !options.has("-c --check") && options.all != ["-v"] {
         interpret(shell, options, "-e -p --eval --print", Language::JavaScript);
     }
 }
 
 fn interpret(shell: &mut Shell, options: &Options, inline: &str, language: Language) {
-    // Only the script's plainest writes are seen.
-    shell.lose_sight();
-    if options.has(inline) {
-        let script = options.values(inline).collect::<Vec<_>>().join("\n");
-        shell.read_inline(language, &script, options.after(0));
+    let (script, arguments) = if options.has(inline) {
+        (options.values(inline).collect::<Vec<_>>().join("\n"), options.after(0))
     } else if options.operands.first().is_none_or(|script| *script == "-") {
-        let script = shell.take_input().spelled(&shell.disk);
-        shell.read_inline(language, &script, options.after(1));
+        (shell.take_input().spelled(&shell.disk), options.after(1))
+    } else {
+        return shell.lose_sight();
+    };
+    if language != Language::Python || !shell.python_only_reads(&script) {
+        // Only the script's plainest writes are seen.
+        shell.lose_sight();
+        shell.read_inline(language, &script, arguments);
     }
 }
 

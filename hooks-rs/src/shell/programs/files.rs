@@ -12,9 +12,10 @@ use crate::shell::targets::Link;
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
     row("mkdir", "-m --mode", By(mkdir), &[("mkdir -p -m 700 src a/b", "write a/b")]),
-    row("rm trash trash-put", "", By(rm), &[
+    row("rm trash trash-put rmtrash", "", By(rm), &[
         ("rm -f -- -x link", "remove -x, remove link"),
         ("rm -rf src link/", "remove src/**, remove ../old/**"),
+        ("trash -v src; grm a.txt", "remove src/**, remove a.txt"),
     ]),
     row("rmdir unlink", "", By(unlink), &[("rmdir empty", "remove empty")]),
     row("tee sponge", "", By(tee), &[("ls | tee -a x /dev/stderr y", "write x, write y")]),
@@ -68,8 +69,10 @@ pub const TABLE: &[Program] = &[
         ("wget -qO- http://localhost/y", ""),
         ("wget -P ../old http://localhost/y", "write ../old/y"),
     ]),
-    row("mkfs mke2fs mkswap wipefs", "-t -L -b", By(format), &[
-        ("mkfs.ext4 disk.img", "write disk.img"),
+    row("chflags", "", By(relabel), &[("chflags -R nouchg src", "write src/?")]),
+    row("xattr", "", By(xattr), &[
+        ("xattr -d com.apple.quarantine a.txt; xattr -l ../x", "write a.txt"),
+        ("xattr -cr src", "write src/?"),
     ]),
 ];
 
@@ -124,6 +127,21 @@ fn relabel(shell: &mut Shell, options: &Options) {
         {
             shell.touch(path, Link::Replaced);
         } else if options.has("-R --recursive") && shell.kind(path) == Some(Kind::Dir) {
+            shell.write_within(path, Change::Metadata);
+        } else {
+            shell.touch(path, Link::Followed);
+        }
+    }
+}
+
+fn xattr(shell: &mut Shell, options: &Options) {
+    // Each change has this many operands before its files.
+    let changes = [("-c", 0), ("-d", 1), ("-w", 2)];
+    let Some((_, skipped)) = changes.into_iter().find(|(flag, _)| options.has(flag)) else {
+        return;
+    };
+    for path in options.after(skipped) {
+        if options.has("-r") {
             shell.write_within(path, Change::Metadata);
         } else {
             shell.touch(path, Link::Followed);
@@ -211,18 +229,5 @@ fn wget(shell: &mut Shell, options: &Options) {
     );
     if !options.has("-O --output-document --spider") {
         download_into(shell, options.value("-P --directory-prefix"), options);
-    }
-}
-
-fn format(shell: &mut Shell, options: &Options) {
-    if shell.program_name() == "wipefs" && !options.has("-a --all -o --offset") {
-        return;
-    }
-    match options.operands.iter().find(|operand| operand.contains(['/', '.'])) {
-        Some(target) if !shell.absolute(target).starts_with("/dev/") && holes::is_known(target) => {
-            shell.write(target);
-        }
-        _ if options.operands.is_empty() => {}
-        _ => shell.effects.hazards.push(Hazard::Format),
     }
 }

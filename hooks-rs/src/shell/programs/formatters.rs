@@ -7,6 +7,8 @@ use crate::shell::Shell;
 use crate::shell::options::Options;
 
 const CHECKING: When = Without("--check --diff --check-only -c --dry-run --print-config");
+const LINTER_VALUED: &str =
+    "-c -f --config --ext --format --ignore-path --ignore-pattern --max-warnings --rule";
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -20,10 +22,11 @@ pub const TABLE: &[Program] = &[
         ),
         ("prettier --check ../old", ""),
     ]),
-    row("eslint stylelint markdownlint oxlint",
-        "-c -f --config --ext --format --ignore-path --ignore-pattern --max-warnings --rule",
-        Rewrites(With("--fix")), &[
+    row("eslint stylelint", LINTER_VALUED, By(scripted_linter), &[
         ("pnpm exec eslint --fix -c ../rc src", "write src/?"),
+    ]),
+    row("markdownlint oxlint", LINTER_VALUED, Rewrites(With("--fix")), &[
+        ("oxlint ../old; oxlint --fix src", "write src/?"),
     ]),
     row("rustfmt", "--edition --config --config-path --emit", By(rustfmt), &[
         ("rustfmt --edition 2024 ../old/a.rs; rustfmt --emit stdout a.txt", "write ../old/a.rs"),
@@ -57,6 +60,12 @@ pub const TABLE: &[Program] = &[
         ("biome format ../old; biome check --write src", "write src/?"),
     ]),
 ];
+
+/// Its configuration is a script of the project's own.
+fn scripted_linter(shell: &mut Shell, options: &Options) {
+    shell.rewrite(options, With("--fix"));
+    shell.lose_sight();
+}
 
 fn rustfmt(shell: &mut Shell, options: &Options) {
     if options.value("--emit").is_none_or(|emit| emit == "files") {

@@ -2,12 +2,15 @@
 
 mod archives;
 mod copying;
+mod disks;
 mod editors;
 mod files;
 mod find;
 mod formatters;
 mod git;
 mod printers;
+mod services;
+mod toolchains;
 mod wrappers;
 
 use super::Shell;
@@ -32,6 +35,8 @@ pub struct Program {
 enum Writes {
     /// The program writes nothing, and what it prints is of no interest.
     Nothing,
+    /// The program writes nothing, but goes through the project around it.
+    Inspects,
     /// The program writes nothing, and the function says what it prints.
     Prints(fn(&mut Shell, &Options)),
     /// The program writes the files that these options name.
@@ -40,6 +45,13 @@ enum Writes {
     Rewrites(When),
     /// The function says what the program does.
     By(fn(&mut Shell, &Options)),
+    /// The program runs the project's own code, and writes the files that these options name.
+    Runs(&'static str),
+    /// The program runs the one that its operands name.
+    Wraps,
+    /// The first operand picks a row, in which `*` stands for any other. With no row, the call is
+    /// unchecked. The program's options start with `+`.
+    Verbs(&'static [(&'static str, Writes)]),
 }
 
 #[derive(Clone, Copy)]
@@ -81,17 +93,29 @@ pub fn all() -> impl Iterator<Item = &'static Program> {
         wrappers::TABLE,
         archives::TABLE,
         formatters::TABLE,
+        toolchains::TABLE,
+        services::TABLE,
+        disks::TABLE,
     ]
     .into_iter()
     .flatten()
 }
+
+/// The GNU tools that Homebrew installs with a `g` in front. `gcp` differs from a Mac's `cp`, and so
+/// has a row.
+const PREFIXED: &str = "sed awk find xargs grep tar patch mv rm ln install mkdir rmdir unlink touch \
+    tee chmod chown chgrp truncate shred dd mktemp split csplit sort uniq cat ls head tail shuf cut \
+    tr echo printf pwd dirname basename realpath readlink seq date stat du df wc tac env nice nohup \
+    stdbuf timeout time sleep base64 md5sum sha256sum";
 
 /// Gives the name by which the tables know the program that `command` calls.
 fn name_of(command: &str) -> &str {
     let name = command.rsplit('/').next().unwrap_or(command);
     // A version may follow, as in `npx prettier@3`.
     let name = name.split_once('@').map_or(name, |(name, _)| name);
-    ["python", "mkfs"].into_iter().find(|family| name.starts_with(family)).unwrap_or(name)
+    let is_prefixed = |tool: &&str| PREFIXED.split(' ').any(|known| known == *tool);
+    let name = name.strip_prefix('g').filter(is_prefixed).unwrap_or(name);
+    ["python", "mkfs", "newfs"].into_iter().find(|family| name.starts_with(family)).unwrap_or(name)
 }
 
 fn find(command: &str) -> Option<&'static Program> {
@@ -104,6 +128,14 @@ fn find(command: &str) -> Option<&'static Program> {
 fn only_reads(command: &str) -> bool {
     find(command)
         .is_some_and(|program| matches!(program.writes, Writes::Nothing | Writes::Prints(_)))
+}
+
+/// Whether `command` prints the names of some of the files that it is given, as `grep -l` does.
+fn picks_files(command: &[String]) -> bool {
+    let Some((name, args)) = command.split_first() else { return false };
+    find(name).is_some_and(|program| {
+        program.is_named("grep") && Options::parse(args, program.valued).has(printers::LISTING)
+    })
 }
 
 impl Shell<'_> {
@@ -119,21 +151,89 @@ impl Shell<'_> {
             program: name_of(command).to_owned(),
             args: args.to_vec(),
             dir,
+            uses_folder: false,
         });
-        let Some(program) = find(command) else { return self.lose_sight() };
-        let options = Options::parse(args, program.valued);
-        let printed = self.output.len();
-        match program.writes {
-            _ if options.has("--help") || args == ["--version"] => {}
-            Writes::Nothing => {}
-            Writes::Prints(run) => return run(self, &options),
-            Writes::By(run) => run(self, &options),
-            Writes::Named(names) => self.write_named(&options, names),
-            Writes::Rewrites(when) => self.rewrite(&options, when),
+        let (runs, unseen, printed) = (self.effects.runs.len(), self.unseen, self.output.len());
+        let program = find(command);
+        match program {
+            Some(program) if args != ["--version"] => {
+                self.apply(program.writes, program.valued, &Options::parse(args, program.valued));
+            }
+            Some(_) => {}
+            None => self.lose_sight(),
         }
-        if self.output.len() == printed {
+        // A wrapper leaves this to the programs that it starts, which may run elsewhere.
+        if self.unseen > unseen && self.effects.runs.len() == runs {
+            self.note_use_of_folder();
+        }
+        let prints = program.is_some_and(|program| matches!(program.writes, Writes::Prints(_)));
+        let is_about_itself = || args.iter().any(|arg| arg == "--help" || arg == "--version");
+        if self.output.len() == printed && (!prints || is_about_itself()) {
             self.print(holes::UNKNOWN);
         }
+    }
+
+    fn apply(&mut self, writes: Writes, valued: &str, options: &Options) {
+        // After a script or a module has been named, `--help` is for that.
+        let asks_for_help = options.has("--help")
+            && (!valued.starts_with('+') || options.all.first().is_some_and(|it| it == "--help"));
+        match writes {
+            Writes::Runs(names) => {
+                self.lose_sight();
+                let dir = toolchains::chosen_dir(options).filter(|_| options.has("-C"));
+                self.in_dir(dir, |shell| shell.write_named(options, names));
+            }
+            _ if asks_for_help => {}
+            Writes::Nothing => {}
+            Writes::Inspects => self.note_use_of_folder(),
+            Writes::Prints(run) | Writes::By(run) => run(self, options),
+            Writes::Named(names) => self.write_named(options, names),
+            Writes::Rewrites(when) => self.rewrite(options, when),
+            Writes::Wraps => self.run_tool(options),
+            Writes::Verbs(rows) => self.subcommand(rows, valued, options),
+        }
+    }
+
+    fn subcommand(&mut self, rows: &[(&str, Writes)], valued: &str, options: &Options) {
+        let row = |verb: &str| {
+            rows.iter().find(|(verbs, _)| verbs.split(' ').any(|it| it == verb)).map(|row| row.1)
+        };
+        match options.operands.first().and_then(|verb| row(verb)) {
+            Some(writes @ (Writes::Verbs(_) | Writes::Wraps)) => {
+                self.apply(writes, valued, &options.of_subcommand(valued));
+            }
+            Some(writes) => {
+                let valued = valued.trim_start_matches('+');
+                self.apply(writes, valued, &options.of_subcommand(valued));
+            }
+            None if matches!(options.all, [only] if ["-v", "-h"].contains(&&**only)) => {}
+            None => match row("*") {
+                Some(writes) => self.apply(writes, valued, options),
+                None => self.lose_sight(),
+            },
+        }
+    }
+
+    /// Runs the program that the operands name. A builtin's name, such as `test`, means a script.
+    fn run_tool(&mut self, options: &Options) {
+        let Some((name, args)) = options.command_after(0).split_first() else {
+            return self.lose_sight();
+        };
+        self.in_dir(toolchains::chosen_dir(options), |shell| {
+            shell.nested(|shell| shell.program(name, args));
+        });
+    }
+
+    /// Notes that the program that has just been called works on the files around it.
+    fn note_use_of_folder(&mut self) {
+        if let Some(run) = self.effects.runs.last_mut() {
+            run.uses_folder = true;
+        }
+    }
+
+    /// Whether the system's own tools are BSD's, as on a Mac.
+    fn has_bsd_tools(&self) -> bool {
+        self.text_of("OSTYPE").is_some_and(|system| system.starts_with("darwin"))
     }
 
     /// Gives the name of the program that has just been called, for a row that several share.
@@ -146,6 +246,7 @@ impl Shell<'_> {
     }
 
     fn rewrite(&mut self, options: &Options, when: When) {
+        self.note_use_of_folder();
         let rewrites = match when {
             When::With(names) => options.has(names) && !options.has("--diff --dry-run"),
             When::Without(names) => !options.has(names),

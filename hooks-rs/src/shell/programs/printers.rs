@@ -14,6 +14,8 @@ use crate::shell::stream::Stream;
 use crate::shell::words::braces;
 
 const MAX_FILTERED_BYTES: usize = 4 << 10;
+/// The options with which grep and its kin print the names of files.
+pub const LISTING: &str = "-l -L --files --files-with-matches --files-without-match";
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -59,7 +61,9 @@ pub const TABLE: &[Program] = &[
     row(
         "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more \
          which type printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes \
-         expr bc kill jobs man",
+         expr bc kill jobs man hexdump md5 cksum sha512sum whereis uptime free arch getconf locale \
+         tput clear ss netstat dig nslookup ping bat eza tokei journalctl sw_vers pbcopy pbpaste \
+         mdfind mdls otool vm_stat system_profiler",
         "", Nothing, &[("diff -u ../old/a.rs a.txt | wc -l", "")],
     ),
 ];
@@ -206,7 +210,7 @@ fn grep(shell: &mut Shell, options: &Options) {
         let kept = if shell.disk.budget.spend(cost) { filter(&text) } else { None };
         shell.status = kept.map(|kept| !kept.is_empty()).into();
         shell.print("");
-    } else if options.has("-l -L --files --files-with-matches --files-without-match") {
+    } else if options.has(LISTING) {
         let roots = if paths.is_empty() { &["."] } else { paths };
         let (dirs, files): (Vec<&str>, _) =
             roots.iter().partition(|path| shell.kind(path) == Some(Kind::Dir));

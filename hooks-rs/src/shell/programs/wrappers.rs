@@ -1,7 +1,7 @@
 //! Programs that run another command.
 
-use super::Writes::By;
-use super::{Program, only_reads, row};
+use super::Writes::{By, Wraps};
+use super::{Program, only_reads, picks_files, row};
 use crate::effects::holes;
 use crate::shell::Shell;
 use crate::shell::command::assigned_name;
@@ -15,8 +15,9 @@ pub const TABLE: &[Program] = &[
         ("sh <<E\ntouch x\nE\necho touch y | sh; sh script.sh", "write x, write y"),
         ("bash -n -c 'touch x'", ""),
     ]),
-    row("env", "+ -u -C -S --unset --chdir", By(env), &[
+    row("env", "+ -u -C -P -S --unset --chdir --split-string", By(env), &[
         ("env -u A -C src B=x sh -c 'touch $B'", "write src/x"),
+        ("env -S \"-C src A=1 touch 'a b'\" c", "write src/a b, write src/c"),
     ]),
     row("sudo doas", "+ -u -g -h -p -C -D -r -t --user --group --chdir", By(sudo), &[
         ("sudo -u me A=1 touch x", "write x"),
@@ -33,14 +34,14 @@ pub const TABLE: &[Program] = &[
     row("time strace", "+ -o -f? -e -s -p --output --format", By(logging), &[
         ("/usr/bin/time -o t touch x", "write t, write x"),
     ]),
-    row("timeout gtimeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[
+    row("timeout taskset", "+ -s -k --signal --kill-after", By(after_one), &[
         ("timeout -k 1 9 touch x", "write x"),
     ]),
     row("flock", "+ -w -E --timeout --wait --conflict-exit-code", By(flock), &[
         ("flock -w 1 lock touch x; flock lock -c 'touch y'", "write x, write y"),
     ]),
     row("xargs",
-        "+ -I -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file \
+        "+ -I -J -R -S -i? -n -L -l? -P -d -a -E -s --max-args --max-procs --delimiter --arg-file \
          --max-chars",
         By(xargs), &[
         ("echo a b | xargs touch", "write a, write b"),
@@ -48,13 +49,14 @@ pub const TABLE: &[Program] = &[
         ("ls src | xargs -n1 -I % sh -c 'touch \"$0\"' %", "write main.rs"),
         ("make list | xargs cp -t ../old", "write ../old/*"),
         ("true | xargs -r rm", ""),
+        ("echo a.txt dir.json | xargs -J % cp % ../old", "write ../old/a.txt, write ../old/dir.json"),
+        ("echo a | xargs -I % -R 1 -S 999 touch %.x", "write a.x"),
+        ("ls ../old/* | xargs grep -lr x | xargs rm", "remove ../old/a.rs"),
     ]),
-    row("npx bunx pnpx uvx", "+ -p --package --from --with", By(plain), &[
+    row("npx bunx pnpx uvx", "+ -p --package --from --with", Wraps, &[
         ("uvx black src", "write src/?"),
     ]),
-    row("npm pnpm yarn uv poetry pipx pdm bundle", "+", By(runner), &[
-        ("yarn prettier -w a.txt; npm run x; uv run touch y", "write a.txt, write y"),
-    ]),
+    row("rtk", "+", By(rtk), &[("rtk git -C link add .; rtk err touch x", "write ../old/?, write x")]),
 ];
 
 fn plain(shell: &mut Shell, options: &Options) {
@@ -84,7 +86,16 @@ fn flock(shell: &mut Shell, options: &Options) {
 }
 
 fn env(shell: &mut Shell, options: &Options) {
-    with_assignments(shell, options.value("-C --chdir"), options.command_after(0));
+    let (dir, rest) = (options.value("-C --chdir"), options.command_after(0));
+    match options.value("-S --split-string").map(shlex::split) {
+        None => with_assignments(shell, dir, rest),
+        // Only env itself would expand a variable here.
+        Some(Some(words)) if !words.iter().any(|word| word.contains("${")) => {
+            let command = [&["env".to_owned()], &words[..], rest].concat();
+            shell.in_dir(dir, |shell| shell.execute(&command));
+        }
+        Some(_) => shell.lose_sight(),
+    }
 }
 
 fn sudo(shell: &mut Shell, options: &Options) {
@@ -104,20 +115,12 @@ fn with_assignments(shell: &mut Shell, dir: Option<&str>, args: &[String]) {
     });
 }
 
-fn runner(shell: &mut Shell, options: &Options) {
-    let runs_tools = ["pnpm", "yarn"].contains(&shell.program_name());
-    let is_formatter = |name: &str| super::formatters::TABLE.iter().any(|row| row.is_named(name));
-    match options.command_after(0) {
-        [verb, rest @ ..]
-            if ["exec", "dlx"].contains(&&**verb)
-                || verb == "run" && !runs_tools && shell.program_name() != "npm" =>
-        {
-            let options =
-                Options::parse(rest, "+ -p --package --python --with --extra --group --directory");
-            shell.in_dir(options.value("--directory"), |shell| plain(shell, &options));
-        }
-        [tool, ..] if runs_tools && is_formatter(tool) => plain(shell, options),
-        _ => shell.lose_sight(),
+/// Shortens the output of the program that it is given, and has a few verbs of its own.
+fn rtk(shell: &mut Shell, options: &Options) {
+    match options.operands.first().copied() {
+        Some("proxy" | "err" | "test" | "summary") => after_one(shell, options),
+        Some("read" | "gain") => {}
+        _ => shell.run_tool(options),
     }
 }
 
@@ -144,8 +147,7 @@ fn xargs(shell: &mut Shell, options: &Options) {
         Some(options.command_after(0)).filter(|command| !command.is_empty()).unwrap_or(&echo);
     let needs_items = ["echo", "dirname", "basename", "realpath"].contains(&&*command[0]);
     if only_reads(&command[0]) && !needs_items {
-        // `xargs grep -l` picks among its input.
-        let lists = command.iter().skip(1).any(|arg| arg.starts_with('-') && arg.ends_with('l'));
+        let lists = picks_files(command);
         let picked = shell.take_input().or_not();
         return shell.print(if lists { picked } else { holes::UNKNOWN.into() });
     }
@@ -163,9 +165,13 @@ fn xargs(shell: &mut Shell, options: &Options) {
         return shell.for_each_item(command, placeholder, items);
     }
     let at_once = options.value("-n -L --max-args").and_then(|count| count.parse().ok());
+    // BSD's `-J` says where the items go, in place of the end.
+    let mark = options.value("-J").and_then(|mark| command.iter().position(|arg| arg == mark));
+    let (before, after) =
+        mark.map_or((command, &[][..]), |at| (&command[..at], &command[at + 1..]));
     for batch in items.chunks(at_once.unwrap_or(usize::MAX).max(1)) {
         if shell.disk.budget.spend(command.len()) {
-            shell.in_subshell(|shell| shell.execute(&[command, batch].concat()));
+            shell.in_subshell(|shell| shell.execute(&[before, batch, after].concat()));
         }
     }
 }

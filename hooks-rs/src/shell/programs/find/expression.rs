@@ -9,8 +9,9 @@ use crate::shell::flow::Status;
 use crate::shell::words::pattern::Pattern;
 
 /// Tests that take a value, and that cannot be decided here.
-const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size \
-    -perm -user -group -uid -gid -iregex -regextype -links -inum -samefile -lname -xtype -fstype";
+const VALUED: &str = "-mtime -mmin -atime -amin -ctime -cmin -anewer -cnewer -size \
+    -perm -user -group -uid -gid -iregex -regextype -links -inum -samefile -lname -xtype -fstype \
+    -ilname -used -Btime -Bmin -Bnewer -mnewer -flags -xattrname";
 
 pub enum Test {
     All(Vec<Test>),
@@ -86,6 +87,10 @@ impl Reader {
             }
             "-delete" => Action::Delete,
             "-fprint" | "-fprint0" | "-fls" => Action::Save(value()),
+            "-fprintf" => {
+                let (file, _format) = (value(), value());
+                Action::Save(file)
+            }
             "-exec" | "-execdir" => {
                 let mut command: Vec<String> = Vec::new();
                 let is_end = |arg: &str, command: &[String]| {
@@ -111,7 +116,7 @@ impl Reader {
         match arg {
             "-maxdepth" => self.max_depth = value().parse().ok(),
             "-mindepth" => self.min_depth = value().parse().unwrap_or(0),
-            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-follow" | "-true" => {}
+            "-a" | "-and" | "-depth" | "-d" | "-x" | "-xdev" | "-mount" | "-follow" | "-true" => {}
             "-type" => {
                 let kinds = [("d", Kind::Dir), ("f", Kind::File), ("l", Kind::Link)];
                 let value = value();
@@ -145,7 +150,7 @@ impl Reader {
             }
             "-prune" => Test::Prune,
             _ => {
-                if VALUED.split(' ').any(|name| name == arg) {
+                if arg.starts_with("-newer") || VALUED.split(' ').any(|name| name == arg) {
                     // The value is passed over.
                     value();
                 }

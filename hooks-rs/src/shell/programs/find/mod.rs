@@ -8,7 +8,7 @@ use std::rc::Rc;
 use self::expression::{Action, Reader, Test};
 use self::search::Search;
 use super::Writes::By;
-use super::{Program, only_reads, row};
+use super::{Program, only_reads, picks_files, row};
 use crate::effects::holes::{self, BELOW};
 use crate::effects::{Extent, Operation};
 use crate::shell::Shell;
@@ -36,6 +36,10 @@ pub const TABLE: &[Program] = &[
         ),
         ("find ../old -mindepth 1 -delete", "remove ../old/**"),
         ("find .. -exec grep -l x {} + -fprint list", "write list"),
+        ("find src -fprintf ../x -delete", "write ../x"),
+        ("find ../old -name a.rs -exec grep -li x {} + | xargs rm", "remove ../old/a.rs"),
+        ("find -x ../old -delete", "remove ../old/**"),
+        ("find -dsE -f ../old src -name '*.rs' -delete", "remove ../old/a.rs, remove src/main.rs"),
     ]),
     row("fd fdfind", "-e -t -E -d --extension --type --exclude --max-depth", By(fd), &[
         ("fd -e log . ../old -x rm; fd x | xargs touch", "remove ../old/?, write ?"),
@@ -44,9 +48,18 @@ pub const TABLE: &[Program] = &[
 
 fn find(shell: &mut Shell, options: &Options) {
     let mut args = options.all.iter().peekable();
-    while args.next_if(|arg| ["-L", "-H", "-P", "-E"].contains(&arg.as_str())).is_some() {}
+    let (mut flags, mut roots) = (String::new(), Vec::new());
+    // BSD's flags may be written together, and its `-f` names a root.
+    let is_flags = |arg: &&String| {
+        let letters = arg.strip_prefix('-').unwrap_or("?");
+        letters.chars().all(|letter| "HLPEXdsxf-".contains(letter)) || letters.starts_with('O')
+    };
+    while let Some(arg) = args.next_if(is_flags) {
+        flags += arg;
+        roots.extend(args.next_if(|_| arg.ends_with('f')).cloned());
+    }
     let is_root = |arg: &&String| !arg.starts_with(['-', '(', '!']);
-    let mut roots: Vec<_> = std::iter::from_fn(|| args.next_if(is_root)).cloned().collect();
+    roots.extend(std::iter::from_fn(|| args.next_if(is_root)).cloned());
     if roots.is_empty() {
         roots.push(".".to_owned());
     }
@@ -61,8 +74,8 @@ fn find(shell: &mut Shell, options: &Options) {
         && reader.max_depth.is_none()
         && reader.actions.len() == 1
         && !options.all.iter().any(|arg| arg == "d" || arg == "l");
-    let follows_links = options.all.iter().any(|arg| arg == "-L" || arg == "-follow");
-    let follows_roots = follows_links || options.all.iter().any(|arg| arg == "-H");
+    let follows_links = flags.contains('L') || options.all.iter().any(|arg| arg == "-follow");
+    let follows_roots = follows_links || flags.contains('H');
     let search = Rc::new(Search {
         cwd: shell.scope.cwd.clone(),
         roots,
@@ -90,7 +103,7 @@ fn find(shell: &mut Shell, options: &Options) {
                 }
             }
             Action::Run { command, .. } if command.first().is_none_or(|name| only_reads(name)) => {
-                let lists = command.iter().any(|arg| arg.starts_with('-') && arg.ends_with('l'));
+                let lists = picks_files(&command);
                 shell.print(if lists { listed.or_not() } else { holes::UNKNOWN.into() });
             }
             Action::Run { command, is_in_dir: true, .. } => {

@@ -73,15 +73,12 @@ impl Git<'_, '_, '_> {
     }
 }
 
-pub fn gh(shell: &mut Shell, options: &Options) {
-    shell.lose_sight();
-    if let ["pr", "create" | "edit" | "merge", ..] = options.operands[..] {
-        let mut texts: Vec<_> = options.values("-t -b --title --body").map(str::to_owned).collect();
-        if let Some(file) = options.value("-F --body-file") {
-            texts.push(shell.input_from(&[file]).text(&shell.disk));
-        }
-        note(shell, "pull request", &texts);
+pub fn pull_request(shell: &mut Shell, options: &Options) {
+    let mut texts: Vec<_> = options.values("-t -b --title --body").map(str::to_owned).collect();
+    if let Some(file) = options.value("-F --body-file") {
+        texts.push(shell.input_from(&[file]).text(&shell.disk));
     }
+    note(shell, "pull request", &texts);
 }
 
 pub fn syntaur(shell: &mut Shell, options: &Options) {

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod cleaning;
+mod github;
 mod messages;
 mod staging;
 mod verbs;
@@ -46,7 +47,8 @@ pub const TABLE: &[Program] = &[
             "write ?, write src/new",
         ),
         ("git --git-dir=../old/.git reset --hard", "write ../old/.git/?, write ?"),
-        ("git -C link --config-env a.b=C --attr-source HEAD fetch -n", "write ../old/?"),
+        ("git -C link --config-env a.b=C --attr-source HEAD fetch . a:b", "write ../old/?"),
+        ("cd link; git fetch --all -p; git fetch git@host:x main; git remote update", ""),
         (
             "git -C link tag --verify v1; git -C link notes --ref x list; git -C link bisect \
              terms; git -C link add -n .",
@@ -91,9 +93,12 @@ pub const TABLE: &[Program] = &[
         ),
     ]),
     row("syntaur", "--dir", By(messages::syntaur), &[("syntaur progress '> ../x'", "")]),
-    row("gh",
-        "-t -b -F -B -H -R --title --body --body-file --base --head --repo", By(messages::gh), &[
-        ("gh pr create -t '> ../x' -F a.txt", ""),
+    row("gh", github::VALUED, github::VERBS, &[
+        ("gh pr create -t '> ../x' -F a.txt; cd ../old; gh -R a/b pr view 1; gh api x", ""),
+        ("cd link; gh pr merge 1; gh pr merge -d -R a/b 1; gh pr checkout --help", ""),
+        ("gh pr merge -d 1; cd link; gh pr checkout 2", "write ?, write ../old/?"),
+        ("gh run download 1 -D ../x; gh release download -O y", "write ../x/?, write y"),
+        ("gh repo clone a/b -- --depth 1; gh repo clone a/b ../c", "write b/**, write ../c/**"),
     ]),
 ];
 
@@ -104,6 +109,10 @@ fn git(shell: &mut Shell, global: &Options) {
     let options = Options::parse(args, verbs::valued(verb));
     if options.has("-h --help") && verb != "grep" {
         return;
+    }
+    if let Some(run) = shell.effects.runs.last_mut() {
+        run.dir = holes::is_known(&dir).then(|| dir.clone().into());
+        run.uses_folder = verbs::shows_work_tree(verb, &options);
     }
     shell.in_dir(Some(&dir), |shell| {
         let mut git = Git { shell, global, options: &options };
@@ -166,8 +175,11 @@ impl Git<'_, '_, '_> {
             ("clean", _) if !options.has("-n") => self.clean(),
             ("stash", _) if options.has("-a --all") => self.stash_ignored(),
             ("init", _) => self.create(operands.first().unwrap_or(&"."), Extent::Within),
-            ("clone", [_, dir, ..]) | ("worktree", ["add", dir, ..]) => {
+            ("clone", [_, dir, ..]) => self.create(dir, Extent::Tree),
+            ("worktree", ["add", dir, ..]) => {
                 self.create(dir, Extent::Tree);
+                let made = self.shell.disk.resolve(&self.shell.absolute(dir));
+                self.shell.effects.new_worktrees.extend(made);
             }
             ("clone", [url]) => {
                 let name = holes::base_name(url.rsplit(':').next().unwrap_or(url));

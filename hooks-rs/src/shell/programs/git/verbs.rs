@@ -16,8 +16,9 @@ const LEAVE_THE_REPOSITORY_ALONE: &str = "status log diff show grep blame annota
     describe rev-parse rev-list ls-files ls-tree ls-remote cat-file show-ref show-branch \
     for-each-ref merge-base merge-tree name-rev check-ignore check-attr check-ref-format \
     count-objects fsck diff-tree diff-index diff-files range-diff cherry whatchanged var version \
-    help verify-commit verify-tag archive bundle format-patch config clean clone init";
-const WRITE_THE_REPOSITORY: &str = "add stage commit fetch push gc prune repack pack-refs \
+    help verify-commit verify-tag archive bundle format-patch config clean clone init \
+    patch-id stripspace verify-pack show-index check-mailmap";
+const WRITE_THE_REPOSITORY: &str = "add stage commit push gc prune repack pack-refs \
     update-ref update-index commit-tree write-tree maintenance replace mv rm";
 const WRITE_THE_WORK_TREE: &str = "checkout switch restore reset merge rebase pull cherry-pick \
     revert am read-tree checkout-index filter-branch";
@@ -49,6 +50,22 @@ pub fn valued(verb: &str) -> &'static str {
     }
 }
 
+/// Whether the subcommand reports on the checkout's files, rather than on the history.
+pub fn shows_work_tree(verb: &str, options: &Options) -> bool {
+    let compares_commits = || {
+        let revisions: Vec<_> = options.all.iter().take_while(|arg| *arg != "--").collect();
+        revisions.iter().any(|arg| arg.contains(".."))
+            || revisions.iter().filter(|arg| !arg.starts_with('-')).count() > 1
+    };
+    matches!(verb, "status" | "ls-files" | "blame")
+        || matches!(verb, "diff" | "grep") && !compares_commits()
+}
+
+fn moves_own_ref(refspec: &str) -> bool {
+    let destination = refspec.split_once(':').map_or("", |(_, destination)| destination);
+    !destination.is_empty() && !destination.starts_with("refs/remotes/")
+}
+
 pub fn reach(verb: &str, options: &Options) -> Reach {
     let is_in = |verbs: &str| verbs.split(' ').any(|known| known == verb);
     let first = options.operands.first().copied();
@@ -69,6 +86,12 @@ pub fn reach(verb: &str, options: &Options) -> Reach {
                 Reach::Repository,
             )
         }
+        // A plain fetch only refreshes what the repository knows of its remotes.
+        "fetch" => {
+            unless(!options.after(1).iter().any(|spec| moves_own_ref(spec)), Reach::Repository)
+        }
+        "remote" if first == Some("update") => Reach::Nothing,
+        "lfs" if is_query(&["ls-files", "status", "env", "version"]) => Reach::Nothing,
         "remote" | "notes" | "worktree" => {
             unless(is_query(&["list", "show", "get-url"]), Reach::Repository)
         }
