@@ -36,7 +36,12 @@ static HOME: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
 
 /// The fuzzer aborts on any panic, even one that the hook would survive.
 pub fn judge(action: &Action) {
-    let env = Env::new(HOME.path().into(), HOME.path().join("app"), Vec::new());
+    judge_in("bash", action);
+}
+
+pub fn judge_in(shell: &str, action: &Action) {
+    let vars = vec![("SHELL".into(), shell.into())];
+    let env = Env::new(HOME.path().into(), HOME.path().join("app"), vars);
     let (state, resolver) = (StateDir::new(&env), Resolver::default());
     let origin = Origin::new(Host::Codex, env.cwd.clone());
     let context = CallContext::new(&env, &state, &resolver, &origin);

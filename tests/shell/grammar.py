@@ -1,6 +1,6 @@
-"""Random bash commands. Each runs without error, and changes files only in the home it is given.
+"""Random commands for bash or zsh. Each runs without error, and changes files only in its home.
 
-The grammar says nothing of what a command changes: that is for bash to show.
+The grammar says nothing of what a command changes: that is for the shell to show.
 """
 
 import re
@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
+import zsh_forms
 from words import SOURCE, WORKSPACE, Scope, Words
 
 # Each of these marks stands for a fresh path: NEW does not exist, OLD is a file, TREE is a filled
@@ -69,7 +70,8 @@ def ended(code: str) -> str:
 
 
 class Command:
-    def __init__(self, seed: int, home: Path) -> None:
+    def __init__(self, seed: int, home: Path, shell: str) -> None:
+        self.shell = shell
         self.words = Words(seed, home)
         self.flags: list[Path] = []
         """Files whose text, "on" or "off", decides a condition."""
@@ -88,11 +90,20 @@ class Command:
         if depth and self.words.random() < 0.7:
             forms = [self.isolated, self.grouped, self.repeated, self.conditional]
             return self.words.choice(forms)(scope, depth - 1)
+        if self.shell == "zsh" and self.words.random() < 0.5:
+            # Without the braces, a short loop would take in what follows an `&&`.
+            return f"{{ {self.fill(self.words.choice(zsh_forms.PHRASES), scope)} }}"
         if self.words.random() < 0.4:
             return self.fill(self.words.choice(PHRASES), scope)
         wrapper = f"{self.words.choice(WRAPPERS)} " if self.words.random() < 0.2 else ""
         program = self.words.choice(re.split(r" \| |\n +", PROGRAMS.strip()))
+        # In zsh a `~` after the `=` of an argument is only text.
+        if self.shell == "zsh" and program.startswith("dd "):
+            return self.statement(scope, depth)
         return wrapper + self.fill(program, scope)
+
+    def form(self, shared: list[str], bash: list[str], zsh: list[str]) -> str:
+        return self.words.choice(shared + (zsh if self.shell == "zsh" else bash))
 
     def fill(self, template: str, scope: Scope) -> str:
         words = self.words
@@ -129,10 +140,9 @@ class Command:
     def isolated(self, scope: Scope, depth: int) -> str:
         """In another process, so its `cd` and its variables end with it."""
         if self.words.random() < 0.25:
-            return f"bash -c {shlex.quote(self.block(Scope(scope.cwd), depth))}"
-        form = self.words.choice(
-            ["( @)", "( @)", "{ @} | cat", "true | { @}", 'echo "$( @)"', "{ { @} & wait; }"]
-        )
+            return f"{self.shell} -uc {shlex.quote(self.block(Scope(scope.cwd), depth))}"
+        forms = ["( @)", "( @)", "{ @} | cat", 'echo "$( @)"', "{ { @} & wait; }"]
+        form = self.form(forms, bash=["true | { @}"], zsh=zsh_forms.ISOLATED)
         return form.replace("@", ended(self.block(scope.child(), depth)))
 
     def grouped(self, scope: Scope, depth: int) -> str:
@@ -147,18 +157,18 @@ class Command:
             f"{{ function {name} {{ @}}\n{name}; }}",
             "if true; then @fi",
         ]
-        return self.words.choice(forms).replace("@", ended(self.block(scope, depth)))
+        form = self.form(forms, bash=[], zsh=zsh_forms.GROUPED)
+        return form.replace("@", ended(self.block(scope, depth)))
 
     def repeated(self, scope: Scope, depth: int) -> str:
         """A loop of one round, since a second `rm` or `mv` of the same path would fail."""
-        form = self.words.choice(
-            [
-                "for round in once; do @done",
-                "while true; do @break; done",
-                "echo line | while read -r line; do @done",
-                "until false; do @break; done",
-            ]
-        )
+        forms = [
+            "for round in once; do @done",
+            "while true; do @break; done",
+            "echo line | while read -r line; do @done",
+            "until false; do @break; done",
+        ]
+        form = self.form(forms, bash=[], zsh=zsh_forms.REPEATED)
         return form.replace("@", ended(self.block(scope.child(is_certain=False), depth)))
 
     def conditional(self, scope: Scope, depth: int) -> str:
@@ -166,7 +176,7 @@ class Command:
             return self.grouped(scope, depth)
         self.flags.append(self.words.home / self.words.name("flag"))
         flag, name = f"~/{self.flags[-1].name}", self.words.name("f")
-        form = self.words.choice(
+        form = self.form(
             [
                 f"if grep -q on {flag}; then @fi",
                 f"if ! grep -q on {flag}; then @else @fi",
@@ -175,7 +185,9 @@ class Command:
                 f'case "$(tac {flag})" in on) @ ;; *) @ ;; esac',
                 f"(if grep -q on {flag}; then cd DIR; fi; touch {name})",
                 f'(if grep -q on {flag}; then to=NEW; else to=NEW; fi; touch "$to")',
-            ]
+            ],
+            bash=[],
+            zsh=[form.replace("FLAG", flag) for form in zsh_forms.CONDITIONAL],
         )
 
         def arm(mark: re.Match[str]) -> str:

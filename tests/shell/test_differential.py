@@ -1,4 +1,4 @@
-"""`syntaur explain` predicts what bash really changes: no less, and no more."""
+"""`syntaur explain` predicts what the shell really changes: no less, and no more."""
 
 from pathlib import Path
 
@@ -11,12 +11,15 @@ from trial import Change, Effect, Outcome, disagreements, observe, predict
 SHOWN = 20
 
 
-def test_predictions_match_what_bash_changes(product: Product, pytestconfig: pytest.Config):
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_predictions_match_what_the_shell_changes(
+    shell: str, product: Product, pytestconfig: pytest.Config
+):
     seeds, reports = pytestconfig.getoption("seeds"), []
     with scratch() as root:
         home = root / "home"
         for seed in seeds:
-            command = Command(seed, home)
+            command = Command(seed, home, shell)
             if found := disagreements(command.text, predict(command, product), observe(command)):
                 lines = [f"--seeds {seed}:1", command.text, *(f"  {line}" for line in found)]
                 reports.append("\n".join(lines).replace(str(root), ""))

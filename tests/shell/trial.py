@@ -90,7 +90,7 @@ def observe(command: Command) -> Outcome:
         before = snapshot(home)
         # With -u, a slip in the grammar cannot turn "$dir"/x into /x.
         done = subprocess.run(
-            ["bash", "-uc", command.text],
+            [command.shell, "-uc", command.text],
             cwd=home / WORKSPACE,
             env=environment(home) | {"SHELLOPTS": "nounset"},
             input=b"",
@@ -111,7 +111,8 @@ def predict(command: Command, product: Product) -> list[Effect]:
     home = command.words.home
     plant(command, ("on",) * len(command.flags))
     argv = product.cli("explain", "--json", "--command", command.text)
-    report = json.loads(run(argv, home / WORKSPACE, environment(home)))
+    env = environment(home) | {"SHELL": f"/bin/{command.shell}"}
+    report = json.loads(run(argv, home / WORKSPACE, env))
     effects = [Effect(e["operation"], e["path"], e["extent"]) for e in report["effects"]]
     return [effect for effect in effects if effect.path != os.devnull]
 

@@ -1,4 +1,4 @@
-"""Choosing paths in a throwaway home, and the many ways to spell one in bash."""
+"""Choosing paths in a throwaway home, and the many ways to spell one in a shell."""
 
 import itertools
 import os
@@ -27,7 +27,7 @@ ODD_STEMS = ["a b", "it's", 'q"', "$x", "n#", "é", "s*", "x;y", "p>q", "(r)", "
 
 @dataclass
 class Scope:
-    """What bash knows at one point of a command."""
+    """What the shell knows at one point of a command."""
 
     cwd: Path
     variables: dict[str, Path] = field(default_factory=dict)  # each holds a folder

@@ -208,7 +208,8 @@ impl Effects {
                 }
             }
             Action::Shell(command) => {
-                return shell::effects(context.env, context.resolver, cwd, command);
+                let dialect = shell::Dialect::of(context.origin.host, context.env);
+                return shell::effects(context.env, context.resolver, cwd, dialect, command);
             }
             Action::PowerShell(command) => {
                 return shell::powershell::effects(context.env, cwd, command);

@@ -77,18 +77,12 @@ impl Shell<'_> {
             }
             "set" | "shift" => self.set_arguments(name, args),
             "shopt" => {
-                let globs = &mut self.scope.glob_options;
-                for (name, option) in [
-                    ("dotglob", &mut globs.dotglob),
-                    ("nullglob", &mut globs.nullglob),
-                    ("globstar", &mut globs.globstar),
-                ] {
-                    if args.iter().any(|arg| arg == name) {
-                        *option = options("").has("-s");
-                    }
+                let options = options("");
+                for name in options.operands.iter().filter(|_| options.has("-s -u")) {
+                    self.set_option(name, options.has("-s"));
                 }
             }
-            _ => return false,
+            _ => return self.is_zsh() && self.zsh_builtin(name, args),
         }
         true
     }
@@ -116,6 +110,13 @@ impl Shell<'_> {
     fn change_dir(&mut self, options: &Options) {
         let named = match options.operands.first() {
             None => self.text_of("HOME"),
+            // With two operands, zsh edits the path of the working folder.
+            Some(old)
+                if self.is_zsh()
+                    && let [_, new] = options.operands[..] =>
+            {
+                Some(self.scope.cwd.replacen(old, new, 1))
+            }
             Some(&"-") => self.text_of("OLDPWD"),
             Some(dir) => Some((*dir).to_owned()),
         };
@@ -185,8 +186,10 @@ impl Shell<'_> {
         let is_separator = |letter| separators.contains(letter);
         let is_blank = |letter: char| is_separator(letter) && letter.is_whitespace();
         let mut rest = lines.first().map_or("", |line| line.trim_matches(is_blank));
-        if let Some(array) = options.value("-a") {
+        let in_zsh = options.operands.first().copied().filter(|_| options.has("-A"));
+        if let Some(array) = options.value("-a").or(in_zsh) {
             self.store(array, Some(rest.split(is_separator).map(str::to_owned).collect()));
+            return self.mark_array(array, true);
         }
         let names = if options.operands.is_empty() { &["REPLY"][..] } else { &options.operands };
         for (index, name) in names.iter().enumerate() {
@@ -199,20 +202,12 @@ impl Shell<'_> {
     }
 
     fn set_arguments(&mut self, builtin: &str, args: &[String]) {
-        if builtin == "set" {
-            let flags = args.iter().take_while(|arg| arg.starts_with(['-', '+']));
-            if let Some(last) = flags.filter(|flags| flags.contains('e')).last() {
-                self.scope.exits_on_error = last.starts_with('-');
-            }
-        }
         let old = self.scope.arguments.clone();
         let new = if builtin == "shift" {
             let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1_usize);
             old.get(count.saturating_add(1)..).unwrap_or_default()
-        } else if let Some(at) = args.iter().position(|arg| arg == "--") {
-            &args[at + 1..]
-        } else if args.first().is_some_and(|first| !first.starts_with(['-', '+'])) {
-            args
+        } else if let Some(new) = self.set_options(args) {
+            new
         } else {
             return;
         };

@@ -20,6 +20,11 @@ pub fn assigned_name(word: &str) -> Option<&str> {
     (is_name && name.starts_with(|first: char| !first.is_ascii_digit())).then_some(name)
 }
 
+/// Gives the name that is marked as an array for as long as `name` is one with keys.
+fn table_mark(name: &str) -> String {
+    format!("{name}[keys]")
+}
+
 struct Sink {
     path: String,
     appends: bool,
@@ -57,6 +62,10 @@ impl Shell<'_> {
         let mut command = Vec::new();
         if words.first().is_some_and(|name| ["[", "test"].contains(&raw_text(name))) {
             self.testing(|shell| command = shell.expand_words(words));
+        } else if self.is_zsh() && words.first().is_some_and(|name| raw_text(name) == "noglob") {
+            let before = std::mem::replace(&mut self.scope.glob_options.noglob, true);
+            command = self.expand_words(&words[1..]);
+            self.scope.glob_options.noglob = before;
         } else {
             command = self.expand_words(words);
         }
@@ -93,26 +102,46 @@ impl Shell<'_> {
             self.expand_to_text(word);
             elements = vec![holes::UNKNOWN.to_owned()];
         } else if let Some(list) = right.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            for item in self.expand_list(list) {
+            self.mark_array(name, true);
+            for item in self.items_of(name, list) {
                 let keyed = item.strip_prefix('[').and_then(|rest| rest.split_once("]="));
                 if let Some((key, value)) = keyed {
                     self.set(&format!("{name}[{key}]"), value);
                 }
                 elements.push(keyed.map_or(&*item, |(_, value)| value).to_owned());
             }
+        } else if target.ends_with('+') && self.is_zsh() && self.is_array(name) {
+            elements.push(self.expand_to_text(word).split_once('=')?.1.to_owned());
         } else {
             let text = self.expand_to_text(word);
+            self.mark_array(name, false);
             elements = vec![elements.concat() + text.split_once('=')?.1];
         }
         self.disk.budget.spend_copying(elements.iter().map(|text| text.len() + 64).sum());
         Some((name.to_owned(), self.store(name, Some(elements.into()))))
     }
 
+    /// Expands the list that is assigned to `name`. In zsh a table's keys and values may take turns.
+    fn items_of(&mut self, name: &str, list: &str) -> Vec<String> {
+        let items = self.expand_list(list);
+        if !self.is_array(&table_mark(name)) || list.trim_start().starts_with('[') {
+            return items;
+        }
+        items.chunks_exact(2).map(|pair| format!("[{}]={}", pair[0], pair[1])).collect()
+    }
+
     fn declare(&mut self, builtin: &str, words: &[Node]) {
         let is_local = matches!(builtin, "local" | "declare" | "typeset") && !self.calls.is_empty();
+        let flags: String = words.iter().filter_map(|it| raw_text(it).strip_prefix('-')).collect();
+        let has_flag = |letter| flags.contains(letter);
         for word in words.iter().filter(|word| !raw_text(word).starts_with('-')) {
-            if builtin == "export" || words.iter().any(|flag| raw_text(flag) == "-x") {
-                self.export(raw_text(word).split('=').next().unwrap_or_default());
+            let name = raw_text(word).split('=').next().unwrap_or_default();
+            if builtin == "export" || has_flag('x') {
+                self.export(name);
+            }
+            if has_flag('a') || has_flag('A') {
+                self.mark_array(name, true);
+                self.mark_array(&table_mark(name), has_flag('A'));
             }
             let hidden = self.assign(word).or_else(|| {
                 let text = self.expand_to_text(word);
@@ -165,7 +194,7 @@ impl Shell<'_> {
 
     pub(super) fn redirected(&mut self, redirects: &[Node], step: impl FnOnce(&mut Self)) {
         let mut input = None;
-        let mut sink = None;
+        let mut sinks: Vec<Sink> = Vec::new();
         // Standard output may be sent elsewhere without a sink, as with `>&2`.
         let mut is_diverted = false;
         for redirect in redirects {
@@ -193,9 +222,13 @@ impl Shell<'_> {
                     match op.as_str() {
                         "<" => input = Some(self.disk.open(&opened.path)),
                         _ if op == "<&" || is_descriptor || path.is_empty() => {}
+                        // In zsh the output goes to every file that is named.
+                        _ if is_stdout && self.is_zsh() => sinks.extend(
+                            fields.iter().map(|path| Sink { path: self.absolute(path), ..opened }),
+                        ),
                         _ if is_stdout => {
                             // Of several files, all but the last are only opened.
-                            if let Some(replaced) = sink.replace(opened) {
+                            for replaced in std::mem::replace(&mut sinks, vec![opened]) {
                                 self.fill(&replaced, &Stream::default());
                             }
                         }
@@ -208,7 +241,7 @@ impl Shell<'_> {
         let outer_input = input.map(|input| std::mem::replace(&mut self.input, input));
         if is_diverted {
             let printed = self.capture(step);
-            if let Some(sink) = sink {
+            for sink in sinks {
                 self.fill(&sink, &printed);
             }
         } else {

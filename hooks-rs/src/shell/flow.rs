@@ -9,6 +9,7 @@ use super::budget::{MAX_NESTING, MAX_TURNS, PER_COMMAND};
 use super::stream::Stream;
 use super::words::pattern::Pattern;
 use super::words::raw_text;
+use super::zsh::NEXT_NAME;
 use crate::effects::holes;
 
 /// How a command ended. The order makes `min` work as "and", and `max` as "or".
@@ -272,9 +273,14 @@ impl Shell<'_> {
         let printed = std::mem::take(&mut self.output);
         let mut piped = self.input.clone();
         let outer_input = self.take_input();
-        for command in commands {
+        for (index, command) in commands.iter().enumerate() {
             self.input = piped;
-            self.fork(command);
+            // In zsh the last command of a pipeline runs in the shell itself.
+            if self.is_zsh() && index + 1 == commands.len() {
+                self.run(command);
+            } else {
+                self.fork(command);
+            }
             piped = std::mem::take(&mut self.output);
         }
         self.input = outer_input;
@@ -302,9 +308,12 @@ impl Shell<'_> {
         goes_on
     }
 
-    fn for_each(&mut self, name: &str, values: Vec<String>, body: &Node) {
-        for value in turns(values) {
-            self.set(name, &value);
+    fn for_each(&mut self, names: &str, values: Vec<String>, body: &Node) {
+        let mut values = turns(values).into_iter().peekable();
+        while values.peek().is_some() {
+            for name in names.split(NEXT_NAME) {
+                self.set(name, &values.next().unwrap_or_default());
+            }
             if !self.turn(body) {
                 break;
             }

@@ -1,4 +1,4 @@
-//! Reads a shell command as bash would run it, without running any of it.
+//! Reads a shell command as bash or zsh would run it, without running any of it.
 //!
 //! The parse tree is interpreted over text that may have [`holes`] in it, and against a picture of
 //! the disk that follows the command's own changes. Where a condition cannot be decided, both arms
@@ -8,6 +8,7 @@ mod budget;
 mod builtins;
 mod command;
 mod conditions;
+mod dialect;
 mod disk;
 mod flow;
 mod inline;
@@ -15,12 +16,14 @@ pub mod options;
 pub mod powershell;
 mod programs;
 mod scope;
+mod settings;
 mod source;
 mod stream;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod words;
+mod zsh;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,14 +31,22 @@ use std::path::{Path, PathBuf};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::paths::Resolver;
 
+pub use self::dialect::Dialect;
 use self::disk::Disk;
 use self::flow::{Jump, Status};
 use self::scope::{Scope, Value};
 use self::stream::Stream;
 use crate::effects::{Effects, holes};
 
-pub fn effects(env: &Env, resolver: &Resolver, cwd: &Path, command: &str) -> Effects {
+pub fn effects(
+    env: &Env,
+    resolver: &Resolver,
+    cwd: &Path,
+    dialect: Dialect,
+    command: &str,
+) -> Effects {
     let mut shell = Shell::new(env, cwd);
+    shell.scope.dialect = dialect;
     shell.as_process(|shell| shell.run_source(command));
     resolver.learn_from(std::mem::take(&mut shell.disk.resolver));
     shell.finish()

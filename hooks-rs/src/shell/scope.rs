@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rable::Node;
 
-use super::Shell;
 use super::flow::Status;
+use super::{Dialect, Shell};
 use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
 
 /// The elements of an array. A plain variable has one, and one that is unset has none.
@@ -29,7 +29,10 @@ pub struct Scope {
     /// The folders to which `popd` returns.
     pub pushed_dirs: Rc<Vec<Rc<str>>>,
     pub exported: Rc<BTreeSet<Rc<str>>>,
+    pub dialect: Dialect,
     pub exits_on_error: bool,
+    /// Whether zsh has been told to split a parameter's value into words, as bash does.
+    pub splits_parameters: bool,
     pub glob_options: GlobOptions,
     /// A file that was sourced may have set any variable.
     pub has_sourced: bool,
@@ -37,6 +40,7 @@ pub struct Scope {
 
 #[derive(Clone, Copy, Default)]
 pub struct GlobOptions {
+    pub noglob: bool,
     pub dotglob: bool,
     pub nullglob: bool,
     pub globstar: bool,
@@ -95,7 +99,9 @@ impl Shell<'_> {
             "HOME" => one(&self.env.home.to_string_lossy()),
             "$" | "!" | "?" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID"
             | "EPOCHSECONDS" => one(SOME_NAME),
-            "OSTYPE" => one(if cfg!(target_os = "macos") { "darwin" } else { "linux-gnu" }),
+            "OSTYPE" if self.env.var(name).is_none() => {
+                one(if cfg!(target_os = "macos") { "darwin" } else { "linux-gnu" })
+            }
             "OLDPWD" | "_" | "IFS" => None,
             _ => match self.env.var(name) {
                 Some(text) => one(text),
@@ -126,6 +132,17 @@ impl Shell<'_> {
         self.store(name, Some([text.to_owned()].into()));
     }
 
+    /// Notes whether `name` is an array, which its value does not show if it has one element.
+    pub(super) fn mark_array(&mut self, name: &str, is_array: bool) {
+        if self.is_zsh() && self.is_array(name) != is_array {
+            self.store(&format!("{name}[]"), is_array.then(Value::default));
+        }
+    }
+
+    pub(super) fn is_array(&self, name: &str) -> bool {
+        matches!(name, "@" | "*") || self.scope.variables.contains_key(&*format!("{name}[]"))
+    }
+
     pub(super) fn export(&mut self, name: &str) {
         if !self.scope.exported.contains(name)
             && self.disk.budget.spend(self.scope.exported.len() / 4)
@@ -135,7 +152,10 @@ impl Shell<'_> {
     }
 
     /// Leaves only what a new shell would inherit.
-    pub(super) fn forget_unexported(&mut self) {
+    pub(super) fn start_shell(&mut self, dialect: Dialect) {
+        self.scope.dialect = dialect;
+        self.scope.splits_parameters = false;
+        self.scope.glob_options = GlobOptions::default();
         let Scope { variables, exported, choices, exits_on_error, .. } = &mut self.scope;
         let is_inherited = |name: &Rc<str>| {
             exported.contains(name) || &**name == CWD || self.env.var(name).is_some()

@@ -1,11 +1,12 @@
 //! From command text to a parse tree, within the limits.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use rable::Node;
 
-use super::Shell;
 use super::budget::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_SOURCE_COMMANDS};
+use super::{Shell, zsh};
 
 const LIFTED_FROM_BYTES: usize = 2 << 10;
 /// The character on both sides of the number that stands for a lifted body.
@@ -20,7 +21,10 @@ impl Shell<'_> {
     pub(super) fn run_source(&mut self, text: &str) {
         let mut run = || {
             let text = self.lift_bodies(text);
-            self.parse(&text).iter().for_each(|node| self.run(node));
+            let nodes = if self.is_zsh() { self.parse_zsh(&text) } else { self.parse(&text) };
+            for node in &nodes {
+                self.run(node);
+            }
         };
         if text.len() <= FITS_ANY_STACK_BYTES {
             run();
@@ -35,8 +39,7 @@ impl Shell<'_> {
         let (mut text, nesting) = within_limits(whole);
         for _ in 0..MAX_ATTEMPTS {
             self.effects.unchecked |= text.len() < whole.len();
-            // The parser reads a substitution again for each one around it.
-            if text.is_empty() || !self.disk.budget.spend(4 + text.len() * (8 + nesting) / 16) {
+            if text.is_empty() || !self.affords_parsing(text, nesting) {
                 break;
             }
             match rable::parse(text, true) {
@@ -46,6 +49,34 @@ impl Shell<'_> {
         }
         self.effects.unchecked |= !whole.is_empty();
         Vec::new()
+    }
+
+    /// The parser reads a substitution again for each one around it.
+    fn affords_parsing(&self, text: &str, nesting: usize) -> bool {
+        self.disk.budget.spend(4 + text.len() * (8 + nesting) / 16)
+    }
+
+    /// What the parser rejects may be right in zsh, and so costs only the command that it is in.
+    fn parse_zsh(&mut self, whole: &str) -> Vec<Node> {
+        let (text, _) = within_limits(whole);
+        self.effects.unchecked |= text.len() < whole.len();
+        let rewritten = zsh::as_bash(text, None);
+        let (kept, nesting) = within_limits(&rewritten);
+        if kept.len() < rewritten.len() || !self.affords_parsing(kept, nesting) {
+            return self.parse(&rewritten);
+        }
+        if let Ok(nodes) = rable::parse(kept, true) {
+            return nodes;
+        }
+        let tried = Cell::new(0);
+        let is_readable = |command: &str| {
+            tried.set(tried.get() + command.len());
+            tried.get() > MAX_SOURCE_BYTES / 2
+                || !self.affords_parsing(command, nesting)
+                || rable::parse(command, true).is_ok()
+        };
+        let mended = zsh::as_bash(text, Some(&is_readable));
+        self.parse(&mended)
     }
 
     /// Swaps each long run of lines that looks like a heredoc's body for a mark. The parser still

@@ -8,8 +8,8 @@ mod strings;
 
 use std::collections::BTreeMap;
 
-use super::Shell;
 use super::budget::{MAX_NESTING, MAX_VALUE_BYTES};
+use super::{Dialect, Shell};
 use crate::effects::holes::{self, UNKNOWN};
 use crate::language::{self, Kind, Language, Token};
 
@@ -74,6 +74,8 @@ impl Shell<'_> {
         }
         let tokens = language::tokens(language, script);
         self.in_subshell(|shell| {
+            // The commands that a script starts go to `sh`.
+            shell.scope.dialect = Dialect::Bash;
             let mut script = Script {
                 shell,
                 language,

@@ -22,6 +22,7 @@ pub const TABLE: &[Program] = &[
     row("echo", "", Prints(echo), &[
         ("touch $(echo -n a) $(echo -e 'b\\nc')", "write a, write b, write c"),
     ]),
+    row("print", "+ -u -f -v -C", Prints(print), &[("print -rl -- a b | xargs touch", "write a, write b")]),
     row("printf", "+ -v", Prints(printf), &[
         (
             "printf -v f '%s-%02d' a 1; touch $f $(printf '%s\\n' b c)",
@@ -61,7 +62,7 @@ pub const TABLE: &[Program] = &[
     row(
         "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more \
          which type printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes \
-         expr bc kill jobs man hexdump md5 cksum sha512sum whereis uptime free arch getconf locale \
+         expr bc kill jobs man hexdump md5 cksum sha512sum whereis whence where uptime free arch getconf locale \
          tput clear ss netstat dig nslookup ping bat eza tokei journalctl sw_vers pbcopy pbpaste \
          mdfind mdls otool vm_stat system_profiler",
         "", Nothing, &[("diff -u ../old/a.rs a.txt | wc -l", "")],
@@ -107,8 +108,24 @@ fn echo(shell: &mut Shell, options: &Options) {
     let is_flag = |arg: &&String| ["-n", "-e", "-E", "-ne", "-en"].contains(&arg.as_str());
     let (flags, words) = options.all.split_at(options.all.iter().take_while(is_flag).count());
     let (flags, text) = (flags.concat(), words.join(" "));
-    let text = if flags.contains('e') { unescaped(&text) } else { text };
+    let has_escapes = flags.contains('e') || shell.is_zsh() && !flags.contains('E');
+    let text = if has_escapes { unescaped(&text) } else { text };
     shell.print(text + if flags.contains('n') { "" } else { "\n" });
+    shell.status = Status::Ok;
+}
+
+fn print(shell: &mut Shell, options: &Options) {
+    let text = options.operands.join(if options.has("-l -N") { "\n" } else { " " });
+    let text = match text {
+        _ if options.has("-f -C -P") => UNKNOWN.to_owned(),
+        raw if options.has("-r -R") => raw,
+        text => unescaped(&text),
+    };
+    match options.value("-v") {
+        Some(variable) => shell.set(variable, &text),
+        None if options.has("-u") => {}
+        None => shell.print(text + if options.has("-n") { "" } else { "\n" }),
+    }
     shell.status = Status::Ok;
 }
 

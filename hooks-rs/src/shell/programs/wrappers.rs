@@ -3,10 +3,10 @@
 use super::Writes::{By, Wraps};
 use super::{Program, only_reads, picks_files, row};
 use crate::effects::holes;
-use crate::shell::Shell;
 use crate::shell::command::assigned_name;
 use crate::shell::flow::turns;
 use crate::shell::options::Options;
+use crate::shell::{Dialect, Shell};
 
 #[rustfmt::skip]
 pub const TABLE: &[Program] = &[
@@ -125,6 +125,7 @@ fn rtk(shell: &mut Shell, options: &Options) {
 }
 
 fn sh(shell: &mut Shell, options: &Options) {
+    let dialect = Dialect::named(shell.program_name()).unwrap_or_default();
     let (script, arguments) = match options.command_after(0) {
         _ if options.has("-n") => return,
         [script, arguments @ ..] if options.has("-c") => (script.clone(), arguments.to_vec()),
@@ -136,7 +137,7 @@ fn sh(shell: &mut Shell, options: &Options) {
     };
     shell.in_subshell(|shell| {
         shell.scope.arguments = arguments.into();
-        shell.forget_unexported();
+        shell.start_shell(dialect);
         shell.as_process(|shell| shell.evaluate(&script));
     });
 }

@@ -7,16 +7,31 @@ use crate::shell::Shell;
 use crate::shell::budget::MAX_EXPANSION;
 use crate::shell::disk::Kind;
 use crate::shell::flow::Status;
+use crate::shell::scope::GlobOptions;
+use crate::shell::zsh::{self, GROUP};
+
+/// Makes one path that stands for whatever `glob` matches.
+pub fn some_match(glob: &str) -> String {
+    let wild = glob.find(['*', '?', '[', '(', GROUP]);
+    let Some((known, rest)) = wild.map(|at| glob.split_at(at)) else { return glob.to_owned() };
+    format!("{known}{}", if rest.contains('/') { ANY } else { NAME })
+}
 
 impl Shell<'_> {
     pub(super) fn expand_glob(&self, field: Field) -> Vec<String> {
+        let options = self.scope.glob_options;
+        if options.noglob {
+            return vec![zsh::as_written(&field.text)];
+        } else if field.text.contains(GROUP) {
+            return self.expand_zsh_glob(&field);
+        }
         let is_wild =
             field.text.contains(['*', '?']) || field.text.len() > 1 && field.text.contains('[');
         if !field.has_wildcards() || !is_wild || !holes::is_known(&field.text) {
             return vec![field.text];
         }
-        match self.matches(&field.text, &field.pattern()) {
-            Some(found) if found.is_empty() && !self.scope.glob_options.nullglob => {
+        match self.matches(&field.text, &field.pattern(), options) {
+            Some(found) if found.is_empty() && !options.nullglob => {
                 vec![field.text]
             }
             Some(found) => {
@@ -27,18 +42,18 @@ impl Shell<'_> {
                 }
                 found
             }
-            None => {
-                let (known, rest) =
-                    field.text.split_at(field.text.find(['*', '?', '[', '(']).unwrap_or(0));
-                vec![format!("{known}{}", if rest.contains('/') { ANY } else { NAME })]
-            }
+            None => vec![some_match(&field.text)],
         }
     }
 
     /// Lists the paths that match. Returns `None` if there are too many entries to look at, or the
     /// pattern is not understood.
-    fn matches(&self, text: &str, pattern: &str) -> Option<Vec<String>> {
-        let options = self.scope.glob_options;
+    pub(super) fn matches(
+        &self,
+        text: &str,
+        pattern: &str,
+        options: GlobOptions,
+    ) -> Option<Vec<String>> {
         let mut found = vec![String::new()];
         let mut levels = text.split('/').zip(pattern.split('/')).peekable();
         while let Some((name, pattern)) = levels.next() {
@@ -53,7 +68,8 @@ impl Shell<'_> {
                 }
                 continue;
             }
-            let is_recursive = options.globstar && name == "**";
+            let is_recursive =
+                name == "**" && (options.globstar || self.is_zsh() && !slash.is_empty());
             let wanted = Some(Pattern::new(pattern)).filter(Pattern::is_understood)?;
             let mut dirs = std::mem::take(&mut found);
             let mut seen = 0;

@@ -5,21 +5,23 @@ mod fields;
 mod globs;
 mod parameters;
 pub mod pattern;
+mod zsh_globs;
+mod zsh_parameters;
 
 use rable::{Node, NodeKind};
 
 use self::fields::{Fields, Quote};
-use super::Shell;
 use super::budget::{MAX_VALUE_BYTES, PER_WORD};
 use super::command::assigned_name;
 use super::disk::Entry;
+use super::{Shell, zsh};
 use crate::effects::holes::{self, SOME_NAME, UNKNOWN};
 
 /// The character that stands for `"` in a heredoc, while the parser reads it as one quoted word.
 const HEREDOC_QUOTE: char = '\u{3}';
 const HEREDOC_CHUNK_BYTES: usize = 8 << 10;
-const SPECIAL: [char; 13] =
-    ['$', '`', '\\', '"', '\'', '~', '{', '*', '?', '[', '(', HEREDOC_QUOTE, '\u{4}'];
+const SPECIAL: [char; 14] =
+    ['$', '`', '\\', '"', '\'', '~', '{', '*', '?', '[', '(', HEREDOC_QUOTE, '\u{4}', zsh::GROUP];
 
 /// Gives a word as it was written.
 pub fn raw_text(word: &Node) -> &str {
@@ -166,6 +168,14 @@ impl Shell<'_> {
                 }
                 NodeKind::AnsiCQuote { decoded, .. } => fields.push_quoted(decoded),
                 NodeKind::LocaleString { inner, .. } => fields.push_quoted(inner),
+                NodeKind::ParamExpansion { param, op, arg } if self.is_zsh() => {
+                    let text: String = [Some(param), op.as_ref(), arg.as_ref()]
+                        .into_iter()
+                        .flatten()
+                        .map(String::as_str)
+                        .collect();
+                    self.expand_zsh_parameter(&text, fields);
+                }
                 NodeKind::ParamExpansion { param, op, arg } => {
                     self.expand_parameter(
                         param,

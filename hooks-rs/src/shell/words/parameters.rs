@@ -24,7 +24,23 @@ impl Shell<'_> {
             Some(value) if !is_list => Some(self.element(name, &value, index)),
             value => value,
         };
-        let op = op.unwrap_or_default();
+        let elements = self.operated(name, value, is_list, op.unwrap_or_default(), arg);
+        if is_list && elements.is_empty() {
+            fields.drop_if_empty();
+        }
+        let is_joined = param.contains('*') && fields.quote == Quote::Double;
+        self.push_elements(fields, &elements, is_joined);
+    }
+
+    /// Applies an operator such as `:-` or `%` to the value of `name`.
+    pub(super) fn operated(
+        &mut self,
+        name: &str,
+        value: Option<Value>,
+        is_list: bool,
+        op: &str,
+        arg: &str,
+    ) -> Vec<String> {
         // A variable that neither the command nor the host sets is taken to be unset here.
         let is_set = value.as_ref().is_some_and(|value| {
             if op.starts_with(':') {
@@ -36,7 +52,7 @@ impl Shell<'_> {
         let elements = value.unwrap_or_else(|| {
             if self.is_testing { Value::default() } else { [UNKNOWN.to_owned()].into() }
         });
-        let elements = match op {
+        match op {
             ":-" | "-" | ":=" | "=" if !is_set => {
                 let default = self.operand(arg).text;
                 if op.ends_with('=') {
@@ -58,11 +74,10 @@ impl Shell<'_> {
                 .iter()
                 .map(|text| self.edited(text, op, arg).unwrap_or_else(|| UNKNOWN.to_owned()))
                 .collect(),
-        };
-        if is_list && elements.is_empty() {
-            fields.drop_if_empty();
         }
-        let is_joined = param.contains('*') && fields.quote == Quote::Double;
+    }
+
+    pub(super) fn push_elements(&self, fields: &mut Fields, elements: &[String], is_joined: bool) {
         for (position, text) in elements.iter().enumerate() {
             if position > 0 {
                 if is_joined { fields.push_quoted(" ") } else { fields.separate() }
@@ -73,10 +88,8 @@ impl Shell<'_> {
 
     fn element(&mut self, name: &str, value: &Value, index: &str) -> Value {
         let key = if index == "0" { index.to_owned() } else { self.operand(index).text };
-        // A key counts only while the array still holds what it was given.
-        let keyed = self.scope.variables.get(format!("{name}[{key}]").as_str());
-        if let Some(keyed) = keyed.filter(|keyed| keyed.iter().all(|text| value.contains(text))) {
-            return keyed.clone();
+        if let Some(keyed) = self.keyed(name, value, &key) {
+            return keyed;
         }
         match key.parse().ok() {
             Some(index) => {
@@ -86,7 +99,13 @@ impl Shell<'_> {
         }
     }
 
-    fn operand(&mut self, raw: &str) -> Field {
+    /// A key counts only while the array still holds what it was given.
+    pub(super) fn keyed(&self, name: &str, array: &Value, key: &str) -> Option<Value> {
+        let keyed = self.scope.variables.get(format!("{name}[{key}]").as_str())?;
+        keyed.iter().all(|text| array.contains(text)).then(|| keyed.clone())
+    }
+
+    pub(super) fn operand(&mut self, raw: &str) -> Field {
         let mut fields = Fields::default();
         self.expand_raw(raw, &mut fields);
         fields.finish().pop().unwrap_or_default()

@@ -3,6 +3,7 @@
 use crate::effects::holes;
 use crate::shell::budget::Budget;
 use crate::shell::flow::Status;
+use crate::shell::zsh::GROUP;
 
 const MAX_PATTERN_BYTES: usize = 256;
 
@@ -13,7 +14,11 @@ pub struct Pattern(Option<glob::Pattern>);
 impl Pattern {
     pub fn new(text: &str) -> Self {
         let is_extended = ["!(", "@(", "+(", "?(", "*("].iter().any(|mark| text.contains(mark));
-        if !holes::is_known(text) || is_extended || text.len() > MAX_PATTERN_BYTES {
+        if !holes::is_known(text)
+            || is_extended
+            || text.contains(GROUP)
+            || text.len() > MAX_PATTERN_BYTES
+        {
             return Self(None);
         }
         let classes = [

@@ -1,15 +1,18 @@
+mod zsh;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use syntaur_core::sys::env::Env;
 
-use super::{powershell, programs};
+use super::{Dialect, powershell, programs};
 use crate::effects::{Effect, Effects, Extent, Hazard, Operation};
 
 /// A home with the repositories `app`, where commands start, and `old`.
 struct Tree {
     env: Env,
+    dialect: Dialect,
     _cleanup: tempfile::TempDir,
 }
 
@@ -33,7 +36,14 @@ impl Tree {
         }
         symlink("../old", home.join("app/link")).unwrap();
         symlink("../old/a.rs", home.join("app/file-link")).unwrap();
-        Self { env: Env::new(home.clone(), home.join("app"), Vec::new()), _cleanup: dir }
+        // The examples are for GNU's tools unless they say otherwise, on a Mac too.
+        let vars = vec![("OSTYPE".into(), "linux-gnu".into())];
+        let env = Env::new(home.clone(), home.join("app"), vars);
+        Self { env, dialect: Dialect::Bash, _cleanup: dir }
+    }
+
+    fn with_zsh() -> Self {
+        Self { dialect: Dialect::Zsh, ..Self::new() }
     }
 
     fn read(&self, command: &str) -> Effects {
@@ -41,6 +51,7 @@ impl Tree {
             &self.env,
             &syntaur_core::sys::paths::Resolver::default(),
             &self.env.cwd,
+            self.dialect,
             command,
         )
     }
@@ -81,7 +92,9 @@ impl Tree {
 
 #[test]
 fn every_program_does_what_its_examples_say() {
-    Tree::new().assert_all(programs::all().flat_map(|program| program.examples));
+    for tree in [Tree::new(), Tree::with_zsh()] {
+        tree.assert_all(programs::all().flat_map(|program| program.examples));
+    }
 }
 
 #[test]
@@ -216,6 +229,9 @@ fn control_flow_is_followed() {
             "write a",
         ),
         ("set -e; false && :; false || touch x; false; touch y", "write x"),
+        ("set -- --verbose; false; touch x$1", "write x--verbose"),
+        ("set -o pipefail -o errexit; set +e a; false; touch $1; set -uo errexit; false; touch b", "write a"),
+        ("set -f; touch *.txt; set +f; touch *.txt", "write *.txt, write a.txt"),
         ("a=../x; export b=y; sh -c 'touch ${a:-z} $b'", "write z, write y"),
         ("echo > /dev/tcp/127.0.0.1/1", ""),
         ("touch x\nif then", "write x"),
@@ -315,7 +331,7 @@ fn erasing_a_disk_is_told_from_looking_at_one() {
 
 #[test]
 fn past_a_limit_what_came_before_is_still_judged() {
-    let tree = Tree::new();
+    let trees = [Tree::new(), Tree::with_zsh()];
     let repeated =
         |open: &str, close: &str| format!("{}x{}", open.repeat(20_000), close.repeat(20_000));
     for rest in [
@@ -335,12 +351,15 @@ fn past_a_limit_what_came_before_is_still_judged() {
         "for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do :; done; done; done"
             .to_owned(),
     ] {
-        let effects = tree.read(&format!("touch first\n{rest}"));
-        assert_eq!(
-            (&*tree.describe(&effects), effects.unchecked),
-            ("write first", true),
-            "{rest:.40}"
-        );
+        for tree in &trees {
+            let effects = tree.read(&format!("touch first\n{rest}"));
+            assert_eq!(
+                (&*tree.describe(&effects), effects.unchecked),
+                ("write first", true),
+                "{:?}: {rest:.40}",
+                tree.dialect
+            );
+        }
     }
 }
 

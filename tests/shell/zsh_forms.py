@@ -1,0 +1,68 @@
+"""What the grammar adds for zsh: its own syntax, and text that means something else in bash."""
+
+PHRASES = [
+    *(f"echo text {arrow} NEW" for arrow in (">!", ">>!", ">>|", "&>!", ">&!", ">>&", "2>!")),
+    "echo text >!OLD",
+    "echo text > NEW > NEW",
+    "print -r -- text >> OLD",
+    "print -rl OLD OLD | tr '\\n' '\\0' | xargs -0 rm",
+    "noglob touch NEW",
+    "nocorrect mv OLD NEW",
+    "cp =(sort SRC) NEW",
+    "ls DIR/*.none(N) >/dev/null; echo text > NEW",
+    "rm TREE/*(.)",
+    "rm -f TREE/*.none(N) OLD",
+    "rm TREE/**/*.txt",
+    "rm TREE/**/*(.N)",
+    "rm -r TREE/*(/)",
+    "list=(TREE/*.(txt|log)(N) TREE/*.none(N)); rm $list",
+    "rm TREE/(one|none).*",
+    "chmod 600 TREE/*.(txt|log)(on)",
+    "for f (OLD OLD) rm $f",
+    "for f (TREE/*(.:t)) touch NEW.$f",
+    "for f (MANY) { mv $f $f:r.new }",
+    "for f (MANY); do cp $f DIR/keep/${f:t:r}.${f:e:u}; done",
+    "for f in OLD; cp $f $f:h/keep/$f:t",
+    "for from to in SRC NEW SRC NEW; do cp $from $to; done",
+    "foreach f (OLD OLD)\n  rm $f\nend",
+    "repeat 2 echo text >> NEW",
+    "f=NEW; touch $f",
+    "f=OLD; cp $f ${f:a}.bak; cp $f ${${f:r}%x}.copy; cp $f ${f:s/.txt/.md/}",
+    "list=(OLD OLD OLD); rm ${list[1]} $list[-1]",
+    "list=(OLD OLD OLD); rm $list[2,3]",
+    "list=(OLD); list+=(OLD); f=OLD; list+=$f; rm $list",
+    'list=(NEW NEW); i=2; touch "$list[i]" "${list[$i]}.too"',
+    "typeset -A table; table=(a NEW b NEW); touch $table[b]",
+    "ends='a b'; for e in ${=ends} $ends; touch NEW.$e",
+    "ends=a,b; for e (${(s:,:)ends} ${(U)ends}) touch NEW.$e",
+    'ends=(a b); touch NEW.${(j:-:)ends} NEW."$ends"',
+    'for f in ${(f)"$(print -rl OLD OLD)"}; rm $f',
+    'rm "${(@f)$(print -rl OLD OLD)}"',
+    "glob='*.log'; rm TREE/${~glob}",
+    "glob='*.log'; touch TREE/$glob",
+    "print -r NEW | read -r f; touch $f",
+    "read -A list <<< 'a b'; touch NEW.$list[2]",
+    "() { cp $1 $2 } SRC NEW",
+    "function { rm $@ } OLD OLD",
+    "put() cp $1 $2; put SRC NEW",
+    "{touch NEW}",
+    "if [[ -f SRC ]] { touch NEW } else { touch NEW }",
+    "if (( 0 )) { rm OLD } elif [[ -d SRC ]] { rm OLD } else { rm OLD }",
+    "(setopt null_glob; rm -f TREE/*.none OLD)",
+    "(setopt sh_word_split; ends='a b'; for e in $ends; touch NEW.$e)",
+]
+# In each of these, `@` stands for commands.
+ISOLATED = ["cat =( @)"]
+GROUPED = ["true | { @}", "() { @}", "{ @} always { : }", "if [[ -n x ]] { @} else { : }"]
+REPEATED = [
+    "for round (once) { @}",
+    "repeat 1 { @}",
+    "repeat 1; do @done",
+    "while (( 1 )) { @break }",
+    "foreach round (once)\n:; @end",
+]
+# FLAG is a file that holds "on" or "off".
+CONDITIONAL = [
+    "if [[ $(tac FLAG) == (on|yes) ]] { @} else { @}",
+    "case $(tac FLAG) in (o(n|k)) @ ;; (*) @ ;; esac",
+]
