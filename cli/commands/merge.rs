@@ -123,7 +123,7 @@ fn next_step(dir: &AssignmentDir, setback: &Setback, was_sent_back: bool) -> Str
     let name = dir.as_args();
     if was_sent_back {
         return format!(
-            "it went back to its agent, with those details; if that has ended, `syntaur start {name} --resume` opens it again"
+            "it is back in progress, with those details; if its agent has ended, `syntaur start {name} --resume` opens that again"
         );
     }
     let hand_over = format!("`syntaur merge {name} --send-back` hands this to the agent");

@@ -46,7 +46,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let (details, folder) = (&undo.target.details, undo.checkout.top.display());
     let branch = details.branch.as_deref().unwrap_or("HEAD");
     let what = format!(
-        "the files in {folder}, and {branch}, back to snapshot {number} of {}",
+        "the files in {folder}, and {branch}, back to snapshot {number}, taken {}",
         time::ago(details.at)
     );
     if !args.yes && !confirm(&format!("Put {what}?"), false) {

@@ -54,6 +54,22 @@ fn a_conflict_or_a_failed_check_changes_nothing_until_it_is_sent_back() {
 }
 
 #[test]
+fn completed_work_goes_back_to_an_agent_that_is_still_there() {
+    let world = World::with_history();
+    world.ok("grab api --worktree");
+    let agent = world.claude("a").at(&tree("api"));
+    agent.start("startup");
+    world.change_line("api", 1);
+    world.commit(&tree("api"));
+    agent.cli("complete").ok();
+    world.hand_in("schema", 1);
+    world.ok("merge schema");
+    world.fails("merge api --send-back");
+    assert_eq!(world.holder("api"), "a");
+    assert_has(&agent.looked("").text, &["conflicts with main in list.txt"]);
+}
+
+#[test]
 fn a_parent_that_moves_during_the_checks_is_merged_with_again() {
     let world = World::with_history();
     world.hand_in("schema", 1);

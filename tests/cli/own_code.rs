@@ -27,7 +27,7 @@ fn python_project(installation: &[(&str, &str)]) -> World {
         let app = world.path("app").display().to_string();
         world.write(
             &format!("{}/{name}", site.trim()),
-            text.replace("APP", &app).replace("@", "APP"),
+            text.replace("APP", &app).replace('@', "APP"),
         );
     }
     world.trust("before-complete: [{run: [python, -Bc, 'import shop; assert shop.ANSWER == 42']}]");

@@ -93,7 +93,7 @@ fn the_count_of_snapshots_is_bounded() {
     let agent = at_work(&world);
     for round in 0..125 {
         agent.ran("make", || {
-            world.write(&format!("{}/round.txt", tree("schema")), round.to_string())
+            world.write(&format!("{}/round.txt", tree("schema")), round.to_string());
         });
         world.await_snapshots();
     }

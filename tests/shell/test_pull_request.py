@@ -55,6 +55,7 @@ def test_the_branch_is_pushed_and_one_pull_request_is_opened(product: Product):
             cd .syntaur/worktrees/tax; touch tax.txt; git add .; git commit -qm tax
             syntaur criteria tick 1; syntaur handoff --summary 'Half goes up.'; syntaur review
             cd ~/app; syntaur merge tax --pr; syntaur merge tax --pr
+            syntaur complete tax; syntaur merge --all; test ! -e tax.txt
         """
         printed = run(["bash", "-euc", script], home, env)
         pushed = run(["git", "-C", "remote.git", "ls-tree", "syntaur/shop/tax"], home, env)

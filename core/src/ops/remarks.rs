@@ -98,7 +98,7 @@ fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {
             branch: branch.name.clone(),
         });
     }
-    if work.status == Status::Completed && branch.is_unmerged()? {
+    if work.status == Status::Completed && work.pull_request.is_none() && branch.is_unmerged()? {
         remarks.push(Remark::Unmerged);
     }
     Ok(remarks)

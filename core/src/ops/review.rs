@@ -57,6 +57,15 @@ pub fn comment(
     store.edit_assignment(dir, |file| comments::add(&mut file.document, &comment)).map(|()| comment)
 }
 
+/// Takes back an open comment, which is named by its place and its text.
+pub fn retract(store: &Store, dir: &AssignmentDir, place: &str, text: &str) -> Result<()> {
+    authority::require(store, &[Effect::Answer(dir.clone())])?;
+    store.edit_assignment(dir, |file| {
+        let was_there = comments::remove(&mut file.document, place, text)?;
+        was_there.then_some(()).ok_or_else(|| Error::Stale { what: "the comment".to_owned() })
+    })
+}
+
 /// Finds the file as the work has it or, if the work deleted it, as the parent does. Returns its
 /// path from the top of the checkout, and its text.
 fn read_file(store: &Store, work: &Assignment, given: &Path) -> Result<(PathBuf, String)> {
@@ -162,6 +171,17 @@ impl Conversation {
     /// Leaves `text` for a conversation that is still open.
     pub fn tell(&self, store: &Store, text: &str) -> Result<()> {
         store.state.session(&self.session_id).post(&format!("Syntaur: {text}"))
+    }
+
+    /// Returns completed work to a conversation that is still open, and has taken up nothing else.
+    pub(crate) fn call_back(&self, store: &Store, dir: &AssignmentDir, reason: &str) -> Result<()> {
+        let is_busy =
+            || store.state.claims().iter().any(|it| it.is_held_by(Some(&self.session_id)));
+        if !self.is_open || is_busy() {
+            return Ok(());
+        }
+        self.reserve(&store.as_the_user()?, dir)?;
+        self.tell(store, &format!("{dir} is yours again. {reason}"))
     }
 
     /// Gives it the claim again, if that has ended, since it may start outside the workspace.

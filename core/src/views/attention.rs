@@ -146,7 +146,8 @@ pub fn of_branches<'a>(
             it.parent,
             request.unwrap_or_default()
         );
-        Item::new(it.work, (Kind::Unmerged, reason, Action::Merge))
+        let action = if it.work.pull_request.is_some() { Action::Inspect } else { Action::Merge };
+        Item::new(it.work, (Kind::Unmerged, reason, action))
     });
     let conflicts = branches::conflicts(store, &open).into_iter().map(
         |Conflict { between: [one, other], files }| {

@@ -44,14 +44,14 @@ fn do_piece(world: &World, dir: &str, slug: String, dice: &mut Rng) -> Piece {
     match dice.u8(..6) {
         0 => world.write(&format!("{tree}/list.txt"), &slug),
         1 if !world.git(&tree, "ls-files").contains("rival") => {
-            world.write(&format!("{tree}/{slug}.rival"), "")
+            world.write(&format!("{tree}/{slug}.rival"), "");
         }
         _ => {}
     }
     world.commit(&tree);
     cli(format!("{} {slug}", dice.choice(["review", "complete"]).unwrap())).ok();
     let loose = (dice.u8(..6) == 0).then(|| format!("{tree}/loose.txt"));
-    loose.iter().for_each(|file| world.write(file, &slug));
+    loose.as_ref().inspect(|file| world.write(file, &slug));
     for _ in 0..dice.u8(1..3) {
         merge_and_kill(world, dir, &slug, dice);
     }

@@ -20,16 +20,20 @@ pub enum Candidate {
 impl Candidate {
     pub fn build(source: &Source, parent: &Parent, tip: &str, squash: bool) -> Result<Self> {
         let (base, top) = (&*parent.nearest().commit, &source.branch.checkout.top);
-        let (containment, (merged, is_signed)) = both(
-            || source.branch.containment(parent, tip),
+        let (merged, (base_tree, is_signed)) = both(
+            || TrialMerge::by(Git::acting(top), base, tip),
             || {
-                (
-                    TrialMerge::by(Git::acting(top), base, tip),
-                    git::setting(top, "commit.gpgSign", Some("bool")),
-                )
+                let tree = Git::asking(top).args(["rev-parse", &format!("{base}^{{tree}}")]).text();
+                (tree, git::setting(top, "commit.gpgSign", Some("bool")))
             },
         );
-        if containment? != Containment::Lacking {
+        let base_tree = base_tree?;
+        // A clean merge that adds something is new work, unless a record or a remote says otherwise.
+        let is_plainly_new =
+            merged.as_ref().is_ok_and(|it| it.conflicts.is_empty() && it.tree != base_tree)
+                && source.work.merged.is_none()
+                && parent.is_same_everywhere();
+        if !is_plainly_new && source.branch.containment(parent, tip)? != Containment::Lacking {
             return Ok(Self::AlreadyMerged);
         }
         let merged = merged?;

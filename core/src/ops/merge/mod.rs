@@ -30,8 +30,9 @@ use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::authority::{self, Effect};
 use crate::ops::lifecycle::{self, Transition};
-use crate::ops::overlap;
+use crate::ops::review::Conversation;
 use crate::ops::worktrees::prune::{Obstacle, Worktree};
+use crate::ops::{overlap, worktrees};
 use crate::store::claims::Roster;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::files;
@@ -205,6 +206,11 @@ fn clear_up(store: &Store, dir: &AssignmentDir) -> Result<Leftover> {
     Ok(match worktree.prune(&store.as_the_user()?, &sharers, |_| false) {
         Ok(Ok(_)) => Leftover::Removed(worktree.checkout.top),
         Ok(Err(obstacle)) => Leftover::Kept(Box::new(worktree), obstacle),
+        // A git that was killed in the removal leaves the rest of it to be done.
+        Err(_) if !worktree.path().exists() => {
+            store.or_warn(worktrees::settle_recorded(store, &worktree.work));
+            Leftover::Removed(worktree.checkout.top)
+        }
         Err(error) => Leftover::Kept(Box::new(worktree), Obstacle::Failure(error.to_string())),
     })
 }
@@ -222,11 +228,9 @@ fn ready_after(store: &Store, dir: &AssignmentDir) -> Vec<AssignmentDir> {
 pub fn send_back(store: &Store, work: &Assignment, setback: &Setback) -> Result<()> {
     let verb = if work.status == Status::Review { Verb::Start } else { Verb::Reopen };
     let reason = setback.for_the_agent();
-    let request = Transition {
-        reason: Some(&reason),
-        seen: Some(&work.status),
-        sends_back: true,
-        ..Transition::of(verb)
-    };
-    lifecycle::transition(store, &work.dir, &request).map(drop)
+    let request =
+        Transition { reason: Some(&reason), seen: Some(&work.status), ..Transition::of(verb) };
+    lifecycle::transition(store, &work.dir, &request)?;
+    let conversation = Conversation::last_on(store, &work.dir).ok();
+    conversation.map_or(Ok(()), |it| it.call_back(store, &work.dir, &reason))
 }

@@ -11,7 +11,7 @@ use crate::store::repositories::{self, Here};
 use crate::store::{AssignmentFile, Store};
 
 /// Lists the work in review or completed that has something to merge. Inside a repository, only that
-/// repository's counts.
+/// repository's counts. Work with a pull request is merged there.
 pub fn all_due(store: &Store, mission: Option<&str>) -> Result<Vec<AssignmentDir>> {
     let here = Here::around(store, &store.env.cwd).filter(|_| mission.is_none());
     let missions = Mission::load_matching(store, mission)?;
@@ -19,7 +19,10 @@ pub fn all_due(store: &Store, mission: Option<&str>) -> Result<Vec<AssignmentDir
     let mut due = Vec::new();
     for (work, repository) in open.flat_map(repositories::of_each) {
         let is_here = here.as_ref().zip(repository).is_none_or(|(here, it)| here.is(it));
-        if !is_here || !matches!(work.status, Status::Review | Status::Completed) {
+        if !is_here
+            || work.pull_request.is_some()
+            || !matches!(work.status, Status::Review | Status::Completed)
+        {
             continue;
         }
         let Some(branch) = Branch::of(&store.env, work) else { continue };

@@ -140,8 +140,9 @@ fn require_valid_name(checkout: &Checkout, work: &Assignment, branch: &str) -> R
 
 /// Finds the commit from which a new branch starts: its parent's, or else the checkout's.
 fn first_commit(checkout: &Checkout, work: &Assignment, parent: Option<&str>) -> Result<String> {
-    let refs = parent.map(|name| Repository::of(checkout).refs_named(name)).transpose()?;
-    if let Some(found) = refs.into_iter().flatten().next() {
+    let branch = parent.map(str::to_owned).or_else(|| checkout.branch());
+    let refs = branch.map(|name| Repository::of(checkout).refs_named(&name)).transpose()?;
+    if let Some(found) = refs.into_iter().flatten().find(|it| parent.is_some() || it.is_local()) {
         return Ok(found.commit);
     }
     let revision = format!("{}^{{commit}}", parent.unwrap_or("HEAD"));

@@ -127,6 +127,10 @@ impl Parent {
         &self.refs[0]
     }
 
+    pub fn is_same_everywhere(&self) -> bool {
+        self.refs.iter().all(|copy| copy.commit == self.nearest().commit)
+    }
+
     /// Names the commits of all its copies. While this stays the same, so does what it contains.
     pub fn state(&self) -> String {
         self.refs.iter().map(|found| &*found.commit).collect()

@@ -9,6 +9,7 @@ mod ignores;
 mod inspector;
 mod locks;
 mod program;
+mod refs;
 mod repository;
 mod status;
 mod version;
@@ -16,6 +17,7 @@ mod version;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
+pub use self::refs::Ref;
 pub use capture::{Bounds, Capture};
 pub use changes::{Change, Changes};
 pub use disk::is_start_of;
@@ -24,7 +26,7 @@ pub use ignores::Ignores;
 pub use inspector::{Difference, Inspector, TrialMerge};
 pub use locks::remove_stale_locks;
 pub use program::{Git, TimeForQuestions, fields, setting};
-pub use repository::{Ref, Repository};
+pub use repository::Repository;
 pub use status::Status;
 pub use version::FileVersion;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::sys::files::{self, Lock, LockWait};
-use crate::sys::git::{Checkout, Git};
+use crate::sys::git::{Checkout, Ref};
 use crate::sys::paths;
 
 #[derive(Clone, Debug)]
@@ -47,17 +47,7 @@ impl Repository {
 
     /// Gives the commit of the local `branch`, if there is such a branch.
     pub fn tip_of(&self, branch: &str) -> Result<Option<String>> {
-        let name = format!("refs/heads/{branch}");
-        // A branch that has moved since the refs were packed has a file of its own, which decides.
-        let is_id = |text: &str| {
-            matches!(text.len(), 40 | 64) && text.bytes().all(|it| it.is_ascii_hexdigit())
-        };
-        match files::read(&self.common_dir.join(&name)) {
-            Ok(text) if is_id(text.trim_end()) && !branch.contains("..") => {
-                Ok(Some(text.trim_end().to_owned()))
-            }
-            _ => Git::asking(&self.root).args(["rev-parse", "--verify", "--quiet", &name]).answer(),
-        }
+        Ok(self.look_up(&[format!("refs/heads/{branch}")])?.pop().map(|found| found.commit))
     }
 
     /// Git fails if it reads its list of worktrees while another git is adding to it.
@@ -69,14 +59,7 @@ impl Repository {
     /// on remotes. A name such as `origin/main` means that remote branch.
     pub(crate) fn refs_named(&self, name: &str) -> Result<Vec<Ref>> {
         let places = ["refs/heads/", "refs/remotes/", "refs/remotes/*/"];
-        let listed = Git::asking(&self.root)
-            .args(["for-each-ref", "--format=%(objectname) %(refname)"])
-            .args(places.map(|place| format!("{place}{name}")))
-            .text()?;
-        // A pattern also matches the refs below it, such as `main/fix` for `main`.
-        let refs = listed.lines().filter_map(|line| line.split_once(' '));
-        let refs = refs.filter(|(_, full_name)| full_name.ends_with(&format!("/{name}")));
-        Ok(refs.map(|(commit, name)| Ref { name: name.into(), commit: commit.into() }).collect())
+        self.look_up(&places.map(|place| format!("{place}{name}")))
     }
 
     /// Finds where the local `branch` is checked out, or is being rebased.
@@ -123,23 +106,5 @@ impl Repository {
         };
         let names = files::names_in(&list)?.into_iter();
         Ok(names.filter(is_for_path).map(|name| list.join(name)).collect())
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Ref {
-    /// The full name, which starts with `refs/`.
-    pub name: String,
-    pub commit: String,
-}
-
-impl Ref {
-    pub fn is_local(&self) -> bool {
-        self.name.starts_with("refs/heads/")
-    }
-
-    /// Returns the name as people write it, such as `main` or `origin/main`.
-    pub fn short_name(&self) -> &str {
-        self.name.splitn(3, '/').last().unwrap_or(&self.name)
     }
 }
