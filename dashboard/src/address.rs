@@ -1,9 +1,10 @@
 //! Where the dashboard is, and the token that lets its user in.
 
 use std::io;
+use std::net::{Ipv4Addr, TcpStream};
 use std::path::PathBuf;
 
-use syntaur_core::error::{IoContext, Optional};
+use syntaur_core::error::{Advice, IoContext, Optional};
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::files::{self, Batch, Lock, LockWait};
 use syntaur_core::sys::platform::Access;
@@ -23,10 +24,20 @@ impl Address {
         Ok(Self { port, token: token(env)? })
     }
 
-    /// Returns the address on `port`, or else on the running dashboard's port, or else on the
-    /// default.
+    /// Returns the address of the dashboard that is running on `port`, or else of the one that was
+    /// started last.
     pub fn of_running(env: &Env, port: Option<u16>) -> Result<Self> {
-        Self::new(env, port.or_else(|| announced(env)).unwrap_or(DEFAULT_PORT))
+        let token = token(env)?;
+        // A sandbox may forbid the connection, which says nothing about the server.
+        let may_be_open = |port: &u16| {
+            let outcome = TcpStream::connect((Ipv4Addr::LOCALHOST, *port));
+            !outcome.is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
+        };
+        let port = port.or_else(|| announced(env)).filter(may_be_open).ok_or_else(|| {
+            let hint = "start one with `syntaur dashboard`, or name its port with --port N";
+            Error::refused("no dashboard is running", Advice::terminal(hint))
+        })?;
+        Ok(Self { port, token })
     }
 
     /// The URL names 127.0.0.1 because cookies ignore ports: on `localhost`, dev servers would get
@@ -61,21 +72,35 @@ fn announced(env: &Env) -> Option<u16> {
     files::read(&port_file(env)).ok()?.trim().parse().ok()
 }
 
+fn token_file(env: &Env) -> PathBuf {
+    env.config_home().join("syntaur/dashboard-token")
+}
+
+fn token_in(text: &str) -> Option<&str> {
+    let token = text.trim_start_matches(files::BOM).trim();
+    let is_plain = token.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    (token.len() >= MIN_TOKEN_LEN && is_plain).then_some(token)
+}
+
+/// Reads the token as it is now, so that deleting its file signs everybody out at once.
+pub(crate) fn current_token(env: &Env) -> Option<String> {
+    token_in(&files::read(&token_file(env)).ok()?).map(str::to_owned)
+}
+
 /// Reads the token, or makes it on first use. It is not in the store, which sandboxed agents may
 /// write to.
 fn token(env: &Env) -> Result<String> {
-    let dir = env.config_home().join("syntaur");
-    let path = dir.join("dashboard-token");
-    files::create_dirs(&dir)?;
-    let _lock = Lock::acquire(&dir, LockWait::Unlimited)?;
+    let path = token_file(env);
+    let dir = path.parent().unwrap_or(&path);
+    files::create_dirs(dir)?;
+    let _lock = Lock::acquire(dir, LockWait::Unlimited)?;
     if let Some(text) = files::read(&path).optional()? {
-        let token = text.trim_start_matches(files::BOM).trim();
-        if token.len() < MIN_TOKEN_LEN || !token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        let Some(token) = token_in(&text) else {
             return Err(Error::refused(
                 format!("{} does not hold a token", path.display()),
                 "delete the file, and a new token is made",
             ));
-        }
+        };
         std::fs::set_permissions(&path, Access::Private.permissions()).cannot("protect", &path)?;
         return Ok(token.to_owned());
     }

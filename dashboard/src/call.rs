@@ -20,6 +20,7 @@ use syntaur_core::sys::env::Env;
 use crate::Shared;
 use crate::failure::Failure;
 use crate::index::Snapshot;
+use crate::live::Event;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 
@@ -49,7 +50,12 @@ async fn dispatch(handler: Handler, shared: Arc<Shared>, mut request: Request) -
         Failure::new(StatusCode::PAYLOAD_TOO_LARGE, message)
     })?;
     let work = tokio::task::spawn_blocking(move || {
-        let call = Call { store: shared.store()?, shared, params, uri: head.uri, body };
+        let (mut store, events) = (shared.store()?, shared.events.clone());
+        let request = head.uri.path().to_owned();
+        store.on_progress = Box::new(move |text| {
+            let _ = events.send(Event::Progress { request: request.clone(), text: text.into() });
+        });
+        let call = Call { store, shared, params, uri: head.uri, body };
         let is_change = head.method != Method::GET;
         if is_change {
             recovery::finish_interrupted(&call.store);

@@ -19,10 +19,20 @@ pub struct Failure {
     kind: Option<&'static str>,
     error: String,
     hint: Option<String>,
+    /// If a text is malformed, where and how.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    flaw: Option<Box<Flaw>>,
     /// After a conflict, what the file holds now.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
-    current: Option<Current>,
+    current: Option<Box<Current>>,
+}
+
+#[derive(Debug, Serialize, TS)]
+struct Flaw {
+    line: usize,
+    cause: String,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -33,7 +43,7 @@ struct Current {
 
 impl Failure {
     pub fn new(status: StatusCode, error: impl Into<String>) -> Self {
-        Self { status, error: error.into(), kind: None, hint: None, current: None }
+        Self { status, error: error.into(), kind: None, hint: None, flaw: None, current: None }
     }
 
     pub fn bad_request(error: impl Into<String>) -> Self {
@@ -44,9 +54,13 @@ impl Failure {
         Self::new(StatusCode::NOT_FOUND, error)
     }
 
+    pub fn of_kind(self, kind: &'static str) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
     pub fn stale(Revision { text, version }: Revision) -> Self {
         let error = Error::Stale { what: "the file".to_owned() };
-        Self { current: Some(Current { content: text, version }), ..error.into() }
+        Self { current: Some(Box::new(Current { content: text, version })), ..error.into() }
     }
 }
 
@@ -79,7 +93,18 @@ impl From<Error> for Failure {
                 (StatusCode::INTERNAL_SERVER_ERROR, "system", advice)
             }
         };
-        Self { kind: Some(kind), hint, ..Self::new(status, error.to_string()) }
+        let flaw = match &error {
+            Error::Malformed { line, cause, .. } => {
+                Some(Flaw { line: *line, cause: cause.clone() })
+            }
+            _ => None,
+        };
+        Self {
+            kind: Some(kind),
+            hint,
+            flaw: flaw.map(Box::new),
+            ..Self::new(status, error.to_string())
+        }
     }
 }
 

@@ -5,15 +5,19 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
-use crate::Shared;
 use crate::failure::Failure;
+use crate::{Shared, address};
 
 const A_YEAR_IN_SECONDS: u32 = 365 * 24 * 60 * 60;
 const HOW_TO_GET_IN: &str = "open the address that `syntaur dashboard --print-url` prints; \
     a script sends the token from that address as `Authorization: Bearer TOKEN`";
+const SIGN_IN_PAGE: &str = include_str!("sign-in.html");
+/// Without the token no style sheet can be fetched, so that page has its styles inline.
+const SIGN_IN_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
@@ -32,9 +36,9 @@ pub async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Ne
         None => next.run(request).await,
     };
     let headers = response.headers_mut();
-    headers.extend(
-        HEADERS.map(|(name, text)| (HeaderName::from_static(name), HeaderValue::from_static(text))),
-    );
+    for (name, text) in HEADERS {
+        headers.entry(name).or_insert(HeaderValue::from_static(text));
+    }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response
 }
@@ -45,8 +49,9 @@ fn intercept(shared: &Shared, request: &Request) -> Option<Response> {
     if let Err(why) = check_site(headers) {
         return Some(Failure::new(StatusCode::FORBIDDEN, why).into_response());
     }
-    let token = &shared.address.token;
-    let is_token = |given: &str| bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+    let token = address::current_token(&shared.env).unwrap_or_default();
+    let is_token =
+        |given: &str| !token.is_empty() && bool::from(given.as_bytes().ct_eq(token.as_bytes()));
     let cookie = format!("syntaur-{}=", shared.address.port);
     let is_page = request.method() == Method::GET && !path.starts_with("/api/") && path != "/ws";
 
@@ -73,11 +78,13 @@ fn intercept(shared: &Shared, request: &Request) -> Option<Response> {
         return None;
     }
     let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-    let why = format!("the dashboard needs your token: {HOW_TO_GET_IN}");
     Some(if is_page {
-        (StatusCode::UNAUTHORIZED, challenge, format!("Syntaur: {why}.\n")).into_response()
+        let policy = [(header::CONTENT_SECURITY_POLICY, SIGN_IN_POLICY)];
+        (StatusCode::UNAUTHORIZED, challenge, policy, Html(SIGN_IN_PAGE)).into_response()
     } else {
-        (challenge, Failure::new(StatusCode::UNAUTHORIZED, why)).into_response()
+        let why = format!("the dashboard needs your token: {HOW_TO_GET_IN}");
+        (challenge, Failure::new(StatusCode::UNAUTHORIZED, why).of_kind("signed-out"))
+            .into_response()
     })
 }
 

@@ -12,7 +12,7 @@ use syntaur_core::model::mission::Mission;
 use syntaur_core::store::Store;
 use syntaur_core::store::claims::{Hold, Roster};
 use syntaur_core::store::sessions::Liveness;
-use syntaur_core::views::attention::{self, Item};
+use syntaur_core::views::attention::{self, Action, Item};
 
 use crate::Shared;
 use crate::api::{MissionSummary, Problem};
@@ -37,11 +37,14 @@ pub struct Entry {
     expires: Instant,
 }
 
-#[derive(Clone, Copy)]
 pub struct Facts {
     pub is_ready: bool,
     pub is_waiting: bool,
     pub holder: Option<Liveness>,
+    /// The session that is at work on it.
+    pub session: Option<Box<str>>,
+    /// This is only worked out for work in review, since it has to look at the disk.
+    pub has_branch: bool,
 }
 
 /// The missions at one moment, in slug order.
@@ -158,21 +161,32 @@ fn load(store: &Store, slugs: &BTreeSet<String>) -> Vec<(String, Arc<Entry>)> {
     let roster = Roster::load(store);
     let entry = |mission: Mission| {
         let slug = mission.dir.slug.clone();
-        let facts = mission.assignments.iter().map(|work| Facts {
-            is_ready: roster.is_ready(&mission, work),
-            is_waiting: !mission.waiting_on(work).is_empty(),
-            holder: match roster.hold(work) {
-                Hold::Claimed(_, liveness) => Some(liveness),
-                Hold::Free | Hold::Assigned(_) => None,
-            },
+        let attention = items.remove(&slug).unwrap_or_default();
+        let to_merge = attention.iter().filter(|item| item.action == Action::Merge);
+        let to_merge: BTreeSet<_> = to_merge.map(|item| &item.slug).collect();
+        let facts = mission.assignments.iter().map(|work| {
+            let hold = roster.hold(work);
+            Facts {
+                is_ready: roster.is_ready(&mission, work),
+                is_waiting: !mission.waiting_on(work).is_empty(),
+                holder: match hold {
+                    Hold::Claimed(_, liveness) => Some(liveness),
+                    Hold::Free | Hold::Assigned(_) => None,
+                },
+                session: hold.working_session().map(Box::from),
+                has_branch: to_merge.contains(&work.dir.slug),
+            }
         });
         let facts: Vec<_> = facts.collect();
-        let attention = items.remove(&slug).unwrap_or_default();
         let has_claims = facts.iter().any(|facts| facts.holder.is_some());
         let head = Document::read(&mission.dir.file(MISSION)).ok();
         let entry = Entry {
             summary: MissionSummary::new(&mission, head.as_ref(), &facts),
-            problems: problems.remove(&slug).unwrap_or_default(),
+            problems: [
+                problems.remove(&slug).unwrap_or_default(),
+                Problem::of_dependencies(&mission),
+            ]
+            .concat(),
             expires: Instant::now() + if has_claims { CLAIMED_TRUSTED_FOR } else { TRUSTED_FOR },
             mission,
             facts,

@@ -1,4 +1,4 @@
-//! `/ws`: hints to fetch again. Nothing that a client sends is used.
+//! `/ws`: hints to fetch again, and the progress of slow requests. Nothing that a client sends is used.
 
 use std::sync::Arc;
 
@@ -31,6 +31,11 @@ pub enum Event {
     ServersUpdated,
     PlaybooksUpdated,
     AgentSessionsUpdated,
+    /// A slow request has reached another step. `request` is its path under `/api`.
+    Progress {
+        request: String,
+        text: String,
+    },
 }
 
 #[derive(Serialize)]

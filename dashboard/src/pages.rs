@@ -13,9 +13,12 @@ macro_rules! assets {
 }
 
 /// The first is the page itself, which every other path also gets.
-static ASSETS: [(&str, &str, &[u8]); 6] = assets![
+static ASSETS: [(&str, &str, &[u8]); 9] = assets![
     "index.html": "text/html; charset=utf-8",
     "app.js": "text/javascript; charset=utf-8",
+    "diffs.js": "text/javascript; charset=utf-8",
+    "editor.js": "text/javascript; charset=utf-8",
+    "layout.js": "text/javascript; charset=utf-8",
     "app.css": "text/css; charset=utf-8",
     "icon.svg": "image/svg+xml",
     "inter.woff2": "font/woff2",

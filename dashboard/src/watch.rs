@@ -119,7 +119,7 @@ impl Listener {
             Event::MissionUpdated { mission_slug }
             | Event::AssignmentUpdated { mission_slug, .. } => index.forget(mission_slug),
             Event::AgentSessionsUpdated => index.forget_holders(),
-            Event::ServersUpdated | Event::PlaybooksUpdated => {}
+            Event::ServersUpdated | Event::PlaybooksUpdated | Event::Progress { .. } => {}
         }
     }
 

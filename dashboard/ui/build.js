@@ -1,12 +1,25 @@
 // Bundles src/ into dist/, or into the folder that is given.
 import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
 
 const FONT = "node_modules/@fontsource-variable/inter";
 const outdir = process.argv[2] ?? "dist";
 
+/** Each file of src/on-demand is a bundle of its own, which a page fetches when it needs it. */
+const onDemand = {
+  name: "on-demand",
+  setup(bundler) {
+    bundler.onResolve({ filter: /on-demand\// }, ({ kind, path }) =>
+      kind === "dynamic-import" ? { path: `/${basename(path)}.js`, external: true } : undefined,
+    );
+  },
+};
+
 const { metafile } = await build({
-  entryPoints: { app: "src/main.tsx" },
+  entryPoints: ["src/on-demand/*.ts", { in: "src/main.tsx", out: "app" }],
+  entryNames: "[name]",
+  plugins: [onDemand],
   outdir,
   bundle: true,
   minify: true,

@@ -1,6 +1,6 @@
-import { button, expect, region, SCHEMA, test } from "./support/test";
+import { button, dialog, expect, press, region, SCHEMA, stepAway, test } from "./support/test";
 
-test("a first mission and assignment are made with forms", async ({
+test("a first mission and assignment are made with forms @firefox", async ({
   page,
   open,
   world,
@@ -14,7 +14,7 @@ test("a first mission and assignment are made with forms", async ({
 
   await page.keyboard.press("c");
   await page.getByLabel("Title").fill("Schema");
-  await page.getByLabel("Acceptance criteria").fill("It migrates\n\nIt rolls back");
+  await page.getByLabel("Acceptance criteria").fill("- [ ] It migrates\n\nIt rolls back");
   await page.getByLabel("Priority").selectOption("high");
   await page.keyboard.press("Control+Enter");
   await page.getByLabel("It rolls back").check();
@@ -35,20 +35,21 @@ test("a first mission and assignment are made with forms", async ({
   await button(page, "Create assignment").click();
   await expect(page.getByRole("alert")).toContainText("already exists");
   await page.getByLabel("Slug").fill("again");
-  await button(page, "Create assignment").click();
+  await press(page, "Create assignment");
   await expect(page).toHaveURL(/assignments\/again$/);
   expect(world.read("@again/assignment.md")).toMatch(
     /priority: low[\s\S]*dependsOn:\n {2}- schema/,
   );
 });
 
-test("a question is answered on the overview", async ({ page, open, shop }) => {
+test("a question is answered on the overview @firefox", async ({ page, open, shop }) => {
   shop.cli("ask --assignment schema", "Which database?");
   shop.cli("ask --assignment schema", "Which port?");
   await open("/");
   const item = region(page, "Needs you").getByRole("listitem").filter({ hasText: "Which port?" });
   await item.getByLabel("Your answer").fill("5432");
   await button(item, "Answer").click();
+  await stepAway(page);
   await expect(item).toHaveCount(0);
   expect(shop.read("@schema/assignment.md").match(/\*\*A:.*/g)).toEqual([
     "**A:** pending",
@@ -60,17 +61,23 @@ test("reviews and blocks are resolved on the overview", async ({ page, open, sho
   shop.cli("block schema --reason", "No access");
   await open("/");
   await button(page, "Unblock").click();
+  await button(dialog(page), "Unblock").click();
   await expect.poll(() => shop.status("schema")).toBe("in_progress");
 
   shop.cli("review schema");
+  await stepAway(page);
   await button(page, "Send back").click();
   await page.getByLabel("What should change?").fill("Add an index");
   await button(page.getByRole("dialog"), "Send back").click();
   await expect.poll(() => shop.status("schema")).toBe("in_progress");
   expect(shop.read("@schema/assignment.md")).toContain("Sent back from review.\nAdd an index");
 
+  await stepAway(page);
+  await expect(page.getByRole("listitem", { name: "Review: Schema" })).toHaveCount(0);
   shop.cli("review schema");
   await button(page, "Approve").click();
+  await expect(page.locator(".toast")).toContainText("approved with 1 of 1 criteria unticked");
+  await stepAway(page);
   await expect(page.getByText("Nothing needs you")).toBeVisible();
   expect(shop.status("schema")).toBe("completed");
 });
@@ -96,7 +103,7 @@ test("a check that is slow, fails or cannot run is reported", async ({
 
   shop.write("app/proof", "ok");
   shop.write("app/.syntaur/hooks.yaml", settings);
-  await button(page, "Send to review").click();
+  await press(page, "Send to review");
   await expect(page.locator(".toast")).toContainText(/checks cannot run.*not trusted/);
 });
 
@@ -109,6 +116,8 @@ test("dead work is taken over for the next agent", async ({ page, open, shop }) 
   await button(page, "Take over").click({ timeout: 30_000 });
   await expect(page.getByLabel("Folder")).toHaveValue(shop.path("app"));
   await button(page.getByRole("dialog"), "Take over").click();
+  await expect(dialog(page)).toHaveCount(0);
+  await stepAway(page);
   await expect(page.getByText("Nothing needs you")).toBeVisible();
 
   const next = shop.agent("app");
@@ -123,7 +132,7 @@ test("the graph shows what is ready, and follows the work", async ({ page, open,
   shop.cli("start schema");
   shop.cli("complete schema --force");
   await expect(nodes).toHaveText(["SchemaCompleted", "APIReady to start"]);
-  await button(page, "Lock order").click();
+  await page.getByRole("link", { name: "Lock order" }).click();
   await expect(page.getByRole("dialog").locator("strong")).toHaveText("first");
 });
 
@@ -142,7 +151,9 @@ test("script in a title or a body stays text", async ({ page, open, shop }) => {
   for (const path of ["/", "/assignments", "/missions/shop", `${SCHEMA}/edit`, SCHEMA]) {
     await open(path);
     await expect(page.locator("main :not(textarea)", { hasText: attack }).first()).toBeAttached();
-    await expect(page.locator("main").locator("img, script, [href^='javascript']")).toHaveCount(0);
+    await expect(
+      page.locator("main").locator("img:not(.cm-widgetBuffer), script, [href^='javascript']"),
+    ).toHaveCount(0);
   }
   await page.getByRole("link", { name: "the plan" }).click();
   await expect(page).toHaveURL(new RegExp(`${SCHEMA}/plan$`));

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, expect, region, test } from "./support/test";
+import { button, dialog, expect, region, test } from "./support/test";
 
 const card = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
 
@@ -20,6 +20,62 @@ test("six columns fit, and ready and waiting cards differ", async ({ page, open,
   await expect(page.locator(".card", { hasText: "Schema" })).toContainText("Ready");
   await expect(page.locator(".card", { hasText: "API" })).toContainText("Waits on 1");
   await expect(page.locator(".card", { hasText: "API" })).toHaveCSS("border-style", "dashed");
+});
+
+test("a start is the user's own, and can be taken back", async ({ page, open, shop }) => {
+  await open("/assignments");
+  await drag(page, "Schema", "In progress");
+  await expect(region(page, "In progress")).toContainText("dev");
+  expect(JSON.parse(shop.cli("attention --json"))).toEqual([]);
+  await drag(page, "Schema", "Pending");
+  await expect(page.locator(".card:not(.gone)", { hasText: "Schema" })).toContainText("Ready");
+  expect(shop.status("schema")).toBe("pending");
+});
+
+test("failing a live agent's card asks first, and the agent hears why", async ({
+  page,
+  open,
+  shop,
+}) => {
+  const agent = shop.agent("app");
+  agent.cli("grab schema");
+  await open("/assignments");
+  await drag(page, "Schema", "Failed");
+  await expect(dialog(page)).toContainText("An agent is still on it");
+  expect(shop.status("schema")).toBe("in_progress");
+  await page.getByLabel("What went wrong?").fill("Wrong database");
+  await button(page, "Mark as failed").click();
+  await expect(region(page, "Failed")).toContainText("Schema");
+  expect(agent.propose("ls")).toContain(
+    "marked as failed. Stop work on it. The user says: Wrong database",
+  );
+});
+
+test("the board keeps its place on Back, and follows a card past a column's limit", async ({
+  page,
+  open,
+  shop,
+}) => {
+  const plan = Array.from({ length: 45 }, (_, at) => `## Job ${at}\nPriority: high\n`);
+  shop.write("plan.md", `# Many\n${plan.join("")}`);
+  shop.cli("create-mission --from plan.md");
+  shop.cli("start schema");
+  await open("/assignments");
+  const last = region(page, "Pending").getByRole("link").last();
+  const name = await last.innerText();
+  await last.click();
+  await expect(page.getByRole("heading", { name })).toBeVisible();
+  await page.goBack();
+  await expect(card(page, name)).toBeInViewport();
+  await expect(card(page, name)).toBeFocused();
+
+  await region(page, "Pending").getByRole("link").first().scrollIntoViewIfNeeded();
+  await card(page, "Schema").press("m");
+  await page.keyboard.type("Put back");
+  await page.keyboard.press("Enter");
+  const moved = region(page, "Pending").getByRole("link", { name: "Schema" });
+  await expect(moved).toBeFocused();
+  await expect(moved).toBeInViewport();
 });
 
 test("a drag runs the lifecycle, and blocking asks why", async ({ page, open, shop }) => {
@@ -55,7 +111,7 @@ test("unticked criteria need a second word", async ({ page, open, shop, expected
   await expect(region(page, "Completed")).toContainText("Schema");
 });
 
-test("the keyboard offers valid states only, and stays on the card", async ({
+test("the keyboard offers valid states only, and stays on the card @firefox", async ({
   page,
   open,
   shop,

@@ -1,11 +1,6 @@
-import type { Page } from "@playwright/test";
-import { button, expect, region, SCHEMA, test } from "./support/test";
-
-const editor = (page: Page) => page.getByLabel("Markdown");
-
-async function change(page: Page, old: string | RegExp, text: string): Promise<void> {
-  await editor(page).fill((await editor(page).inputValue()).replace(old, text));
-}
+import type { Route } from "@playwright/test";
+import { editor, goTo, retype, textIn } from "./support/editor";
+import { button, expect, press, region, SCHEMA, test } from "./support/test";
 
 for (const [path, file] of [
   ["/missions/shop", ".syntaur/missions/shop/mission.md"],
@@ -17,7 +12,8 @@ for (const [path, file] of [
   test(`${path} is edited with a preview, and keeps CRLF`, async ({ page, open, shop }) => {
     shop.write(file, shop.read(file).replaceAll("\n", "\r\n"));
     await open(`${path}/edit`);
-    await change(page, /$/, "\n## More\n\nBe **careful**.\n");
+    await editor(page).press("Control+End");
+    await page.keyboard.insertText("\n## More\n\nBe **careful**.\n");
     await expect(region(page, "Preview").locator("strong").last()).toHaveText("careful");
     await page.keyboard.press("Control+s");
     await expect(page).toHaveURL(new RegExp(`${path}$`));
@@ -35,15 +31,15 @@ test("a stale save is a conflict that keeps both changes", async ({
 }) => {
   expectedErrors.push(/409/);
   await open(`${SCHEMA}/edit`);
-  await change(page, "It migrates", "It migrates twice");
+  await retype(page, "It migrates", "- [ ] It migrates twice");
   shop.cli("start schema");
   await button(page, "Save").click();
   await expect(page.getByRole("alert")).toContainText("+ status: in_progress");
-  await expect(editor(page)).toHaveValue(/It migrates twice/);
+  expect(await textIn(page)).toContain("It migrates twice");
   expect(shop.read("@schema/assignment.md")).not.toContain("twice");
 
   await button(page, "Merge into my text").click();
-  await button(page, "Save").click();
+  await press(page, "Save");
   await expect(page.getByLabel("It migrates twice")).toBeVisible();
   expect(shop.status("schema")).toBe("in_progress");
 });
@@ -56,13 +52,93 @@ test("changes to the same line are left to the user", async ({
 }) => {
   expectedErrors.push(/409/);
   await open(`${SCHEMA}/edit`);
-  await change(page, "It migrates", "Mine");
+  await retype(page, "It migrates", "- [ ] Mine");
   shop.replace("@schema/assignment.md", "It migrates", "Theirs");
   await button(page, "Save").click();
   await button(page, "Merge into my text").click();
-  await expect(editor(page)).toHaveValue(/<<<<<<< yours\n.*Mine\n=======\n.*Theirs/);
-  await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("changed the same lines");
+  await expect(page.getByRole("alert")).toContainText("1 conflict to settle");
+  expect(await textIn(page)).toMatch(/<<<<<<< yours\n.*Mine\n=======.*\n.*Theirs/);
+
+  await retype(page, "<<<<<<< yours", "-");
+  await expect(page.getByRole("alert")).toContainText("mark is left");
+  await press(page, "Save");
+  await expect(editor(page)).toBeFocused();
+  expect(shop.read("@schema/assignment.md")).not.toContain("Mine");
+  await page.keyboard.press("Control+z");
+  await press(page, "Keep both");
+  await press(page, "Save");
+  await expect(region(page, "Acceptance criteria").getByRole("listitem")).toHaveText([
+    "Mine",
+    "Theirs",
+  ]);
+});
+
+test("a write by an agent leaves the caret where it is @firefox", async ({ page, open, shop }) => {
+  await open(`${SCHEMA}/edit`);
+  await goTo(page, "It migrates");
+  shop.cli("edit schema --add-tag fresh");
+  shop.cli("progress --assignment schema", "Meanwhile.");
+  await expect(region(page, "Preview")).toContainText("Meanwhile.");
+  await page.keyboard.type(" twice");
+  await page.keyboard.press("Control+s");
+  await expect(page.getByLabel("It migrates twice")).toBeVisible();
+  expect(shop.read("@schema/assignment.md")).toContain("Meanwhile.");
+});
+
+test("text that is typed during a save stays in the editor", async ({ page, open, shop }) => {
+  await open(`${SCHEMA}/edit`);
+  await goTo(page, "It migrates");
+  const held = new Promise<Route>((resolve) =>
+    page.route(`**/api${SCHEMA}`, resolve, { times: 1 }),
+  );
+  await page.keyboard.type(" forth");
+  await page.keyboard.press("Control+s");
+  const save = await held;
+  await page.keyboard.type(" and back");
+  await save.continue();
+  await expect(page.getByText("Saved, but for what you typed since")).toBeVisible();
+  expect(shop.read("@schema/assignment.md")).toContain("It migrates forth\n");
+  await page.keyboard.press("Control+s");
+  await expect(page.getByLabel("It migrates forth and back")).toBeVisible();
+});
+
+test("an edit of the heading renames the work", async ({ page, open, shop }) => {
+  await open(`${SCHEMA}/edit`);
+  await retype(page, "# Schema", "# Tables");
+  await page.keyboard.press("Control+s");
+  await expect(page).toHaveTitle("Tables · Syntaur");
+  expect(shop.read("@schema/assignment.md")).toContain('title: "Tables"');
+});
+
+for (const [at, file] of [
+  [SCHEMA, "@schema/handoff.md"],
+  [SCHEMA, "@schema/decision-record.md"],
+  ["/missions/shop", ".syntaur/missions/shop/memories/order.md"],
+]) {
+  test(`a broken ${file} is mended at its line`, async ({ page, open, shop }) => {
+    shop.write(file, "---\nsource: me\nupdated: [soon\n---\nText\n");
+    await open(at);
+    await page.getByRole("link", { name: "Fix" }).click();
+    await expect(page.getByRole("alert")).toContainText(/^Line 3: /);
+    await expect(page.locator(".cm-lintRange-error").first()).toContainText("updated");
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.type("tags: []");
+    await page.keyboard.press("Control+s");
+    await expect(page).not.toHaveURL(/edit$/);
+    expect(shop.read(file)).toMatch(/^---\nsource: me\ntags: \[\]\nupdated: .*\n---\nText\n$/);
+  });
+}
+
+test("a file that is not UTF-8 is opened, and saved as UTF-8", async ({ page, open, shop }) => {
+  shop.write("@schema/plan.md", Buffer.from("---\nstatus: draft\n---\nCafé\n", "latin1"));
+  await open(SCHEMA);
+  await page.getByRole("link", { name: "Fix" }).click();
+  await expect(page.getByRole("alert")).toContainText("Line 4: this is not UTF-8");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.insertText("é");
+  await page.keyboard.press("Control+s");
+  await expect(page).toHaveURL(/plan$/);
+  expect(shop.read("@schema/plan.md")).toContain("\nCafé\n");
 });
 
 test("an edit cannot change the status, and survives a reload", async ({
@@ -73,7 +149,7 @@ test("an edit cannot change the status, and survives a reload", async ({
 }) => {
   expectedErrors.push(/409/);
   await open(`${SCHEMA}/edit`);
-  await change(page, "status: pending", "status: completed");
+  await retype(page, "status: pending", "status: completed");
   await page.reload();
   await button(page, "Save").click();
   await expect(page.getByRole("alert")).toContainText("cannot change the status");
@@ -93,7 +169,7 @@ test("an unreadable file is one flagged item, which can be mended", async ({
     /schema\/assignment.md:6: priority/,
   ]);
   await page.getByRole("link", { name: "Fix" }).click();
-  await change(page, "priority: soon", "priority: low");
+  await retype(page, "priority: soon", "priority: low");
   await button(page, "Save").click();
   await expect(page.getByRole("heading", { name: "Schema" })).toBeVisible();
 });

@@ -55,7 +55,7 @@ test("the timeline follows sessions, files, denials and tokens", async ({ page, 
   second.write("../elsewhere/notes.txt");
 
   await expect(page.locator(".event")).toHaveText([
-    /Live.*3 in · 0 out · 400 read.*Write denied ~\/elsewhere\/notes.txt/,
+    /Live.*3 in · 0 out · 400 read.*Denied Write ~\/elsewhere\/notes.txt/,
     /Ended.*1 tool call.*100 in · 20 out.*tables.sql/,
     /Created/,
   ]);
@@ -96,34 +96,40 @@ test("an update disturbs neither typing nor scroll", async ({ page, open, shop }
   expect(await scroll()).toBe(before);
 });
 
-test("an answer keeps the focus while its row changes place", async ({ page, open, shop }) => {
-  for (const slug of ["schema", "api"]) {
-    shop.cli(`ask --assignment ${slug}`, `About ${slug}?`);
-    const file = `@${slug}/assignment.md`;
-    shop.write(file, shop.read(file).replace(/^updated: .*/m, "updated: 2020-01-01"));
-  }
-  await open("/");
-  const rows = region(page, "Needs you").getByRole("listitem");
-  await rows.filter({ hasText: "About schema?" }).getByLabel("Your answer").click();
-  await expect(rows.last()).toContainText("About schema?");
-  await page.keyboard.type("Ye");
-  shop.cli("progress --assignment schema", "Still waiting.");
-  await expect(rows.first()).toContainText("About schema?");
-  await page.keyboard.type("s");
-  await expect(rows.first().getByLabel("Your answer")).toHaveValue("Yes");
-});
-
 test("the page reconnects after a restart", async ({ page, open, shop, expectedErrors }) => {
   expectedErrors.push(/ERR_CONNECTION_(REFUSED|RESET)|WebSocket connection/);
   await stopPolling(page);
   await open("/assignments");
   await expect(region(page, "Pending")).toContainText("Schema");
   await shop.stop();
-  await expect(page.getByText("Reconnecting")).toBeVisible();
+  await expect(page.getByText("Reconnecting")).toContainText(`--port ${shop.url.port}`);
+  expect(() => shop.cli(`dashboard --print-url --port ${shop.url.port}`)).toThrow(
+    /no dashboard is running/,
+  );
+  await page.getByRole("link", { name: "Schema" }).press("m");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("The dashboard is not running")).toBeVisible();
   shop.cli("start schema");
   await shop.start();
   await expect(region(page, "In progress")).toContainText("Schema");
-  await expect(page.getByText("Reconnecting")).toHaveCount(0);
+  await expect(page.getByText(/Reconnecting|is not running/)).toHaveCount(0);
+});
+
+test("after a new token the page says how to sign in", async ({
+  page,
+  open,
+  shop,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/401|ERR_CONNECTION_(REFUSED|RESET)|WebSocket connection/);
+  await open("/assignments");
+  await expect(region(page, "Pending")).toContainText("Schema");
+  rmSync(shop.path(".config/syntaur/dashboard-token"));
+  await shop.stop();
+  await shop.start();
+  await expect(page.getByText("You are signed out")).toContainText("--print-url");
+  await (await page.context().newPage()).goto(shop.cli("dashboard --print-url").trim());
+  await expect(page.getByText(/signed out|Reconnecting/)).toHaveCount(0);
 });
 
 test("at the watch limit it says so, and changes still show", async ({ page, open, shop }) => {

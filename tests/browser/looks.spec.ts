@@ -2,9 +2,10 @@
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { fill } from "./support/sample";
-import { button, expect, test } from "./support/test";
+import { button, expect, region, test } from "./support/test";
 
 const API = "/missions/shop/assignments/api";
+const TAX = "/missions/shop/assignments/tax";
 const LISTS = ["/", "/assignments", "/missions", "/agent-sessions", "/servers", "/playbooks"];
 const DETAILS = [
   "/missions/shop",
@@ -13,6 +14,8 @@ const DETAILS = [
   `${API}/handoff`,
   `${API}/timeline`,
   `${API}/edit`,
+  `${TAX}/review`,
+  `${TAX}/timeline`,
 ];
 
 async function inspect(page: Page, name: string): Promise<void> {
@@ -60,6 +63,12 @@ for (const colorScheme of ["light", "dark"] as const) {
           await open(path);
           await inspect(page, `${look} full ${path}`);
         }
+        await open(`${TAX}/review`);
+        await button(page, "Comment on line 6").last().click();
+        if (width > 900) await button(page, "Side by side").press("Enter");
+        await region(page, "Files").evaluate((files) => files.scrollIntoView());
+        await inspect(page, `${look} diff`);
+        await page.getByLabel("Your comment").press("Escape");
         await open("/missions/shop");
         await button(page, "New assignment").click();
         await expect(page.getByText("Depends on")).toBeVisible();

@@ -1,6 +1,6 @@
 // Against real tmux, on the socket in the test's own home.
 import { serve } from "./support/sample";
-import { button, expect, region, test } from "./support/test";
+import { button, expect, region, stepAway, test } from "./support/test";
 import type { World } from "./support/world";
 
 async function listening(world: World, session: string, folder: string): Promise<number> {
@@ -41,5 +41,6 @@ test("the page tracks a session, and links its ports", async ({ page, open, shop
   shop.tmux("kill-session", "-t", "=dev");
   await expect(region(page, "dev")).toContainText("Not running");
   await button(page, "Stop tracking").click();
+  await stepAway(page);
   await expect(page.getByText("No servers are tracked")).toBeVisible();
 });

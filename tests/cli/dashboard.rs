@@ -4,3 +4,4 @@ mod access;
 mod changing;
 pub mod client;
 mod reading;
+mod reviewing;

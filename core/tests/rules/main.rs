@@ -5,5 +5,6 @@ mod claims;
 mod home;
 mod lifecycle;
 mod merging;
+mod pages;
 mod records;
 mod usage;

@@ -4,19 +4,20 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::layout::{DECISIONS, HANDOFF};
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::model::records::logs::{Decision, Handoff};
 use syntaur_core::model::status::Status;
 use syntaur_core::ops;
-use syntaur_core::ops::claims::GrabRequest;
 use syntaur_core::ops::fields::{self, Edit};
 use syntaur_core::ops::lifecycle::{self, Transition};
 use syntaur_core::ops::records::Pick;
 use ts_rs::TS;
 
 use super::assignment::detail;
-use super::common::{given, priority};
+use super::cards::PUT_BACK;
+use super::common::{Seen, given, priority};
 use super::documents::record_name;
 use crate::call::{Call, Outcome, Reply, created, ok};
 use crate::failure::Failure;
@@ -28,6 +29,7 @@ struct Request {
     force: bool,
     /// The status that the user saw.
     from: Option<String>,
+    seen: Option<Seen>,
 }
 
 #[derive(Serialize, TS)]
@@ -41,6 +43,11 @@ pub struct Moved {
 
 pub fn transition(call: &Call) -> Reply {
     let command = call.param("command").unwrap_or_default();
+    if command == PUT_BACK {
+        lifecycle::put_back(&call.store, &call.assignment()?)?;
+        let (from, to) = (Status::InProgress, Status::Pending);
+        return report(call, &lifecycle::Moved { from, to, remarks: Vec::new() });
+    }
     let verb = Verb::ALL.into_iter().find(|verb| verb.name() == command).ok_or_else(|| {
         let known = Verb::ALL.map(Verb::name).join(", ");
         Failure::bad_request(format!("`{command}` is not a command; these are: {known}"))
@@ -51,10 +58,20 @@ pub fn transition(call: &Call) -> Reply {
 fn apply(call: &Call, verb: Verb, request: &Request) -> Reply {
     let dir = call.assignment()?;
     let (reason, seen) = (request.reason.as_deref(), request.from.as_deref().map(Status::parse));
-    let transition =
-        Transition { reason, force: request.force, seen: seen.as_ref(), ..Transition::of(verb) };
-    let lifecycle::Moved { from, to, remarks } =
-        lifecycle::transition(&call.store, &dir, &transition)?;
+    // Work that is started here is the user's own. With no assignee it would count as abandoned.
+    let is_new = verb == Verb::Start && Assignment::read_status(&dir)? == Status::Pending;
+    let transition = Transition {
+        reason,
+        agent: is_new.then_some(&call.store.actor().name),
+        force: request.force,
+        seen: seen.as_ref(),
+        shown: request.seen.as_ref().map(Seen::shown),
+        ..Transition::of(verb)
+    };
+    report(call, &lifecycle::transition(&call.store, &dir, &transition)?)
+}
+
+fn report(call: &Call, lifecycle::Moved { from, to, remarks }: &lifecycle::Moved) -> Reply {
     let warnings = call.store.take_warnings();
     let remarks = remarks.iter().map(ToString::to_string);
     let moved = Moved {
@@ -131,7 +148,13 @@ pub fn set_priority(call: &Call) -> Reply {
 }
 
 pub fn release(call: &Call) -> Reply {
-    ops::claims::release(&call.store, &call.assignment()?)?;
+    #[derive(Deserialize)]
+    struct Body {
+        seen: Option<Seen>,
+    }
+    let Body { seen } = call.body()?;
+    let shown = seen.as_ref().map(Seen::shown);
+    ops::claims::release_as_shown(&call.store, &call.assignment()?, shown)?;
     ok(&with_detail(call)?)
 }
 
@@ -153,13 +176,13 @@ pub fn take_over(call: &Call) -> Reply {
         workspace: PathBuf,
         #[serde(default)]
         force: bool,
+        seen: Option<Seen>,
     }
-    let Body { workspace, force } = call.body()?;
+    let Body { workspace, force, seen } = call.body()?;
     if !workspace.is_absolute() && !workspace.starts_with("~") {
         return Err(Failure::bad_request("give the folder's full path"));
     }
-    let workspace = Some(workspace.as_path());
-    let request = GrabRequest { workspace, unbound: true, force, ..GrabRequest::default() };
-    ops::claims::grab(&call.store, &call.assignment()?, &request)?;
+    let shown = seen.as_ref().map(Seen::shown);
+    ops::claims::take_over(&call.store, &call.assignment()?, &workspace, force, shown)?;
     ok(&with_detail(call)?)
 }

@@ -9,14 +9,17 @@ use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN, SCRATCHPAD,
 };
-use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
+use syntaur_core::model::records::{comments, criteria, logs, plan, progress, questions};
 use syntaur_core::store::Store;
 use syntaur_core::store::claims::Hold;
+use syntaur_core::sys::time;
+use syntaur_core::views::evidence::Evidence;
 use ts_rs::TS;
 
 use super::cards::{Card, CardBuilder};
-use super::common::{Problem, Time};
+use super::common::Time;
 use super::missions::{entry_in, fresh_snapshot};
+use super::problems::Problem;
 use super::prose;
 use crate::call::{Call, Outcome, Reply, ok};
 use crate::markdown::render;
@@ -35,6 +38,11 @@ pub struct AssignmentDetail<'a> {
     criteria: Vec<Criterion>,
     questions: Vec<Question>,
     progress: Vec<LogEntry>,
+    /// The comments that have not been addressed yet.
+    comments: Vec<ReviewComment>,
+    /// The latest handoff or note, unless the work was sent back after it.
+    account_html: Option<String>,
+    was_sent_back: bool,
     plan: Option<RecordFile>,
     scratchpad: Option<RecordFile>,
     handoff: Option<RecordFile>,
@@ -64,6 +72,7 @@ struct Workspace<'a> {
 #[derive(Serialize, TS)]
 struct Criterion {
     text: String,
+    html: String,
     done: bool,
 }
 
@@ -79,6 +88,19 @@ struct Question {
 #[derive(Serialize, TS)]
 struct LogEntry {
     title: String,
+    /// The time that the title gives, unless it is some other heading.
+    at: Option<Time>,
+    html: String,
+}
+
+#[derive(Serialize, TS)]
+struct ReviewComment {
+    /// The path with the line, which names the comment together with its text.
+    place: String,
+    path: String,
+    line: Option<usize>,
+    quote: Option<String>,
+    text: String,
     html: String,
 }
 
@@ -116,7 +138,7 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let snapshot = fresh_snapshot(call)?;
     let entry = entry_in(&snapshot, call)?;
     let file = Document::read(&dir.file(ASSIGNMENT))?;
-    let Some(listed) = entry.listed().find(|listed| listed.work.dir.slug == dir.slug) else {
+    let Some(listed) = entry.find(&dir.slug) else {
         // If the file is broken, its own error says best why the index lacks it.
         Assignment::parse(dir.clone(), &file)?;
         return Err(Error::Stale { what: dir.to_string() }.into());
@@ -128,8 +150,19 @@ pub fn detail(call: &Call) -> Outcome<Value> {
         entry.listed().filter(|other| is_wanted(other.work)).map(|it| builder.card(it)).collect()
     };
     let external_ids = store.or_warn(file.frontmatter()?.value("externalIds"));
-    let criterion = |found: criteria::Checkbox| Criterion { text: found.text, done: found.done };
-    let note = |note: progress::Note| LogEntry { html: render(&note.text), title: note.at };
+    let criterion = |found: criteria::Checkbox| Criterion {
+        html: render(&found.text),
+        text: found.text,
+        done: found.done,
+    };
+    let note = |note: progress::Note| LogEntry {
+        html: render(&note.text),
+        at: time::parse(&note.at).map(Time),
+        title: note.at,
+    };
+    let (notes, account) =
+        (progress::list(body), Evidence::of(&dir).ok().and_then(|it| it.account));
+    let own = entry.problems.iter().filter(|it| it.assignment_slug.as_ref() == Some(&dir.slug));
     Ok(json!(AssignmentDetail {
         card,
         created: work.created.map(Time),
@@ -144,7 +177,10 @@ pub fn detail(call: &Call) -> Outcome<Value> {
         html: render(&prose::of_assignment(body)),
         criteria: criteria::list(body).into_iter().map(criterion).collect(),
         questions: questions::list(body).into_iter().map(question).collect(),
-        progress: progress::list(body).into_iter().map(note).collect(),
+        was_sent_back: notes.iter().any(progress::Note::is_sent_back),
+        progress: notes.into_iter().map(note).collect(),
+        comments: comments::open(body).into_iter().map(comment).collect(),
+        account_html: account.map(|account| render(prose::of_handoff(&account.text))),
         plan: record(store, &dir, PLAN),
         scratchpad: record(store, &dir, SCRATCHPAD),
         handoff: record(store, &dir, HANDOFF),
@@ -157,13 +193,19 @@ pub fn detail(call: &Call) -> Outcome<Value> {
             workspace: claim.workspace.display().to_string(),
             grabbed_at: Time(claim.grabbed_at),
         }),
-        problems: Problem::take_from(store),
+        problems: own.cloned().chain(Problem::take_from(store)).collect(),
     }))
 }
 
 fn external_id(item: &value::Value) -> ExternalId {
     let text = |key| item.get(key).as_text().map(str::to_owned);
     ExternalId { system: text("system"), id: text("id"), url: text("url") }
+}
+
+fn comment(found: comments::Comment) -> ReviewComment {
+    let (place, html) = (found.place(), render(&found.text));
+    let comments::Comment { path, line, quote, text, .. } = found;
+    ReviewComment { place, path, line, quote, text, html }
 }
 
 fn question(found: questions::Question) -> Question {
@@ -182,7 +224,7 @@ fn record(store: &Store, dir: &AssignmentDir, name: &str) -> Option<RecordFile> 
     let updated = store.or_warn(file.frontmatter().and_then(|front| front.timestamp("updated")));
     Some(RecordFile {
         updated: updated.flatten().map(Time),
-        html: render(&prose::filled_in(file.body())),
+        html: render(&prose::with_labels_apart(&prose::filled_in(file.body()))),
         status: (name == PLAN).then(|| store.or_warn(plan::status_of(&file))).flatten(),
         handoff_count: count(HANDOFF),
         decision_count: count(DECISIONS),

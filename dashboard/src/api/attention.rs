@@ -4,16 +4,17 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use syntaur_core::format::document::Document;
 use syntaur_core::format::document::markdown::flattened;
-use syntaur_core::model::layout::{ASSIGNMENT, AssignmentDir};
-use syntaur_core::model::records::{criteria, progress};
-use syntaur_core::views::attention::{Action, Item, Kind};
+use syntaur_core::views::attention::{self, Action, Item, Kind};
+use syntaur_core::views::evidence;
 use ts_rs::TS;
 
-use super::common::{Problem, Time, given, href, keep_first};
+use super::cards::Listed;
+use super::common::{Time, given, href, keep_first};
+use super::problems::Problem;
 use crate::call::{Call, Reply, ok};
 use crate::index::{Entry, Snapshot};
+use crate::markdown;
 
 const SHOWN: usize = 50;
 const NOTE_LEN: usize = 400;
@@ -33,6 +34,10 @@ pub struct AttentionItem<'a> {
     reason: &'a str,
     /// The number of the question, if it is one.
     question: Option<usize>,
+    question_html: Option<String>,
+    /// The session that is at work on it, if one is.
+    session: Option<&'a str>,
+    has_branch: bool,
     /// The folder in which the work was last done.
     workspace: Option<&'a str>,
     updated: Option<Time>,
@@ -48,19 +53,22 @@ pub struct AttentionItem<'a> {
 struct Evidence {
     criteria: usize,
     criteria_met: usize,
+    open_questions: usize,
+    failed_checks: Vec<String>,
+    /// The start of the latest handoff or note.
     last_note: Option<String>,
 }
 
-impl Evidence {
-    fn read(dir: &AssignmentDir) -> Option<Self> {
-        let file = Document::read(&dir.file(ASSIGNMENT)).ok()?;
-        let criteria = criteria::list(file.body());
-        let newest = progress::list(file.body()).into_iter().next();
-        Some(Self {
-            criteria: criteria.len(),
-            criteria_met: criteria.iter().filter(|criterion| criterion.done).count(),
-            last_note: newest.map(|note| flattened(&note.text).chars().take(NOTE_LEN).collect()),
-        })
+impl From<evidence::Evidence> for Evidence {
+    fn from(found: evidence::Evidence) -> Self {
+        let start = |text: &str| flattened(text).chars().take(NOTE_LEN).collect();
+        Self {
+            criteria: found.criteria,
+            criteria_met: found.criteria_met,
+            open_questions: found.open_questions,
+            failed_checks: found.failed_checks,
+            last_note: found.account.map(|account| start(&account.summary)),
+        }
     }
 }
 
@@ -79,16 +87,26 @@ pub struct Filter {
     pub limit: Option<usize>,
     /// The most items to show of each kind, so that old failures cannot bury a new question.
     pub each: Option<usize>,
+    /// The id of an item to show even if newer ones would push it out, as the user is busy with it.
+    pub keep: Option<String>,
 }
 
 pub fn list(call: &Call) -> Reply {
     let filter: Filter = call.query()?;
     let snapshot = call.snapshot()?;
     let mut items = most_urgent(&snapshot, &filter);
+    if let Some(id) = given(filter.keep.as_ref()).filter(|id| items.iter().all(|it| it.id != *id)) {
+        let entry = id.split_once('/').and_then(|(mission, _)| snapshot.get(mission));
+        let mut all = entry
+            .into_iter()
+            .flat_map(|entry| entry.attention.iter().filter_map(move |item| describe(entry, item)));
+        items.extend(all.find(|item| item.id == id));
+    }
     let to_judge = [Kind::Review, Kind::Failed, Kind::Abandoned].map(Kind::name);
     for item in items.iter_mut().filter(|item| to_judge.contains(&item.kind)) {
         let mission = call.store.mission_dir(item.mission_slug);
-        item.evidence = Evidence::read(&mission.assignment(item.assignment_slug));
+        let found = evidence::Evidence::of(&mission.assignment(item.assignment_slug));
+        item.evidence = found.ok().map(Evidence::from);
     }
     let mut counts = BTreeMap::new();
     for item in snapshot.entries().flat_map(|entry| &entry.attention) {
@@ -96,6 +114,15 @@ pub fn list(call: &Call) -> Reply {
     }
     let problems = snapshot.entries().flat_map(|entry| &entry.problems).collect();
     ok(&Attention { items, counts, problems })
+}
+
+/// Lists conflicts and unmerged work. That asks git, so pages fetch it apart from everything else.
+pub fn of_branches(call: &Call) -> Reply {
+    let snapshot = call.snapshot()?;
+    let mut all = attention::of_branches(&call.store, snapshot.open().map(|it| &it.mission));
+    all.sort_by_key(|item| (item.kind, Reverse(item.updated)));
+    let described = all.iter().filter_map(|item| describe(snapshot.get(&item.mission)?, item));
+    ok(&described.collect::<Vec<_>>())
 }
 
 /// Picks the items to show: the most urgent kind first, and the newest first within a kind.
@@ -121,12 +148,17 @@ pub fn is_stale(item: &Item) -> bool {
 }
 
 fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
-    let work = entry.mission.assignment(&item.slug)?;
+    let Listed { work, facts, .. } = entry.find(&item.slug)?;
     let question =
         if let Action::Answer { question } = item.action { Some(question) } else { None };
-    let number = question.map(|number| format!(":{number}")).unwrap_or_default();
+    // An assignment can have several questions, and conflicts with several others.
+    let which = match question {
+        Some(number) => format!(":{number}"),
+        None if item.kind == Kind::Conflict => format!(":{}", item.reason),
+        None => String::new(),
+    };
     Some(AttentionItem {
-        id: format!("{}:{}{number}", work.dir, item.kind.name()),
+        id: format!("{}:{}{which}", work.dir, item.kind.name()),
         kind: item.kind.name(),
         severity: item.severity,
         mission_slug: &item.mission,
@@ -137,6 +169,9 @@ fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
         assignee: work.assignee.as_deref(),
         reason: &item.reason,
         question,
+        question_html: question.map(|_| markdown::render(&item.reason)),
+        session: facts.session.as_deref(),
+        has_branch: item.action == Action::Merge,
         workspace: work.workspace.worktree_path.as_deref(),
         updated: item.updated.map(Time),
         href: href(&item.mission, Some(&item.slug)),

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize, Serializer};
 use syntaur_core::model::status::Status;
+use syntaur_core::views::search::names::{Fit, Query};
 use ts_rs::TS;
 
 use super::cards::{Card, CardBuilder, Listed};
-use super::common::{Problem, given, keep_first};
+use super::common::{given, keep_first};
+use super::problems::Problem;
 use crate::call::{Call, Reply, ok};
 use crate::index::Entry;
 
@@ -49,6 +51,8 @@ struct Filter {
     ready: Option<String>,
     /// The most cards to show in each column.
     limit: Option<usize>,
+    /// The `MISSION/SLUG` of a card to show even if it is past the limit.
+    keep: Option<String>,
 }
 
 #[derive(Serialize, TS)]
@@ -72,15 +76,16 @@ pub fn columns(call: &Call) -> Reply {
         Some(slug) => snapshot.get(slug).into_iter().collect(),
         None => snapshot.open().collect(),
     };
-    let text = filter.q.as_deref().unwrap_or_default().to_lowercase();
-    let words: Vec<_> = text.split_whitespace().collect();
+    let query = Query::new(filter.q.as_deref().unwrap_or_default());
+    let kept = filter.keep.as_deref().and_then(|name| name.split_once('/'));
     let mut assignees = BTreeSet::new();
     let built_in = Status::ALWAYS_LISTED;
     let mut groups: BTreeMap<_, _> = built_in.iter().map(|status| (status, Vec::new())).collect();
     for listed in entries.iter().flat_map(|entry| entry.listed()) {
         assignees.extend(listed.work.assignee.as_deref());
-        if filter.accepts(&listed) && mentions(&listed, &words) {
-            groups.entry(&listed.work.status).or_default().push(listed);
+        let fit = query.fit((&listed.entry.mission, Some(listed.work)));
+        if let Some(fit) = fit.filter(|_| filter.accepts(&listed)) {
+            groups.entry(&listed.work.status).or_default().push((fit, listed));
         }
     }
     let mut builder = CardBuilder::new(&call.store.config);
@@ -88,12 +93,17 @@ pub fn columns(call: &Call) -> Reply {
     for (status, mut all) in groups {
         let total = all.len();
         let limit = filter.limit.unwrap_or(CARDS_PER_COLUMN);
-        keep_first(&mut all, limit, |Listed { work, facts, .. }| {
+        let is_kept = |(_, Listed { work, .. }): &(Fit, Listed)| {
+            kept == Some((&work.dir.mission.slug, &work.dir.slug))
+        };
+        let kept = all.iter().copied().find(is_kept);
+        keep_first(&mut all, limit, |(fit, Listed { work, facts, .. })| {
             // What to do next comes first. Finished work is ordered only by its last change.
             let rank = (!status.is_finished()).then_some((!facts.is_waiting, work.priority));
-            (Reverse((rank, work.updated)), &work.dir.mission.slug, &work.dir.slug)
+            (*fit, Reverse((rank, work.updated)), &work.dir.mission.slug, &work.dir.slug)
         });
-        let cards = all.into_iter().map(|listed| builder.card(listed)).collect();
+        all.extend(kept.filter(|_| !all.iter().any(is_kept)));
+        let cards = all.into_iter().map(|(_, listed)| builder.card(listed)).collect();
         columns.push(Column { status: status.id().to_owned(), total, cards });
     }
     let problems = entries.iter().flat_map(|entry| &entry.problems).collect();
@@ -106,14 +116,4 @@ impl Filter {
             && given(self.assignee.as_ref()).is_none_or(|who| work.assignee.as_deref() == Some(who))
             && (given(self.ready.as_ref()).is_none() || facts.is_ready)
     }
-}
-
-fn mentions(Listed { entry, work, .. }: &Listed, words: &[&str]) -> bool {
-    if words.is_empty() {
-        return true;
-    }
-    let fields = [&work.title, &work.dir.slug, &entry.mission.head.title];
-    let fields = fields.into_iter().chain(&work.assignee).chain(&work.tags);
-    let text = fields.map(String::as_str).collect::<Vec<_>>().join(" ").to_lowercase();
-    words.iter().all(|word| text.contains(word))
 }

@@ -14,6 +14,9 @@ use ts_rs::TS;
 use super::common::{Pulse, Time};
 use crate::index::{Entry, Facts};
 
+/// The name of the one move that is no lifecycle command.
+pub const PUT_BACK: &str = "put-back";
+
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Card<'a> {
@@ -35,6 +38,11 @@ pub struct Card<'a> {
     unanswered: usize,
     /// How the session that claimed it is doing.
     holder: Option<Pulse>,
+    /// The id of that session, unless it has ended.
+    session: Option<&'a str>,
+    /// Whether it has a branch of its own, so that approving it should also merge it.
+    has_branch: bool,
+    archived: bool,
 }
 
 #[derive(Serialize, TS)]
@@ -50,7 +58,7 @@ impl Transition {
     fn new(from: &Status, offer: &Move) -> Self {
         let label = match (offer.verb, from) {
             (Verb::Start, Status::Review) => "Send back",
-            (Verb::Start, _) => "Start",
+            (Verb::Start, _) => "Start it myself",
             (Verb::Block, _) => "Block",
             (Verb::Unblock, _) => "Unblock",
             (Verb::Review, _) => "Send to review",
@@ -74,20 +82,52 @@ impl Transition {
 pub struct Listed<'a> {
     pub entry: &'a Entry,
     pub work: &'a Assignment,
-    pub facts: Facts,
+    pub facts: &'a Facts,
 }
 
 impl Entry {
+    pub fn find(&self, slug: &str) -> Option<Listed<'_>> {
+        let all = &self.mission.assignments;
+        let at = all.binary_search_by(|work| work.dir.slug.as_str().cmp(slug)).ok()?;
+        Some(Listed { entry: self, work: &all[at], facts: &self.facts[at] })
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
         let pairs = self.mission.assignments.iter().zip(&self.facts);
-        pairs.map(|(work, facts)| Listed { entry: self, work, facts: *facts })
+        pairs.map(|(work, facts)| Listed { entry: self, work, facts })
     }
 }
 
 /// Makes cards. Their moves are most of their bytes, and few differ, so each list is written once.
 pub struct CardBuilder<'a> {
     config: &'a StoreConfig,
-    moves: BTreeMap<(&'a Status, bool), Rc<RawValue>>,
+    moves: BTreeMap<Standing<'a>, Rc<RawValue>>,
+}
+
+/// All that decides which moves a card offers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Standing<'a> {
+    status: &'a Status,
+    is_waiting: bool,
+    is_archived: bool,
+    has_agent: bool,
+}
+
+impl Standing<'_> {
+    fn moves(self, config: &StoreConfig) -> Vec<Transition> {
+        let mut offers = moves_from(self.status, &config.custom_transitions, self.is_waiting);
+        if self.is_archived && *self.status == Status::Pending {
+            offers.retain(|offer| offer.verb != Verb::Start);
+        }
+        let put_back =
+            (*self.status == Status::InProgress && !self.has_agent).then(|| Transition {
+                command: PUT_BACK,
+                label: "Put back",
+                target_status: Status::Pending.id().to_owned(),
+                disabled: false,
+            });
+        offers.iter().map(|offer| Transition::new(self.status, offer)).chain(put_back).collect()
+    }
 }
 
 impl<'a> CardBuilder<'a> {
@@ -96,12 +136,14 @@ impl<'a> CardBuilder<'a> {
     }
 
     pub fn card(&mut self, Listed { entry, work, facts }: Listed<'a>) -> Card<'a> {
-        let moves = self.moves.entry((&work.status, facts.is_waiting)).or_insert_with(|| {
-            let offers =
-                moves_from(&work.status, &self.config.custom_transitions, facts.is_waiting);
-            let all: Vec<_> = offers.iter().map(|it| Transition::new(&work.status, it)).collect();
-            to_raw_value(&all).unwrap_or_default().into()
-        });
+        let standing = Standing {
+            status: &work.status,
+            is_waiting: facts.is_waiting,
+            is_archived: entry.mission.head.is_archived(),
+            has_agent: facts.session.is_some(),
+        };
+        let write = || to_raw_value(&standing.moves(self.config)).unwrap_or_default().into();
+        let moves = self.moves.entry(standing).or_insert_with(write);
         Card {
             id: work.id.as_deref(),
             slug: &work.dir.slug,
@@ -119,6 +161,9 @@ impl<'a> CardBuilder<'a> {
             waiting_on: if facts.is_waiting { entry.mission.waiting_on(work) } else { Vec::new() },
             unanswered: work.unanswered,
             holder: facts.holder.map(Pulse::from),
+            session: facts.session.as_deref(),
+            has_branch: facts.has_branch,
+            archived: standing.is_archived,
         }
     }
 }

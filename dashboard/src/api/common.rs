@@ -1,12 +1,11 @@
 //! The small types that several responses share.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use serde::Serialize;
-use syntaur_core::Error;
+use serde::{Deserialize, Serialize};
 use syntaur_core::format::document::markdown::link_target;
 use syntaur_core::model::status::Priority;
-use syntaur_core::store::Store;
+use syntaur_core::ops::shown::Shown;
 use syntaur_core::store::sessions::Liveness;
 use syntaur_core::sys::time::Timestamp;
 use ts_rs::TS;
@@ -36,50 +35,21 @@ impl From<Liveness> for Pulse {
     }
 }
 
-/// A file that cannot be read, or that holds something unknown.
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Problem {
-    pub message: String,
-    pub mission_slug: Option<String>,
-    pub assignment_slug: Option<String>,
-    /// The page on which it can be mended.
-    pub href: Option<String>,
+/// What a page showed of an assignment when the user acted on it.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+pub struct Seen {
+    /// The session that was at work on it, if one was.
+    session: Option<String>,
+    #[ts(as = "Option<String>")]
+    updated: Option<Timestamp>,
+    commit: Option<String>,
 }
 
-impl Problem {
-    pub fn take_from(store: &Store) -> Vec<Self> {
-        store.take_warnings().iter().map(|warning| Self::new(store, warning)).collect()
-    }
-
-    fn new(store: &Store, error: &Error) -> Self {
-        let path = match error {
-            Error::Io { path, .. } | Error::Malformed { path, .. } => path,
-            _ => Path::new(""),
-        };
-        let names_under = |folder: &Path| -> Vec<_> {
-            let inside = path.strip_prefix(folder).into_iter().flatten();
-            inside.filter_map(|name| name.to_str()).collect()
-        };
-        let names = names_under(&store.missions_dir);
-        let page = match (&names[..], &names_under(store.root())[..]) {
-            ([mission, "mission.md"], _) => Some(href(mission, None)),
-            ([mission, "assignments", slug, "assignment.md"], _) => Some(href(mission, Some(slug))),
-            ([mission, "assignments", slug, file @ ("plan.md" | "scratchpad.md")], _) => {
-                Some(format!("{}/{}", href(mission, Some(slug)), file.trim_end_matches(".md")))
-            }
-            (_, ["playbooks", file]) => {
-                Some(format!("/playbooks/{}", link_target(file.trim_end_matches(".md"))))
-            }
-            _ => None,
-        };
-        let slug = names.get(2).filter(|_| names[1] == "assignments");
-        Self {
-            message: error.to_string().replace(&format!("{}/", store.missions_dir.display()), ""),
-            mission_slug: names.first().map(|slug| (*slug).to_owned()),
-            assignment_slug: slug.map(|slug| (*slug).to_owned()),
-            href: page.map(|page| format!("{page}/edit")),
-        }
+impl Seen {
+    pub fn shown(&self) -> Shown<'_> {
+        let (session, commit) = (self.session.as_deref(), self.commit.as_deref());
+        Shown { session, updated: self.updated, commit }
     }
 }
 
@@ -87,6 +57,10 @@ impl Problem {
 pub fn href(mission: &str, assignment: Option<&str>) -> String {
     let rest = assignment.map(|slug| format!("/assignments/{}", link_target(slug)));
     format!("/missions/{}{}", link_target(mission), rest.unwrap_or_default())
+}
+
+pub fn names(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
 }
 
 /// Sorts the first `count` by `key` and drops the others, without sorting those.

@@ -7,6 +7,7 @@ use serde_json::json;
 use syntaur_core::format::document::Document;
 use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
 use syntaur_core::ops::editing::{self, Revision, Target};
+use syntaur_core::store::notes::NoteKind;
 use ts_rs::TS;
 
 use crate::call::{Call, Outcome, Reply, ok};
@@ -24,6 +25,8 @@ pub struct Editable<'a> {
     mission_slug: Option<&'a str>,
     assignment_slug: Option<&'a str>,
     slug: Option<&'a str>,
+    /// What is wrong with the file as it is.
+    fault: Option<Failure>,
 }
 
 #[derive(Serialize, TS)]
@@ -47,11 +50,17 @@ pub fn record_name(call: &Call, allowed: &[&'static str]) -> Outcome<&'static st
         .ok_or_else(|| Failure::missing(format!("there is no such endpoint for {wanted}")))
 }
 
-fn target(call: &Call, records: &[&'static str]) -> Outcome<Target> {
+pub fn target(call: &Call) -> Outcome<Target> {
     Ok(if let Some(slug) = call.param("playbook") {
         Target::playbook(&call.store, slug)?
+    } else if let Some(slug) = call.param("note") {
+        let mut kinds = [NoteKind::Resource, NoteKind::Memory].into_iter();
+        let kind = kinds.find(|kind| call.param("kind") == Some(kind.folder()));
+        let kind = kind.ok_or_else(|| Failure::missing("there is no such kind of note"))?;
+        Target::note(call.mission()?, kind, slug)?
     } else if call.param("record").is_some() {
-        Target::Record(call.assignment()?, record_name(call, records)?)
+        let name = record_name(call, &[PLAN, SCRATCHPAD, HANDOFF, DECISIONS])?;
+        Target::Record(call.assignment()?, name)
     } else if call.param("assignment").is_some() {
         Target::Assignment(call.assignment()?)
     } else {
@@ -60,12 +69,13 @@ fn target(call: &Call, records: &[&'static str]) -> Outcome<Target> {
 }
 
 pub fn open(call: &Call) -> Reply {
-    let target = target(call, &[PLAN, SCRATCHPAD, HANDOFF, DECISIONS])?;
+    let target = target(call)?;
     let Revision { text, version } = target.read()?;
     let (document_type, slug) = match &target {
         Target::Mission(dir) => ("mission", &dir.slug),
         Target::Assignment(dir) => ("assignment", &dir.slug),
         Target::Record(dir, name) => (name.trim_end_matches(".md"), &dir.slug),
+        Target::Note { slug, .. } => ("note", slug),
         Target::Playbook { slug, .. } => ("playbook", slug),
     };
     ok(&Editable {
@@ -75,12 +85,13 @@ pub fn open(call: &Call) -> Reply {
         version,
         mission_slug: call.param("mission"),
         assignment_slug: call.param("assignment"),
-        slug: call.param("playbook"),
+        slug: call.param("playbook").or(call.param("note")),
+        fault: target.fault(&call.store).map(Failure::from),
     })
 }
 
 pub fn save(call: &Call) -> Reply {
-    let target = target(call, &[PLAN, SCRATCHPAD])?;
+    let target = target(call)?;
     let Draft { content, version } = call.body()?;
     if content.trim().is_empty() {
         return Err(Failure::bad_request("`content` is empty"));

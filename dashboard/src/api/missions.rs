@@ -14,8 +14,9 @@ use syntaur_core::store::notes::{self, NoteKind};
 use ts_rs::TS;
 
 use super::cards::{Card, CardBuilder};
-use super::common::{Problem, Time, given};
-use super::documents::Rendered;
+use super::common::{Time, given};
+use super::documents::{self, Rendered};
+use super::problems::Problem;
 use super::prose;
 use crate::call::{Call, Outcome, Reply, ok};
 use crate::failure::Failure;
@@ -164,13 +165,7 @@ pub fn detail(call: &Call) -> Outcome<Value> {
 
 /// Renders the text of a resource or a memory.
 pub fn note(call: &Call) -> Reply {
-    let mission = call.mission()?;
-    let kinds = [NoteKind::Resource, NoteKind::Memory].into_iter();
-    let kinds = kinds.filter(|kind| call.param("kind") == Some(kind.folder()));
-    let mut all = kinds.flat_map(|kind| notes::list(&call.store, &mission, kind));
-    let found = all.find(|note| call.param("note") == Some(&note.slug));
-    let note = found.ok_or_else(|| Failure::missing("there is no such note"))?;
-    let file = Document::read(&note.path)?;
+    let file = Document::read(&documents::target(call)?.path())?;
     let url = file.frontmatter().and_then(|front| front.text("sourceUrl")).ok().flatten();
     let source = url.map(|url| markdown::render(&format!("Source: <{url}>"))).unwrap_or_default();
     ok(&Rendered { html: markdown::render_body(file.body()) + &source })

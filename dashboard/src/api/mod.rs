@@ -7,13 +7,18 @@ mod board;
 mod cards;
 mod common;
 mod creation;
+mod diff;
 mod documents;
 mod missions;
 mod overview;
 mod playbooks;
+mod problems;
 mod prose;
+mod review;
+mod search;
 mod servers;
 mod sessions;
+mod snapshots;
 mod timeline;
 #[cfg(test)]
 mod typescript;
@@ -23,8 +28,8 @@ use std::sync::Arc;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::MethodFilter;
-pub use common::Problem;
 pub use missions::MissionSummary;
+pub use problems::Problem;
 
 use crate::Shared;
 use crate::call::{Handler, route};
@@ -40,20 +45,33 @@ const DELETE: MethodFilter = MethodFilter::DELETE;
 const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "/overview", overview::show),
     (GET, "/attention", attention::list),
+    (GET, "/attention/branches", attention::of_branches),
+    (GET, "/search", search::find),
     (GET, "/assignments", board::list),
     (GET, "/board", board::columns),
     (POST, "/preview", documents::preview),
     (GET, "/missions", missions::list),
     (POST, "/missions", creation::mission),
+    (POST, "/plans", creation::mission_from_plan),
     (GET, "M", missions::show),
     (PATCH, "M", documents::save),
     (GET, "M/edit", documents::open),
     (POST, "M/archive", missions::archive),
     (POST, "M/assignments", creation::assignment),
     (GET, "M/notes/{kind}/{note}", missions::note),
+    (PATCH, "M/notes/{kind}/{note}", documents::save),
+    (GET, "M/notes/{kind}/{note}/edit", documents::open),
     (GET, "A", assignment::show),
     (PATCH, "A", documents::save),
     (GET, "A/timeline", timeline::show),
+    (GET, "A/diff", diff::show),
+    (GET, "A/diff/file", diff::file),
+    (POST, "A/comments", review::comment),
+    (DELETE, "A/comments", review::retract),
+    (POST, "A/merge", review::merge),
+    (POST, "A/hand-back", review::hand_back),
+    (GET, "A/snapshots", snapshots::list),
+    (POST, "A/snapshots/{number}/restore", snapshots::restore),
     (GET, "A/edit", documents::open),
     (GET, "A/{record}/edit", documents::open),
     (PATCH, "A/{record}", documents::save),

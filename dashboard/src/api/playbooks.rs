@@ -8,7 +8,8 @@ use syntaur_core::store::playbooks;
 use syntaur_core::{Error, ops};
 use ts_rs::TS;
 
-use super::common::{Problem, Time};
+use super::common::Time;
+use super::problems::Problem;
 use crate::call::{Call, Reply, ok};
 use crate::markdown;
 

@@ -21,11 +21,13 @@ pub fn filled_in(body: &str) -> String {
 }
 
 /// Does what [`filled_in`] does for assignment.md, and also leaves out what its page has better
-/// ways to show: the criteria, the questions, the progress notes and the links to its records.
+/// ways to show: the criteria, the questions, the progress notes, the comments and the links to
+/// its records.
 pub fn of_assignment(body: &str) -> String {
     let body = &without_criteria(without_title(body));
     let start_of = |title| markdown::section(body, 2, title).map(|section| section.start);
     let (asked, progress) = (start_of("Questions & Answers"), start_of("Progress"));
+    let commented = start_of("Review Comments");
     let is_shown_elsewhere = |line: &str| {
         let links_to =
             |name| line.starts_with("- [") && line.trim().ends_with(&format!("(./{name})"));
@@ -34,13 +36,36 @@ pub fn of_assignment(body: &str) -> String {
     rewrite(body, |start, mut text| {
         let entries = markdown::sections(text, 3);
         let is_progress = progress == Some(start);
+        let is_comments = commented == Some(start);
         let is_only_questions =
             asked == Some(start) && questions::list(text).len() >= entries.len();
-        if is_progress || is_only_questions {
+        if is_progress || is_comments || is_only_questions {
             text = before_first(text, &entries);
         }
         text.split_inclusive('\n').filter(|line| !is_shown_elsewhere(line)).collect()
     })
+}
+
+/// Returns a handoff from its summary on. Who wrote it, and for whom, is plain on a review's page.
+pub fn of_handoff(text: &str) -> &str {
+    markdown::section(text, 3, "Summary").map_or(text, |summary| &text[summary.content.start..])
+}
+
+/// Gives each `**Label:**` of a log's entry its own block where its value is a list or follows one.
+/// Markdown would otherwise read the first item as text, and the next label as part of the last.
+pub fn with_labels_apart(text: &str) -> String {
+    const LABELS: [&str; 4] = ["Context", "Decision", "Consequences", "By"];
+    let (mut spaced, mut copied) = (String::new(), 0);
+    for line in markdown::structural_lines(text) {
+        let labelled = |name: &'static str| Some((name, markdown::labelled(line.text, name)?));
+        let Some((name, value)) = LABELS.into_iter().find_map(labelled) else { continue };
+        let opens_list =
+            ["- ", "* ", "1. ", "> ", "|"].iter().any(|it| value.trim_start().starts_with(it));
+        spaced.extend([&text[copied..line.start], "\n**", name, ":**"]);
+        spaced.extend([if opens_list { "\n\n" } else { " " }, value.trim()]);
+        copied = line.start + line.text.trim_end().len();
+    }
+    spaced + &text[copied..]
 }
 
 fn without_criteria(body: &str) -> String {
@@ -92,6 +117,12 @@ mod tests {
         let kept = "Intro\n\n## Acceptance Criteria\nAll of:\n\n## Context\n- [ ] Other\n\n\
                     ## Questions & Answers\n### Background\n";
         assert_eq!(of_assignment(body), kept);
+    }
+
+    #[test]
+    fn a_list_under_a_label_stays_a_list() {
+        let spaced = "\n**Decision:**\n\n- One\n- Two\n\n**By:** ada\n";
+        assert_eq!(with_labels_apart("**Decision:** - One\n- Two\n**By:** ada\n"), spaced);
     }
 
     #[test]

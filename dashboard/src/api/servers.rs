@@ -6,7 +6,8 @@ use syntaur_core::store::servers::{self, Kind, Tmux, Tracked};
 use syntaur_core::{ops, views};
 use ts_rs::TS;
 
-use super::common::{Problem, Time};
+use super::common::Time;
+use super::problems::Problem;
 use crate::call::{Call, Outcome, Reply, created, ok};
 use crate::failure::Failure;
 

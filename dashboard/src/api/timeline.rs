@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 use syntaur_core::model::layout::AssignmentDir;
-use syntaur_core::store::sessions::journal::Entry;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::store::usage;
-use syntaur_core::views::activity;
+use syntaur_core::views::{activity, sessions};
 use ts_rs::TS;
 
 use super::common::{Pulse, Time};
+use super::sessions::ToolCall;
 use crate::call::{Call, Reply, ok};
 
 #[derive(Serialize, TS)]
@@ -28,17 +28,8 @@ struct Stint {
     calls: usize,
     touched: Vec<String>,
     /// Newest first.
-    denials: Vec<Denial>,
+    denials: Vec<ToolCall>,
     tokens: Tokens,
-}
-
-#[derive(Serialize, TS)]
-struct Denial {
-    at: Time,
-    tool: Option<String>,
-    rules: Vec<String>,
-    paths: Vec<String>,
-    programs: Vec<String>,
 }
 
 #[derive(Serialize, TS)]
@@ -60,13 +51,7 @@ fn describe(state: &StateDir, dir: &AssignmentDir, stint: activity::Stint) -> St
     let spent = usage::of_session(&state.session(&stint.session_id)).assignments;
     let usage::Tokens { input, output, cache_read, cache_write } =
         spent.get(&dir.to_string()).copied().unwrap_or_default();
-    let denial = |Entry { at, tool, rules, paths, programs, .. }| Denial {
-        at: Time(at),
-        tool,
-        rules,
-        paths,
-        programs,
-    };
+    let denials = stint.denials.into_iter().rev().filter_map(sessions::ToolCall::of);
     Stint {
         session_id: stint.session_id,
         host: stint.host.map(syntaur_core::hosts::Host::title),
@@ -75,7 +60,7 @@ fn describe(state: &StateDir, dir: &AssignmentDir, stint: activity::Stint) -> St
         last_call: stint.last_call.map(Time),
         calls: stint.calls,
         touched: stint.touched.iter().map(|path| path.display().to_string()).collect(),
-        denials: stint.denials.into_iter().rev().map(denial).collect(),
+        denials: denials.map(ToolCall::from).collect(),
         tokens: Tokens { input, output, cache_read, cache_write },
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    actions, assignment, attention, board, documents, missions, overview, playbooks, servers,
-    sessions, timeline,
+    actions, assignment, attention, board, common, creation, diff, documents, missions, overview,
+    playbooks, review, search, servers, sessions, snapshots, timeline,
 };
 
 struct Declarations {
@@ -33,6 +33,13 @@ fn the_committed_types_are_current() {
     all.visit::<assignment::AssignmentDetail>();
     all.visit::<attention::Attention>();
     all.visit::<board::Board>();
+    all.visit::<common::Seen>();
+    all.visit::<creation::PlannedMission>();
+    all.visit::<diff::Changes>();
+    all.visit::<diff::Patch>();
+    all.visit::<review::MergeOutcome>();
+    all.visit::<search::SearchResult>();
+    all.visit::<snapshots::WorkSnapshot>();
     all.visit::<documents::Editable>();
     all.visit::<documents::Rendered>();
     all.visit::<missions::MissionDetail>();

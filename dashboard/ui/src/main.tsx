@@ -7,13 +7,15 @@ import { Overlays } from "./components/overlays";
 import { applyTheme, onShortcut, TopBar } from "./components/shell";
 import { connect } from "./lib/live";
 import { place } from "./lib/router";
+import { ignoreSlips } from "./lib/slips";
 import { AssignmentPage } from "./pages/assignment/page";
 import { BoardPage } from "./pages/board/page";
-import { EditorPage } from "./pages/editor";
+import { EditorPage } from "./pages/editor/page";
 import { MissionPage } from "./pages/mission";
 import { MissionsPage } from "./pages/missions";
 import { OverviewPage } from "./pages/overview";
 import { PlaybooksPage } from "./pages/playbooks";
+import { ReviewPage } from "./pages/review/page";
 import { ServersPage } from "./pages/servers";
 import { SessionsPage } from "./pages/sessions";
 
@@ -25,7 +27,22 @@ const ROUTES: [pattern: string, page: (...parts: string[]) => VNode][] = [
   ["/servers", () => <ServersPage key="servers" />],
   ["/playbooks(?:/@)?", (slug) => <PlaybooksPage key="playbooks" slug={slug} />],
   ["/missions", () => <MissionsPage key="missions" />],
-  ["/missions/@", (slug) => <MissionPage key={`/${slug}`} slug={slug} />],
+  [
+    "/missions/@(?:/notes/(resources|memories)/@)?",
+    (slug, kind, note) => (
+      <MissionPage
+        key={`/${slug}`}
+        slug={slug}
+        note={note && `${kind}/${encodeURIComponent(note)}`}
+      />
+    ),
+  ],
+  [
+    "/missions/@/assignments/@/review",
+    (mission, slug) => (
+      <ReviewPage key={`review /${mission}/${slug}`} mission={mission} slug={slug} />
+    ),
+  ],
   [
     "/missions/@/assignments/@(?:/(plan|scratchpad|handoff|decision-record|timeline))?",
     (mission, slug, tab) => (
@@ -80,5 +97,6 @@ function App() {
 
 applyTheme();
 connect();
+ignoreSlips();
 addEventListener("keydown", onShortcut);
 render(<App />, document.body);

@@ -6,11 +6,27 @@ export type AssignmentDetail = { created: Time | null, externalIds: Array<Extern
 /**
  * The file's prose, less what the next three fields hold.
  */
-html: string, criteria: Array<Criterion>, questions: Array<Question>, progress: Array<LogEntry>, plan: RecordFile | null, scratchpad: RecordFile | null, handoff: RecordFile | null, decisionRecord: RecordFile | null, dependencies: Array<Card>, dependents: Array<Card>, claim: Claim | null, problems: Array<Problem>, id: string | null, slug: string, title: string, status: string, priority: string, assignee: string | null, dependsOn: Array<string>, updated: Time | null, missionSlug: string, missionTitle: string, blockedReason: string | null, availableTransitions: Array<Transition>, ready: boolean, waitingOn: Array<string>, unanswered: number,
+html: string, criteria: Array<Criterion>, questions: Array<Question>, progress: Array<LogEntry>,
+/**
+ * The comments that have not been addressed yet.
+ */
+comments: Array<ReviewComment>,
+/**
+ * The latest handoff or note, unless the work was sent back after it.
+ */
+accountHtml: string | null, wasSentBack: boolean, plan: RecordFile | null, scratchpad: RecordFile | null, handoff: RecordFile | null, decisionRecord: RecordFile | null, dependencies: Array<Card>, dependents: Array<Card>, claim: Claim | null, problems: Array<Problem>, id: string | null, slug: string, title: string, status: string, priority: string, assignee: string | null, dependsOn: Array<string>, updated: Time | null, missionSlug: string, missionTitle: string, blockedReason: string | null, availableTransitions: Array<Transition>, ready: boolean, waitingOn: Array<string>, unanswered: number,
 /**
  * How the session that claimed it is doing.
  */
-holder: Pulse | null, };
+holder: Pulse | null,
+/**
+ * The id of that session, unless it has ended.
+ */
+session: string | null,
+/**
+ * Whether it has a branch of its own, so that approving it should also merge it.
+ */
+hasBranch: boolean, archived: boolean, };
 
 export type Attention = { items: Array<AttentionItem>,
 /**
@@ -22,7 +38,11 @@ export type AttentionItem = { id: string, kind: string, severity: string, missio
 /**
  * The number of the question, if it is one.
  */
-question: number | null,
+question: number | null, questionHtml: string | null,
+/**
+ * The session that is at work on it, if one is.
+ */
+session: string | null, hasBranch: boolean,
 /**
  * The folder in which the work was last done.
  */
@@ -34,7 +54,49 @@ export type Card = { id: string | null, slug: string, title: string, status: str
 /**
  * How the session that claimed it is doing.
  */
-holder: Pulse | null, };
+holder: Pulse | null,
+/**
+ * The id of that session, unless it has ended.
+ */
+session: string | null,
+/**
+ * Whether it has a branch of its own, so that approving it should also merge it.
+ */
+hasBranch: boolean, archived: boolean, };
+
+export type Cause = { "type": "uncommitted", files: Array<string>, } | { "type": "conflict", into: string, files: Array<string>, } | { "type": "failedCheck", into: string, output: string, };
+
+export type ChangedFile = { path: string, formerPath: string | null, kind: 'added' | 'changed' | 'renamed' | 'deleted', added: number | null, removed: number | null, isUncommitted: boolean, fold: 'binary' | 'renamed' | 'generated' | 'deleted' | 'large' | 'overflow' | null,
+/**
+ * The hunks, unless the file is folded or only a summary was asked for.
+ */
+patch: string | null, };
+
+export type Changes = {
+/**
+ * This changes whenever the commits or the files do.
+ */
+version: string, branch: string | null, parent: string | null, base: string, tip: string | null, mergedAs: string | null, isSinceReview: boolean,
+/**
+ * The newest comes first.
+ */
+commits: Array<Commit>, files: Array<ChangedFile>,
+/**
+ * The uncommitted files that are too large to show.
+ */
+leftOut: Array<string>, checks: Checks | null,
+/**
+ * The conflict that a merge would meet.
+ */
+conflict: Obstacle | null, overlaps: Array<Overlap>, };
+
+export type CheckResult = { passed: boolean, html: string, };
+
+export type Checks = { results: Array<CheckResult>,
+/**
+ * The commit that they ran on.
+ */
+commit: string | null, hadUncommitted: boolean, };
 
 export type Claim = { agent: string,
 /**
@@ -44,19 +106,27 @@ sessionId: string | null, workspace: string, grabbedAt: Time, };
 
 export type Column = { status: string, total: number, cards: Array<Card>, };
 
-export type Criterion = { text: string, done: boolean, };
+export type Commit = { id: string, author: string, subject: string, };
+
+export type Criterion = { text: string, html: string, done: boolean, };
 
 export type Current = { content: string, version: string, };
-
-export type Denial = { at: Time, tool: string | null, rules: Array<string>, paths: Array<string>, programs: Array<string>, };
 
 export type Editable = { documentType: string, title: string, content: string,
 /**
  * To send back with a save, which is refused if the file no longer has it.
  */
-version: string, missionSlug: string | null, assignmentSlug: string | null, slug: string | null, };
+version: string, missionSlug: string | null, assignmentSlug: string | null, slug: string | null,
+/**
+ * What is wrong with the file as it is.
+ */
+fault: Failure | null, };
 
-export type Evidence = { criteria: number, criteriaMet: number, lastNote: string | null, };
+export type Evidence = { criteria: number, criteriaMet: number, openQuestions: number, failedChecks: Array<string>,
+/**
+ * The start of the latest handoff or note.
+ */
+lastNote: string | null, };
 
 export type ExternalId = { system: string | null, id: string | null, url: string | null, };
 
@@ -66,19 +136,25 @@ export type Failure = {
  */
 kind?: string, error: string, hint: string | null,
 /**
+ * If a text is malformed, where and how.
+ */
+flaw?: Flaw,
+/**
  * After a conflict, what the file holds now.
  */
 current?: Current, };
 
-export type LastCall = { tool: string,
+export type Flaw = { line: number, cause: string, };
+
+export type LiveEvent = { "type": "connected" } | { "type": "mission-updated", missionSlug: string, } | { "type": "assignment-updated", missionSlug: string, assignmentSlug: string, } | { "type": "servers-updated" } | { "type": "playbooks-updated" } | { "type": "agent-sessions-updated" } | { "type": "progress", request: string, text: string, };
+
+export type LogEntry = { title: string,
 /**
- * The first path or program that it named.
+ * The time that the title gives, unless it is some other heading.
  */
-subject: string | null, denied: boolean, };
+at: Time | null, html: string, };
 
-export type LiveEvent = { "type": "connected" } | { "type": "mission-updated", missionSlug: string, } | { "type": "assignment-updated", missionSlug: string, assignmentSlug: string, } | { "type": "servers-updated" } | { "type": "playbooks-updated" } | { "type": "agent-sessions-updated" };
-
-export type LogEntry = { title: string, html: string, };
+export type MergeOutcome = { "type": "landed", into: string, commit: string | null, remarks: Array<string>, } | { "type": "setback", obstacle: Obstacle, };
 
 export type MissionDetail = { html: string, assignments: Array<Card>, resources: Array<Note>, memories: Array<Note>, problems: Array<Problem>, slug: string, title: string, status: string, archived: boolean, archivedAt: Time | null, archivedReason: string | null, created: Time | null, updated: Time | null, tags: Array<string>,
 /**
@@ -102,6 +178,14 @@ export type NeedsAttention = { blockedCount: number, failedCount: number, unansw
 
 export type Note = { name: string, slug: string, category: string | null, scope: string | null, source: string | null, sourceAssignment: string | null, relatedAssignments: Array<string>, updated: Time | null, };
 
+export type Obstacle = { summary: string,
+/**
+ * A page sends this back in order to hand the obstacle to the agent.
+ */
+cause: Cause, };
+
+export type Overlap = { name: string, href: string, files: Array<string>, outlook: string, };
+
 export type Overview = { stats: Stats, attention: Array<AttentionItem>,
 /**
  * With the files that cannot be read.
@@ -119,6 +203,12 @@ home: string | null, };
 export type Pane = { index: number, command: string, cwd: string, branch: string | null, worktree: boolean, ports: Array<number>, urls: Array<string>, assignment: PaneLink | null, };
 
 export type PaneLink = { mission: string, slug: string, title: string, };
+
+export type Patch = { patch: string, };
+
+export type PlannedMission = { slug: string, title: string, assignments: Array<PlannedWork>, };
+
+export type PlannedWork = { slug: string, title: string, dependsOn: Array<string>, };
 
 export type Playbook = { slug: string, name: string, description: string, whenToUse: string | null, tags: Array<string>, created: Time | null, updated: Time | null, html: string, };
 
@@ -138,6 +228,24 @@ export type RecordFile = { updated: Time | null, html: string, status?: string, 
 
 export type Rendered = { html: string, };
 
+export type ReviewComment = {
+/**
+ * The path with the line, which names the comment together with its text.
+ */
+place: string, path: string, line: number | null, quote: string | null, text: string, html: string, };
+
+export type SearchResult = { href: string, title: string,
+/**
+ * This is null if the result is the mission itself.
+ */
+missionTitle: string | null, status: string, archived: boolean, exact: boolean, };
+
+export type Seen = {
+/**
+ * The session that was at work on it, if one was.
+ */
+session?: string | null, updated?: string | null, commit?: string | null, };
+
 export type Server = { name: string, kind: string, registered: Time | null, lastRefreshed: Time | null, scannedAt: Time, alive: boolean, windows: Array<ServerWindow>, };
 
 export type ServerWindow = { index: number, name: string, panes: Array<Pane>, };
@@ -148,13 +256,13 @@ export type Servers = { sessions: Array<Server>, tmuxAvailable: boolean,
  */
 untracked: Array<string>, problems: Array<Problem>, };
 
-export type Session = { sessionId: string, missionSlug: string | null, assignmentSlug: string | null, assignmentTitle: string | null, agent: string, started: string | null, ended: string | null, status: string, path: string | null, description: string | null, liveness: Pulse, lastSeen: Time | null, lastCall: LastCall | null, };
-
-export type Sessions = { sessions: Array<Session>,
+export type Session = { sessionId: string, missionSlug: string | null, assignmentSlug: string | null, assignmentTitle: string | null, agent: string, started: string | null, ended: Time | null,
 /**
- * Running sessions that hold no claim, and so have no row.
+ * How its part in the work stands. The session itself may go on after that.
  */
-unclaimed: Array<Session>, };
+status: string, path: string | null, description: string | null, liveness: Pulse, lastSeen: Time | null, lastCall: ToolCall | null, denials: Array<ToolCall>, };
+
+export type Sessions = { sessions: Array<Session>, };
 
 export type Stats = { activeMissions: number, inProgressAssignments: number, blockedAssignments: number, reviewAssignments: number, failedAssignments: number, staleAssignments: number, };
 
@@ -162,7 +270,7 @@ export type Stint = { sessionId: string, host: string | null, liveness: Pulse, f
 /**
  * Newest first.
  */
-denials: Array<Denial>, tokens: Tokens, };
+denials: Array<ToolCall>, tokens: Tokens, };
 
 export type Time = string;
 
@@ -174,6 +282,10 @@ stints: Array<Stint>, };
 
 export type Tokens = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
+export type ToolCall = { at: Time, tool: string, paths: Array<string>, programs: Array<string>, denied: boolean, rules: Array<string>, };
+
 export type Transition = { command: string, label: string, targetStatus: string, disabled: boolean, };
+
+export type WorkSnapshot = { number: number, at: Time, cause: string, changed: string, head: string | null, leftOut: Array<string>, };
 
 export type Workspace = { repository: string | null, worktreePath: string | null, branch: string | null, parentBranch: string | null, };

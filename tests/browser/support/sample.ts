@@ -30,6 +30,11 @@ const OTHERS: Record<string, string[]> = {
   ],
 };
 
+const OBJECTIVES: Record<string, string> = {
+  api: "Serve the cart over `/api/cart`, so that the new page never reads the session.",
+  tax: "Charge each order the tax of the region that it ships to, in place of one fixed rate.",
+};
+
 const PLAN = `## Approach
 
 Keep the cart in Postgres, with one row for each line. Every write takes the cart's \`version\`.
@@ -54,14 +59,12 @@ function createWork(world: World): void {
   }
   const overview = "Replace the three-page checkout with one page, without losing a cart.";
   world.cli("create-mission --slug shop", "Rebuild the checkout", "--overview", overview);
-  const objective =
-    "Serve the cart over `/api/cart`, so that the new page never reads the session.";
   for (const [slug, title, priority, needs] of WORK) {
     const flags = `--slug ${slug} --priority ${priority}${needs ? ` --depends-on ${needs}` : ""}`;
     world.cli(
       `create-assignment --mission shop ${flags}`,
       title,
-      ...(slug === "api" ? ["--objective", objective] : []),
+      ...(slug in OBJECTIVES ? ["--objective", OBJECTIVES[slug]] : []),
     );
   }
   for (const slug of [
@@ -122,18 +125,56 @@ function workOnApi(world: World): void {
   }
 }
 
-export async function fill(world: World): Promise<void> {
-  createWork(world);
-  world.cli("start tax --agent codex");
+const TOTALS = `import type { Cart } from "./cart";
+
+const TAX_RATE = 0.2;
+
+/** What the customer pays, in cents. */
+export function total(cart: Cart): number {
+  const net = cart.lines.reduce((sum, line) => sum + line.price * line.quantity, 0);
+  return Math.round(net * (1 + TAX_RATE));
+}
+`;
+
+const RATES = `import { table } from "./db";
+
+/** The rate of a region, or else that of its country. */
+export function rateFor(region: string): number {
+  const [country] = region.split("-");
+  return table("tax_rates").get(region) ?? table("tax_rates").get(country) ?? 0;
+}
+`;
+
+function handInTax(world: World): void {
+  world.commit("code/shop", "Start", { "src/totals.ts": TOTALS, "package-lock.json": "{}\n" });
+  world.write(".config/syntaur/hooks.yaml", "before-complete: [{run: [git, diff, --check]}]\n");
+  const agent = world.worker("tax", "code/shop");
+  world.commit(agent.folder, "Read rates from the tax table", {
+    "src/rates.ts": RATES,
+    "package-lock.json": "{ }\n",
+  });
+  const totals = TOTALS.replace("\nconst TAX_RATE = 0.2;", 'import { rateFor } from "./rates";')
+    .replace("cart: Cart", "cart: Cart, region: string")
+    .replace("TAX_RATE", "rateFor(region)");
+  world.commit(agent.folder, "Tax each cart by its region", { "src/totals.ts": totals });
   for (const text of ["Rates come from the tax table", "Totals match last month's orders"]) {
-    world.cli("criteria add --assignment tax", text);
+    agent.cli("criteria add", text);
   }
-  world.cli("criteria tick 1 2 --assignment tax");
-  world.cli(
-    "progress --assignment tax",
+  agent.cli("criteria tick 1 2");
+  agent.spend({ input_tokens: 4100, output_tokens: 12_800, cache_read_input_tokens: 380_000 });
+  agent.write(".syntaur/worktrees/tax/src/totals.ts");
+  agent.cli(
+    "handoff --summary",
     "Replayed last month's orders, and every total matches to the cent.",
   );
-  world.cli("review tax");
+  agent.cli("review");
+  agent.hook("SessionEnd", { reason: "other" });
+  world.cli("comment tax src/rates.ts:6", "An unknown region should be an error, not tax-free.");
+}
+
+export async function fill(world: World): Promise<void> {
+  createWork(world);
+  handInTax(world);
   world.cli("start switch-over-replicas --agent codex");
   world.cli(
     "progress --assignment switch-over-replicas",

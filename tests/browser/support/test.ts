@@ -54,4 +54,19 @@ export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole("button", { name, exact: true });
 }
 
+export function dialog(page: Page): Locator {
+  return page.getByRole("dialog");
+}
+
+/** Takes the pointer and the focus out of any list, which then shows as it is. */
+export async function stepAway(page: Page): Promise<void> {
+  await page.mouse.move(0, 0);
+  await page.locator("main").focus();
+}
+
+/** Presses a button by the keyboard, where a click so soon after another would be a double click. */
+export async function press(within: Page | Locator, name: string): Promise<void> {
+  await button(within, name).press("Enter");
+}
+
 export { expect };

@@ -26,7 +26,7 @@ export class World {
     return fs.readFileSync(this.path(name), "utf8");
   }
 
-  write(name: string, text: string): void {
+  write(name: string, text: string | Buffer): void {
     fs.mkdirSync(dirname(this.path(name)), { recursive: true });
     fs.writeFileSync(this.path(name), text);
   }
@@ -47,6 +47,27 @@ export class World {
     return this.run(join(BIN, "syntaur"), [...line.split(" "), ...texts]);
   }
 
+  git(folder: string, ...args: string[]): string {
+    return this.run("git", args, { cwd: folder }).trim();
+  }
+
+  /** Writes the files into a checkout, which is made if need be, and commits them. Gives the commit. */
+  commit(folder: string, message: string, files: Record<string, string>): string {
+    this.write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n");
+    for (const [name, text] of Object.entries(files)) this.write(`${folder}/${name}`, text);
+    if (!fs.existsSync(this.path(`${folder}/.git`))) this.git(folder, "init", "-qb", "main");
+    this.git(folder, "add", "-A");
+    this.git(folder, "commit", "-qm", message);
+    return this.git(folder, "rev-parse", "HEAD");
+  }
+
+  /** An agent that has claimed `slug` in a worktree of the repository `app`. */
+  worker(slug: string, app = "app") {
+    const agent = this.agent(app);
+    agent.cli(`grab ${slug} --worktree`);
+    return { ...agent, folder: `${app}/.syntaur/worktrees/${slug}` };
+  }
+
   status(slug: string): string | undefined {
     return this.read(`@${slug}/assignment.md`).match(/^status: (\w+)/m)?.[1];
   }
@@ -57,10 +78,9 @@ export class World {
   }
 
   /** A Claude Code session in `folder`, which lives until `die`. */
-  agent(folder: string) {
+  agent(folder: string, id: string = randomUUID()) {
     const host = spawn("cat");
     this.children.push(host);
-    const id = randomUUID();
     const cwd = this.path(folder);
     const env = { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: `${host.pid}`, CLAUDE_PROJECT_DIR: cwd };
     const transcript = this.path(`${id}.jsonl`);
@@ -81,6 +101,13 @@ export class World {
         const call = { tool_name: "Write", tool_input, tool_use_id: randomUUID() };
         if (!hook("PreToolUse", call).includes("deny")) hook("PostToolUse", call);
       },
+      /** Has the hook judge a command, which never runs. Gives what the agent is told. */
+      propose: (command: string) =>
+        hook("PreToolUse", {
+          tool_name: "Bash",
+          tool_input: { command },
+          tool_use_id: randomUUID(),
+        }),
       /** Adds a model's reply to the transcript. */
       spend(usage: Record<string, number>) {
         const message = { id: randomUUID(), usage };

@@ -46,6 +46,18 @@ fn the_printed_address_becomes_a_cookie() {
 }
 
 #[test]
+fn a_new_token_replaces_the_old_one_at_once() {
+    let world = World::new();
+    let mut server = Dashboard::start(&world);
+    std::fs::remove_file(world.path(TOKEN)).unwrap();
+    server.expect(401, "GET", "/overview", &Value::Null);
+    let new = world.json("dashboard --print-url")["token"].as_str().unwrap().to_owned();
+    server.expect(401, "GET", "/overview", &Value::Null);
+    server.token = new;
+    server.get("/overview");
+}
+
+#[test]
 fn other_sites_are_refused_even_with_the_token() {
     let world = World::new();
     let server = Dashboard::start(&world);
@@ -84,6 +96,7 @@ fn slugs_never_leave_the_store() {
         ("PATCH", &format!("{SCHEMA}/..%2f..%2f..%2f..%2fsecret")),
         ("GET", "/missions/billing/notes/..%2f../secret"),
         ("GET", "/missions/billing/notes/memories/..%2f..%2f..%2fsecret"),
+        ("PATCH", "/missions/billing/notes/memories/..%2f..%2f..%2fsecret"),
         ("PUT", "/playbooks/..%2fsecret"),
         ("DELETE", "/playbooks/..%2fsecret"),
         ("DELETE", "/servers/..%2fsecret"),
@@ -139,6 +152,7 @@ fn starting_and_stopping_leave_things_clear() {
     assert!(server.process.wait().unwrap().success());
     assert!(!world.exists(".syntaur/dashboard-port"));
 
+    assert_has(&world.fails("dashboard --print-url"), &["no dashboard is running"]);
     world.write(TOKEN, "\n");
     assert_has(&world.fails("dashboard --print-url"), &["does not hold a token"]);
 }

@@ -7,9 +7,10 @@ use crate::servers::fake_tmux;
 use crate::support::{World, assert_has, column};
 
 /// Each read that the manual lists, and a place in its response.
-const READS: [(&str, &str); 14] = [
+const READS: [(&str, &str); 15] = [
     ("/overview", "/stats/blockedAssignments"),
     ("/attention", "/items/0/reason"),
+    ("/search?q=billing/api", "/0/exact"),
     ("/board", "/columns/0/total"),
     ("/missions", "/0/needsAttention/blockedCount"),
     ("/assignments", "/assignments/0/missionSlug"),
@@ -82,6 +83,18 @@ fn one_unreadable_file_hides_nothing_else() {
     let detail = server.get(SCHEMA);
     assert_eq!((&detail["title"], &detail["plan"]), (&json!("Schema"), &Value::Null));
     assert_has(&column(&detail["problems"], "message").concat(), &["plan.md:1", "UTF-8"]);
+}
+
+#[test]
+fn a_pane_is_linked_to_held_work_ahead_of_released_work() {
+    let world = World::new();
+    let _agent = world.claude("one").holding("api");
+    world.ok("grab schema");
+    world.ok("release schema");
+    fake_tmux(&world, &[("dev", "app")]);
+    world.ok("track-server dev");
+    let pane = &Dashboard::start(&world).get("/servers/dev")["windows"][0]["panes"][0];
+    assert_eq!(pane["assignment"]["slug"], "api");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Replacing a whole document, as an editor does. A save is refused if the file changed after it
 //! was read, and it cannot do what only the lifecycle may.
 
+mod mending;
 mod rules;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::model::{layout, templates};
 use crate::ops::authority;
 use crate::ops::authority::Effect;
+use crate::store::notes::NoteKind;
 use crate::store::{AssignmentFile, Store, notes_in, playbooks};
 use crate::sys::{files, time};
 
@@ -22,6 +24,12 @@ pub enum Target {
     Assignment(AssignmentDir),
     /// One of the files beside assignment.md, by its name.
     Record(AssignmentDir, &'static str),
+    /// One of a mission's resources or memories.
+    Note {
+        mission: MissionDir,
+        slug: String,
+        path: PathBuf,
+    },
     Playbook {
         slug: String,
         path: PathBuf,
@@ -62,25 +70,42 @@ impl Target {
         })
     }
 
+    /// Finds a resource or a memory, even one whose frontmatter needs mending.
+    pub fn note(mission: MissionDir, kind: NoteKind, slug: &str) -> Result<Self> {
+        let all = notes_in(&mission.file(kind.folder()))?;
+        let found = all.into_iter().find(|(name, _)| name == slug);
+        found.map(|(slug, path)| Self::Note { mission, slug, path }).ok_or_else(|| {
+            Error::NotFound {
+                kind: kind.thing(),
+                name: slug.to_owned(),
+                place: String::new(),
+                similar: Vec::new(),
+            }
+        })
+    }
+
     pub fn path(&self) -> PathBuf {
         match self {
             Self::Mission(dir) => dir.file(MISSION),
             Self::Assignment(dir) => dir.file(ASSIGNMENT),
             Self::Record(dir, name) => dir.file(name),
-            Self::Playbook { path, .. } => path.clone(),
+            Self::Note { path, .. } | Self::Playbook { path, .. } => path.clone(),
         }
     }
 
     /// A record that is missing reads as a blank one, with the version of an empty file.
     pub fn read(&self) -> Result<Revision> {
-        let found = files::read(&self.path());
+        let found = files::read_bytes(&self.path());
         match self {
             Self::Record(dir, name) if found.as_ref().is_err_and(Error::is_not_found) => {
                 let text =
                     templates::blank_record(name, dir, &AssignmentFile::read(dir)?.before.title);
                 Ok(Revision { text, ..Revision::of(String::new()) })
             }
-            _ => found.map(Revision::of),
+            _ => found.map(|bytes| Revision {
+                version: names::fingerprint(&bytes),
+                text: mending::decoded(&bytes),
+            }),
         }
     }
 
@@ -97,7 +122,8 @@ impl Target {
             }
             let old = Document::parse(&path, current.text.clone()).ok();
             rules::check(store, self, old.as_ref(), &new)?;
-            if new.text() != current.text || !path.exists() {
+            if names::fingerprint(new.text().as_bytes()) != current.version {
+                rules::follow_heading(self, old.as_ref(), &mut new)?;
                 new.set_time("updated", time::now())?;
                 store.state.keep_replaced(&path)?;
                 store.write(&path, new.text())?;
@@ -109,7 +135,7 @@ impl Target {
     /// Runs `change` under the right lock, then brings the derived files up to date.
     fn change<T>(&self, store: &Store, change: impl FnOnce() -> Result<T>) -> Result<T> {
         match self {
-            Self::Mission(mission) => store.change(mission, change),
+            Self::Mission(mission) | Self::Note { mission, .. } => store.change(mission, change),
             Self::Assignment(dir) | Self::Record(dir, _) => store.change(&dir.mission, change),
             Self::Playbook { .. } => super::playbooks::change(store, change),
         }

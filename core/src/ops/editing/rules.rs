@@ -2,7 +2,7 @@
 //! so that it can be mended.
 
 use crate::error::{Error, Result};
-use crate::format::document::{Document, Frontmatter};
+use crate::format::document::{Document, Frontmatter, markdown, value};
 use crate::model::assignment::{Assignment, status_in};
 use crate::model::layout::AssignmentDir;
 use crate::model::status::Status;
@@ -20,11 +20,11 @@ pub(super) fn check(
         Target::Mission(dir) => ("slug", &dir.slug),
         Target::Assignment(dir) => ("slug", &dir.slug),
         Target::Record(dir, _) => ("assignment", &dir.slug),
-        Target::Playbook { slug, .. } => ("slug", slug),
+        Target::Note { slug, .. } | Target::Playbook { slug, .. } => ("slug", slug),
     };
     let front = match target {
         Target::Mission(_) | Target::Assignment(_) => new.required_frontmatter()?,
-        Target::Record(..) | Target::Playbook { .. } => new.frontmatter()?,
+        Target::Record(..) | Target::Note { .. } | Target::Playbook { .. } => new.frontmatter()?,
     };
     check_common(&front)?;
     let before = old.and_then(|old| old.frontmatter().ok()?.text(key).ok()?);
@@ -37,6 +37,31 @@ pub(super) fn check(
     match target {
         Target::Assignment(dir) => check_assignment(store, dir, old, new),
         _ => Ok(()),
+    }
+}
+
+/// Pages show the title of the frontmatter, so that follows an edit of the heading that repeated it.
+pub(super) fn follow_heading(
+    target: &Target,
+    old: Option<&Document>,
+    new: &mut Document,
+) -> Result<()> {
+    let key = match target {
+        Target::Mission(_) | Target::Assignment(_) => "title",
+        Target::Note { .. } | Target::Playbook { .. } => "name",
+        Target::Record(..) => return Ok(()),
+    };
+    let title = |document: &Document| document.frontmatter().ok()?.text(key).ok()?;
+    let heading = |document: &Document| {
+        Some(markdown::sections(document.body(), 1).first()?.title.to_owned())
+    };
+    let Some((before, was)) = old.and_then(|old| title(old).zip(heading(old))) else {
+        return Ok(());
+    };
+    let is_only_the_heading = markdown::one_line(&before) == was && title(new) == Some(before);
+    match heading(new).filter(|now| is_only_the_heading && *now != was && !now.is_empty()) {
+        Some(now) => new.set(key, &value::quoted(&now)),
+        None => Ok(()),
     }
 }
 

@@ -1,9 +1,11 @@
 import { Check, Copy, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Loaded } from "../lib/api";
 import { ago, capitalise, label, STATES } from "../lib/format";
-import { isOffline } from "../lib/live";
+import { useAction } from "../lib/hooks";
+import { addressOf } from "../lib/links";
+import { isOffline, isSignedOut } from "../lib/live";
 import type { Failure, MissionSummary, Problem } from "../types.gen";
 import { tone } from "./icons";
 
@@ -21,8 +23,49 @@ export function Ago({ time }: { time: string | null }) {
 }
 
 /** `html` was made and sanitised by the server. `base` is the page that its links start from. */
-export function Markdown({ html, base }: { html: string; base?: string }) {
-  return <div class="prose" data-base={base} dangerouslySetInnerHTML={{ __html: html }} />;
+export function Markdown({ html, base = "" }: { html: string; base?: string }) {
+  const element = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    for (const link of element.current?.querySelectorAll("a[href]") ?? []) {
+      const written = link.getAttribute("href") ?? "";
+      const address = addressOf(written, base);
+      link.setAttribute("title", written);
+      if (address) link.setAttribute("href", address);
+      else link.removeAttribute("href");
+    }
+  }, [html]);
+  return <div ref={element} class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
+}
+
+/** A path that loses its folders, and not its file's name, where there is too little room. */
+export function FilePath({ path }: { path: string }) {
+  const cut = path.lastIndexOf("/", path.length - 2) + 1;
+  return (
+    <span class="path mono" title={path}>
+      <span class="clip">{path.slice(0, cut)}</span>
+      <span class="clip">{path.slice(cut)}</span>
+    </span>
+  );
+}
+
+export function ActionButton(props: {
+  name: string;
+  isPrimary?: boolean;
+  isOff?: boolean;
+  act: () => unknown;
+}) {
+  const { run, isBusy } = useAction();
+  return (
+    <button
+      type="button"
+      class={props.isPrimary ? "button primary" : "button"}
+      aria-busy={isBusy}
+      aria-disabled={props.isOff}
+      onClick={() => props.isOff || run(async () => props.act())}
+    >
+      {props.name}
+    </button>
+  );
 }
 
 /** A line of plain text in which backticks mark code. */
@@ -101,7 +144,7 @@ export function Alert({ failure, children }: Parent & { failure?: Failure }) {
 
 /** Why a page has no data, or why its data is old. The top bar already tells of a lost connection. */
 export function LoadFailure({ loaded, children }: Parent & { loaded: Loaded<unknown> }) {
-  if (loaded.data && isOffline.value) return null;
+  if (loaded.data && (isOffline.value || isSignedOut.value)) return null;
   return <Alert failure={loaded.failure}>{children}</Alert>;
 }
 
@@ -117,6 +160,19 @@ export function Problems({ problems = [] }: { problems?: Problem[] }) {
       )}
     </div>
   ));
+}
+
+export function Notice({
+  tone,
+  icon: Icon,
+  children,
+}: Parent & { tone: string; icon: LucideIcon }) {
+  return (
+    <div class={`notice tone-${tone}`}>
+      <Icon />
+      {children}
+    </div>
+  );
 }
 
 export function ProgressBar({ progress }: Pick<MissionSummary, "progress">) {

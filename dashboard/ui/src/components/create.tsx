@@ -1,12 +1,14 @@
 // The forms for new missions, assignments and playbooks.
 import { Plus } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { send, useApi } from "../lib/api";
 import { label, PRIORITIES } from "../lib/format";
 import { missionPath, navigate, param, place, playbookPath, workPath } from "../lib/router";
 import type { MissionDetail, MissionSummary } from "../types.gen";
+import { Field, FormDialog, useRestored, type Values } from "./forms";
 import { StatusIcon } from "./icons";
-import { Field, FormDialog, openDialog, type Values } from "./overlays";
+import { openDialog } from "./overlays";
+import { PlanForm } from "./plan";
 
 function create(path: string, values: Values, extra: object = {}) {
   const [title, text, slug] = ["title", "text", "slug"].map(values.text);
@@ -38,6 +40,7 @@ function MissionForm() {
 function Dependencies({ mission }: { mission: string }) {
   const all = useApi<MissionDetail>(missionPath(mission)).data?.assignments ?? [];
   const open = all.filter((card) => !["completed", "cancelled"].includes(card.status));
+  const restored = useRestored("dependsOn");
   if (!open.length) return null;
   return (
     <fieldset class="field">
@@ -45,7 +48,12 @@ function Dependencies({ mission }: { mission: string }) {
       <div class="checklist">
         {open.map((card) => (
           <label key={card.slug}>
-            <input type="checkbox" name="dependsOn" value={card.slug} />
+            <input
+              type="checkbox"
+              name="dependsOn"
+              value={card.slug}
+              defaultChecked={restored?.includes(card.slug)}
+            />
             <StatusIcon status={card.status} />
             <span class="clip">{card.title}</span>
           </label>
@@ -55,19 +63,44 @@ function Dependencies({ mission }: { mission: string }) {
   );
 }
 
+/** The fields that depend on which mission is chosen. */
+function Placement({ missions, usual }: { missions: MissionSummary[]; usual: string }) {
+  const restored = useRestored("mission")?.[0];
+  const [chosen, setChosen] = useState(restored ?? usual);
+  return (
+    <>
+      <div class="field-row">
+        <Field
+          label="Mission"
+          name="mission"
+          required
+          defaultValue={usual}
+          options={missions.map(({ slug, title }) => [slug, title])}
+          onChange={setChosen}
+        />
+        <Field
+          label="Priority"
+          name="priority"
+          defaultValue="medium"
+          options={PRIORITIES.map((priority) => [priority, label(priority)])}
+        />
+        {SLUG}
+      </div>
+      <Dependencies key={chosen} mission={chosen} />
+    </>
+  );
+}
+
 function AssignmentForm() {
-  const inView = place.value.pathname.match(/^\/missions\/([^/]+)/)?.[1];
-  const [chosen, setChosen] = useState(inView ? decodeURIComponent(inView) : param("mission"));
+  const inPath = place.value.pathname.match(/^\/missions\/([^/]+)/)?.[1];
+  const inView = inPath ? decodeURIComponent(inPath) : param("mission");
   const all = useApi<MissionSummary[]>("/missions").data;
-  const missions = all?.filter((mission) => !mission.archived || mission.slug === chosen) ?? [];
-  const mission = (missions.find(({ slug }) => slug === chosen) ?? missions[0])?.slug;
-  // The default is the mission that changed last, and must not change under the user's hands.
-  useEffect(() => {
-    if (mission) setChosen(mission);
-  }, [mission]);
+  const missions = all?.filter((mission) => !mission.archived || mission.slug === inView) ?? [];
+  const usual = (missions.find(({ slug }) => slug === inView) ?? missions[0])?.slug;
   if (!all) return null;
-  if (!mission) return <MissionForm />;
+  if (!usual) return <MissionForm />;
   const submit = async (values: Values) => {
+    const mission = values.text("mission");
     const { slug } = await create(`${missionPath(mission)}/assignments`, values, {
       priority: values.text("priority"),
       dependsOn: values.all("dependsOn"),
@@ -76,32 +109,16 @@ function AssignmentForm() {
     navigate(workPath(mission, slug));
   };
   return (
-    <FormDialog title="New assignment" action="Create assignment" onSubmit={submit}>
+    <FormDialog
+      title="New assignment"
+      subject={inView}
+      action="Create assignment"
+      onSubmit={submit}
+    >
       <Field label="Title" name="title" placeholder="Design the cart schema" required />
       <Field label="Objective" name="text" rows={3} placeholder="The outcome that you want" />
       <Field label="Acceptance criteria" hint="one on each line" name="criteria" rows={3} />
-      <div class="field-row">
-        <Field
-          label="Mission"
-          name="mission"
-          onChange={(event) => setChosen((event.target as HTMLSelectElement).value)}
-        >
-          {missions.map(({ slug, title }) => (
-            <option key={slug} value={slug} selected={slug === mission}>
-              {title}
-            </option>
-          ))}
-        </Field>
-        <Field label="Priority" name="priority">
-          {PRIORITIES.map((priority) => (
-            <option key={priority} value={priority} selected={priority === "medium"}>
-              {label(priority)}
-            </option>
-          ))}
-        </Field>
-        {SLUG}
-      </div>
-      <Dependencies key={mission} mission={mission} />
+      <Placement missions={missions} usual={usual} />
     </FormDialog>
   );
 }
@@ -122,7 +139,12 @@ function PlaybookForm() {
   );
 }
 
-const FORMS = { mission: MissionForm, assignment: AssignmentForm, playbook: PlaybookForm };
+const FORMS = {
+  mission: MissionForm,
+  "mission from a plan": PlanForm,
+  assignment: AssignmentForm,
+  playbook: PlaybookForm,
+};
 export type Creatable = keyof typeof FORMS;
 
 export function openForm(kind: Creatable): void {

@@ -1,6 +1,7 @@
-import { Graph, layout } from "@dagrejs/dagre";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { label } from "../lib/format";
+import { useModule } from "../lib/hooks";
+import type { Edge } from "../on-demand/layout";
 import type { Card } from "../types.gen";
 import { Section } from "./basics";
 import { StatusIcon, tone } from "./icons";
@@ -12,64 +13,12 @@ const FRAME = { width: 1130, height: 516 };
 /** Past this a picture helps nobody, and takes seconds to lay out. */
 const MAX_EDGES = 400;
 
-type Edge = [from: string, to: string];
-type Point = { x: number; y: number };
+const loadLayout = () => import("../on-demand/layout");
 
 function edgesOf(cards: Card[]): Edge[] {
   const all = cards.flatMap((card) => card.dependsOn.map((from): Edge => [from, card.slug]));
   if (all.length <= MAX_EDGES) return all.sort();
   return cards.flatMap((card) => card.waitingOn.map((from): Edge => [from, card.slug])).sort();
-}
-
-function arrange(edges: Edge[]) {
-  const graph = new Graph();
-  graph.setGraph({
-    rankdir: "LR",
-    nodesep: 14,
-    edgesep: 10,
-    ranksep: 56,
-    marginx: 20,
-    marginy: 20,
-  });
-  const slugs = [...new Set(edges.flat())];
-  // The layout keeps its nodes in plain objects, where `constructor` is taken.
-  const id = (slug: string) => `:${slug}`;
-  for (const slug of slugs) graph.setNode(id(slug), { ...NODE });
-  for (const [from, to] of edges) graph.setEdge(id(from), id(to), {});
-  layout(graph);
-  const center = (slug: string): Point => graph.node(id(slug));
-  const side = (slug: string, sign: number) => ({
-    x: center(slug).x + (sign * NODE.width) / 2,
-    y: center(slug).y,
-  });
-  const route = ([from, to]: Edge) => {
-    // Every second point is in a column of nodes that the edge has to pass.
-    const points: Point[] = graph.edge(id(from), id(to)).points.slice(1, -1);
-    const passes = points.filter((_, at) => at % 2);
-    const along = passes.flatMap(({ x, y }) =>
-      [-1, 1].map((s) => ({ x: x + (s * NODE.width) / 2, y })),
-    );
-    return curve([side(from, 1), ...along, side(to, -1)]);
-  };
-  return {
-    size: { width: graph.graph().width, height: graph.graph().height },
-    nodes: slugs.map((slug) => ({
-      slug,
-      left: side(slug, -1).x,
-      top: center(slug).y - NODE.height / 2,
-    })),
-    lines: edges.map((edge) => ({ edge, path: route(edge) })),
-  };
-}
-
-function curve(points: Point[]): string {
-  const step = ({ x, y }: Point, at: number) => {
-    const last = points[at - 1];
-    if (!last) return `M${x} ${y}`;
-    const middle = (last.x + x) / 2;
-    return `C${middle} ${last.y} ${middle} ${y} ${x - 6} ${y}H${x}`;
-  };
-  return points.map(step).join("");
 }
 
 function caption(card: Card): string {
@@ -84,10 +33,12 @@ export function DependencyGraph({ cards }: { cards: Card[] }) {
   const [zoom, setZoom] = useState(1);
   const frame = useRef<HTMLDivElement>(null);
   const shape = JSON.stringify(edgesOf(cards));
+  const layout = useModule(loadLayout);
   const picture = useMemo(() => {
     const edges: Edge[] = JSON.parse(shape);
-    return edges.length && edges.length <= MAX_EDGES ? arrange(edges) : undefined;
-  }, [shape]);
+    return edges.length && edges.length <= MAX_EDGES ? layout?.arrange(edges, NODE) : undefined;
+  }, [shape, layout]);
+  if (!layout) return null;
   if (!picture) {
     return (
       <p class="blank panel section">

@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
 import { CircleCheck, Hourglass, TriangleAlert, X } from "lucide-preact";
-import type { ComponentChildren, VNode } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { failureOf } from "../lib/api";
-import { submitOnModEnter, useAction } from "../lib/hooks";
+import { Fragment, type VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { failureOf, isOutage } from "../lib/api";
+import { isOffline } from "../lib/live";
+import { isSecondPress } from "../lib/slips";
 import type { Failure } from "../types.gen";
-import { Alert, Explanation, type Parent } from "./basics";
+import { Explanation, type Parent } from "./basics";
 
 const TOASTS = {
   done: { Icon: CircleCheck, tone: "tone-completed", shownMs: 3000 },
@@ -20,8 +21,17 @@ const dialog = signal<VNode | null>(null);
 const toast = signal<Toast | null>(null);
 let toastTimer: number | undefined;
 
+let dialogsOpened = 0;
+
 export function openDialog(content: VNode): void {
-  dialog.value = content;
+  // The key keeps one dialog from inheriting the state of the one that it replaces.
+  dialog.value = <Fragment key={dialogsOpened++}>{content}</Fragment>;
+}
+
+/** Gives a function that says whether the dialog that is open now still is. */
+export function watchDialog(): () => boolean {
+  const open = dialog.peek();
+  return () => dialog.peek() === open;
 }
 
 export function closeDialog(): void {
@@ -40,6 +50,10 @@ function show(kind: keyof typeof TOASTS, failure: Failure): void {
 function hideToast(): void {
   toast.value = null;
 }
+
+isOffline.subscribe((isStillOffline) => {
+  if (!isStillOffline && isOutage(toast.peek())) hideToast();
+});
 
 export const tell = (message: string) => show("done", { error: message, hint: null });
 export const warn = (failure: Failure) => show("warned", failure);
@@ -76,7 +90,7 @@ export function Overlays() {
 }
 
 /** `isLight` is for one with nothing to lose, which a click outside closes. */
-export function Dialog(props: Parent & { name: string; isLight?: boolean }) {
+export function Dialog(props: Parent & { name: string; isLight?: boolean; onClose?: () => void }) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current?.showModal(), []);
   return (
@@ -84,100 +98,12 @@ export function Dialog(props: Parent & { name: string; isLight?: boolean }) {
       ref={element}
       aria-label={props.name}
       onCancel={closeDialog}
-      onPointerDown={(event) => props.isLight && event.target === element.current && closeDialog()}
+      onClose={props.onClose}
+      onPointerDown={(event) =>
+        props.isLight && event.target === element.current && !isSecondPress(event) && closeDialog()
+      }
     >
       {props.children}
     </dialog>
-  );
-}
-
-export interface Values {
-  text: (name: string) => string;
-  all: (name: string) => string[];
-}
-
-interface FormProps extends Parent {
-  title: string;
-  text?: string;
-  action: string;
-  isDangerous?: boolean;
-  onSubmit: (values: Values) => Promise<unknown>;
-}
-
-/** It stays open, with what was typed, until its action succeeds. */
-export function FormDialog({ title, text, action, isDangerous, onSubmit, children }: FormProps) {
-  const { run, isBusy, failure } = useAction();
-  function submit(event: SubmitEvent) {
-    event.preventDefault();
-    const data = new FormData(event.currentTarget as HTMLFormElement);
-    const all = (name: string) => data.getAll(name).map(String);
-    run(() => onSubmit({ all, text: (name) => all(name)[0] ?? "" }).then(closeDialog));
-  }
-  return (
-    <Dialog name={title}>
-      <form class="form" onSubmit={submit} onKeyDown={submitOnModEnter}>
-        <header>
-          <h2>{title}</h2>
-          {text && <p class="muted">{text}</p>}
-        </header>
-        {children}
-        <Alert failure={failure} />
-        <footer>
-          <button type="button" class="button" onClick={closeDialog}>
-            Cancel
-          </button>
-          <button
-            type="submit"
-            class={`button ${isDangerous ? "danger" : "primary"}`}
-            aria-busy={isBusy}
-          >
-            {action}
-          </button>
-        </footer>
-      </form>
-    </Dialog>
-  );
-}
-
-interface FieldProps {
-  label: string;
-  name: string;
-  hint?: string;
-  placeholder?: string;
-  defaultValue?: string;
-  required?: boolean;
-  /** Makes it a text area. */
-  rows?: number;
-  /** Makes it a menu of these options. */
-  children?: ComponentChildren;
-  onChange?: (event: Event) => void;
-}
-
-export function Field({
-  label,
-  hint,
-  rows,
-  children,
-  defaultValue,
-  placeholder,
-  ...rest
-}: FieldProps) {
-  const id = useId();
-  const text = { id, defaultValue, placeholder, ...rest };
-  return (
-    <div class="field">
-      <span>
-        <label for={id}>{label}</label> {hint && <span class="muted">{hint}</span>}
-      </span>
-      {children ? (
-        <select id={id} {...rest}>
-          {children}
-        </select>
-      ) : rows ? (
-        <textarea rows={rows} {...text} />
-      ) : (
-        <input type="text" autocomplete="off" {...text} />
-      )}
-    </div>
   );
 }

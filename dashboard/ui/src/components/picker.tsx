@@ -1,6 +1,6 @@
 import { Search } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { closeDialog, Dialog } from "./overlays";
 
 export interface Choice {
@@ -17,12 +17,14 @@ interface Props {
   name: string;
   choices: Choice[];
   onSearch?: (text: string) => void;
+  /** The text that `choices` answer, where a search has to catch up with the typing. */
+  answered?: string;
 }
 
 const SHOWN = 30;
 
 /** A list to choose from, by typing, arrows and Enter. */
-export function Picker({ name, choices, onSearch }: Props) {
+export function Picker({ name, choices, onSearch, answered }: Props) {
   const [text, setText] = useState("");
   const [wanted, setWanted] = useState(0);
   const matches = (choice: Choice) =>
@@ -34,6 +36,14 @@ export function Picker({ name, choices, onSearch }: Props) {
     document.getElementById(`choice-${at}`)?.scrollIntoView({ block: "nearest" });
   }, [at]);
 
+  const isCurrent = (answered ?? text) === text;
+  const [isEntered, setEntered] = useState(false);
+  useLayoutEffect(() => {
+    if (!isEntered || !isCurrent) return;
+    setEntered(false);
+    pick(shown[at]);
+  }, [isEntered, isCurrent]);
+
   function pick(choice?: Choice) {
     if (!choice) return;
     closeDialog();
@@ -42,7 +52,8 @@ export function Picker({ name, choices, onSearch }: Props) {
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) setWanted((at + step + shown.length) % Math.max(shown.length, 1));
-    else if (event.key === "Enter") pick(shown[at]);
+    else if (event.key === "Enter" && isCurrent) pick(shown[at]);
+    else if (event.key === "Enter") setEntered(true);
     else return;
     event.preventDefault();
   }
@@ -63,6 +74,7 @@ export function Picker({ name, choices, onSearch }: Props) {
           onInput={({ currentTarget: { value } }) => {
             setText(value);
             setWanted(0);
+            setEntered(false);
             onSearch?.(value);
           }}
         />

@@ -1,9 +1,9 @@
 // Assignments, missions and sessions, as lists show them.
-import { MessageCircleQuestionMark } from "lucide-preact";
+import { Archive, MessageCircleQuestionMark } from "lucide-preact";
 import { count, shortPath } from "../lib/format";
 import { missionPath, workPath } from "../lib/router";
-import type { Card, MissionSummary, Session } from "../types.gen";
-import { Ago, ProgressBar } from "./basics";
+import type { Card, MissionSummary, Session, ToolCall } from "../types.gen";
+import { Ago, FilePath, Notice, ProgressBar } from "./basics";
 import { PriorityIcon, PulseDot, StatusIcon } from "./icons";
 import { pathOf } from "./moves";
 
@@ -11,6 +11,7 @@ export function Flags({ card }: { card: Card }) {
   const isRunning = card.status === "in_progress";
   return (
     <>
+      {card.archived && <span class="tag tone-pending">Archived</span>}
       {card.ready && (
         <span class={`tag ${isRunning ? "tone-blocked" : "tone-ready"}`}>
           {isRunning ? "No agent" : "Ready"}
@@ -87,22 +88,48 @@ export function MissionProgress({ mission }: { mission: MissionSummary }) {
 }
 
 export function SessionWork({ session }: { session: Session }) {
-  const { missionSlug: mission, assignmentSlug: slug } = session;
+  const { missionSlug: mission, assignmentSlug: slug, status, liveness } = session;
   if (!mission) return <span class="muted clip">{session.description ?? "No assignment"}</span>;
   return (
-    <a class="strong clip" href={slug ? workPath(mission, slug) : missionPath(mission)}>
-      {session.assignmentTitle ?? slug ?? mission}
-    </a>
+    <span class="with-icon">
+      <a class="strong clip" href={slug ? workPath(mission, slug) : missionPath(mission)}>
+        {session.assignmentTitle ?? slug ?? mission}
+      </a>
+      {liveness !== "ended" && status !== "active" && (
+        <span class="tag tone-pending">
+          {status === "completed" ? "Completed" : "No longer on it"}
+        </span>
+      )}
+    </span>
   );
 }
 
-export function LastCall({ session: { lastCall, path } }: { session: Session }) {
-  if (!lastCall) return null;
+/** `folder` is where the session works, from which its paths are shown. */
+export function CallSummary({ call, folder }: { call: ToolCall | null; folder: string | null }) {
+  if (!call) return null;
+  const [first, ...others] = call.paths;
   return (
-    <span class="last-call clip">
-      {lastCall.denied && <span class="tag tone-failed">Denied</span>} {lastCall.tool}{" "}
-      <span class="mono">{shortPath(lastCall.subject, path)}</span>
+    <span class="with-icon call">
+      {call.denied && <span class="tag tone-failed">Denied</span>} <span>{call.tool}</span>{" "}
+      {first ? (
+        <FilePath path={shortPath(first, folder)} />
+      ) : (
+        <span class="mono clip">{call.programs.join(", ")}</span>
+      )}
+      {others.length > 0 && <span title={others.join("\n")}> +{others.length}</span>}
     </span>
+  );
+}
+
+export function DenialRow({ call, folder }: { call: ToolCall; folder: string | null }) {
+  return (
+    <li class="row denial">
+      <CallSummary call={call} folder={folder} />
+      <span class="row-end muted">
+        <span class="clip">{call.rules.join(", ")}</span>
+        <Ago time={call.at} />
+      </span>
+    </li>
   );
 }
 
@@ -118,8 +145,23 @@ export function AgentTile({ session }: { session: Session }) {
       </p>
       <p class="with-icon small muted">
         <span class="agent-name">{session.agent}</span>
-        <LastCall session={session} />
+        <CallSummary call={session.lastCall} folder={session.path} />
+        {session.denials.length > 0 && !session.lastCall?.denied && (
+          <a class="tag tone-failed" href="/agent-sessions">
+            {count(session.denials.length, "denial")}
+          </a>
+        )}
       </p>
     </li>
+  );
+}
+
+export function ArchivedNotice() {
+  return (
+    <Notice tone="pending" icon={Archive}>
+      <p class="explanation">
+        This mission is archived. Its work cannot be started until it is unarchived.
+      </p>
+    </Notice>
   );
 }

@@ -12,16 +12,18 @@ import {
 import { useEffect, useState } from "preact/hooks";
 import { LIVENESS_POLL_MS, useApi } from "../lib/api";
 import { home } from "../lib/format";
-import { isTyping } from "../lib/hooks";
-import { isOffline, isUnwatched } from "../lib/live";
-import { missionPath, navigate, place } from "../lib/router";
-import type { Board, MissionSummary, Overview } from "../types.gen";
+import { isOffline, isSignedOut, isUnwatched } from "../lib/live";
+import { navigate, place } from "../lib/router";
+import { isTyping } from "../lib/slips";
+import type { Overview, SearchResult } from "../types.gen";
+import { useBranchItems } from "./attention";
 import { Ticked } from "./basics";
 import { type Creatable, openForm } from "./create";
 import { StatusIcon } from "./icons";
-import { pathOf } from "./moves";
 import { openDialog } from "./overlays";
 import { type Choice, Picker } from "./picker";
+
+const DEFAULT_PORT = "4800";
 
 /** `key` goes there, after `g`. */
 const PAGES = [
@@ -35,40 +37,48 @@ const PAGES = [
 
 function Palette() {
   const [text, setText] = useState("");
-  const missions = useApi<MissionSummary[]>("/missions").data ?? [];
-  const query = new URLSearchParams({ q: text, limit: "5" });
-  const columns = useApi<Board>(`/board?${query}`).data?.columns ?? [];
+  const {
+    data,
+    failure,
+    path = "",
+  } = useApi<SearchResult[]>(`/search?${new URLSearchParams({ q: text })}`);
+  const answered = new URLSearchParams(path.split("?")[1]).get("q") ?? "";
   const link = (href: string) => ({ id: href, pick: () => navigate(href) });
+  const found = (isExact: boolean) =>
+    (data && !failure ? data : [])
+      .filter(({ exact }) => exact === isExact)
+      .map(({ href, title, missionTitle, status, archived }) => ({
+        ...link(href),
+        name: title,
+        note: [missionTitle, archived && "Archived"].filter(Boolean).join(" · "),
+        icon: missionTitle === null ? <Target /> : <StatusIcon status={status} />,
+        isMatch: true,
+      }));
   const choices: Choice[] = [
+    ...found(true),
     ...PAGES.map(({ name, href, key, Icon }) => ({
       ...link(href),
       name,
       icon: <Icon />,
       note: `g ${key}`,
     })),
-    ...(["assignment", "mission", "playbook"] as Creatable[]).map((kind) => ({
-      id: kind,
-      name: `New ${kind}`,
-      icon: <Plus />,
-      pick: () => openForm(kind),
-    })),
-    ...missions.map(({ slug, title }) => ({
-      ...link(missionPath(slug)),
-      name: title,
-      icon: <Target />,
-    })),
-    ...columns
-      .flatMap((column) => (text ? column.cards : []))
-      .map((card) => ({
-        ...link(pathOf(card)),
-        name: card.title,
-        note: card.missionTitle,
-        icon: <StatusIcon status={card.status} />,
-        isMatch: true,
-      })),
+    ...(["assignment", "mission", "mission from a plan", "playbook"] as Creatable[]).map(
+      (kind) => ({
+        id: kind,
+        name: `New ${kind}`,
+        icon: <Plus />,
+        pick: () => openForm(kind),
+      }),
+    ),
+    ...found(false),
   ];
   return (
-    <Picker name="Go to an assignment, a mission or a page" choices={choices} onSearch={setText} />
+    <Picker
+      name="Go to an assignment, a mission or a page"
+      choices={choices}
+      onSearch={setText}
+      answered={answered}
+    />
   );
 }
 
@@ -103,6 +113,24 @@ function switchTheme(): void {
   applyTheme();
 }
 
+function Outage() {
+  const port = location.port === DEFAULT_PORT ? "" : ` --port ${location.port}`;
+  if (isSignedOut.value) {
+    return (
+      <p class="banner">
+        You are signed out, as the token has changed. Open the address from{" "}
+        <code>syntaur dashboard --print-url</code>.
+      </p>
+    );
+  }
+  if (!isOffline.value) return null;
+  return (
+    <p class="banner">
+      Reconnecting… If the dashboard was stopped, run <code>syntaur dashboard{port}</code>.
+    </p>
+  );
+}
+
 export function TopBar() {
   const overview = useApi<Overview>("/overview", { everyMs: LIVENESS_POLL_MS }).data;
   const notice = overview?.watchNotice;
@@ -110,6 +138,7 @@ export function TopBar() {
     isUnwatched.value = !!notice;
     home.value = overview?.home ?? null;
   }, [overview]);
+  const needs = useBranchItems() + (overview?.attentionTotal ?? 0);
   const section = `/${place.value.pathname.split("/")[1]}`;
   return (
     <header>
@@ -131,9 +160,7 @@ export function TopBar() {
             >
               <Icon />
               <span class="page-name">{name}</span>
-              {href === "/" && !!overview?.attentionTotal && (
-                <span class="badge">{overview.attentionTotal.toLocaleString()}</span>
-              )}
+              {href === "/" && needs > 0 && <span class="badge">{needs.toLocaleString()}</span>}
             </a>
           ))}
         </nav>
@@ -152,11 +179,7 @@ export function TopBar() {
         </button>
       </div>
       <div role="status">
-        {isOffline.value && (
-          <p class="banner">
-            Reconnecting… If the dashboard was stopped, run <code>syntaur dashboard</code>.
-          </p>
-        )}
+        <Outage />
         {notice && (
           <p class="banner">
             <Ticked text={notice} />

@@ -58,3 +58,12 @@ export function shortPath(path: string | null, folder?: string | null): string {
 export function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** Ids that begin with a time, as Codex's do, differ only at their ends. */
+export function shortSession(id: string): string {
+  return id.length > 10 ? `…${id.slice(-8)}` : id;
+}
+
+export function shortCommit(id: string): string {
+  return id.slice(0, 7);
+}

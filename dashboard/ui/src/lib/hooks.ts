@@ -1,6 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Failure } from "../types.gen";
-import { failureOf } from "./api";
+import { failureOf, isOutage } from "./api";
+import { isOffline, listen } from "./live";
 
 export function useTitle(title: string | undefined): void {
   useEffect(() => {
@@ -8,27 +9,13 @@ export function useTitle(title: string | undefined): void {
   }, [title]);
 }
 
-/** Unsent text. It outlives a reload, and a visit to another page. */
-export function useDraft<T>(key: string): [T | null, (draft: T | null) => void] {
-  const [draft, setDraft] = useState<T | null>(() =>
-    JSON.parse(sessionStorage.getItem(key) ?? "null"),
-  );
-  function keep(next: T | null) {
-    setDraft(next);
-    try {
-      if (next) sessionStorage.setItem(key, JSON.stringify(next));
-      else sessionStorage.removeItem(key);
-    } catch {
-      // Too large to store; it is still on the page.
-    }
-  }
-  return [draft, keep];
-}
-
 /** Runs a form's action, one at a time, and keeps what went wrong. */
 export function useAction() {
   const [isBusy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Failure>();
+  useEffect(() => {
+    if (!isOffline.value) setFailure((last) => (isOutage(last) ? undefined : last));
+  }, [isOffline.value]);
   async function run(action: () => Promise<unknown>) {
     if (isBusy) return;
     setBusy(true);
@@ -47,8 +34,32 @@ export function submitOnModEnter(event: KeyboardEvent): void {
   }
 }
 
-export function isTyping(event: KeyboardEvent): boolean {
-  return !!(event.target as Element).closest(
-    "input:not([type=checkbox]), textarea, select, dialog",
-  );
+/** Fetches a bundle of src/on-demand, and tries again whenever the server may be back. */
+export function useModule<T>(load: () => Promise<T>): T | undefined {
+  const [loaded, setLoaded] = useState<T>();
+  useEffect(() => {
+    const attempt = () => load().then(setLoaded, () => {});
+    attempt();
+    return listen((event) => event.type === "connected" && attempt());
+  }, []);
+  return loaded;
+}
+
+/** How far outside the window something may be, and count as near. */
+const NEAR = "1500px 0px";
+
+/** Says whether the element has ever come near the window, so that it is worth drawing. */
+export function useNear<T extends Element>() {
+  const ref = useRef<T>(null);
+  const [isNear, setNear] = useState(false);
+  useEffect(() => {
+    if (isNear || !ref.current) return;
+    const watcher = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && setNear(true),
+      { root: document.getElementById("main"), rootMargin: NEAR },
+    );
+    watcher.observe(ref.current);
+    return () => watcher.disconnect();
+  }, [isNear]);
+  return { ref, isNear };
 }

@@ -31,23 +31,14 @@ export function playbookPath(slug: string): string {
   return `/playbooks/${encodeURIComponent(slug)}`;
 }
 
-/** Where a link leads. One to a file of the store, such as `./plan.md`, leads to its page. */
-function destination(link: Element): URL {
-  const base = link.closest<HTMLElement>("[data-base]")?.dataset.base;
-  const url = new URL(link.getAttribute("href") ?? "", `${location.origin}${base ?? ""}/`);
-  if (base) url.pathname = url.pathname.replace(/(\/(assignment|mission))?\.md$/, "");
-  return url;
-}
-
 addEventListener("popstate", () => {
   place.value = new URL(location.href);
 });
 
 addEventListener("click", (event) => {
-  const link = (event.target as Element).closest("a[href]:not([href^='#'])");
+  const link = (event.target as Element).closest<HTMLAnchorElement>("a[href]:not([href^='#'])");
   if (!link || event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey) return;
-  const url = destination(link);
-  if (url.origin !== location.origin) return;
+  if (link.origin !== location.origin) return;
   event.preventDefault();
-  navigate(url.href);
+  navigate(link.href);
 });

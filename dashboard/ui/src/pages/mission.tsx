@@ -13,12 +13,12 @@ import {
 import { NewButton } from "../components/create";
 import { DependencyGraph } from "../components/graph";
 import { Status } from "../components/icons";
-import { closeDialog, complain, Dialog, openDialog } from "../components/overlays";
-import { doneOf, WorkLink, WorkRow } from "../components/rows";
+import { closeDialog, complain, Dialog } from "../components/overlays";
+import { ArchivedNotice, doneOf, WorkLink, WorkRow } from "../components/rows";
 import { ofMission, send, useApi } from "../lib/api";
 import { PRIORITIES, STATES, shellWord } from "../lib/format";
 import { useTitle } from "../lib/hooks";
-import { missionPath } from "../lib/router";
+import { missionPath, navigate } from "../lib/router";
 import type { Card, MissionDetail, Note, Rendered } from "../types.gen";
 
 const LIST_ORDER = [
@@ -40,15 +40,22 @@ function byUrgency(a: Card, b: Card): number {
   );
 }
 
-function NoteDialog({ path, name }: { path: string; name: string }) {
-  const loaded = useApi<Rendered>(path);
+/** `note` is the folder and the slug, such as `memories/lock-order`. */
+function NoteDialog({ mission, note }: { mission: MissionDetail; note: string }) {
+  const base = missionPath(mission.slug);
+  const loaded = useApi<Rendered>(`${base}/notes/${note}`);
+  const [kind, slug = ""] = note.split("/") as ["resources" | "memories", string];
+  const name = mission[kind].find((it) => encodeURIComponent(it.slug) === slug)?.name ?? slug;
   return (
-    <Dialog name={name} isLight>
+    <Dialog name={name} isLight onClose={() => navigate(base, { replace: true })}>
       <div class="form">
         <h2>{name}</h2>
         <LoadFailure loaded={loaded} />
-        <Markdown html={loaded.data?.html ?? ""} />
+        <Markdown html={loaded.data?.html ?? ""} base={`${base}/${kind}`} />
         <footer>
+          <a class="button" href={`${base}/notes/${note}/edit`}>
+            <Pencil /> Edit
+          </a>
           <button type="button" class="button" onClick={closeDialog}>
             Close
           </button>
@@ -68,13 +75,9 @@ function Notes({ mission, kind }: { mission: MissionDetail; kind: "resources" | 
     return (
       <li key={note.slug} class="row">
         <Icon class="muted" />
-        <button
-          type="button"
-          class="clip cover"
-          onClick={() => openDialog(<NoteDialog path={path} name={note.name} />)}
-        >
+        <a class="clip cover" href={path}>
           {note.name}
-        </button>
+        </a>
         <span class="row-end muted">{note.category ?? note.source}</span>
       </li>
     );
@@ -132,7 +135,7 @@ function Ready({ mission, cards }: { mission: string; cards: Card[] }) {
   );
 }
 
-export function MissionPage({ slug }: { slug: string }) {
+export function MissionPage({ slug, note }: { slug: string; note?: string }) {
   const path = missionPath(slug);
   const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
   const mission = loaded.data;
@@ -157,6 +160,8 @@ export function MissionPage({ slug }: { slug: string }) {
             </a>
             <NewButton kind="assignment" isPrimary />
           </PageHeader>
+          {note && <NoteDialog key={note} mission={mission} note={note} />}
+          {mission.archived && <ArchivedNotice />}
           <Problems problems={mission.problems} />
           {cards.length > 0 && <Rollup mission={mission} />}
           {cards.some((card) => card.dependsOn.length > 0) && <DependencyGraph cards={cards} />}

@@ -50,6 +50,7 @@ export function MissionsPage() {
   return (
     <div class="page">
       <PageHeader title="Missions">
+        <NewButton kind="mission from a plan" />
         <NewButton kind="mission" isPrimary />
       </PageHeader>
       <LoadFailure loaded={loaded} />

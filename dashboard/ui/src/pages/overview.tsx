@@ -42,8 +42,7 @@ function LiveAgents() {
     on: ofAgents,
     everyMs: LIVENESS_POLL_MS,
   });
-  const live =
-    data && [...data.sessions, ...data.unclaimed].filter((it) => it.liveness !== "ended");
+  const live = data?.sessions;
   return (
     <Section
       title="Live agents"

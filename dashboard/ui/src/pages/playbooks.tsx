@@ -1,7 +1,9 @@
 import { BookOpen, Pencil, Trash } from "lucide-preact";
+import { useLayoutEffect } from "preact/hooks";
 import { Empty, LoadFailure, Markdown, PageHeader, Problems } from "../components/basics";
 import { NewButton } from "../components/create";
-import { FormDialog, openDialog } from "../components/overlays";
+import { FormDialog } from "../components/forms";
+import { openDialog } from "../components/overlays";
 import { send, useApi } from "../lib/api";
 import { useTitle } from "../lib/hooks";
 import { navigate, playbookPath } from "../lib/router";
@@ -46,6 +48,14 @@ export function PlaybooksPage({ slug }: { slug?: string }) {
   });
   const all = loaded.data?.playbooks;
   const open = slug ? all?.find((playbook) => playbook.slug === slug) : all?.[0];
+  // The list keeps its own place, and a playbook is read from its top.
+  useLayoutEffect(() => {
+    document.getElementById("main")?.scrollTo(0, 0);
+    const list = document.querySelector("nav.index");
+    const chosen = list?.querySelector<HTMLElement>("[aria-current]");
+    if (list && chosen && chosen.offsetTop > list.scrollTop + list.clientHeight)
+      list.scrollTo(0, chosen.offsetTop);
+  }, [open?.slug]);
   return (
     <div class="page">
       <PageHeader
@@ -67,7 +77,7 @@ export function PlaybooksPage({ slug }: { slug?: string }) {
       )}
       {!!all?.length && (
         <div class={slug ? "split list-first reading" : "split list-first"}>
-          <nav class="panel rows" aria-label="Playbooks">
+          <nav class="panel rows index" aria-label="Playbooks">
             {all.map((playbook) => (
               <a
                 key={playbook.slug}

@@ -1,12 +1,21 @@
 import { ArrowUpRight, GitBranch, Plus, Server as ServerIcon } from "lucide-preact";
-import { ActionButton } from "../components/attention";
-import { Command, Empty, LoadFailure, PageHeader, Problems, Section } from "../components/basics";
+import {
+  ActionButton,
+  Command,
+  Empty,
+  FilePath,
+  LoadFailure,
+  PageHeader,
+  Problems,
+  Section,
+} from "../components/basics";
 import { PulseDot } from "../components/icons";
 import { complain } from "../components/overlays";
 import { send, useApi } from "../lib/api";
 import { shortPath } from "../lib/format";
 import { useTitle } from "../lib/hooks";
 import { workPath } from "../lib/router";
+import { useSteady } from "../lib/steady";
 import type { Pane, Server, Servers, ServerWindow } from "../types.gen";
 
 /** Nothing announces that a pane has opened a port. */
@@ -31,7 +40,7 @@ function PaneRow({ window, pane }: { window: ServerWindow; pane: Pane }) {
           <span class="muted">No assignment</span>
         )}
         <span class="with-icon muted mono">
-          <span class="clip">{shortPath(pane.cwd)}</span>
+          <FilePath path={shortPath(pane.cwd)} />
           {pane.branch && <GitBranch />}
           {pane.branch && <span class="clip">{pane.branch}</span>}
         </span>
@@ -47,17 +56,17 @@ function PaneRow({ window, pane }: { window: ServerWindow; pane: Pane }) {
   );
 }
 
-function Tracked({ server }: { server: Server }) {
+function Tracked({ server, isGone }: { server: Server; isGone: boolean }) {
   const forget = () =>
     send("DELETE", `/servers/${encodeURIComponent(server.name)}`).catch(complain);
   return (
-    <section class="panel section" aria-label={server.name}>
+    <section class={isGone ? "panel section gone" : "panel section"} aria-label={server.name}>
       <header class="row panel-head">
         <PulseDot pulse={server.alive ? "live" : "ended"} />
         <h2 class="clip">{server.name}</h2>
         {!server.alive && <span class="tag tone-pending">Not running</span>}
         <span class="row-end">
-          <ActionButton name="Stop tracking" act={forget} />
+          <ActionButton name="Stop tracking" act={forget} isOff={isGone} />
         </span>
       </header>
       <ul class="rows">
@@ -78,6 +87,7 @@ export function ServersPage() {
     everyMs: SCAN_EVERY_MS,
   });
   const { sessions, untracked = [], tmuxAvailable, problems } = loaded.data ?? {};
+  const { rows, listProps } = useSteady(sessions ?? [], (server) => server.name);
   return (
     <div class="page">
       <PageHeader
@@ -86,10 +96,12 @@ export function ServersPage() {
       />
       <LoadFailure loaded={loaded} />
       <Problems problems={problems} />
-      {sessions?.map((server) => (
-        <Tracked key={server.name} server={server} />
-      ))}
-      {(sessions?.length === 0 || tmuxAvailable === false) && (
+      <div {...listProps}>
+        {rows.map(({ key, item, isGone }) => (
+          <Tracked key={key} server={item} isGone={isGone} />
+        ))}
+      </div>
+      {((sessions && !rows.length) || tmuxAvailable === false) && (
         <div class="panel section">
           <Empty
             icon={ServerIcon}

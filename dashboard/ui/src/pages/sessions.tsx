@@ -1,9 +1,18 @@
 import { Bot } from "lucide-preact";
-import { Ago, Command, Empty, LoadFailure, Paged, PageHeader, Section } from "../components/basics";
+import {
+  Ago,
+  Command,
+  Empty,
+  FilePath,
+  LoadFailure,
+  Paged,
+  PageHeader,
+  Section,
+} from "../components/basics";
 import { PulseDot } from "../components/icons";
-import { LastCall, SessionWork } from "../components/rows";
+import { CallSummary, DenialRow, SessionWork } from "../components/rows";
 import { LIVENESS_POLL_MS, ofAgents, useApi } from "../lib/api";
-import { label, shortPath } from "../lib/format";
+import { label, shortPath, shortSession } from "../lib/format";
 import { useTitle } from "../lib/hooks";
 import type { Session, Sessions } from "../types.gen";
 
@@ -15,15 +24,21 @@ function row(session: Session) {
       <span class="stack">
         <span class="strong clip">{session.agent}</span>
         <span class="mono muted clip" title={session.sessionId}>
-          {session.sessionId.slice(0, 8)}
+          {shortSession(session.sessionId)}
         </span>
       </span>
       <span class="stack">
         <SessionWork session={session} />
-        <span class="mono muted clip">{shortPath(session.path)}</span>
+        <span class="muted">
+          <FilePath path={shortPath(session.path)} />
+        </span>
       </span>
       <span class="stack muted">
-        {hasEnded ? label(session.status) : <LastCall session={session} />}
+        {hasEnded ? (
+          label(session.status.replace("unclaimed", "no claim"))
+        ) : (
+          <CallSummary call={session.lastCall} folder={session.path} />
+        )}
         {session.missionSlug && <span class="small clip">{session.description}</span>}
       </span>
       <span class="stack times">
@@ -37,6 +52,15 @@ function row(session: Session) {
           </span>
         )}
       </span>
+      {session.denials.length > 0 && (
+        <ul class="denials rows" aria-label="Denials">
+          <Paged
+            items={session.denials}
+            size={3}
+            row={(call) => <DenialRow key={call.at} call={call} folder={session.path} />}
+          />
+        </ul>
+      )}
     </li>
   );
 }
@@ -44,16 +68,18 @@ function row(session: Session) {
 export function SessionsPage() {
   useTitle("Sessions");
   const loaded = useApi<Sessions>("/agent-sessions", { on: ofAgents, everyMs: LIVENESS_POLL_MS });
-  const { sessions = [], unclaimed = [] } = loaded.data ?? {};
+  const sessions = loaded.data?.sessions ?? [];
   const groups = {
-    Live: [...sessions.filter((session) => session.liveness !== "ended"), ...unclaimed],
-    Ended: sessions.filter((session) => session.liveness === "ended"),
+    Live: sessions.filter((session) => session.liveness !== "ended"),
+    Ended: sessions
+      .filter((session) => session.liveness === "ended")
+      .sort((a, b) => (b.ended ?? "").localeCompare(a.ended ?? "")),
   };
   return (
     <div class="page">
       <PageHeader title="Sessions" text="Every agent’s session, and what it was last seen doing." />
       <LoadFailure loaded={loaded} />
-      {loaded.data && !sessions.length && !unclaimed.length && (
+      {loaded.data && !sessions.length && (
         <div class="panel">
           <Empty
             icon={Bot}

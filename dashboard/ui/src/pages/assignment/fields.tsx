@@ -1,11 +1,10 @@
 import { ChevronDown } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { ActionButton } from "../../components/attention";
-import { Ago, Command } from "../../components/basics";
+import { ActionButton, Ago, Command } from "../../components/basics";
 import { PriorityIcon, Status } from "../../components/icons";
 import { chooseMove, choosePriority, release, takeOver } from "../../components/moves";
 import { Assignee, WorkLink } from "../../components/rows";
-import { label, shellWord, shortPath } from "../../lib/format";
+import { label, shellWord, shortPath, shortSession } from "../../lib/format";
 import type { AssignmentDetail, Card, ExternalId } from "../../types.gen";
 
 type Row = [name: string, value: ComponentChildren];
@@ -73,7 +72,7 @@ export function Fields({ work }: { work: AssignmentDetail }) {
           ["Status", status],
           ["Priority", priority],
           ["Assignee", work.assignee ? <Assignee key="" card={work} /> : "Nobody"],
-          ["Session", reserved || mono(claim?.sessionId?.slice(0, 13))],
+          ["Session", reserved || mono(claim?.sessionId && shortSession(claim.sessionId))],
           ["Claimed", time(claim?.grabbedAt)],
           ["Tags", work.tags.join(", ")],
           ["Links", work.externalIds.map(external)],

@@ -1,7 +1,14 @@
-import { Ban, Pencil } from "lucide-preact";
-import { ActionButton } from "../../components/attention";
-import { LoadFailure, PageHeader, Problems, Ticked } from "../../components/basics";
-import { chooseMove, move, movesOf } from "../../components/moves";
+import { Ban, FileDiff, Pencil } from "lucide-preact";
+import {
+  ActionButton,
+  LoadFailure,
+  Notice,
+  PageHeader,
+  Problems,
+  Ticked,
+} from "../../components/basics";
+import { chooseMove, move, movesOf, reviewPath } from "../../components/moves";
+import { ArchivedNotice } from "../../components/rows";
 import { ofMission, useApi } from "../../lib/api";
 import { useTitle } from "../../lib/hooks";
 import { missionPath, workPath } from "../../lib/router";
@@ -11,12 +18,16 @@ import { Fields } from "./fields";
 import { RecordTab } from "./records";
 import { TimelineTab } from "./timeline";
 
+const hasChanges = (work: AssignmentDetail) => work.hasBranch || !!work.workspace.worktreePath;
+
 /** The moves that get a button of their own: the next step, and both answers to a review. */
 function usualMoves(work: AssignmentDetail) {
   const onward = movesOf(work).filter(
-    ({ command }) => !["block", "fail", "cancel"].includes(command),
+    ({ command }) => !["block", "fail", "cancel", "put-back"].includes(command),
   );
-  return work.status === "review" ? onward : onward.slice(0, 1);
+  if (work.status !== "review") return onward.slice(0, 1);
+  // Work that has changes is approved where they are shown.
+  return onward.filter(({ command }) => command !== "complete" || !hasChanges(work));
 }
 
 function Tabs({ work, path, tab }: { work: AssignmentDetail; path: string; tab: string }) {
@@ -95,15 +106,23 @@ export function AssignmentPage({
                 act={() => move(work, command)}
               />
             ))}
+            {hasChanges(work) && (
+              <a
+                class={work.status === "review" ? "button primary" : "button"}
+                href={reviewPath(work)}
+              >
+                <FileDiff /> {work.status === "review" ? "Review" : "Changes"}
+              </a>
+            )}
           </PageHeader>
+          {work.archived && <ArchivedNotice />}
           <Problems problems={work.problems} />
           {work.blockedReason && (
-            <div class="notice tone-blocked">
-              <Ban />
+            <Notice tone="blocked" icon={Ban}>
               <p class="explanation">
                 <b>Blocked.</b> <Ticked text={work.blockedReason} />
               </p>
-            </div>
+            </Notice>
           )}
           <div class="split">
             <div>

@@ -1,7 +1,8 @@
 import { ArrowRightLeft, Map as MapIcon, NotebookPen, Pencil, Plus, Scale } from "lucide-preact";
 import { Ago, Empty, Markdown } from "../../components/basics";
+import { Field, FormDialog } from "../../components/forms";
 import { pathOf } from "../../components/moves";
-import { Field, FormDialog, openDialog } from "../../components/overlays";
+import { openDialog } from "../../components/overlays";
 import { send } from "../../lib/api";
 import { label } from "../../lib/format";
 import type { AssignmentDetail } from "../../types.gen";
@@ -44,6 +45,7 @@ function addEntry(path: string, entry: string): void {
   openDialog(
     <FormDialog
       title={`Record a ${entry}`}
+      subject={path}
       action="Record"
       onSubmit={({ text }) =>
         send("POST", `${path}/entries`, { title: text("title"), body: text("body") })

@@ -1,9 +1,11 @@
-import { Ban, FilePen, History } from "lucide-preact";
-import { Ago, Empty, LoadFailure, Paged } from "../../components/basics";
+import { FilePen, History } from "lucide-preact";
+import { Ago, Empty, FilePath, LoadFailure, Paged } from "../../components/basics";
 import { pathOf } from "../../components/moves";
+import { DenialRow } from "../../components/rows";
 import { LIVENESS_POLL_MS, ofAgents, useApi } from "../../lib/api";
-import { compact, count, label, shortPath } from "../../lib/format";
-import type { AssignmentDetail, Denial, Stint, Timeline, Tokens } from "../../types.gen";
+import { compact, count, label, shortPath, shortSession } from "../../lib/format";
+import type { AssignmentDetail, Stint, Timeline, Tokens, ToolCall } from "../../types.gen";
+import { Snapshots } from "./snapshots";
 
 const TONES = { live: "tone-completed", quiet: "tone-blocked", ended: "tone-pending" };
 
@@ -49,25 +51,11 @@ function TokenUse({ tokens }: { tokens: Tokens }) {
 }
 
 function StintEvent({ stint, folder }: { stint: Stint; folder: string | null }) {
-  const denial = ({ at, tool, paths, programs, rules }: Denial) => (
-    <li key={at} class="row">
-      <Ban class="tone-failed" />
-      <span class="clip" title={[...programs, ...paths].join("\n")}>
-        {tool} denied{" "}
-        <span class="mono">
-          {(paths.length ? paths : programs).map((name) => shortPath(name, folder)).join(", ")}
-        </span>
-      </span>
-      <span class="row-end muted">
-        <span class="wide-only">{rules.join(", ")}</span>
-        <Ago time={at} />
-      </span>
-    </li>
-  );
+  const denial = (call: ToolCall) => <DenialRow key={call.at} call={call} folder={folder} />;
   const file = (path: string) => (
     <li key={path} class="row">
       <FilePen class="muted" />
-      <span class="mono clip">{shortPath(path)}</span>
+      <FilePath path={shortPath(path)} />
     </li>
   );
   const facts = [label(stint.liveness), duration(stint), count(stint.calls, "tool call")];
@@ -77,7 +65,7 @@ function StintEvent({ stint, folder }: { stint: Stint; folder: string | null }) 
         <span>
           <span class="strong">{stint.host ?? "An agent"}</span>{" "}
           <span class="mono muted" title={stint.sessionId}>
-            {stint.sessionId.slice(0, 8)}
+            {shortSession(stint.sessionId)}
           </span>
         </span>
         <span class="muted small">
@@ -105,13 +93,16 @@ export function TimelineTab({ work }: { work: AssignmentDetail }) {
   if (!stints) return <LoadFailure loaded={loaded} />;
   if (!stints.length) {
     return (
-      <div class="panel">
-        <Empty
-          icon={History}
-          title="No sessions yet"
-          text="Once an agent claims this, each of its sessions shows here, with the files that it touched, its denials and its token use."
-        />
-      </div>
+      <>
+        <div class="panel section">
+          <Empty
+            icon={History}
+            title="No sessions yet"
+            text="Once an agent claims this, each of its sessions shows here, with the files that it touched, its denials and its token use."
+          />
+        </div>
+        <Snapshots work={work} />
+      </>
     );
   }
   return (
@@ -128,6 +119,7 @@ export function TimelineTab({ work }: { work: AssignmentDetail }) {
           </span>
         </li>
       </ol>
+      <Snapshots work={work} />
     </>
   );
 }

@@ -7,7 +7,9 @@ import { refuse } from "../../components/overlays";
 import { Assignee, Flags } from "../../components/rows";
 import { label } from "../../lib/format";
 import { param } from "../../lib/router";
+import { useSteady } from "../../lib/steady";
 import type { Card, Column } from "../../types.gen";
+import { cardElement, follow, limit, nameOf, PAGE } from "./place";
 
 const dragged = signal<Card | null>(null);
 const hovered = signal("");
@@ -34,17 +36,19 @@ function endDrag(): void {
   });
 }
 
-function BoardCard({ card }: { card: Card }) {
+function BoardCard({ card, isGone }: { card: Card; isGone: boolean }) {
   const path = pathOf(card);
   const look =
     card.status === "pending" && (card.ready ? "ready" : card.waitingOn.length && "waiting");
   return (
     <li
-      class={`card ${look || ""}`}
+      class={`card ${look || ""} ${isGone ? "gone" : ""}`}
+      inert={isGone}
       draggable
       onDragStart={(event) => {
         event.dataTransfer?.setData("application/x-syntaur-card", path);
         dragged.value = card;
+        follow(nameOf(card));
       }}
       onDragEnd={endDrag}
     >
@@ -52,7 +56,7 @@ function BoardCard({ card }: { card: Card }) {
       <a
         class="card-title cover"
         href={path}
-        data-card={path}
+        data-card={isGone ? undefined : nameOf(card)}
         draggable={false}
         aria-keyshortcuts="m"
       >
@@ -69,7 +73,11 @@ function BoardCard({ card }: { card: Card }) {
         class="icon-button card-menu"
         tabIndex={-1}
         aria-label={`Move ${card.title}`}
-        onClick={() => chooseMove(card)}
+        onClick={() => {
+          follow(nameOf(card));
+          cardElement(nameOf(card))?.focus();
+          chooseMove(card);
+        }}
       >
         <Ellipsis />
       </button>
@@ -77,8 +85,10 @@ function BoardCard({ card }: { card: Card }) {
   );
 }
 
-export function BoardColumn({ column, onMore }: { column: Column; onMore: () => void }) {
+export function BoardColumn({ column, filter }: { column: Column; filter: string }) {
   const { status, total, cards } = column;
+  // The focus goes with its card from column to column, so only the pointer holds one still.
+  const { rows, listProps } = useSteady(cards, nameOf, { filter, holdsFocus: false });
   const card = dragged.value;
   const offer = card && movesOf(card).find(({ targetStatus }) => targetStatus === status);
   const look = offer
@@ -108,13 +118,18 @@ export function BoardColumn({ column, onMore }: { column: Column; onMore: () => 
         </h2>
         <span class="count">{total.toLocaleString()}</span>
       </header>
-      <ul>
-        {cards.map((card) => (
-          <BoardCard key={pathOf(card)} card={card} />
+      <ul data-scrolls={status} {...listProps}>
+        {rows.map(({ key, item, isGone }) => (
+          <BoardCard key={key} card={item} isGone={isGone} />
         ))}
         {total > cards.length && (
           <li>
-            <More hidden={total - cards.length} onClick={onMore} />
+            <More
+              hidden={total - cards.length}
+              onClick={() => {
+                limit.value += PAGE;
+              }}
+            />
           </li>
         )}
       </ul>

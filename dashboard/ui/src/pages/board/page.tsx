@@ -1,5 +1,5 @@
 import { Columns3, SearchX } from "lucide-preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { Empty, LoadFailure, Problems } from "../../components/basics";
 import { NewButton } from "../../components/create";
 import { useApi } from "../../lib/api";
@@ -8,20 +8,29 @@ import { place } from "../../lib/router";
 import type { Board } from "../../types.gen";
 import { BoardColumn } from "./column";
 import { Filters } from "./filters";
-import { keepFocus, onBoardKey } from "./keyboard";
-
-const PAGE = 40;
+import { onBoardKey } from "./keyboard";
+import {
+  follow,
+  followed,
+  forgetPlaceUnless,
+  keepUpWithCard,
+  limit,
+  noteScroll,
+  restorePlace,
+} from "./place";
 
 export function BoardPage() {
   useTitle("Board");
-  const [limit, setLimit] = useState(PAGE);
-  const query = new URLSearchParams(place.value.search);
-  const isFiltered = query.size > 0;
-  query.set("limit", `${limit}`);
-  const loaded = useApi<Board>(`/board?${query}`);
+  const filter = place.value.searchParams.toString();
+  const isFiltered = !!filter;
+  forgetPlaceUnless(filter);
+  const extent = new URLSearchParams({ limit: `${limit.value}`, keep: followed.value });
+  const loaded = useApi<Board>(`/board?${filter}&${extent}`);
   const board = loaded.data;
-  const focused = useRef("");
-  useLayoutEffect(() => keepFocus(focused.current));
+  const shownFilter = loaded.path?.split("&limit=")[0] ?? "";
+  useLayoutEffect(restorePlace, [shownFilter]);
+  // On arrival the focus is given to the page, after which the card can have it back.
+  useEffect(keepUpWithCard);
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => board && onBoardKey(event, board);
     addEventListener("keydown", listener);
@@ -36,12 +45,12 @@ export function BoardPage() {
       <Problems problems={board?.problems.slice(0, 3)} />
       <div
         class={isEmpty ? "board bare" : "board"}
-        onFocusIn={(event) => {
-          focused.current = (event.target as HTMLElement).dataset.card ?? "";
-        }}
+        data-scrolls="board"
+        onScrollCapture={noteScroll}
+        onFocusIn={(event) => follow((event.target as HTMLElement).dataset.card ?? followed.value)}
       >
         {board?.columns.map((column) => (
-          <BoardColumn key={column.status} column={column} onMore={() => setLimit(limit + PAGE)} />
+          <BoardColumn key={column.status} column={column} filter={shownFilter} />
         ))}
       </div>
       {isEmpty &&

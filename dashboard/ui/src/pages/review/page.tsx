@@ -1,0 +1,77 @@
+import {
+  LoadFailure,
+  Markdown,
+  PageHeader,
+  Problems,
+  Section,
+  Ticked,
+} from "../../components/basics";
+import { ofMission, useApi } from "../../lib/api";
+import { capitalise } from "../../lib/format";
+import { useTitle } from "../../lib/hooks";
+import { missionPath, workPath } from "../../lib/router";
+import type { AssignmentDetail } from "../../types.gen";
+import { Criteria, Objective, Questions } from "../assignment/details";
+import { useReview } from "./changes";
+import { Facts } from "./facts";
+import { Files } from "./files";
+import { Verdict } from "./verdict";
+
+export function ReviewPage({ mission, slug }: { mission: string; slug: string }) {
+  const path = workPath(mission, slug);
+  const loaded = useApi<AssignmentDetail>(path, { on: ofMission(mission) });
+  const review = useReview(path, mission);
+  const [work, changes] = [loaded.data, review.data];
+  useTitle(work && `Review: ${work.title}`);
+  return (
+    <div class="page review-page">
+      <LoadFailure loaded={loaded} />
+      {work && (
+        <>
+          <PageHeader
+            title={work.title}
+            trail={[
+              ["Missions", "/missions"],
+              [work.missionTitle, missionPath(mission)],
+              [slug, path],
+            ]}
+          />
+          <Verdict work={work} review={review} />
+          <Problems problems={work.problems} />
+          <div class="split roomy">
+            <div>
+              <Objective work={work} />
+              {work.criteria.length > 0 && <Criteria work={work} />}
+              <Questions
+                work={work}
+                title="Open questions"
+                questions={work.questions.filter((it) => it.answerHtml === null)}
+              />
+              {work.accountHtml && (
+                <Section title="Latest handoff">
+                  <div class="panel tile">
+                    <Markdown html={work.accountHtml} base={path} />
+                  </div>
+                </Section>
+              )}
+            </div>
+            <div>{changes && <Facts changes={changes} />}</div>
+          </div>
+          {changes && (
+            <Files
+              changes={changes}
+              source={review.source}
+              canShowSinceReview={work.wasSentBack}
+              commenting={{ work, hasMoved: review.hasMoved }}
+            />
+          )}
+          {!changes && (
+            <p class="blank panel">
+              <Ticked text={capitalise(review.failure?.error ?? "reading the changes…")} />
+            </p>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
