@@ -1,18 +1,22 @@
 //! Moving an assignment from state to state, and naming its assignee.
 
+mod put_back;
 mod reasons;
 
+pub use self::put_back::put_back;
 use crate::error::{Advice, Error, Result};
 use crate::format::document::markdown;
 use crate::model::assignment::Assignment;
 use crate::model::event::Kind;
 use crate::model::layout::AssignmentDir;
 use crate::model::lifecycle::{Move, Verb, moves_from};
+use crate::model::mission::MissionHead;
 use crate::model::records::{criteria, progress};
 use crate::model::status::Status;
 use crate::ops;
 use crate::ops::authority::{Authority, Effect};
 use crate::ops::remarks::Remark;
+use crate::ops::shown::Shown;
 use crate::ops::{authority, checks, remarks, snapshots};
 use crate::store::claims::{Hold, stage_restart};
 use crate::store::sessions::table::Closing;
@@ -31,8 +35,8 @@ pub struct Transition<'a> {
     pub force: bool,
     /// The status that the user saw. If the work has another by now, nothing is changed.
     pub seen: Option<&'a Status>,
-    /// Whether a `reopen` is a request for changes, as a `start` from review always is.
-    pub sends_back: bool,
+    /// What else the user saw of the work, if they acted on a page.
+    pub shown: Option<Shown<'a>>,
 }
 
 #[derive(Debug)]
@@ -44,7 +48,7 @@ pub struct Moved {
 
 impl Transition<'_> {
     pub fn of(verb: Verb) -> Self {
-        Self { verb, reason: None, agent: None, force: false, seen: None, sends_back: false }
+        Self { verb, reason: None, agent: None, force: false, seen: None, shown: None }
     }
 
     /// A move that the status does not allow has no effect, since it will be refused.
@@ -156,11 +160,17 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
     if request.seen.is_some_and(|seen| *seen != work.status) {
         return Err(Error::Stale { what: "the status".to_owned() });
     }
+    request.shown.map_or(Ok(()), |shown| shown.require_current(store, work))?;
     let Move { to, must_wait, .. } =
         request.find_move(store, work).ok_or_else(|| wrong_state(store, work, verb.name()))?;
     authority::require(store, &request.effects(store, &work.dir)?)?;
     if verb.applied_to(&work.status, &store.config.custom_transitions, false).is_none() {
         note(store, file, &format!("Moved out of the state `{}` with --force.", work.status))?;
+    }
+    let is_new_work = verb == Verb::Start && work.status == Status::Pending;
+    if is_new_work && MissionHead::read_or_warn(store, &work.dir.mission).is_archived() {
+        let problem = format!("cannot start `{}`: its mission is archived", work.dir.slug);
+        return Err(Error::refused(problem, "unarchive the mission first"));
     }
     if must_wait {
         dependencies::require_met(store, work, verb.name())?;

@@ -47,7 +47,8 @@ pub(super) fn record(
             file.document.set_text(SENT_BACK_AT, None)?;
         }
     }
-    let is_return = *from == Status::Review && *to == Status::InProgress || request.sends_back;
+    let is_return = *to == Status::InProgress
+        && (*from == Status::Review || *from == Status::Completed && reason.is_some());
     if is_return && !Authority::of(store).is_own(&work.dir) {
         file.document.set_time(SENT_BACK_AT, time::now())?;
         return note(
