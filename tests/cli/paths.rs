@@ -7,6 +7,8 @@ use std::path::Path;
 use proptest::prelude::*;
 use syntaur_core::sys::paths::resolve;
 
+use crate::support::World;
+
 fn relative_path() -> impl Strategy<Value = String> {
     let name = prop::sample::select(&["a", "b", "c", "link", "hop", "missing", "..", "."][..]);
     prop::collection::vec(name, 1..5).prop_map(|names| names.join("/"))
@@ -75,4 +77,13 @@ fn two_spellings_resolve_alike_exactly_where_they_are_one_file() {
         let expected = root.join(if is_one_file { stored } else { other });
         assert_eq!(resolve(&root.join(other).join("New")), expected.join("New"));
     }
+}
+
+#[test]
+fn another_case_meets_the_same_rule_exactly_where_the_disk_ignores_case() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    let [own, store] = if world.exists("APP") { ["pass", "store"] } else { ["outside"; 2] };
+    agent.assert_rules(&[("APP/a", own)]);
+    agent.assert_commands(&[("rm -rf ~/.Syntaur", store)]);
 }

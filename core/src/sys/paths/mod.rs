@@ -5,7 +5,6 @@ mod spelling;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
 use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
@@ -24,8 +23,8 @@ pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     }
 }
 
-/// An absolute path with no link and no `..` in it, spelt as the disk stores it. Only such paths can
-/// be compared by their text, so the boundary and the settings accept nothing else.
+/// An absolute path with no link and no `..` in it, spelt as the disk stores it. Only such paths
+/// can be compared by their text, so the boundary and the settings accept nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ResolvedPath(PathBuf);
@@ -163,7 +162,10 @@ impl Resolver {
                 let entry = self.resolve(parent).join(name);
                 let stored = match self.look_up(&entry) {
                     Entry::StoredAs(name) => Some(name),
-                    Entry::Link(_) => self.spellings.stored_name(&entry, true),
+                    Entry::Link(_) => {
+                        let found = entry.symlink_metadata().ok();
+                        found.and_then(|found| self.spellings.stored_name(&entry, &found))
+                    }
                     Entry::Present | Entry::Missing => None,
                 };
                 ResolvedPath(stored.map(|name| entry.with_file_name(name)).unwrap_or(entry))
@@ -220,12 +222,12 @@ impl Resolver {
         if let Some(entry) = assumed.get(key).or_else(|| seen.get(key)) {
             return entry.clone();
         }
-        let entry = match std::fs::read_link(path) {
-            // These links lead to the hook's own streams, not the agent's.
+        let entry = match path.symlink_metadata() {
+            // These may be links, which lead to the hook's own streams and not the agent's.
             Ok(_) if is_stream(path) => Entry::Present,
-            Ok(target) => Entry::Link(target),
-            Err(error) if error.kind() == ErrorKind::InvalidInput => {
-                self.spellings.stored_name(path, false).map_or(Entry::Present, Entry::StoredAs)
+            Ok(found) if found.is_symlink() => path.read_link().map_or(Entry::Missing, Entry::Link),
+            Ok(found) => {
+                self.spellings.stored_name(path, &found).map_or(Entry::Present, Entry::StoredAs)
             }
             Err(_) => Entry::Missing,
         };

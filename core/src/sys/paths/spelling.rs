@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -13,22 +14,36 @@ use unicode_normalization::UnicodeNormalization;
 #[derive(Default)]
 pub struct Spellings {
     listings: RefCell<BTreeMap<PathBuf, BTreeSet<OsString>>>,
+    /// The devices that have been seen to tell cases apart.
+    exact: RefCell<Vec<u64>>,
 }
 
 impl Spellings {
     /// Gives the name under which the existing `path` is stored, if that is not how `path` ends.
-    pub fn stored_name(&self, path: &Path, is_link: bool) -> Option<OsString> {
+    pub fn stored_name(&self, path: &Path, found: &fs::Metadata) -> Option<OsString> {
         let name = path.file_name()?;
         // There `realpath` gives the stored spelling, in less time than a listing takes.
-        if cfg!(target_os = "macos") && !is_link {
+        if cfg!(target_os = "macos") && !found.is_symlink() {
             let real = path.canonicalize().ok()?;
             let stored = real.file_name().filter(|stored| *stored != name)?;
             return (folded(stored) == folded(name)).then(|| stored.to_owned());
         }
-        // Where names are exact, this one failed look-up is the whole cost.
-        let mut others = other_spellings(name.to_str()?).into_iter();
-        others.find(|other| path.with_file_name(other).symlink_metadata().is_ok())?;
-        self.listed_name(path.parent()?, name)
+        let (text, folder, device) = (name.to_str()?, path.parent()?, found.dev());
+        let is_exact = self.exact.borrow().contains(&device);
+        // Other names are still tried, since ext4 can ignore case in single folders.
+        if is_exact && text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            return None;
+        }
+        let exists = |other: &String| folder.join(other).symlink_metadata().is_ok();
+        if other_spellings(text).iter().any(exists) {
+            return self.listed_name(folder, name);
+        }
+        // The name of a mount point says nothing of the device that is mounted there.
+        let is_telling = text.contains(|letter: char| letter.is_ascii_alphabetic());
+        if !is_exact && is_telling && folder.metadata().is_ok_and(|it| it.dev() == device) {
+            self.exact.borrow_mut().push(device);
+        }
+        None
     }
 
     fn listed_name(&self, folder: &Path, name: &OsStr) -> Option<OsString> {
