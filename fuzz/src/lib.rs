@@ -43,7 +43,7 @@ pub fn judge_in(shell: &str, action: &Action) {
     let vars = vec![("SHELL".into(), shell.into())];
     let env = Env::new(HOME.path().into(), HOME.path().join("app"), vars);
     let (state, resolver) = (StateDir::new(&env), Resolver::default());
-    let origin = Origin::new(Host::Codex, env.cwd.clone());
+    let origin = Origin::new(Host::OpenCode, env.cwd.clone());
     let context = CallContext::new(&env, &state, &resolver, &origin);
     Judgement::of(&context, &Effects::of(&context, action)).message();
 }

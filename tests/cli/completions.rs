@@ -48,5 +48,5 @@ fn a_broken_store_offers_nothing_and_each_shell_gets_a_script() {
         let script = world.cli("completions").env("SHELL", format!("/bin/{shell}")).ok();
         assert_has(&script, &["SYNTAUR_COMPLETE", shell]);
     }
-    assert_has(&world.fails("completions"), &["bash"]);
+    assert_has(&world.cli("completions").env("SHELL", "").fails(), &["bash"]);
 }

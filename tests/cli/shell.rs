@@ -145,6 +145,23 @@ fn only_what_uses_the_main_checkouts_files_draws_the_warning() {
 }
 
 #[test]
+fn a_command_is_read_as_the_hosts_shell_would_run_it() {
+    let world = World::new();
+    let mut agent = world.claude("a").holding("schema");
+    let by_index = "a=(out ../blog/e); touch ${a[1]}";
+    agent.vars = vec![("SHELL", "/bin/bash".into())];
+    agent.assert_commands(&[(by_index, "outside")]);
+    agent.vars = vec![("SHELL", "/bin/zsh".into())];
+    agent.assert_commands(&[
+        (by_index, "pass"),
+        ("echo x >! ~/blog/a", "outside"),
+        ("for f (a b) touch ~/blog/$f", "outside"),
+        ("noglob touch ~/blog/a", "outside"),
+        ("ls *.txt(N); echo x > ~/blog/a", "outside"),
+    ]);
+}
+
+#[test]
 fn a_fetch_elsewhere_passes_and_a_new_worktree_is_told_the_way() {
     let world = World::new();
     let agent = world.claude("a").holding("schema");

@@ -38,9 +38,13 @@ impl Shell<'_> {
         redirects: &[Node],
     ) {
         let is_used = |name: &str| {
-            let mentions = |node: &Node| match &node.kind {
-                NodeKind::Redirect { target, .. } => raw_text(target).contains(name),
-                _ => raw_text(node).contains('$') && raw_text(node).contains(name),
+            let mentions = |node: &Node| {
+                let word = match &node.kind {
+                    NodeKind::Redirect { target, .. } => raw_text(target),
+                    _ => raw_text(node),
+                };
+                let expanded = word.split_once('$').unwrap_or_default().1;
+                expanded.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == name)
             };
             name == CWD || [assignments, words, redirects].into_iter().flatten().any(mentions)
         };
@@ -121,7 +125,8 @@ impl Shell<'_> {
         Some((name.to_owned(), self.store(name, Some(elements.into()))))
     }
 
-    /// Expands the list that is assigned to `name`. In zsh a table's keys and values may take turns.
+    /// Expands the list that is assigned to `name`. In zsh a table's keys and values may take
+    /// turns.
     fn items_of(&mut self, name: &str, list: &str) -> Vec<String> {
         let items = self.expand_list(list);
         if !self.is_array(&table_mark(name)) || list.trim_start().starts_with('[') {

@@ -125,6 +125,7 @@ impl World {
             .env_clear()
             .current_dir(self.path("app"))
             .env("HOME", &self.home)
+            .env("SHELL", "/bin/bash")
             .env("USER", "dev");
         command.env("PATH", format!("{}/bin:{ours}:/usr/bin:/bin", self.root.display()));
         command.env("GIT_CONFIG_NOSYSTEM", "1");

@@ -31,6 +31,14 @@ impl Access {
     }
 }
 
+/// Gives the shell that /etc/passwd names for this user. A Mac keeps its users elsewhere.
+pub fn login_shell() -> Option<String> {
+    let user = rustix::process::getuid().as_raw().to_string();
+    let accounts = fs::read_to_string("/etc/passwd").ok()?;
+    let account = accounts.lines().find(|line| line.split(':').nth(2) == Some(&user))?;
+    account.rsplit(':').next().map(str::to_owned)
+}
+
 pub fn is_executable(metadata: &fs::Metadata) -> bool {
     metadata.permissions().mode() & 0o100 != 0
 }

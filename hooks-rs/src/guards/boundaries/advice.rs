@@ -99,8 +99,8 @@ fn advice_for_outside(context: &CallContext, path: &Path) -> String {
             return format!("That is the main checkout; your copy is {}.", shown(&twin));
         }
         Some((Some(link), _)) => format!(
-            "Your worktree has no copy of its own, since {} is a link that leads out of it. To have \
-             one, put a copy in the link's place.",
+            "Your worktree has no copy of its own, since {} is a link that leads out of it. To \
+             have one, put a copy in the link's place.",
             shown(&link)
         ),
         None => open_places(context),

@@ -14,8 +14,8 @@ use crate::guards::{Finding, shown};
 const SEARCHERS: [&str; 6] = ["ls", "tree", "find", "fd", "rg", "ag"];
 const MAX_ARGUMENTS_TRIED: usize = 16;
 
-/// Warns of a program that works on the main checkout's files, where builds and tests say nothing of
-/// the agent's own changes.
+/// Warns of a program that works on the main checkout's files, where builds and tests say nothing
+/// of the agent's own changes.
 pub fn warning(context: &CallContext, run: &Run) -> Option<Finding> {
     let is_inside =
         |dir: &Path| context.bindings().iter().any(|own| dir.starts_with(&own.workspace));

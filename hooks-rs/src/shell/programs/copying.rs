@@ -16,7 +16,7 @@ use crate::shell::words::pattern::Pattern;
 pub const TABLE: &[Program] = &[
     row("cp gcp", "-t -S --target-directory --suffix --no-preserve --sparse", By(cp), &[
         ("OSTYPE=darwin; cp -R ../old/ src", "write src/**"),
-        ("OSTYPE=darwin; gcp -R ../old/ src; cp -cR ../old/.git/. x", "write src/old/**, write x/**"),
+        ("OSTYPE=darwin; gcp -R ../old/ src; cp -cR src/. x", "write src/old/**, write x/**"),
         ("cp ../old/a.rs src", "write src/a.rs"),
         ("cp -t link a.txt", "write ../old/a.txt"),
         ("cp -r src new; cp -r src new", "write new/**, write new/src/**"),

@@ -101,12 +101,12 @@ pub fn all() -> impl Iterator<Item = &'static Program> {
     .flatten()
 }
 
-/// The GNU tools that Homebrew installs with a `g` in front. `gcp` differs from a Mac's `cp`, and so
-/// has a row.
-const PREFIXED: &str = "sed awk find xargs grep tar patch mv rm ln install mkdir rmdir unlink touch \
-    tee chmod chown chgrp truncate shred dd mktemp split csplit sort uniq cat ls head tail shuf cut \
-    tr echo printf pwd dirname basename realpath readlink seq date stat du df wc tac env nice nohup \
-    stdbuf timeout time sleep base64 md5sum sha256sum";
+/// The GNU tools that Homebrew installs with a `g` in front. `gcp` differs from a Mac's `cp`, and
+/// so has a row.
+const PREFIXED: &str = "sed awk find xargs grep tar patch mv rm ln install mkdir rmdir unlink \
+    touch tee chmod chown chgrp truncate shred dd mktemp split csplit sort uniq cat ls head tail \
+    shuf cut tr echo printf pwd dirname basename realpath readlink seq date stat du df wc tac env \
+    nice nohup stdbuf timeout time sleep base64 md5sum sha256sum";
 
 /// Gives the name by which the tables know the program that `command` calls.
 fn name_of(command: &str) -> &str {

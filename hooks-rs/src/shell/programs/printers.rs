@@ -22,7 +22,9 @@ pub const TABLE: &[Program] = &[
     row("echo", "", Prints(echo), &[
         ("touch $(echo -n a) $(echo -e 'b\\nc')", "write a, write b, write c"),
     ]),
-    row("print", "+ -u -f -v -C", Prints(print), &[("print -rl -- a b | xargs touch", "write a, write b")]),
+    row("print", "+ -u -f -v -C", Prints(print), &[
+        ("print -rl -- a b | xargs touch", "write a, write b"),
+    ]),
     row("printf", "+ -v", Prints(printf), &[
         (
             "printf -v f '%s-%02d' a 1; touch $f $(printf '%s\\n' b c)",
@@ -62,9 +64,9 @@ pub const TABLE: &[Program] = &[
     row(
         "wc diff cmp comm paste join nl od xxd tac rev fold column file stat du df tree less more \
          which type printenv ps pgrep lsof sleep md5sum sha1sum sha256sum shasum strings zcat yes \
-         expr bc kill jobs man hexdump md5 cksum sha512sum whereis whence where uptime free arch getconf locale \
-         tput clear ss netstat dig nslookup ping bat eza tokei journalctl sw_vers pbcopy pbpaste \
-         mdfind mdls otool vm_stat system_profiler",
+         expr bc kill jobs man hexdump md5 cksum sha512sum whereis whence where uptime free arch \
+         getconf locale tput clear ss netstat dig nslookup ping bat eza tokei journalctl sw_vers \
+         pbcopy pbpaste mdfind mdls otool vm_stat system_profiler",
         "", Nothing, &[("diff -u ../old/a.rs a.txt | wc -l", "")],
     ),
 ];

@@ -49,14 +49,16 @@ pub const TABLE: &[Program] = &[
         ("ls src | xargs -n1 -I % sh -c 'touch \"$0\"' %", "write main.rs"),
         ("make list | xargs cp -t ../old", "write ../old/*"),
         ("true | xargs -r rm", ""),
-        ("echo a.txt dir.json | xargs -J % cp % ../old", "write ../old/a.txt, write ../old/dir.json"),
+        ("echo a b | xargs -J % cp % ../old", "write ../old/a, write ../old/b"),
         ("echo a | xargs -I % -R 1 -S 999 touch %.x", "write a.x"),
         ("ls ../old/* | xargs grep -lr x | xargs rm", "remove ../old/a.rs"),
     ]),
     row("npx bunx pnpx uvx", "+ -p --package --from --with", Wraps, &[
         ("uvx black src", "write src/?"),
     ]),
-    row("rtk", "+", By(rtk), &[("rtk git -C link add .; rtk err touch x", "write ../old/?, write x")]),
+    row("rtk", "+", By(rtk), &[
+        ("rtk git -C link add .; rtk err touch x", "write ../old/?, write x"),
+    ]),
 ];
 
 fn plain(shell: &mut Shell, options: &Options) {

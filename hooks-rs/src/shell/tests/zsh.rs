@@ -10,7 +10,7 @@ use crate::shell::{Dialect, zsh};
 #[test]
 fn the_shell_is_the_one_that_the_host_would_run() {
     for (host, chosen, shell, expected) in [
-        (Host::Codex, "", "/bin/zsh", Dialect::Zsh),
+        (Host::Cursor, "", "/bin/zsh", Dialect::Zsh),
         (Host::Claude, "", "/opt/homebrew/bin/bash", Dialect::Bash),
         (Host::Claude, "/bin/bash", "/bin/zsh", Dialect::Bash),
         (Host::Claude, "/bin/fish", "/bin/zsh", Dialect::Zsh),
@@ -71,8 +71,9 @@ fn a_fork_bomb_is_still_seen() {
 
 #[test]
 fn rewriting_is_done_once_and_ends_on_any_text() {
-    let text = "for k v (a é) { f() echo $k:h >! *(N) }; () { if [[ $1 = (a|b) ]] { : } } =(ls) &!\n\
-                case $x in a) repeat 2 cat <<E ;| esac\n$a[1]\nE\nx=(\"$(echo `a` $'\\'')\" <->)";
+    let text = "for k v (a é) { f() echo $k:h >! *(N) }; () { if [[ $1 = (a|b) ]] { : } } \
+                =(ls) &!\ncase $x in a) repeat 2 cat <<E ;| esac\n$a[1]\nE\n\
+                x=(\"$(echo `a` $'\\'')\" <->)";
     let once = zsh::as_bash(text, None);
     assert!(rable::parse(&once, true).is_ok(), "{once}");
     assert_eq!(zsh::as_bash(&once, None), once);

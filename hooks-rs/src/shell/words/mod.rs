@@ -199,8 +199,9 @@ impl Shell<'_> {
                         .push_value(&value.map_or(SOME_NAME.to_owned(), |value| value.to_string()));
                 }
                 NodeKind::ParamIndirect { param, .. }
-                    if let Some(array) =
-                        param.strip_suffix("[@]").and_then(|name| self.variable(name)) =>
+                    if !self.is_zsh()
+                        && let Some(array) =
+                            param.strip_suffix("[@]").and_then(|name| self.variable(name)) =>
                 {
                     for index in 0..array.len() {
                         fields.push_quoted(&index.to_string());

@@ -2,9 +2,6 @@
 
 use super::{NEXT_NAME, Rewriter};
 
-/// The name under which a function that has none is defined, and then called.
-const ANONYMOUS: &str = "__anonymous";
-
 impl Rewriter<'_> {
     /// Reads a compound command if one comes next.
     pub(super) fn compound(&mut self, redirects: &mut String) -> bool {
@@ -208,9 +205,11 @@ impl Rewriter<'_> {
     }
 
     fn anonymous_function(&mut self, redirects: &mut String) {
-        self.insert(&format!("{{ {ANONYMOUS}() "));
+        // Each gets a name of its own, so that one inside another is not taken for recursion.
+        let name = format!("__anonymous{}", self.at);
+        self.insert(&format!("{{ {name}() "));
         self.function_body();
-        self.insert(&format!("; {ANONYMOUS} "));
+        self.insert(&format!("; {name} "));
         self.simple_command(redirects);
         self.insert("; } ");
     }

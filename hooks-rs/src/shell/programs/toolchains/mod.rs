@@ -10,8 +10,8 @@ use crate::effects::{Change, holes};
 use crate::shell::Shell;
 use crate::shell::options::Options;
 
-const NODE_QUERIES: &str = "ls list ll view info show why explain outdated search whoami ping root \
-    prefix bin fund help licenses";
+const NODE_QUERIES: &str =
+    "ls list ll view info show why outdated search whoami ping root prefix bin help";
 const NODE_INSTALLS: &str = "install i add uninstall remove rm un update up upgrade";
 const QUERIES: (&str, super::Writes) = ("get list ls", Nothing);
 
@@ -57,7 +57,7 @@ pub const TABLE: &[Program] = &[
         ("PNPM_HOME=~/p pnpm add -g x", "write ../p/?"),
     ]),
     row("yarn", "+ -p --cwd --package", Verbs(&[
-        ("list info why outdated", Nothing),
+        ("info why", Nothing),
         ("exec dlx", Wraps),
         ("*", By(script_or_tool)),
     ]), &[("yarn prettier -w a.txt; yarn test", "write a.txt")]),
