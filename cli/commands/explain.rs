@@ -4,9 +4,11 @@ use serde::Serialize;
 use syntaur_core::Result;
 use syntaur_core::hosts::Host;
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::store::fence::{Place, Purpose};
 use syntaur_core::store::sessions::journal;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::paths::Resolver;
+use syntaur_core::sys::platform;
 use syntaur_hooks::context::{CallContext, Origin};
 use syntaur_hooks::effects::{Action, Change, Effect, Effects, Extent, Operation};
 use syntaur_hooks::guards::boundaries::Boundary;
@@ -34,6 +36,8 @@ struct Explanation<'a> {
     effects: Vec<Judged<'a>>,
     unchecked: bool,
     findings: &'a [Finding],
+    /// What the fence would leave writable, if there would be one.
+    fence: Option<Vec<Place>>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +89,15 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         effects: effects.files.iter().map(|effect| judged(&boundary, effect)).collect(),
         unchecked: effects.unchecked,
         findings: &judgement.findings,
+        fence: syntaur_hooks::fence::around(&context)
+            .filter(|_| platform::can_confine().is_ok())
+            .map(|fence| {
+                fence
+                    .places
+                    .into_iter()
+                    .filter(|it| it.purpose != Purpose::Cache || it.path.exists())
+                    .collect()
+            }),
     };
     app.out.report(&explanation, || describe(&explanation, &judgement.message()));
     Ok(())
@@ -99,6 +112,24 @@ fn judged<'a>(boundary: &Boundary, effect: &'a Effect) -> Judged<'a> {
         rule: rule.id(),
         allowed: rule.allows(),
     }
+}
+
+fn by_purpose(places: &[Place]) -> impl Iterator<Item = String> {
+    let purposes = [
+        (Purpose::Workspace, "workspace"),
+        (Purpose::Git, "git"),
+        (Purpose::Allowed, "allowed"),
+        (Purpose::Store, "store"),
+        (Purpose::Temporary, "scratch"),
+        (Purpose::Cache, "caches"),
+    ];
+    purposes.into_iter().filter_map(|(purpose, name)| {
+        let paths = || places.iter().filter(|it| it.purpose == purpose).map(|it| &it.path);
+        let outermost =
+            paths().filter(|path| !paths().any(|other| other != *path && path.starts_with(other)));
+        let shown: Vec<_> = outermost.map(|path| path.to_string_lossy()).collect();
+        (!shown.is_empty()).then(|| format!("{name}: {}", shown.join(", ")))
+    })
 }
 
 fn describe(explanation: &Explanation, message: &str) -> Text {
@@ -124,7 +155,11 @@ fn describe(explanation: &Explanation, message: &str) -> Text {
         label("Effects", "no write is seen");
     }
     if explanation.unchecked {
-        label("Unchecked", "it may write more than can be worked out; that part passes");
+        let rest = if explanation.fence.is_some() { "is left to the fence" } else { "passes" };
+        label("Unchecked", &format!("it may write more than can be worked out; that part {rest}"));
+        for places in explanation.fence.iter().flat_map(|all| by_purpose(all)) {
+            label("Fence", &places);
+        }
     }
     for effect in &explanation.effects {
         let extent = match effect.extent {

@@ -35,7 +35,8 @@ pub fn run(app: &App, args: &Args) {
     let state = StateDir::new(&app.env);
     let is_wanted = |line: &Line| {
         let Line { session_id, entry } = line;
-        !entry.event.starts_with(AFTER_TOOL)
+        // What the fence stopped is known only after the call.
+        (!entry.event.starts_with(AFTER_TOOL) || entry.verdict.is_some())
             && (!args.denied || entry.verdict == Some(Verdict::Deny))
             && args.session.as_ref().is_none_or(|start| session_id.starts_with(start))
     };
@@ -71,9 +72,10 @@ fn describe(lines: &[Line]) -> Text {
         text.push(DIM, &format!("{}  {session:8}  ", time::whole_seconds(entry.at)));
         let verdict = entry.verdict.map_or("", Verdict::id);
         text.push(style_of_verdict(entry.verdict.unwrap_or_default()), &format!("{verdict:4}  "));
-        let mut paths: Vec<_> = entry.paths.iter().take(PATHS_SHOWN).cloned().collect();
-        if entry.paths.len() > PATHS_SHOWN {
-            paths.push(format!("and {} more", entry.paths.len() - PATHS_SHOWN));
+        let all = if entry.refused.is_empty() { &entry.paths } else { &entry.refused };
+        let mut paths: Vec<_> = all.iter().take(PATHS_SHOWN).cloned().collect();
+        if all.len() > PATHS_SHOWN {
+            paths.push(format!("and {} more", all.len() - PATHS_SHOWN));
         }
         let parts = [
             entry.tool.clone().unwrap_or_else(|| entry.event.clone()),
@@ -83,7 +85,9 @@ fn describe(lines: &[Line]) -> Text {
         ];
         let filled: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
         text.push(PLAIN, &filled.join("  ").replace('\n', " "));
-        text.push(DIM, if entry.unchecked { "  (unchecked)" } else { "" }).line("");
+        text.push(DIM, if entry.unchecked { "  (unchecked)" } else { "" });
+        let unfenced = entry.unfenced.as_ref().map(|why| format!("  (outside the fence: {why})"));
+        text.push(DIM, &unfenced.unwrap_or_default()).line("");
     }
     text
 }

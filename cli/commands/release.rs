@@ -30,6 +30,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
             report(dir, format!("Let go of {dir}, which was taken over by {holder}."));
         }
         Some(Remnant::Finished(dir)) => report(&dir, format!("Lifted the boundary of {dir}.")),
+        Some(Remnant::Stranded(path)) => app.out.report(&json!({"lifted": path}), || {
+            format!("Lifted the boundary around {}.", path.display())
+        }),
         Some(Remnant::DamagedContext(path)) => app.out.report(&json!({"removed": path}), || {
             format!("Cleared the damaged claim in {}.", path.display())
         }),

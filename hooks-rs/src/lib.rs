@@ -7,15 +7,18 @@ mod automation;
 pub mod context;
 pub mod effects;
 mod events;
+pub mod fence;
 pub mod guards;
 pub mod hosts;
 mod isolate;
 pub mod language;
 mod shell;
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 
 use syntaur_core::hosts::Host;
+use syntaur_core::hosts::shell_start::FENCE_ARGUMENT;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::TimeForQuestions;
@@ -28,15 +31,18 @@ const MAX_PAYLOAD_BYTES: usize = 128 << 20;
 const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 
 /// Returns the exit status: 0 or 1, never 2, which hosts read as "block".
-pub fn run(args: &[impl AsRef<str>]) -> u8 {
+pub fn run(args: &[&OsStr]) -> u8 {
     isolate::silence_panics();
-    let outcome = match &args.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
-        [automation::snapshots::ARGUMENT, assignment, workspace] => {
+    let outcome = match args {
+        [first, host, shell, arguments @ ..] if *first == FENCE_ARGUMENT => {
+            fence::entering::run(host, shell, arguments)
+        }
+        [first, assignment, workspace] if *first == automation::snapshots::ARGUMENT => {
             Env::from_process().map_err(|error| error.to_string()).and_then(|env| {
                 automation::snapshots::work(&env, assignment.as_ref(), workspace.as_ref())
             })
         }
-        [only] => answer(Some(only)),
+        [only] => answer(only.to_str()),
         _ => answer(None),
     };
     let Err(cause) = outcome else { return 0 };
@@ -67,7 +73,9 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
             return print(&hosts::render_denial(host, &reason));
         };
         let call = call?;
-        let context = context::CallContext::new(&env, &state, &resolver, &call.origin);
+        let look = || context::CallContext::new(&env, &state, &resolver, &call.origin);
+        let context =
+            Some(look()).filter(|first| !events::catch_up(first, &call)).unwrap_or_else(look);
         let mut printed = Ok(());
         events::handle(&context, &call, &mut |reply| {
             printed = hosts::render(host, &call, reply).map_or(Ok(()), |json| print(&json));

@@ -9,6 +9,7 @@ use std::time::Duration;
 use include_dir::{Dir, DirEntry};
 use serde_json::json;
 use syntaur_core::error::IoContext;
+use syntaur_core::hosts::shell_start;
 use syntaur_core::sys::files::NewFolder;
 use syntaur_core::sys::paths;
 use syntaur_core::sys::platform::{self, Access};
@@ -29,6 +30,7 @@ pub struct Assets {
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HOOK: &str = "bin/syntaur-hook";
+pub const SHELL_START: &str = "bin/enter-fence.bash";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(20);
 
 /// The same release always gives the same bytes, since Codex's trust is a hash of them.
@@ -50,6 +52,9 @@ impl Bundle {
             add_embedded(&mut files, Path::new(prefix), dir);
         }
         files.retain(|path, _| is_marketplace || !path.ends_with("marketplace.json"));
+        if plugin == Plugin::Codex {
+            files.insert(SHELL_START.into(), shell_start::file(plugin.host()).into_bytes());
+        }
         let hook = hook_path()?;
         files.insert(HOOK.into(), fs::read(&hook).cannot("read", &hook)?);
         let marker = json!({

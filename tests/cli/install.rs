@@ -36,7 +36,8 @@ fn setup_installs_for_the_hosts_that_it_finds_and_widens_nothing_unasked() {
     assert!(!world.exists(CLAUDE));
     assert_eq!(
         settings(&world, CODEX).as_object().unwrap().keys().collect::<Vec<_>>(),
-        ["marketplaces", "plugins"]
+        ["marketplaces", "plugins", "shell_environment_policy"]
+            [..2 + usize::from(cfg!(target_os = "linux"))]
     );
 }
 

@@ -15,6 +15,8 @@ mod dashboard;
 mod derived;
 mod docs;
 mod doctor;
+#[cfg(target_os = "linux")]
+mod fence;
 mod git_setups;
 mod guards;
 mod install;
@@ -46,6 +48,7 @@ mod reviewing;
 mod servers;
 mod sessions;
 mod shell;
+mod stranded;
 mod stress;
 mod support;
 mod undo;

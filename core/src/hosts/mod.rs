@@ -7,6 +7,7 @@ mod cursor;
 pub mod instructions;
 mod opencode;
 pub mod settings_file;
+pub mod shell_start;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -116,6 +117,14 @@ impl Host {
             let name = word.split('=').next().unwrap_or_default();
             if is_flag { !OWN_START.contains(&name) && word != "--" } else { is_expected }
         })
+    }
+
+    /// Says whether a new session in a process of this host is the end of the one before it.
+    pub fn runs_one_session(self) -> bool {
+        match self {
+            Self::Claude => true,
+            Self::Codex | Self::Cursor | Self::OpenCode => false,
+        }
     }
 
     pub fn process(self, env: &Env) -> Option<Process> {

@@ -33,6 +33,8 @@ pub struct Settings {
     pub exclude: Globs,
     /// Each guard's level, or a map of its `level` and options.
     pub guards: BTreeMap<Guard, Setting>,
+    /// Short for `guards: {fence: ...}`.
+    fence: Option<Setting>,
     /// Your own checks, and the ready-made ones that you `use`.
     pub rules: Vec<Rule>,
     /// Commands to run after an agent changes a file.
@@ -160,7 +162,17 @@ fn parse(path: &Path, text: &str) -> Result<Settings> {
                 },
             )
         })?;
-    let settings = settings.unwrap_or_default();
+    let mut settings = settings.unwrap_or_default();
+    if let Some(setting) = settings.fence.take()
+        && settings.guards.insert(Guard::Fence, setting).is_some()
+    {
+        let line = files::line_at(text.as_bytes(), text.rfind("fence:").unwrap_or(0));
+        return Err(Error::malformed(
+            path,
+            line,
+            "`fence` is set both at the top and under `guards`",
+        ));
+    }
     for (guard, setting) in &settings.guards {
         if let Some(option) = setting.options().find(|option| !guard.options().contains(option)) {
             let at = text.find(guard.id()).and_then(|from| Some(from + text[from..].find(option)?));

@@ -1,6 +1,7 @@
 //! The guards by name, and what can be set for each.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
@@ -70,6 +71,7 @@ macro_rules! guards {
 guards! {
     DangerousCommands "dangerous-commands" Deny [] "Commands that would destroy the home, the store or a disk",
     Boundaries "boundaries" Deny [] "Writes outside the claim's boundary",
+    Fence "fence" Deny ["writable"] "Writes outside the boundary by any program, which the kernel stops on Linux",
     Records "records" Deny [] "Changes to past log entries, the status or the assignee",
     Overlap "overlap" Warn ["exclude"] "Changes to a file that other open work has changed",
     Checkpoint "checkpoint" Warn ["calls" "bytes"] "Long stretches of work with no update to the records",
@@ -94,6 +96,8 @@ pub struct Setting {
     /// Files that this guard passes over.
     #[serde(alias = "exceptions")]
     pub exclude: Globs,
+    /// fence: further places where programs may write.
+    pub writable: Vec<PathBuf>,
     /// license-header: the SPDX expression, such as `MIT OR Apache-2.0`.
     pub identifier: Option<String>,
     /// plan-location: where plans belong, relative to the project.
@@ -141,6 +145,7 @@ impl Setting {
     pub(super) fn options(&self) -> impl Iterator<Item = &'static str> {
         let given = [
             ("exclude", !self.exclude.is_empty()),
+            ("writable", !self.writable.is_empty()),
             ("identifier", self.identifier.is_some()),
             ("folder", self.folder.is_some()),
             ("tokens", self.tokens.is_some()),

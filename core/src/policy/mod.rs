@@ -6,6 +6,7 @@
 mod argv;
 pub mod automation;
 pub mod exemptions;
+pub mod fencing;
 mod file;
 mod globs;
 mod guards;
@@ -280,6 +281,11 @@ impl Policy {
             for option in setting.options().filter(|_| below != Level::Off) {
                 lines.push(if option == "exclude" {
                     format!("excludes {} from {id}", setting.exclude)
+                } else if option == "writable" {
+                    format!(
+                        "lets agents' commands write in {}",
+                        crate::format::names::listed(&setting.writable)
+                    )
                 } else {
                     format!("sets `{option}` of {id}")
                 });

@@ -1,11 +1,12 @@
 //! Running one of the user's commands, with a deadline, and keeping the useful part of its output.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::automation::Argv;
+use super::fencing::{breaks_in_a_fence, may_be_refusal};
 use crate::error::{Error, Result};
 use crate::sys::process::{Program, Running};
 
@@ -13,6 +14,8 @@ use crate::sys::process::{Program, Running};
 const KEPT_BYTES: usize = 64 << 10;
 const SHOWN_BYTES: usize = 2400;
 const SHOWN_LINE_BYTES: usize = 300;
+const FENCE_NOTE: &str = "\n[It ran inside Syntaur's fence. If it has to write outside the \
+    workspace, the user can list that place under `fence: {writable: [PATH]}` in hooks.yaml.]";
 const FIRST_REPORT_AFTER: Duration = Duration::from_secs(2);
 const MAX_SILENCE: Duration = Duration::from_secs(15);
 
@@ -39,13 +42,15 @@ pub struct Launch<'a> {
     pub dir: &'a Path,
     pub input: &'a str,
     pub variables: &'a [(&'static str, OsString)],
+    /// The places of the fence that it runs in. With none, it runs in no fence.
+    pub writable: &'a [PathBuf],
     /// Hears, every few seconds, how long the command has run and the last line that it printed.
     pub on_wait: &'a dyn Fn(Duration, &str),
 }
 
 impl<'a> Launch<'a> {
     pub fn in_dir(dir: &'a Path) -> Self {
-        Self { dir, input: "", variables: &[], on_wait: &|_, _| {} }
+        Self { dir, input: "", variables: &[], writable: &[], on_wait: &|_, _| {} }
     }
 
     fn wait_for(&self, running: &mut Running) -> Result<ExitStatus> {
@@ -73,12 +78,15 @@ impl Argv {
     pub fn run(&self, launch: Launch, timeout: Duration) -> Outcome {
         let (name, arguments) = self.0.split_first().expect("`run` is never an empty list");
         let dir = launch.dir;
+        let is_fenced =
+            !launch.writable.is_empty() && !self.0.iter().any(|it| breaks_in_a_fence(it));
         let program = Program::new(if name.contains('/') { dir.join(name) } else { name.into() })
             .args(arguments)
             .dir(dir)
             .env("NO_COLOR", "1")
             .input(launch.input)
             .with_transcript(KEPT_BYTES)
+            .writing_only_in(if is_fenced { launch.writable } else { &[] })
             .ending_its_children();
         let program =
             launch.variables.iter().fold(program, |it, (name, value)| it.env(name, value));
@@ -103,7 +111,10 @@ impl Argv {
             }
             Err(error) => Some(format!("could not be started: {error}")),
         };
-        let output = useful_part(&printed);
+        let mut output = useful_part(&printed);
+        if is_fenced && failure.is_some() && may_be_refusal(&printed) {
+            output.push_str(FENCE_NOTE);
+        }
         Outcome { failure, output, took: started.elapsed() }
     }
 }

@@ -5,6 +5,7 @@ pub mod claims;
 pub mod config;
 pub mod dependencies;
 pub mod derived;
+pub mod fence;
 mod folders;
 pub mod intents;
 pub mod inventory;
@@ -49,6 +50,8 @@ pub struct Store {
     pub env: Env,
     /// Hears of each step that takes a while, as it happens.
     pub on_progress: Box<dyn Fn(&str) + Send + Sync>,
+    /// Whether this works for a run, which acts for the user while nobody watches.
+    pub is_unattended: bool,
     actor: OnceLock<Actor>,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
@@ -67,6 +70,7 @@ impl Store {
             lock_wait: LockWait::Unlimited,
             env: env.clone(),
             on_progress: Box::new(|_| {}),
+            is_unattended: false,
             actor: OnceLock::new(),
             warnings: Mutex::default(),
         };

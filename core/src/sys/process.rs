@@ -23,6 +23,8 @@ pub struct Program {
     /// If this is set, both streams go to `stdout`, of which each end keeps this many bytes.
     transcript_bytes: Option<usize>,
     ends_its_children: bool,
+    /// If there are any, the program can write only in these.
+    writable: Vec<PathBuf>,
 }
 
 enum Input {
@@ -57,6 +59,7 @@ impl Program {
             input: Input::Bytes(Vec::new()),
             transcript_bytes: None,
             ends_its_children: false,
+            writable: Vec::new(),
         }
     }
 
@@ -116,6 +119,11 @@ impl Program {
         Self { ends_its_children: true, ..self }
     }
 
+    /// Lets it write only in the `places`, if there are any and the kernel can see to that.
+    pub fn writing_only_in(self, places: &[PathBuf]) -> Self {
+        Self { writable: places.to_vec(), ..self }
+    }
+
     /// Runs the program to its end. If `limit` passes first, it is stopped and the error is
     /// `TimedOut`.
     pub fn run(self, limit: Duration) -> Result<Finished> {
@@ -155,6 +163,18 @@ impl Program {
         self.command.get_program().into()
     }
 
+    fn spawn(&mut self) -> io::Result<Child> {
+        if self.writable.is_empty() {
+            return self.command.spawn();
+        }
+        // The confinement holds for one thread and its children, so this process stays free.
+        let in_own_thread = || {
+            let _ = platform::confine_writes(self.writable.iter().map(PathBuf::as_path));
+            self.command.spawn()
+        };
+        both(|| (), in_own_thread).1
+    }
+
     fn spawn_with_pipes(mut self, limit: Duration) -> io::Result<Running> {
         let (stdout, stdout_end) = io::pipe()?;
         let (stderr, stderr_end) = io::pipe()?;
@@ -162,10 +182,10 @@ impl Program {
             if self.transcript_bytes.is_some() { stdout_end.try_clone()? } else { stderr_end };
         self.command.stdin(self.input.open()?).stdout(stdout_end).stderr(stderr_end);
         let group = self.ends_its_children.then(ProcessGroup::new).transpose()?;
-        let mut child = match &group {
-            Some(group) => group.spawn(&mut self.command)?,
-            None => self.command.spawn()?,
-        };
+        if let Some(group) = &group {
+            group.admit(&mut self.command);
+        }
+        let mut child = self.spawn()?;
         if let (Input::Request(text), Some(stdin)) = (&self.input, &mut child.stdin) {
             // A program that exits unread shows that in what it prints.
             let _ = stdin.write_all(text.as_bytes());

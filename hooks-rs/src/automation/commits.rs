@@ -24,7 +24,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Option<Finding> {
             continue;
         }
         let earlier = &effects.files[..commit.after_effects];
-        if let Some(finding) = check_project(&policy, root, earlier, started) {
+        if let Some(finding) = check_project(context, &policy, root, earlier, started) {
             return Some(finding);
         }
     }
@@ -33,6 +33,7 @@ pub fn check(context: &CallContext, effects: &Effects) -> Option<Finding> {
 
 /// Runs one project's checks. `earlier` is what the same call does before it commits.
 fn check_project(
+    context: &CallContext,
     policy: &Policy,
     root: &Path,
     earlier: &[Effect],
@@ -54,10 +55,11 @@ fn check_project(
         let advice = "Make the changes first, and commit in a call of its own.";
         return Some(denial("too-early", problem, advice));
     }
+    let writable = crate::fence::for_project_command(context);
+    let launch = Launch { writable: &writable, ..Launch::in_dir(root) };
     for check in checks {
         let timeout = check.timeout().min(MAX_HOOK_TIME.saturating_sub(started.elapsed()));
-        if let Some(complaint) = check.run.run(Launch::in_dir(root), timeout).complaint(&check.run)
-        {
+        if let Some(complaint) = check.run.run(launch, timeout).complaint(&check.run) {
             let problem = format!("nothing was committed, because {complaint}");
             return Some(denial("failed", &problem, "Fix that, then commit again."));
         }

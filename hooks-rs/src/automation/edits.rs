@@ -31,6 +31,8 @@ pub struct Job {
     pub dir: PathBuf,
     timeout: Duration,
     files: BTreeSet<PathBuf>,
+    /// The places of the fence that it runs in.
+    writable: Vec<PathBuf>,
 }
 
 /// What the model should hear of a job.
@@ -52,8 +54,8 @@ impl Job {
         let argv = Argv(self.argv.clone());
         let texts = || self.files.iter().map(|file| files::read(file).ok());
         let before: Vec<_> = texts().collect();
-        let complaint =
-            argv.run(Launch::in_dir(&self.dir), self.timeout.min(time_left)).complaint(&argv);
+        let launch = Launch { writable: &self.writable, ..Launch::in_dir(&self.dir) };
+        let complaint = argv.run(launch, self.timeout.min(time_left)).complaint(&argv);
         let mut rewritten = Vec::new();
         for (file, (now, then)) in self.files.iter().zip(texts().zip(before)) {
             if now != then {
@@ -117,6 +119,7 @@ fn jobs(
         let policy = context.policy_for(&if is_folder { path.clone() } else { path.folder() });
         let entries: Vec<_> = policy.trusted(|settings| &settings.on_edit).collect();
         let Some(root) = root_for(&policy, path).filter(|_| !entries.is_empty()) else { continue };
+        let writable = crate::fence::for_project_command(context);
         for file in files_at(context.env, path, since) {
             for (order, entry) in entries.iter().enumerate() {
                 if !entry.paths.admits(policy.relative(&file)) {
@@ -130,7 +133,13 @@ fn jobs(
                     continue;
                 }
                 let files = [file.clone()].into();
-                let job = Job { argv, dir: root.to_owned(), timeout: entry.timeout(), files };
+                let job = Job {
+                    argv,
+                    dir: root.to_owned(),
+                    timeout: entry.timeout(),
+                    files,
+                    writable: writable.clone(),
+                };
                 jobs.push(Scheduled { job, order, is_background: entry.background });
             }
         }

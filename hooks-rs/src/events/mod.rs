@@ -8,6 +8,7 @@ mod tool;
 use syntaur_core::store::outbox::Outbox;
 use syntaur_core::store::sessions::journal::Entry;
 
+pub use self::session::catch_up;
 use crate::context::CallContext;
 use crate::hosts::{Call, Event, Reply};
 use crate::{automation, isolate};
@@ -41,6 +42,9 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
     if matches!(call.event, Event::BeforeTool(_) | Event::AfterTool(_) | Event::SessionStart(_)) {
         isolate::survive(context.state, "settings", || {
             automation::report_settings(context, &mut reply);
+            if reply.verdict != syntaur_core::model::verdict::Verdict::Ask {
+                session::report_caveats(context, &mut reply);
+            }
         });
     }
     send(&reply);
@@ -56,7 +60,9 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
     let Some(session) = &context.session else { return };
     let _ = isolate::attempt(context.state, "journal", || {
         // A session that was running before the plugin was loaded has had no SessionStart.
-        if session.journal(&entry)? && session.presence().is_none() {
+        let is_successor =
+            || context.bindings().iter().any(|it| it.caveat.is_some() && !it.is_held);
+        if session.journal(&entry)? && session.presence().is_none() && !is_successor() {
             session.record(&session::presence(context, session))?;
         }
         Ok::<_, syntaur_core::Error>(())

@@ -8,7 +8,7 @@ use syntaur_core::store::sessions::{Presence, Session};
 use super::continuity;
 use crate::automation::background::RecordChange;
 use crate::context::CallContext;
-use crate::hosts::Reply;
+use crate::hosts::{Call, Event, Reply};
 use crate::{automation, isolate};
 
 pub fn presence(context: &CallContext, session: &Session) -> Presence {
@@ -21,6 +21,7 @@ pub fn presence(context: &CallContext, session: &Session) -> Presence {
 
 pub fn start(context: &CallContext, start: Start) -> Reply {
     let Some(session) = &context.session else { return Reply::default() };
+    let _ = isolate::attempt(context.state, "fence", || crate::fence::lead_shells_in(context));
     let presence = presence(context, session);
     let dirs = [presence.start_dir.as_path(), &context.origin.cwd];
     let arrive = || ops::claims::arrive(context.locator(), session, &presence, start, &dirs);
@@ -65,6 +66,56 @@ pub fn start(context: &CallContext, start: Start) -> Reply {
     }
     reply.tell_model(&continuity::briefs(context));
     reply
+}
+
+/// Does what the session's start could not, or what the store has lost since. Returns whether the
+/// session's claims may have changed.
+pub fn catch_up(context: &CallContext, call: &Call) -> bool {
+    let is_settled = || context.bindings().iter().any(|binding| binding.is_held);
+    let Some(session) = &context.session else { return false };
+    let locator = context.locator();
+    let recover = || {
+        let recovered =
+            || ops::claims::succession::recover_index(locator, session, context.start_dir());
+        context.state.root().is_dir()
+            && isolate::attempt(context.state, "claims", recovered) == Ok(true)
+    };
+    if let Event::SessionStart(start) = call.event {
+        return matches!(start, Start::Resume | Start::Compact)
+            && session.presence().is_none()
+            && recover();
+    }
+    if is_settled() {
+        return false;
+    }
+    let known = session.presence();
+    let start = match &known {
+        Some(known) if known.is_unplaced_fork => {
+            if matches!(call.event, Event::BeforeTool(_)) && context.mark_once(&["fork"]) {
+                ops::claims::succession::await_transcript(known);
+            }
+            Start::Fork
+        }
+        Some(known) if !ops::claims::left_by_predecessor(locator, session, known).is_empty() => {
+            Start::Clear
+        }
+        Some(_) => return false,
+        None if context.bindings().iter().any(|it| it.caveat.is_some()) => Start::Clear,
+        None => return recover(),
+    };
+    // Until this works, the session is under the boundary all the same.
+    let presence = known.unwrap_or_else(|| presence(context, session));
+    ops::claims::arrive(locator, session, &presence, start, &[]).is_ok()
+}
+
+/// Tells the agent and the user, once, of a boundary that has no sound claim behind it.
+pub fn report_caveats(context: &CallContext, reply: &mut Reply) {
+    for caveat in context.bindings().iter().filter_map(|binding| binding.caveat.as_ref()) {
+        if context.mark_once(&["caveat", caveat]) {
+            reply.tell_model(&format!("Syntaur: {caveat}"));
+            reply.tell_user(&format!("Syntaur: {caveat}"));
+        }
+    }
 }
 
 pub fn end(context: &CallContext, cleared: bool) -> Reply {

@@ -20,7 +20,7 @@ use crate::context::CallContext;
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::hosts::{Reply, Tool};
-use crate::{automation, hosts, isolate};
+use crate::{automation, fence, hosts, isolate};
 
 const TERMINAL: &str = "Ask the user to run this in their own terminal";
 /// Any other tool that the hook does not know, such as an MCP server's, may change files.
@@ -33,7 +33,6 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     let effects = effects_of(context, tool);
     describe(context, tool, &paths_of(&effects), entry);
     entry.call = tool.id.as_deref().filter(|_| is_command(tool)).map(names::clip);
-    entry.agent = context.origin.subagent.as_deref().map(names::clip);
     entry.programs = journal::bounded(effects.runs.iter().map(|run| redacted(&run.program)));
     entry.unchecked = effects.unchecked;
     let mut judgement = Judgement::of(context, &effects);
@@ -67,6 +66,12 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
         let approvals = judgement.findings.iter().filter_map(|found| found.approval.as_ref());
         entry.asked = approvals.map(|approval| approval.key.clone()).collect();
     }
+    if matches!(tool.action, Action::Shell(_)) {
+        entry.unfenced = isolate::survive(context.state, "fence", || {
+            fence::prepare(context, &effects, &judgement)
+        })
+        .flatten();
+    }
     automation::snapshots::await_news(context);
     // The reason for a question goes to the user, and so cannot carry news for the model.
     if reply.verdict != Verdict::Ask && hosts::passes_text_before_a_call(context.origin.host) {
@@ -95,11 +100,20 @@ fn in_place_of_asking(context: &CallContext, tool: &Tool, judgement: &Judgement)
 
 /// Gives the reply, and says whether the call may have changed a workspace.
 pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> (Reply, bool) {
-    let Aftermath { edited, since, has_changed } = Aftermath::of(context, tool, entry);
+    let Aftermath { edited, since, has_changed, was_for_the_fence } =
+        Aftermath::of(context, tool, entry);
     if !has_changed {
         automation::snapshots::await_news(context);
     }
     let mut reply = Reply::default();
+    if was_for_the_fence && !context.bindings().is_empty() && context.policy().wants_fence() {
+        isolate::survive(context.state, "fence", || {
+            fence::report_absence(context, &mut reply);
+            if !tool.refusals.is_empty() && fence::has_been_seen(context) {
+                fence::refusals::report(context, &tool.refusals, entry, &mut reply);
+            }
+        });
+    }
     let problems =
         isolate::attempt(context.state, "derived files", || follow_edits(context, &edited));
     reply.tell_model(&problems.unwrap_or_default().join("\n"));
@@ -130,6 +144,8 @@ struct Aftermath {
     since: Option<Timestamp>,
     /// Whether it may have changed a workspace's files or its branch.
     has_changed: bool,
+    /// Whether it was a command under a claim whose writes only the fence could stop.
+    was_for_the_fence: bool,
 }
 
 impl Aftermath {
@@ -157,7 +173,12 @@ impl Aftermath {
             context.assignments().any(|dir| path.starts_with(&dir.mission.parent))
         };
         let has_changed = is_unknown || is_other_tool || !edited.iter().all(is_in_store);
-        Self { edited, since: before.map(|before| before.at), has_changed }
+        let was_for_the_fence = before.as_ref().is_some_and(|it| {
+            !it.claims.is_empty()
+                && it.unfenced.is_none()
+                && (it.unchecked || tool.has_failed && !tool.refusals.is_empty())
+        });
+        Self { edited, was_for_the_fence, since: before.map(|before| before.at), has_changed }
     }
 }
 
@@ -176,6 +197,7 @@ fn paths_of(effects: &Effects) -> Vec<ResolvedPath> {
 
 fn describe(context: &CallContext, tool: &Tool, paths: &[ResolvedPath], entry: &mut Entry) {
     entry.tool = Some(names::clip(&tool.name));
+    entry.agent = context.origin.subagent.as_deref().map(names::clip);
     entry.paths = journal::bounded(paths.iter().map(|path| redacted(&path.to_string_lossy())));
     let open = context.bindings().iter().filter(|binding| binding.standing != Standing::Lapsed);
     entry.claims = journal::bounded(open.flat_map(|it| &it.assignment).map(ToString::to_string));

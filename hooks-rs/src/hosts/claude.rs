@@ -77,15 +77,51 @@ impl Protocol for Claude {
         let config = &Host::Claude.config_dir(context.env);
         let is_in = |dir: PathBuf| is_in_narrow_folder(context, path, &dir);
         // In a worktree the project's name is the main checkout's, so any project's memory passes.
-        let is_memory = || {
+        let is_memory_or_workflow = || {
             let inside = path.strip_prefix(context.resolve(&config.join("projects")));
-            inside.is_ok_and(|inside| inside.iter().nth(1).is_some_and(|name| name == "memory"))
+            let below_project: PathBuf = inside.into_iter().flatten().skip(1).collect();
+            let scripts = context
+                .origin
+                .session_id
+                .as_ref()
+                .map(|id| Path::new(id).join("workflows/scripts"));
+            below_project.starts_with("memory")
+                || scripts.is_some_and(|it| below_project.starts_with(it))
         };
         ["plans", "agent-memory"].map(|name| config.join(name)).into_iter().any(is_in)
-            || is_memory()
+            || is_memory_or_workflow()
+            || self.scratch_folders(context).into_iter().any(is_in)
             || context.env.path("CLAUDE_CODE_TMPDIR").is_some_and(is_in)
             || configured_folders(context, config).any(is_in)
     }
+
+    fn scratch_folders(&self, context: &CallContext) -> Vec<PathBuf> {
+        let job = context.env.path("CLAUDE_JOB_DIR").map(|dir| dir.join("tmp"));
+        job.into_iter().chain(subagents_worktree(context)).collect()
+    }
+}
+
+/// An isolated subagent gets a worktree of the main checkout, and cannot leave it.
+fn subagents_worktree(context: &CallContext) -> Option<PathBuf> {
+    let is_for_a_subagent = |dir: &&Path| {
+        dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
+            && dir.parent().is_some_and(|it| it.ends_with(WORKTREES))
+    };
+    let dir = context.origin.cwd.ancestors().find(is_for_a_subagent)?;
+    let repository = Checkout::at(dir)?;
+    context
+        .checkouts()
+        .iter()
+        .any(|own| own.repository() == repository.repository())
+        .then(|| dir.to_owned())
+}
+
+/// Says whether a notification of this type means that the host is waiting for the user.
+pub fn means_waiting(kind: &str) -> bool {
+    !matches!(
+        kind,
+        "auth_success" | "elicitation_complete" | "elicitation_response" | "agent_completed"
+    )
 }
 
 pub fn is_automatic(prompt: &str) -> bool {

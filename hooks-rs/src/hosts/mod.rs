@@ -58,6 +58,8 @@ pub struct Tool {
     pub action: Action,
     pub output_bytes: usize,
     pub has_failed: bool,
+    /// The lines of a command's output that may tell of a refused write.
+    pub refusals: Vec<String>,
 }
 
 fn filled(text: Option<&Text>) -> Option<&str> {
@@ -91,6 +93,11 @@ trait Protocol {
 
     /// Whether `path` is one of the plan or memory files that the host has its agent write.
     fn is_own_file(&self, context: &CallContext, path: &Path) -> bool;
+
+    /// Lists the host's own folders in which the agent's programs work.
+    fn scratch_folders(&self, _: &CallContext) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// Whether text in the reply to a call that is about to run is sure to reach the model.
     fn passes_text_before_a_call(&self) -> bool {
@@ -136,6 +143,7 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
         "SessionStart" => Event::SessionStart(match payload.source.as_deref() {
             Some("resume") => Start::Resume,
             Some("clear") => Start::Clear,
+            Some("fork") => Start::Fork,
             Some("compact") => Start::Compact,
             _ => Start::Fresh,
         }),
@@ -146,7 +154,9 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
         }
         "SubagentStart" => Event::SubagentStart,
         "PreCompact" => Event::BeforeCompaction,
-        "Notification" if payload.notification_type.as_deref() != Some("auth_success") => {
+        "Notification"
+            if payload.notification_type.as_deref().is_none_or(claude::means_waiting) =>
+        {
             Event::Waiting(
                 filled(payload.message.as_ref()).unwrap_or("It needs your attention").into(),
             )
@@ -184,6 +194,12 @@ fn tool(
     Ok(Tool {
         name: name.to_owned(),
         id: filled(payload.tool_use_id.as_ref()).map(str::to_owned),
+        refusals: payload
+            .tool_response
+            .or(payload.error)
+            .filter(|_| matches!(action, Ok(Action::Shell(_))))
+            .map(|output| crate::fence::refusals::lines_in(output.get()))
+            .unwrap_or_default(),
         action: action?,
         output_bytes: payload
             .tool_response
@@ -198,6 +214,10 @@ pub fn is_own_file(context: &CallContext, path: &Path) -> bool {
     let origin = context.origin;
     origin.scratch_dir.as_deref().is_some_and(|dir| is_in_narrow_folder(context, path, dir))
         || protocol(origin.host).is_own_file(context, path)
+}
+
+pub fn scratch_folders(context: &CallContext) -> Vec<PathBuf> {
+    protocol(context.origin.host).scratch_folders(context)
 }
 
 pub fn passes_text_before_a_call(host: Host) -> bool {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-pub use agent::Agent;
+pub use agent::{Agent, Answer};
 pub use branches::tree;
 pub use run::{Finished, Run};
 use serde_json::Value;

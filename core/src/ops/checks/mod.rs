@@ -3,7 +3,7 @@
 
 mod own_code;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,10 +16,12 @@ use crate::model::records::SYNTAUR;
 use crate::model::records::logs::{Handoff, Tested};
 use crate::ops;
 use crate::ops::lifecycle::Transition;
+use crate::ops::worktrees::record::WorktreeRecord;
 use crate::ops::worktrees::{products, record};
 use crate::policy::automation::Check;
 use crate::policy::{Launch, Layer, Policy, Settings};
 use crate::store::claims::{self, Locator};
+use crate::store::fence::Fence;
 use crate::store::state::StateDir;
 use crate::store::{AssignmentFile, Store, recorded_path, repositories};
 use crate::sys::env::Env;
@@ -146,7 +148,12 @@ pub(crate) fn run(
                 |check: &&Check| format!("- Skipped: `{}`, by --force", check.run.redacted());
             skipped(checks.iter().map(line).collect())
         }
-        None => run_in_turn(store, &checks, &workspace)?,
+        None => run_in_turn(
+            store,
+            &checks,
+            &workspace,
+            &fence_for(store, &policy, &workspace, Some(dir)),
+        )?,
     };
     results.record(store, dir, verb)?;
     results.complaint.map_or(Ok(()), |complaint| {
@@ -176,7 +183,7 @@ pub(crate) fn run_in(
         return Ok(Results::default());
     }
     prepare()?;
-    run_in_turn(store, &checks, &workspace)
+    run_in_turn(store, &checks, &workspace, &fence_for(store, &policy, &workspace, None))
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -214,7 +221,29 @@ fn tested_in(checkout: &Checkout) -> Option<Tested> {
     Some(Tested { commit: status.head?, has_uncommitted })
 }
 
-fn run_in_turn(store: &Store, checks: &[&Check], workspace: &Path) -> Result<Results> {
+/// The checks run an agent's code, so they are fenced unless the user is the one who runs them.
+pub(crate) fn fence_for(
+    store: &Store,
+    policy: &Policy,
+    workspace: &Path,
+    work: Option<&AssignmentDir>,
+) -> Vec<PathBuf> {
+    if !store.actor().is_agent && !store.is_unattended {
+        return Vec::new();
+    }
+    let recorded = || Some(WorktreeRecord::of(&Checkout::at(workspace)?)?.assignment);
+    let work = work.cloned().or_else(recorded);
+    let allowed =
+        work.as_ref().and_then(|it| store.state.last_claim(it)).map(|claim| claim.allowed);
+    Fence::for_commands(&store.env, policy, workspace, work.as_ref(), &allowed.unwrap_or_default())
+}
+
+fn run_in_turn(
+    store: &Store,
+    checks: &[&Check],
+    workspace: &Path,
+    writable: &[PathBuf],
+) -> Result<Results> {
     let checkout = repositories::checkout_at(store, workspace);
     let mut results =
         Results { tested: checkout.as_ref().and_then(tested_in), ..Results::default() };
@@ -222,7 +251,7 @@ fn run_in_turn(store: &Store, checks: &[&Check], workspace: &Path) -> Result<Res
     let own_code = worktree.map(|it| OwnCode::arrange(&store.env, it, checks)).transpose()?;
     let mut variables = record::variables(workspace);
     variables.extend(own_code.iter().flat_map(|it| it.variables.clone()));
-    let launch = Launch { variables: &variables, ..Launch::in_dir(workspace) };
+    let launch = Launch { variables: &variables, writable, ..Launch::in_dir(workspace) };
     let run_all = || {
         for check in checks {
             let command = check.run.redacted();

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::time::Duration;
 
+use super::succession;
 use crate::error::Result;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::store::claims::{Claim, Locator, Standing, context};
@@ -28,6 +29,8 @@ pub enum Start {
     Resume,
     /// The same host process goes on under a new id.
     Clear,
+    /// A copy of another session starts, in that one's process or in a new one.
+    Fork,
     /// The session goes on, after its context was summarised.
     Compact,
 }
@@ -57,6 +60,16 @@ pub fn arrive(
     if start == Start::Compact || !state.root().is_dir() {
         return Ok(arrival);
     }
+    let known = session.presence();
+    let presence = &match (start, known) {
+        (_, Some(known)) if !known.is_unplaced_fork => {
+            Presence { follows: known.follows, ..presence.clone() }
+        }
+        (Start::Clear | Start::Fork, _) => {
+            succession::place(locator, session, presence, start == Start::Fork)
+        }
+        _ => presence.clone(),
+    };
     // From here on it counts as live, so nobody takes what it still holds.
     session.record(presence)?;
     let lock = state.lock_claims(START_LOCK_WAIT)?;
@@ -66,6 +79,9 @@ pub fn arrive(
         for claim in left_by_clear(locator, presence) {
             pass_to(locator, claim, session, presence)?;
         }
+    }
+    for claim in left_by_predecessor(locator, session, presence) {
+        pass_to(locator, claim, session, presence)?;
     }
     if let Some(claim) = adoptable(locator, session, start, dirs, &arrival.lost) {
         arrival.adopted = Some(pass_to(locator, claim, session, presence)?);
@@ -123,6 +139,19 @@ fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
         })
     };
     locator.state.claims().into_iter().filter(was_ours).collect()
+}
+
+/// Lists the claims that the session has inherited from one which is no longer at work.
+pub fn left_by_predecessor(locator: Locator, session: &Session, presence: &Presence) -> Vec<Claim> {
+    let is_over = |claim: &Claim| {
+        let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
+        former.is_some_and(|it| {
+            it.has_ended() == Some(true) || it.process.is_some() && it.process == presence.process
+        })
+    };
+    let inherited =
+        presence.follows.as_ref().map(|_| locator.inherited(session)).unwrap_or_default();
+    inherited.into_iter().filter_map(|binding| binding.record).filter(is_over).collect()
 }
 
 /// Finds a claim that the session may take on. A reservation comes before work whose holder has

@@ -152,6 +152,8 @@ pub enum Remnant {
     Lost(Box<Claim>),
     /// The actor's session had finished this work, and was still inside its boundary.
     Finished(AssignmentDir),
+    /// The actor's session stayed inside this workspace, with no claim that named it.
+    Stranded(PathBuf),
     /// The context at this path could not be read, or led to no claim of its folder.
     DamagedContext(PathBuf),
 }
@@ -163,7 +165,14 @@ pub fn release_remnant(store: &Store) -> Result<Option<Remnant>> {
         let finished = session.lingering().map(|claim| Remnant::Finished(claim.assignment));
         session.stop_lingering()?;
         let lost = session.forget_losses()?.pop().map(|claim| Remnant::Lost(Box::new(claim)));
-        if let Some(remnant) = lost.or(finished) {
+        let locator =
+            Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
+        let stranded = locator
+            .bindings(Some(session), &[])
+            .pop()
+            .map(|it| Remnant::Stranded(it.workspace.into()));
+        session.forget_strandings()?;
+        if let Some(remnant) = lost.or(finished).or(stranded) {
             return Ok(Some(remnant));
         }
     }

@@ -9,10 +9,13 @@ mod ending;
 mod grab;
 mod moving;
 mod next;
+pub mod succession;
 mod taking_over;
 mod workspace;
 
-pub use arrival::{Arrival, RESERVATION, Start, arrive, depart, name_assignee};
+pub use arrival::{
+    Arrival, RESERVATION, Start, arrive, depart, left_by_predecessor, name_assignee,
+};
 pub use ending::{Remnant, release, release_as_shown, release_remnant};
 pub(crate) use ending::{end, end_if_finished, stage_lingering};
 pub use grab::{GrabRequest, Grabbed, check_grab, grab};

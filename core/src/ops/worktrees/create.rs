@@ -214,14 +214,13 @@ fn add(store: &Store, checkout: &Checkout, start: Start) -> Result<Worktree> {
 
 /// Sandboxes differ in how they refuse, so the only sure test is to try.
 fn require_writable(checkout: &Checkout, work: &Assignment) -> Result<()> {
-    if tempfile::tempfile_in(&checkout.common_dir).is_ok() {
+    let folder = worktrees_folder(checkout.repository());
+    let mut needed = [&checkout.common_dir, &folder].into_iter().filter(|dir| dir.exists());
+    let Some(closed) = needed.find(|dir| tempfile::tempfile_in(dir).is_err()) else {
         return Ok(());
-    }
+    };
     Err(Error::refused(
-        format!(
-            "cannot make a worktree: {} is read-only here, as in a sandbox",
-            checkout.common_dir.display()
-        ),
+        format!("cannot make a worktree: {} is read-only here, as in a sandbox", closed.display()),
         Advice::terminal(format!(
             "nothing was changed. Run this in your own terminal, then start the agent in the folder \
              that it prints:\n  cd {} && syntaur grab {} --worktree",

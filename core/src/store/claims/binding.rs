@@ -25,10 +25,12 @@ pub struct Binding {
     pub is_held: bool,
     /// What to do about a fault that `release` and `grab` alone would not mend.
     remedy: Option<String>,
+    /// Why the session is under this boundary without a sound claim, for it and the user to hear.
+    pub caveat: Option<String>,
 }
 
 impl Binding {
-    fn damaged(folder: &ResolvedPath, why: String) -> Self {
+    pub(super) fn damaged(folder: &ResolvedPath, why: String) -> Self {
         let workspace = folder.clone();
         Self {
             workspace,
@@ -37,7 +39,12 @@ impl Binding {
             standing: Standing::Working,
             is_held: false,
             remedy: None,
+            caveat: None,
         }
+    }
+
+    pub(super) fn with_caveat(self, caveat: String) -> Self {
+        Self { caveat: Some(caveat), ..self }
     }
 
     /// Makes the binding that is left to a session whose claim was taken from it.
@@ -102,6 +109,7 @@ impl Binding {
             standing,
             is_held,
             remedy: None,
+            caveat: None,
         }
     }
 
@@ -158,6 +166,13 @@ impl Locator<'_> {
                     .collect();
             }
         }
+        if let Some(session) = session {
+            let stranded = Some(self.of_lost_records(session, &keys)).filter(|it| !it.is_empty());
+            let stranded = stranded.unwrap_or_else(|| self.inherited(session));
+            if !stranded.is_empty() {
+                return stranded;
+            }
+        }
         let binds = |binding: &Binding| binding.standing != Standing::InReview || binding.is_held;
         let session_id = session.map(Session::id);
         self.search_path(dirs)
@@ -200,6 +215,7 @@ impl Locator<'_> {
                 standing,
                 is_held: session_id.is_some() && mirror.session_id.as_deref() == session_id,
                 remedy: None,
+                caveat: None,
             },
         })
     }

@@ -9,6 +9,7 @@ mod current;
 mod hold;
 mod index;
 pub(crate) mod record;
+mod stranded;
 
 pub use binding::{Binding, Locator};
 pub use current::{current, current_mission};

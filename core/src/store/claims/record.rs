@@ -151,7 +151,7 @@ impl Claim {
             state.ensure(&index)?;
             batch.generated(&index.join(&key), &self.workspace.to_string_lossy())?;
         }
-        batch.json(&state.claim_path(&key), self)
+        batch.lasting_json(&state.claim_path(&key), self)
     }
 }
 

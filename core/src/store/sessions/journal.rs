@@ -57,6 +57,9 @@ pub struct Entry {
     /// The paths that the call was denied for, which may be only some of those that it names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub refused: Vec<String>,
+    /// Why the command runs outside the fence, if it does under a claim.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfenced: Option<String>,
     /// Part of the call could not be worked out, and passed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unchecked: bool,
@@ -102,17 +105,33 @@ impl Session {
     /// Finds the entry of `call`, if it is among the latest.
     pub fn recent_entry(&self, call: &str) -> Option<Entry> {
         let [_, current] = self.journal_files();
-        let mut file = platform::open_without_blocking(&current).ok()?;
-        let length = file.metadata().ok()?.len();
         let find = |bytes: u64| {
-            file.seek(SeekFrom::Start(length.saturating_sub(bytes))).ok()?;
-            let mut tail = vec![0; usize::try_from(bytes.min(length)).ok()?];
-            file.read_exact(&mut tail).ok()?;
+            let tail = read_tail(&current, bytes)?;
             let at = memchr::memmem::rfind(&tail, format!("\"call\":\"{call}\"").as_bytes())?;
             let start = memchr::memrchr(b'\n', &tail[..at]).map_or(0, |end| end + 1);
             serde_json::from_slice(tail[start..].split(|byte| *byte == b'\n').next()?).ok()
         };
         [RECENT_BYTES, 16 * RECENT_BYTES].into_iter().find_map(find)
+    }
+
+    /// Lists the calls that have begun since their agents' last results, latest first. If none of
+    /// them runs outside the fence, it may list none.
+    pub fn calls_under_way(&self) -> Vec<Entry> {
+        let [_, current] = self.journal_files();
+        let tail = read_tail(&current, RECENT_BYTES).unwrap_or_default();
+        if memchr::memmem::find(&tail, b"\"unfenced\"").is_none() {
+            return Vec::new();
+        }
+        let (mut calls, mut answered) = (Vec::new(), Vec::new());
+        for line in tail.rsplit(|byte| *byte == b'\n') {
+            let Ok(entry) = serde_json::from_slice::<Entry>(line) else { continue };
+            if entry.event.starts_with(AFTER_TOOL) || entry.event == PROMPT {
+                answered.push(entry.agent);
+            } else if entry.call.is_some() && !answered.contains(&entry.agent) {
+                calls.push(entry);
+            }
+        }
+        calls
     }
 
     /// Lists the entries of tool calls from `since` on, and one before, oldest first.
@@ -165,6 +184,14 @@ impl StateDir {
         let file = self.failures_file();
         let _ = self.ensure(file.parent().unwrap_or(&file)).and_then(|()| append(&file, &failure));
     }
+}
+
+fn read_tail(path: &Path, bytes: u64) -> Option<Vec<u8>> {
+    let mut file = platform::open_without_blocking(path).ok()?;
+    let length = file.metadata().ok()?.len();
+    file.seek(SeekFrom::Start(length.saturating_sub(bytes))).ok()?;
+    let mut tail = vec![0; usize::try_from(bytes.min(length)).ok()?];
+    file.read_exact(&mut tail).ok().map(|()| tail)
 }
 
 fn rotated(path: &Path) -> PathBuf {

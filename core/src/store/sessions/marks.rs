@@ -25,6 +25,20 @@ impl Session {
             .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
     }
 
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.dir.join(name).exists()
+    }
+
+    /// A flag is an empty file, which a shell can test for, and which can be lowered on a full disk.
+    pub fn set_flag(&self, name: &str, is_raised: bool) {
+        let path = self.dir.join(name);
+        let _ = if is_raised {
+            platform::create_new(&path, Access::Private).map(drop)
+        } else {
+            fs::remove_file(path)
+        };
+    }
+
     pub fn note(&self, name: &str) -> Option<String> {
         Some(files::read(&self.dir.join(name)).ok()?.trim_end().to_owned())
     }

@@ -41,6 +41,12 @@ pub struct Presence {
     /// Whether the session ended only to go on under a new id, as after `/clear`.
     #[serde(default)]
     pub cleared: bool,
+    /// The session that this one goes on from, and whose boundary it is under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
+    /// Whether it is a fork whose transcript does not show yet which session it came from.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unplaced_fork: bool,
 }
 
 impl Presence {
@@ -55,6 +61,8 @@ impl Presence {
             transcript: None,
             ended: None,
             cleared: false,
+            follows: None,
+            is_unplaced_fork: false,
         }
     }
 

@@ -185,6 +185,12 @@ impl Batch {
         self.generated(path, &to_json(path, value)?)
     }
 
+    /// Works like [`Self::json`], for a file that a power cut must not leave empty.
+    pub fn lasting_json(&mut self, path: &Path, value: &impl Serialize) -> Result<()> {
+        let file = self.stage(path.to_owned(), &to_json(path, value)?, Access::Normal)?;
+        file.sync_data().cannot("write", path)
+    }
+
     fn stage(&mut self, path: PathBuf, text: &str, access: Access) -> Result<File> {
         let stage = || {
             within_limit(text.len())?;

@@ -1,6 +1,7 @@
 //! Every call that differs between operating systems. Linux and macOS are covered.
 
 mod heap;
+mod landlock;
 mod liveness;
 pub(crate) mod ports;
 
@@ -12,6 +13,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+pub use self::landlock::{can_confine, confine_writes};
 pub use heap::prefer_huge_pages;
 pub use liveness::{Process, variables_of_ancestors};
 use rustix::fs::OFlags;
@@ -41,6 +43,11 @@ pub fn login_shell() -> Option<String> {
 
 pub fn is_executable(metadata: &fs::Metadata) -> bool {
     metadata.permissions().mode() & 0o100 != 0
+}
+
+/// Says whether the file's owner and mode let this user write it.
+pub fn may_write(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
 /// Opens for reading without waiting, as opening a named pipe otherwise would.
@@ -151,8 +158,8 @@ impl ProcessGroup {
         in_own_group(&mut leader).spawn().map(Self)
     }
 
-    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        command.process_group(self.0.id().cast_signed()).spawn()
+    pub fn admit(&self, command: &mut Command) {
+        command.process_group(self.0.id().cast_signed());
     }
 }
 

@@ -226,7 +226,7 @@ pub fn boundary(dir: &AssignmentDir, workspace: Option<&Path>, claim: Option<&Cl
         .chain([dir.path().display().to_string()])
         .collect();
     format!(
-        "For {dir} you may write in {}, the mission's resources/ and memories/, and /tmp. Any other write, by a tool or the shell, is refused.",
+        "For {dir} you may write in {}, the mission's resources/ and memories/, and /tmp. Write nowhere else, by a tool, the shell or a script.",
         places.join(", ")
     )
 }

@@ -45,6 +45,18 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     findings
 }
 
+/// Words a write to `path` that the fence stopped as a denial would. Returns the rule's id too.
+pub fn explain_refusal(context: &CallContext, path: &ResolvedPath) -> (&'static str, String) {
+    let operation = Operation::Write(Change::Unknown);
+    let effect =
+        Effect { operation, extent: Extent::Entry, path: path.clone(), named: path.to_path_buf() };
+    let rule = Some(Boundary::new(context).judge(&effect).0)
+        .filter(|it| !it.allows())
+        .unwrap_or(Rule::Outside);
+    let (problem, advice) = advice::explain(context, &effect, &rule);
+    (rule.id(), format!("{problem} {advice}"))
+}
+
 pub struct Boundary<'a> {
     context: &'a CallContext<'a>,
     zones: zones::Zones<'a>,

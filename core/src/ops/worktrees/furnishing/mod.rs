@@ -59,7 +59,15 @@ pub fn set_ready(checkout: &Checkout, is_ready: bool) -> Result<()> {
 
 fn run_setup(store: &Store, checkout: &Checkout, steps: &[&Check]) -> Result<()> {
     let variables = record::variables(&checkout.top);
-    let launch = Launch { variables: &variables, ..Launch::in_dir(&checkout.top) };
+    // Only the queue's worktree starts with an agent's code in it.
+    let writable = if checkout.top.ends_with(crate::model::layout::TRIAL_WORKTREE) {
+        let policy = Policy::at(&store.env, &paths::resolve(&checkout.top));
+        crate::ops::checks::fence_for(store, &policy, &checkout.top, None)
+    } else {
+        Vec::new()
+    };
+    let launch =
+        Launch { variables: &variables, writable: &writable, ..Launch::in_dir(&checkout.top) };
     for (number, step) in (1..).zip(steps) {
         store.report(&format!("Setting up ({number} of {}): {}", steps.len(), step.run.redacted()));
         if let Some(complaint) = store.run_reporting(step, launch).complaint(&step.run) {

@@ -1,0 +1,96 @@
+//! Finding the session that a new one goes on from, after a clear, a fork or a move to the background.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::error::Result;
+use crate::hosts::Host;
+use crate::store::claims::Locator;
+use crate::store::sessions::{Presence, Session};
+use crate::sys::files::Batch;
+use crate::sys::git::{Checkout, Repository};
+use crate::sys::platform;
+
+/// A fork of a summarised session starts far into its parent's transcript.
+const MAX_TRANSCRIPT_BYTES: u64 = 256 << 20;
+const TIME_FOR_A_TRANSCRIPT: Duration = Duration::from_secs(2);
+
+/// Fills in where the session comes from, as far as that can be told yet.
+pub(super) fn place(
+    locator: Locator,
+    session: &Session,
+    presence: &Presence,
+    is_fork: bool,
+) -> Presence {
+    let process =
+        presence.process.as_ref().filter(|_| presence.host.is_some_and(Host::runs_one_session));
+    let in_process = process.and_then(|process| locator.last_in_process(session, process));
+    let seeks_parent = is_fork && in_process.is_none();
+    let opening = presence.transcript.as_deref().filter(|_| seeks_parent).and_then(first_message);
+    let former = in_process.or_else(|| bound_session_with(locator, session, opening.as_ref()?));
+    let is_bound =
+        |it: &Session| !it.claimed_keys().is_empty() || !locator.inherited(it).is_empty();
+    Presence {
+        follows: former.filter(is_bound).map(|it| it.id().to_owned()),
+        is_unplaced_fork: seeks_parent && opening.is_none(),
+        ..presence.clone()
+    }
+}
+
+/// A fork's transcript starts as a copy of its parent's.
+fn bound_session_with(locator: Locator, fork: &Session, opening: &str) -> Option<Session> {
+    let holders = locator.state.claims().into_iter().filter_map(|claim| claim.session_id);
+    let has_it = |holder: &Session| {
+        let transcript = holder.presence().and_then(|known| known.transcript);
+        transcript.is_some_and(|path| message_ids(&path).any(|id| id == opening))
+    };
+    holders.filter(|id| id != fork.id()).map(|id| locator.state.session(&id)).find(has_it)
+}
+
+/// Waits a moment for a fork's transcript, which its host writes late.
+pub fn await_transcript(fork: &Presence) {
+    let started = Instant::now();
+    let is_missing =
+        || fork.transcript.as_deref().is_some_and(|path| first_message(path).is_none());
+    while is_missing() && started.elapsed() < TIME_FOR_A_TRANSCRIPT {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn first_message(transcript: &Path) -> Option<String> {
+    message_ids(transcript).next()
+}
+
+fn message_ids(transcript: &Path) -> impl Iterator<Item = String> + use<> {
+    #[derive(serde::Deserialize)]
+    struct Line {
+        uuid: String,
+    }
+    let file = platform::open_without_blocking(transcript).ok().into_iter();
+    let lines = file.flat_map(|file| {
+        BufReader::new(file.take(MAX_TRANSCRIPT_BYTES)).lines().map_while(Result::ok)
+    });
+    lines.filter_map(|line| Some(serde_json::from_str::<Line>(&line).ok()?.uuid))
+}
+
+/// Makes a session's index again from the contexts in the repository around `dir`, for when the
+/// store has lost it. Returns whether it had any claim.
+pub fn recover_index(locator: Locator, session: &Session, dir: &Path) -> Result<bool> {
+    let checkouts = Checkout::containing(dir).map(|it| Repository::of(&it).checkouts());
+    let mut has_found = false;
+    for checkout in checkouts.unwrap_or_default() {
+        let found = locator.in_folder(&locator.resolver.resolve(&checkout.top), Some(session.id()));
+        let Some(binding) = found.filter(|it| it.is_held && it.record.is_none()) else { continue };
+        let Ok(work) = &binding.assignment else { continue };
+        locator.state.ensure(&session.index())?;
+        let mut batch = Batch::default();
+        batch.generated(
+            &session.index().join(work.record_name()),
+            &binding.workspace.to_string_lossy(),
+        )?;
+        batch.commit()?;
+        has_found = true;
+    }
+    Ok(has_found)
+}

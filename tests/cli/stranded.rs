@@ -1,0 +1,128 @@
+//! A session that was under a boundary, or goes on from one that was, is never silently free.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Agent, World, assert_has, files_under, tree};
+
+/// It sits in the main checkout, whose folder has no claim.
+fn with_a_worktree(world: &World) -> Agent<'_> {
+    let agent = world.claude("a");
+    agent.start("startup");
+    agent.cli("grab schema --worktree").ok();
+    agent
+}
+
+#[track_caller]
+fn assert_bounded(agent: &Agent) {
+    agent.assert_rules(&[("app/list.txt", "outside"), (&format!("{}/a", tree("schema")), "pass")]);
+}
+
+#[test]
+fn a_branch_in_the_same_process_takes_the_claim_along() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(&world);
+    agent.end("other");
+    agent.id = "b".into();
+    assert_has(&agent.start("fork").text, &["billing/schema"]);
+    assert_eq!(world.holder("schema"), "b");
+    assert_bounded(&agent);
+}
+
+#[test]
+fn a_fork_in_another_process_is_bounded_and_takes_over_once_its_parent_ends() {
+    let world = World::with_history();
+    let transcript = |id: &str| json!({"transcript_path": world.path(&format!("{id}.jsonl")), "source": if id == "a" { "startup" } else { "fork" }});
+    let (parent, fork, stranger) = (world.claude("a"), world.claude("b"), world.claude("c"));
+    parent.send("SessionStart", transcript("a"));
+    parent.cli("grab schema --worktree").ok();
+    fork.send("SessionStart", transcript("b"));
+    stranger.send("SessionStart", transcript("c"));
+    for (id, message) in [("a", "first"), ("b", "first"), ("c", "other")] {
+        world.write(&format!("{id}.jsonl"), format!("{{}}\n{}\n", json!({"uuid": message})));
+    }
+    let answer = fork.looked("");
+    assert_has(&answer.text, &["goes on from the one that holds billing/schema"]);
+    assert_has(&answer.notice, &["stays inside"]);
+    assert_bounded(&fork);
+    stranger.assert_rules(&[("app/list.txt", "pass")]);
+    assert_eq!(world.holder("schema"), "a");
+    parent.end("other");
+    assert_bounded(&fork);
+    assert_eq!(world.holder("schema"), "b");
+}
+
+#[test]
+fn a_clear_while_the_claims_are_locked_is_made_up_for() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(&world);
+    let lock = fs::File::open(world.path(".syntaur/state/claims")).unwrap();
+    lock.lock().unwrap();
+    agent.end("clear");
+    agent.id = "b".into();
+    assert_has(&agent.start("clear").notice, &["stays inside"]);
+    assert_bounded(&agent);
+    drop(lock);
+    agent.looked("");
+    assert_eq!(world.holder("schema"), "b");
+}
+
+#[test]
+fn a_clear_that_can_record_nothing_keeps_the_boundary() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(&world);
+    agent.id = "b".into();
+    // With a file in the place of its folder, nothing of the session can be saved.
+    world.write(".syntaur/state/sessions/b", "");
+    assert_has(&agent.start("clear").notice, &["stays inside"]);
+    assert_bounded(&agent);
+}
+
+#[test]
+fn a_lost_record_keeps_the_boundary_through_a_clear_until_it_is_repaired() {
+    let empty = |world: &World| {
+        fs::write(&files_under(&world.path(".syntaur/state/claims"))[0], "").unwrap();
+    };
+    let remove = |world: &World| fs::remove_dir_all(world.path(".syntaur/state")).unwrap();
+    for damage in [&empty as &dyn Fn(&World), &remove] {
+        let world = World::with_history();
+        let mut agent = with_a_worktree(&world);
+        world.await_snapshots();
+        damage(&world);
+        let answer = agent.looked("");
+        assert_has(&answer.text, &["lost or damaged"]);
+        assert_has(&answer.notice, &["stays inside"]);
+        assert_bounded(&agent);
+        agent.end("clear");
+        agent.id = "b".into();
+        assert_has(&agent.start("clear").notice, &["stays inside"]);
+        assert_bounded(&agent);
+        agent.agreed("grab schema --force").ok();
+        assert_eq!(world.holder("schema"), "b");
+        assert_eq!(agent.looked("").notice, "");
+    }
+}
+
+#[test]
+fn claude_codes_own_places_are_open_and_its_reports_are_no_waiting() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(&world);
+    agent.vars.push(("CLAUDE_JOB_DIR", world.path(".claude/jobs/1")));
+    world.git("app", "worktree add -q .claude/worktrees/agent-1");
+    agent.assert_rules(&[
+        (".claude/jobs/1/tmp/a", "pass"),
+        (".claude/jobs/2/tmp/a", "outside"),
+        (".claude/projects/app/a/workflows/scripts/one.js", "pass"),
+        (".claude/projects/app/other/workflows/scripts/one.js", "outside"),
+        ("app/.claude/worktrees/agent-1/a", "outside"),
+    ]);
+    agent.cwd = world.path("app/.claude/worktrees/agent-1");
+    agent.assert_rules(&[("app/.claude/worktrees/agent-1/a", "pass"), ("app/a", "outside")]);
+
+    world.configure("notify: [{on: [attention], run: [\"true\"]}]");
+    for kind in ["elicitation_complete", "elicitation_response", "agent_completed"] {
+        agent.send("Notification", json!({"notification_type": kind}));
+    }
+    assert!(!world.exists(".syntaur/state/outbox"));
+}
