@@ -7,7 +7,7 @@ pub const PROFILE: Profile = Profile {
     title: "Cursor",
     config_dir: |env| env.home.join(".cursor"),
     process: |_| None,
-    session_variable: None,
+    session_variable: Some("CURSOR_CONVERSATION_ID"),
     shell_signs: &["CURSOR_AGENT"],
     can_ask: false,
     announces_clearing: true,

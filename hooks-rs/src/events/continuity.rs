@@ -100,6 +100,17 @@ pub fn pass_on_news(context: &CallContext, reply: &mut Reply) {
     }
 }
 
+/// Moves the text of a reply that would not reach the model into the session's inbox.
+pub fn keep_for_a_later_call(context: &CallContext, reply: &mut Reply) {
+    if let Some(session) = &context.session
+        && reply.verdict <= Verdict::Warn
+        && !reply.text.is_empty()
+    {
+        let text = std::mem::take(&mut reply.text);
+        let _ = isolate::attempt(context.state, "news", || session.post(&text));
+    }
+}
+
 /// Tells the host's summariser what it must not lose.
 pub fn what_to_keep(context: &CallContext) -> String {
     let names: Vec<_> = context.own_work().map(|(dir, _)| dir.to_string()).collect();

@@ -47,6 +47,9 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
             }
         });
     }
+    if !crate::hosts::passes_context(call) {
+        continuity::keep_for_a_later_call(context, &mut reply);
+    }
     send(&reply);
     if let Some(cause) = snapshot_cause {
         automation::snapshots::request(context, cause);

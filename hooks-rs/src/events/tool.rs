@@ -20,7 +20,7 @@ use crate::context::CallContext;
 use crate::effects::{Action, Effects};
 use crate::guards::Judgement;
 use crate::hosts::{Reply, Tool};
-use crate::{automation, fence, hosts, isolate};
+use crate::{automation, fence, isolate};
 
 const TERMINAL: &str = "Ask the user to run this in their own terminal";
 /// Any other tool that the hook does not know, such as an MCP server's, may change files.
@@ -74,7 +74,7 @@ pub fn before(context: &CallContext, tool: &Tool, entry: &mut Entry) -> Reply {
     }
     automation::snapshots::await_news(context);
     // The reason for a question goes to the user, and so cannot carry news for the model.
-    if reply.verdict != Verdict::Ask && hosts::passes_text_before_a_call(context.origin.host) {
+    if reply.verdict != Verdict::Ask {
         isolate::survive(context.state, "news", || continuity::pass_on_news(context, &mut reply));
     }
     reply

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use syntaur_core::hosts::Host;
+use syntaur_core::store::claims::Locator;
+use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
-use syntaur_core::sys::paths;
+use syntaur_core::sys::paths::{self, Resolver};
 
 use super::inputs::{FileInput, ShellInput};
 use super::payload::Payload;
-use super::{Call, Event, Protocol, Reply, folder, is_in_narrow_folder};
+use super::{Call, Event, Protocol, Reply, Tool, folder, is_in_narrow_folder};
 use crate::effects::Action;
 use crate::effects::patch::Dialect;
 use crate::hosts::CallContext;
@@ -31,13 +33,18 @@ impl Protocol for Cursor {
         }
     }
 
+    /// Of a window's several roots, the one that is under a claim is the session's.
     fn start_dir(&self, env: &Env, payload: &Payload) -> Option<PathBuf> {
-        let first_root = payload.workspace_roots.iter().flatten().next();
-        folder(env, first_root).or_else(|| env.path("CURSOR_PROJECT_DIR"))
+        let roots = roots(env, payload);
+        let (state, resolver) = (StateDir::new(env), Resolver::default());
+        let locator = Locator { env, state: &state, resolver: &resolver };
+        let is_claimed = |root: &&PathBuf| !locator.bindings(None, &[root]).is_empty();
+        let claimed = (roots.len() > 1).then(|| roots.iter().find(is_claimed)).flatten();
+        claimed.or(roots.first()).cloned()
     }
 
     fn cwd(&self, env: &Env, payload: &Payload) -> Option<PathBuf> {
-        folder(env, payload.cwd.as_ref()).or_else(|| self.start_dir(env, payload))
+        folder(env, payload.cwd.as_ref()).or_else(|| roots(env, payload).into_iter().next())
     }
 
     fn action(
@@ -76,11 +83,16 @@ impl Protocol for Cursor {
     }
 
     fn is_own_file(&self, context: &CallContext, path: &Path) -> bool {
-        is_in_narrow_folder(context, path, &Host::Cursor.config_dir(context.env).join("plans"))
+        let config = Host::Cursor.config_dir(context.env);
+        let is_canvas = || {
+            let inside = path.strip_prefix(context.resolve(&config.join("projects")));
+            inside.is_ok_and(|inside| inside.iter().nth(1).is_some_and(|name| name == "canvases"))
+        };
+        is_in_narrow_folder(context, path, &config.join("plans")) || is_canvas()
     }
 
-    fn passes_text_before_a_call(&self) -> bool {
-        false
+    fn passes_context(&self, event: &Event) -> bool {
+        matches!(event, Event::SessionStart(_) | Event::AfterTool(Tool { has_failed: false, .. }))
     }
 
     /// Cursor may take empty output for a failure, so there always is some.
@@ -89,7 +101,6 @@ impl Protocol for Cursor {
             (Event::Prompt, _) => json!({"continue": true}),
             _ if reply.text.is_empty() => json!({}),
             (_, Some(decision)) => decided(decision, &reply.text),
-            (Event::BeforeTool(_), None) => json!({"agent_message": reply.text}),
             (_, None) => json!({"additional_context": reply.text}),
         };
         Some(output.to_string())
@@ -98,6 +109,12 @@ impl Protocol for Cursor {
     fn render_denial(&self, reason: &str) -> String {
         decided("deny", reason).to_string()
     }
+}
+
+fn roots(env: &Env, payload: &Payload) -> Vec<PathBuf> {
+    let listed = payload.workspace_roots.iter().flatten();
+    let roots: Vec<_> = listed.filter_map(|root| folder(env, Some(root))).collect();
+    if roots.is_empty() { env.path("CURSOR_PROJECT_DIR").into_iter().collect() } else { roots }
 }
 
 fn decided(decision: &str, reason: &str) -> serde_json::Value {

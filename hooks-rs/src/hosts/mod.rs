@@ -99,8 +99,8 @@ trait Protocol {
         Vec::new()
     }
 
-    /// Whether text in the reply to a call that is about to run is sure to reach the model.
-    fn passes_text_before_a_call(&self) -> bool {
+    /// Whether text in the reply to this event reaches the model, other than as a denial's reason.
+    fn passes_context(&self, _: &Event) -> bool {
         true
     }
 
@@ -220,8 +220,8 @@ pub fn scratch_folders(context: &CallContext) -> Vec<PathBuf> {
     protocol(context.origin.host).scratch_folders(context)
 }
 
-pub fn passes_text_before_a_call(host: Host) -> bool {
-    protocol(host).passes_text_before_a_call()
+pub fn passes_context(call: &Call) -> bool {
+    protocol(call.origin.host).passes_context(&call.event)
 }
 
 /// `format` is the host that the hook was installed for.

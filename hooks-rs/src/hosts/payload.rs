@@ -23,8 +23,8 @@ pub struct Payload<'a> {
     tool_input: Option<&'a RawValue>,
     #[serde(borrow, alias = "tool_output")]
     pub tool_response: Option<&'a RawValue>,
-    /// What Claude Code sends in place of a failed tool's response.
-    #[serde(borrow)]
+    /// What Claude Code and Cursor send in place of a failed tool's response.
+    #[serde(borrow, alias = "error_message")]
     pub error: Option<&'a RawValue>,
     pub tool_use_id: Option<Text>,
     pub tool_target_is_remote: Option<bool>,
