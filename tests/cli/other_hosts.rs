@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, World};
+use crate::support::{Run, World, assert_has};
 
 fn send(world: &World, host: &str, payload: &Value) -> Value {
     let mut command = world.command(crate::support::executable("syntaur-hook"));
@@ -55,6 +55,56 @@ fn cursor_is_answered_in_its_own_format() {
     assert_eq!(world.rows(), ["c schema stopped"]);
 }
 
+/// Sends an event of the conversation `c`, in a window whose second root is the repository.
+fn from_cursor(world: &World, event: &str, tool: &str, input: &Value) -> Value {
+    let payload = json!({"hook_event_name": event, "conversation_id": "c", "cursor_version": "2.4",
+        "workspace_roots": [world.path("other"), world.path("app")], "tool_name": tool, "tool_input": input});
+    send(world, "cursor", &payload)
+}
+
+#[test]
+fn a_grab_in_cursor_is_tied_to_its_conversation() {
+    let world = World::new();
+    from_cursor(&world, "sessionStart", "", &Value::Null);
+    let grabbed = world.cli("grab schema --json").env("CURSOR_CONVERSATION_ID", "c").ok();
+    let grabbed: Value = serde_json::from_str(&grabbed).unwrap();
+    assert_eq!((&grabbed["sessionId"], &grabbed["enforced"]), (&json!("c"), &json!(true)));
+    assert_eq!(world.rows(), ["c schema active"]);
+}
+
+#[test]
+fn a_claim_on_any_of_cursors_roots_binds_and_leaves_canvases_open() {
+    let world = World::new();
+    world.ok("grab schema");
+    let is_denied = |path: &str| {
+        let input = json!({"path": path, "contents": "x"});
+        from_cursor(&world, "preToolUse", "Write", &input)["permission"] == "deny"
+    };
+    assert!(is_denied("a"), "a relative path is in the first root");
+    assert!(!is_denied("~/app/a"));
+    assert!(!is_denied("~/.cursor/projects/app/canvases/chart.canvas.tsx"));
+    assert!(is_denied("~/.cursor/projects/app/mcp-approvals.json"));
+    let started = from_cursor(&world, "sessionStart", "", &Value::Null);
+    assert_has(started["additional_context"].as_str().unwrap(), &["billing/schema"]);
+    assert_eq!(world.rows(), ["c schema active"]);
+}
+
+#[test]
+fn what_cursor_would_drop_comes_with_the_next_call_that_succeeds() {
+    let world = World::new();
+    world.ok("grab schema");
+    world.ok("ask 'Which database?'");
+    from_cursor(&world, "sessionStart", "", &Value::Null);
+    let (risky, plain) = (json!({"path": "~/app/a.py", "contents": "eval(input())"}), json!({}));
+    assert_eq!(from_cursor(&world, "preToolUse", "Write", &risky), json!({}));
+    world.ok("answer MariaDB");
+    assert_eq!(from_cursor(&world, "postToolUseFailure", "Write", &risky), json!({}));
+    assert_eq!(from_cursor(&world, "preToolUse", "Read", &plain), json!({}));
+    let reply = from_cursor(&world, "postToolUse", "Read", &plain);
+    assert_has(reply["additional_context"].as_str().unwrap(), &["unsafe-eval", "MariaDB"]);
+    assert_eq!(from_cursor(&world, "postToolUse", "Read", &plain), json!({}));
+}
+
 #[test]
 fn opencodes_paths_and_patches_are_read_as_it_reads_them() {
     let world = World::new();
@@ -69,6 +119,10 @@ fn opencodes_paths_and_patches_are_read_as_it_reads_them() {
         ("apply_patch", patch("*** Update File: a\n*** Move to:   ../other/a"), true),
         ("apply_patch", patch("*** Add File: a\n+x\n  *** Add File: ../other/a"), false),
         ("bash", json!({"command": "touch a", "workdir": "../other"}), true),
+        ("write", json!({"path": "~/a", "content": ""}), true),
+        ("patch", patch("  *** Add File:  ~/a\n+x"), true),
+        ("patch", patch("*** Add File: a\n+*** Add File: ~/a"), false),
+        ("shell", json!({"command": "touch a", "workdir": "~/other"}), true),
         ("read", json!({"filePath": "../other/a"}), false),
     ] {
         let call = json!({"hook_event_name": "PreToolUse", "session_id": "ses_1", "cwd": world.path("app"), "tool_name": tool, "tool_input": input});

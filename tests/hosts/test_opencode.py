@@ -1,7 +1,8 @@
-"""The adapter holds a real OpenCode to its assignment."""
+"""The adapter holds a real OpenCode, of version 1 or 2, to its assignment."""
 
 import json
 import shlex
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,15 +12,20 @@ from rig import SLUG, Edit, Shell, Subagent, Tool, World, Write
 from rig.checks import assert_denied, eventually
 from rig.codex import patch
 from rig.opencode import PATCHING_MODEL, OpenCode
+from rig.steps import Json
+
+# Version 2 does not ask about other folders unless it is told to.
+ASKING_LIST = {"permissions": [{"action": "external_directory", "resource": "*", "effect": "ask"}]}
+only_in_version_2 = pytest.mark.parametrize("opencode", [2], ids=["v2"], indirect=True)
 
 
-@pytest.fixture
-def opencode(world: World) -> OpenCode:
+@pytest.fixture(params=[1, 2], ids=["v1", "v2"])
+def opencode(world: World, request: pytest.FixtureRequest) -> OpenCode:
     """With the adapter in the repository, and the assignment reserved there."""
     world.syntaur("init")
     world.create_work()
     world.syntaur("setup-adapter", "opencode", "--assignment", SLUG, "--allow-store")
-    return OpenCode(world)
+    return OpenCode(world, request.param)
 
 
 def journal(world: World, session: str) -> list[str]:
@@ -27,8 +33,9 @@ def journal(world: World, session: str) -> list[str]:
     return [json.loads(line)["event"] for line in lines]
 
 
-def add_file(path: Path) -> Tool:
-    return Tool("apply_patch", {"patchText": patch(f"*** Add File: {path}", "+text")})
+def add_file(opencode: OpenCode, path: Path | str) -> Tool:
+    name = "apply_patch" if opencode.version == 1 else "patch"
+    return Tool(name, {"patchText": patch(f"*** Add File: {path}", "+text")})
 
 
 def test_a_write_or_an_edit_out_of_bounds_is_refused(opencode: OpenCode, world: World):
@@ -52,7 +59,8 @@ def test_a_write_or_an_edit_out_of_bounds_is_refused(opencode: OpenCode, world: 
 def test_a_patch_out_of_bounds_is_refused(opencode: OpenCode, world: World):
     inside, outside = world.repo / "new.txt", world.other_repo / "new.txt"
 
-    _, denied = opencode.run(add_file(inside), add_file(outside), model_name=PATCHING_MODEL).results
+    steps = [add_file(opencode, path) for path in (inside, outside)]
+    _, denied = opencode.run(*steps, model_name=PATCHING_MODEL).results
 
     assert inside.exists()
     assert not outside.exists()
@@ -137,6 +145,7 @@ def test_a_permission_prompt_calls_the_user(opencode: OpenCode, world: World):
     world.syntaur("release")
     world.trust({"notify": [{"log": "~/events.log"}]})
     log = world.home / "events.log"
+    opencode.settings = {"permission": {"external_directory": "ask"}}
 
     # Unattended, the host turns its own prompt down and ends the run.
     opencode.run(Write(world.other_repo / "new.txt"), approve=False)
@@ -150,10 +159,21 @@ def test_the_hook_hears_of_compaction(opencode: OpenCode, world: World):
     run = opencode.run(Write("inside.txt"), compact=True)
 
     assert "Keep what is in no record yet" in run.context
-    assert journal(world, run.id)[-3:] == ["PreCompact", "SessionStart", "SessionEnd"]
+    events = [event for event in journal(world, run.id) if event != "Usage"]
+    assert events[-3:] == ["PreCompact", "SessionStart", "SessionEnd"]
 
 
-def test_the_store_is_open_and_the_hook_answers_after_a_call(opencode: OpenCode, world: World):
+@pytest.mark.parametrize(
+    ("opencode", "settings"),
+    [(1, {}), (2, {"permission": {"external_directory": {"*": "ask"}}}), (2, ASKING_LIST)],
+    ids=["v1", "v2-table", "v2-list"],
+    indirect=["opencode"],
+)
+def test_the_store_is_open_and_the_hook_answers_after_a_call(
+    opencode: OpenCode, world: World, settings: Json
+):
+    (world.home / ".config/opencode/opencode.json").write_text(json.dumps(settings))
+    world.syntaur("setup-adapter", "opencode", "--allow-store")
     record, good, bad = world.assignment / "assignment.md", "priority: medium", "priority: soon"
 
     result, _ = opencode.run(
@@ -191,3 +211,122 @@ def test_nothing_is_loaded_after_removal(opencode: OpenCode, world: World):
 
     assert (world.other_repo / "free.txt").exists()
     assert "Syntaur" not in run.context
+
+
+@only_in_version_2
+def test_a_tilde_is_the_home(opencode: OpenCode, world: World):
+    name, outside = "~/code/other-repo/new.txt", world.other_repo / "new.txt"
+    moved = Tool("shell", {"command": "touch new.txt", "workdir": "~/code/other-repo"})
+
+    results = opencode.run(Write(name), moved).results
+    results += opencode.run(add_file(opencode, f" {name}"), model_name=PATCHING_MODEL).results
+
+    assert not outside.exists()
+    for result in results:
+        assert_denied(result, outside)
+
+
+@only_in_version_2
+def test_a_script_of_calls_cannot_leave_the_boundary(opencode: OpenCode, world: World):
+    world.syntaur("create-assignment", "Other", "--mission", "billing")
+    theirs = Path(world.report("grab", "other", "--worktree")["workspaceRoot"])
+
+    def script(function: str, folder: Path) -> Tool:
+        arguments = json.dumps({"directory": str(folder)})
+        return Tool("execute", {"code": f"return await tools.opencode.{function}({arguments})"})
+
+    removed, left, _, denied = opencode.run(
+        script("worktree_remove", theirs),
+        script("session_move", world.other_repo),
+        script("session_move", world.repo / "src"),
+        Write("../../other-repo/new.txt"),
+    ).results
+
+    assert f"you may not remove {theirs}" in removed.output
+    assert "would drop your boundary" in left.output
+    assert_denied(denied, world.other_repo / "new.txt")
+
+
+@only_in_version_2
+def test_the_background_server_enforces_until_it_stops(opencode: OpenCode, world: World):
+    outside = world.other_repo / "new.txt"
+
+    with opencode.service():
+        run = opencode.run(Write(outside))
+        assert world.stored_sessions() == {run.id: "active"}
+
+    assert_denied(run.results[0], outside)
+    eventually(lambda: world.stored_sessions() == {run.id: "stopped"})
+
+
+def test_each_messages_tokens_and_cost_reach_the_hook(opencode: OpenCode, world: World):
+    log, recorder = world.home / "payloads", world.bin / "recorder"
+    recorder.write_text(f'#!/bin/sh\nprintf "%s\\n" "$(cat)" >> {shlex.quote(str(log))}\n')
+    recorder.chmod(0o755)
+    (world.home / ".config/syntaur/adapters/hook-path").write_text(str(recorder))
+
+    run = opencode.run(Subagent(Write("inside.txt")))
+
+    payloads = [json.loads(line) for line in log.read_text().splitlines()]
+    reports = [payload for payload in payloads if payload["hook_event_name"] == "Usage"]
+    assert len(reports) == len({report["usage"].pop("id") for report in reports}) == 4
+    counts = {"input": 300, "output": 50, "cacheRead": 400, "cacheWrite": 0}
+    usage = {"model": "scripted", **counts, "cost": pytest.approx(0.00205)}
+    envelope = {"hook_event_name": "Usage", "session_id": run.id, "cwd": str(world.repo)}
+    assert reports == 4 * [envelope | {"usage": usage}]
+    assert payloads[-1]["hook_event_name"] == "SessionEnd"
+
+
+def test_doctor_asks_whether_the_adapter_loads(opencode: OpenCode, world: World):
+    assert f"release {opencode.version}." in world.syntaur("doctor")
+
+    env = world.env | {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
+    done = subprocess.run(
+        ["syntaur", "doctor"], cwd=world.repo, env=env, capture_output=True, text=True, check=False
+    )
+
+    assert "does not load the adapter" in done.stdout
+    assert done.returncode == 1
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_the_fence_stops_a_script_and_changes_nothing_else(
+    opencode: OpenCode, world: World, shell: str
+):
+    stray = world.other_repo / "stray.txt"
+    (world.repo / "Makefile").write_text("all:\n\t@touch built ../other-repo/stray.txt\n")
+    for startup in (world.home / "it's mine", world.home / ".zshenv"):
+        startup.write_text("STARTUP=$STARTUP+\n")
+    world.env |= {"SHELL": f"/bin/{shell}", "BASH_ENV": str(world.home / "it's mine")}
+    opencode.settings = {"permission": {"bash": {"*": "allow", "uname *": "deny"}}}
+    probe = Shell('echo "$0 $# $STARTUP $BASH_ENV ${ZDOTDIR-none}"; echo err >&2; exit 3')
+
+    built, delegated, probed, forbidden = opencode.run(
+        Shell("make"), Subagent(Shell("make")), probe, Shell("uname -a")
+    ).results
+
+    assert (world.repo / "built").exists()
+    assert not stray.exists()
+    for result in (built, delegated):
+        assert "the kernel stopped this command" in result.output
+        assert str(stray) in result.output
+    assert probed.output.startswith(f"/bin/{shell} 0 + {world.home}/it's mine none\nerr\n")
+    assert opencode.version == 1 or "Exited with code 3" in probed.output
+    assert "Linux" not in forbidden.output
+
+
+def test_the_fence_comes_with_a_grab_and_over_ssh_too(opencode: OpenCode, world: World):
+    world.syntaur("release")
+    world.env["SSH_CLIENT"] = "192.0.2.1 50000 22"
+    (world.repo / "Makefile").write_text("%:\n\t@touch ../other-repo/$@\n")
+
+    *_, client = opencode.run(
+        Shell("make before"),
+        Shell(f"syntaur grab {SLUG}"),
+        Shell("make after"),
+        Shell("echo $SSH_CLIENT"),
+    ).results
+
+    assert (world.other_repo / "before").exists()
+    assert not (world.other_repo / "after").exists()
+    assert world.env["SSH_CLIENT"] in client.output

@@ -48,6 +48,11 @@ pub struct FileInput {
 }
 
 impl FileInput {
+    /// Says whether the file is named by `path`, and by none of the longer keys.
+    pub fn has_plain_path(&self) -> bool {
+        self.path.is_some() && self.file_path.is_none()
+    }
+
     pub fn has_text(&self) -> bool {
         self.content.is_some() || self.new_string.is_some() || self.edits.is_some()
     }

@@ -2,6 +2,7 @@
 
 mod block;
 mod edits;
+mod opencode;
 mod parts;
 pub mod registry;
 
@@ -18,9 +19,9 @@ use syntaur_core::sys::git::Checkout;
 use syntaur_core::sys::paths;
 use syntaur_core::{Error, Result};
 
-use super::bundle::{self, VERSION};
-use super::ledger::Ledger;
-use super::settings::Setting;
+pub use self::opencode::close_store_to_opencode;
+pub use self::parts::OPENCODE_PLUGIN;
+use super::bundle::VERSION;
 use super::{Options, Plan, Plugin};
 use crate::Setup;
 
@@ -120,12 +121,7 @@ impl Site {
             edits::put(plan, &mut ledger, &self.file(name)?, &part, force)?;
         }
         if self.adapter == Adapter::OpenCode {
-            let (pointer, hook) = (registry::hook_pointer(env), bundle::hook_path()?);
-            let line = Some(format!("{}\n", hook.display()));
-            if plan.text(&pointer)? != line {
-                plan.note(format!("point OpenCode's shim at {}", hook.display()));
-                plan.set_text(&pointer, line)?;
-            }
+            opencode::point_at_hook(env, plan)?;
         }
         let (project, release) = (self.project.clone(), VERSION.to_owned());
         ledger.adapted = Some(Adapted { project, release, work: dir, reserved });
@@ -157,7 +153,7 @@ impl Site {
                 }
             }
             Adapter::OpenCode => {
-                steps.extend(open_store_to_opencode(setup, plan, options)?);
+                steps.extend(opencode::open_store(setup, plan, options)?);
                 if has_changed {
                     let step = "Restart OpenCode if it is open, so that it loads the shim.";
                     steps.push(step.to_owned());
@@ -166,35 +162,6 @@ impl Site {
         }
         Ok(steps)
     }
-}
-
-/// Opens the store in the user's own configuration. In the project's, it would widen every
-/// teammate's permissions.
-fn open_store_to_opencode(
-    setup: &Setup,
-    plan: &mut Plan,
-    options: &Options,
-) -> Result<Option<String>> {
-    let (env, host) = (&setup.store.env, Host::OpenCode);
-    let file = host.config_dir(env).join("opencode.json");
-    let open = |folder: &PathBuf| {
-        let inside = folder.strip_prefix(&env.home).map(|inside| Path::new("~").join(inside));
-        let pattern = inside.unwrap_or_else(|_| folder.clone()).join("**");
-        Setting::value(
-            &file,
-            &["permission", "external_directory", &pattern.to_string_lossy()],
-            "allow",
-        )
-    };
-    let mut grants: Vec<_> = super::store_folders(setup.store).iter().map(open).collect();
-    // OpenCode would add this itself, and then the file could not be taken away.
-    if plan.text(&file)?.is_none() {
-        grants.insert(0, Setting::value(&file, &["$schema"], parts::OPENCODE_SCHEMA));
-    }
-    let mut ledger = Ledger::read(env, host)?;
-    let left = super::grant(setup, host, options, plan, &mut ledger, &grants)?;
-    ledger.save(plan)?;
-    Ok(left)
 }
 
 /// Plans taking these adapters out of one project. It also returns the work that they had reserved.
@@ -225,17 +192,11 @@ pub fn removal(env: &Env, project: &Path, leaving: &[Site]) -> Result<(Plan, Vec
     let mut elsewhere =
         registry::registered(env).into_iter().filter(|site| !leaving.contains(site));
     if leaving.iter().any(is_opencode) && !elsewhere.any(|site| is_opencode(&site)) {
-        plan.set_text(&registry::hook_pointer(env), None)?;
+        opencode::forget_hook(env, &mut plan)?;
         close_store_to_opencode(env, &mut plan)?;
     }
     registry::folder(env).ancestors().take(2).for_each(|dir| plan.remove_if_empty(dir.to_owned()));
     Ok((plan, reserved))
-}
-
-pub fn close_store_to_opencode(env: &Env, plan: &mut Plan) -> Result<()> {
-    let mut ledger = Ledger::read(env, Host::OpenCode)?;
-    ledger.retain(plan, None)?;
-    ledger.save(plan)
 }
 
 /// Brings the adapters that an earlier release set up to this one. Returns a line for each.

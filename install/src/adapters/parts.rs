@@ -20,7 +20,7 @@ pub const SIGNATURE: &str = "Written by `syntaur setup-adapter`";
 pub const CURSOR_COMMAND: &str = "syntaur-hook cursor";
 pub const OPENCODE_SCHEMA: &str = "https://opencode.ai/config.json";
 const PROTOCOL: &str = include_str!("protocol.md");
-const SHIM: &str = include_str!("opencode.js");
+pub const OPENCODE_PLUGIN: &str = include_str!("opencode.js");
 
 pub enum Part {
     /// A file that is wholly ours.
@@ -60,7 +60,7 @@ pub fn of(
         ],
         Adapter::OpenCode => vec![
             agents,
-            (OPENCODE_SHIM, Part::File(SHIM.to_owned())),
+            (OPENCODE_SHIM, Part::File(OPENCODE_PLUGIN.to_owned())),
             (".opencode/syntaur/.gitignore", ignoring("*")),
             (OPENCODE_ASSIGNMENT, Part::File(signed(&note(OPENCODE_ASSIGNMENT)))),
             (

@@ -26,6 +26,11 @@ pub fn hook_pointer(env: &Env) -> PathBuf {
     folder(env).join("hook-path")
 }
 
+/// Returns the file by which OpenCode's shells enter the fence. Zsh reads it by no other name.
+pub(super) fn shell_start(env: &Env) -> PathBuf {
+    folder(env).join("fence/.zshenv")
+}
+
 impl Site {
     pub(super) fn ledger_file(&self, env: &Env) -> PathBuf {
         let hash = names::fingerprint(self.project.as_os_str().as_encoded_bytes());

@@ -1,5 +1,7 @@
 //! Checks that each project's adapter is complete and current, and that its hook works.
 
+mod opencode;
+
 use std::path::Path;
 
 use syntaur_core::sys::files;
@@ -7,7 +9,6 @@ use syntaur_core::sys::process::Program;
 use syntaur_install::adapters::{Adapter, Site, registry};
 use syntaur_install::{Plan, VERSION};
 
-use super::plugins::{Layers, covers_store};
 use super::{Repair, Report, canary};
 use crate::app::App;
 use crate::installing;
@@ -20,34 +21,17 @@ pub fn check(app: &App, report: &mut Report) {
             sites.push(site);
         }
     }
-    for site in sites {
+    for site in &sites {
         report.begin(&site.to_string());
-        check_files(app, &site, report);
-        check_hook(app, &site, report);
-        if site.adapter == Adapter::OpenCode && !opens_store_to_opencode(app, &site) {
-            let fix = site.command(" --allow-store");
-            report.note(format!(
-                "it will prompt for each write to the store, which ends a headless run; \
-                 to end that, run `{fix}`"
-            ));
+        check_files(app, site, report);
+        check_hook(app, site, report);
+        if site.adapter == Adapter::OpenCode {
+            opencode::check_settings(app, site, report);
         }
     }
-}
-
-fn opens_store_to_opencode(app: &App, site: &Site) -> bool {
-    let folders = [
-        site.project.join(".opencode"),
-        site.project.clone(),
-        site.adapter.host().config_dir(&app.env),
-    ];
-    let files = folders
-        .iter()
-        .flat_map(|dir| ["opencode.jsonc", "opencode.json"].map(|name| dir.join(name)));
-    let layers = Layers::read(files.collect());
-    let rule = "/permission/external_directory";
-    let patterns = layers.keys_set_to(rule, "allow").map(|pattern| pattern.trim_end_matches('*'));
-    ["/permission", rule].iter().any(|pointer| layers.sets(pointer, "allow").is_some())
-        || covers_store(app, patterns.map(|folder| if folder.is_empty() { "/" } else { folder }))
+    if sites.iter().any(|site| site.adapter == Adapter::OpenCode) {
+        opencode::check_loading(app, report);
+    }
 }
 
 fn check_files(app: &App, site: &Site, report: &mut Report) {
