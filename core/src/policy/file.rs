@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
 use super::automation::{Budget, Check, OnEdit, Route, Worktree};
+use super::prices::Price;
 use super::rules::Rule;
 use super::{Globs, Guard, Setting};
 use crate::error::{Error, Optional, Result};
@@ -49,8 +50,10 @@ pub struct Settings {
     pub review: Review,
     /// Where events are sent.
     pub notify: Vec<Route>,
-    /// Token limits to be warned of.
+    /// Limits on tokens or cost to be warned of.
     pub budget: Budget,
+    /// What each model costs you, in place of its list price. Only in your own file.
+    pub prices: BTreeMap<String, Price>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -85,7 +88,14 @@ impl Layer {
             let error = Error::malformed(path, 1, "this is a link that leads out of the project");
             return Self { path: path.to_owned(), error: Some(error), ..Self::default() };
         }
-        Self::read(path)
+        let layer = Self::read(path);
+        if layer.settings.prices.is_empty() {
+            return layer;
+        }
+        // A repository must not be able to make its work look cheaper.
+        let line = files::line_at(layer.text.as_bytes(), layer.text.find("prices").unwrap_or(0));
+        let error = Error::malformed(path, line, "`prices` belongs in your own hooks.yaml");
+        Self { settings: safeguards_in(path, &layer.text), error: Some(error), ..layer }
     }
 
     pub fn read(path: &Path) -> Self {

@@ -11,6 +11,7 @@ mod file;
 mod globs;
 mod guards;
 mod pattern;
+pub mod prices;
 pub mod rules;
 mod running;
 mod scripts;

@@ -1,63 +1,34 @@
-//! Token use, by session and by assignment, read from the hosts' transcripts a little at a time.
+//! Token use and its cost, by session and by assignment, read from the hosts' transcripts a little at a time.
 
+mod host_sum;
+mod ledger;
+mod list_prices;
+mod prices;
 mod replay;
 mod rows;
+mod spend;
+mod tokens;
 mod transcript;
 
 use std::collections::BTreeMap;
-use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::ledger::{Item, start_of_hour};
+pub use self::list_prices::DATE as LIST_PRICES_DATE;
+pub use self::prices::{Prices, UNRECORDED_MODEL};
+pub use self::spend::{Spend, dollars};
+pub use self::tokens::Tokens;
 use self::transcript::Cursor;
 use crate::error::{Optional, Result};
 use crate::hosts::Host;
+pub use crate::policy::prices::{parse_dollars, parse_tokens};
 use crate::store::sessions::Session;
 use crate::store::state::{FORMAT_VERSION, StateDir};
 use crate::sys::files::{self, Batch, Lock, LockWait};
 use crate::sys::time::{self, Timestamp};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Tokens {
-    /// The input tokens, not counting those that came from or went to the cache.
-    #[serde(rename = "inputTokens")]
-    pub input: u64,
-    #[serde(rename = "outputTokens")]
-    pub output: u64,
-    #[serde(rename = "cacheReadTokens")]
-    pub cache_read: u64,
-    #[serde(rename = "cacheWriteTokens")]
-    pub cache_write: u64,
-}
-
-impl Tokens {
-    pub fn total(self) -> u64 {
-        [self.output, self.cache_read, self.cache_write]
-            .into_iter()
-            .fold(self.input, u64::saturating_add)
-    }
-
-    pub fn less(self, other: Self) -> Self {
-        self.with(other, u64::saturating_sub)
-    }
-
-    fn with(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        Self {
-            input: combine(self.input, other.input),
-            output: combine(self.output, other.output),
-            cache_read: combine(self.cache_read, other.cache_read),
-            cache_write: combine(self.cache_write, other.cache_write),
-        }
-    }
-}
-
-impl AddAssign for Tokens {
-    fn add_assign(&mut self, more: Self) {
-        *self = self.with(more, u64::saturating_add);
-    }
-}
 
 /// One session's use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,10 +41,37 @@ pub struct Usage {
     pub tokens: Tokens,
     /// Each assignment's share of the tokens, by its `mission/slug`.
     pub assignments: BTreeMap<String, Tokens>,
+    /// The same tokens, by hour, model and assignment.
+    pub items: Vec<Item>,
     transcripts: BTreeMap<PathBuf, Cursor>,
 }
 
 impl Usage {
+    pub fn spend(&self, prices: &Prices) -> Spend {
+        prices.spend(&self.items)
+    }
+
+    /// Returns the part that was spent on the assignment `mission/slug`.
+    pub fn spend_on(&self, assignment: &str, prices: &Prices) -> Spend {
+        prices.spend(self.items.iter().filter(|it| it.assignment.as_deref() == Some(assignment)))
+    }
+
+    /// Reads a record. Earlier releases kept only the sums, which become items with no model.
+    fn read(path: &Path) -> Result<Self> {
+        let mut usage: Self = files::read_json(path)?;
+        let shares = usage.assignments.iter().map(|(name, tokens)| (Some(name), *tokens));
+        for (assignment, sum) in shares.chain([(None, usage.tokens)]) {
+            let is_part =
+                |item: &&Item| assignment.is_none() || item.assignment.as_ref() == assignment;
+            let rest = sum.less(usage.items.iter().filter(is_part).map(|item| item.tokens).sum());
+            if rest.total() > 0 {
+                let item = Item::new(usage.updated, None, rest);
+                ledger::enter(&mut usage.items, Item { assignment: assignment.cloned(), ..item });
+            }
+        }
+        Ok(usage)
+    }
+
     /// Counts what was added to the transcripts, and returns whether there was anything new.
     fn catch_up(&mut self, session: &Session, named: Option<&Path>) -> bool {
         for path in named.into_iter().flat_map(transcript::with_subagents) {
@@ -84,24 +82,33 @@ impl Usage {
         for (path, cursor) in &mut self.transcripts {
             spent.extend(cursor.advance(path, session.id()));
         }
-        spent.extend(self.unlisted(&spent));
-        let earliest = spent.iter().map(|(at, _)| *at).min();
+        self.enter(session, spent);
+        let has_news = self.transcripts.values().map(Cursor::offset).ne(before);
+        let sums = self.transcripts.values().filter_map(|cursor| cursor.host_sum.as_ref());
+        if has_news && let Some(sum) = sums.max_by_key(|sum| sum.tokens().total()).cloned() {
+            self.enter(session, sum.unlisted(&self.items, self.updated));
+            sum.price(&mut self.items);
+        }
+        has_news
+    }
+
+    /// Counts what was `spent` for the session, and for the claims that it had at the time.
+    fn enter(&mut self, session: &Session, spent: Vec<Item>) {
+        let earliest = spent.iter().map(|item| item.at).min();
         let calls = earliest.map(|since| session.tool_calls_since(since)).unwrap_or_default();
-        for (at, tokens) in spent {
-            self.tokens += tokens;
-            self.updated = self.updated.max(at);
+        for item in spent {
+            self.tokens += item.tokens;
+            self.updated = self.updated.max(item.at);
             // A message belongs to the call that it made, or if it made none, to the one before.
-            let next = calls.partition_point(|call| call.at < at);
+            let next = calls.partition_point(|call| call.at < item.at);
             let claims = calls.get(next).or(calls.last()).map_or(&[][..], |call| &call.claims);
-            // The claims share the tokens evenly, and the first ones get the remainder.
-            let count = claims.len() as u64;
-            for (index, claim) in (0..).zip(claims) {
-                let share =
-                    tokens.with(tokens, |all, _| all / count + u64::from(index < all % count));
-                *self.assignments.entry(claim.clone()).or_default() += share;
+            for share in item.shared_among(claims) {
+                if let Some(name) = &share.assignment {
+                    *self.assignments.entry(name.clone()).or_default() += share.tokens;
+                }
+                ledger::enter(&mut self.items, share);
             }
         }
-        self.transcripts.values().map(Cursor::offset).ne(before)
     }
 
     /// Adds a transcript to those that are counted. Claude Code moves a transcript when its session
@@ -118,17 +125,6 @@ impl Usage {
             None => None,
         };
         self.transcripts.insert(path, cursor.unwrap_or_default());
-    }
-
-    /// Returns the use that no message accounts for. Some requests, such as for a summary, leave no
-    /// message and show only in the host's own sum.
-    fn unlisted(&self, spent: &[(Timestamp, Tokens)]) -> Option<(Timestamp, Tokens)> {
-        let sums = self.transcripts.values().map(|cursor| cursor.reported);
-        let reported = sums.max_by_key(|sum| sum.total())?;
-        let listed = spent.iter().map(|(_, tokens)| *tokens).chain([self.tokens]);
-        let rest = listed.fold(reported, Tokens::less);
-        let at = spent.iter().map(|(at, _)| *at).fold(self.updated, Timestamp::max);
-        (rest.total() > 0).then_some((at, rest))
     }
 }
 
@@ -147,7 +143,7 @@ fn saved(session: &Session, host: Option<Host>) -> Usage {
         host,
         ..Usage::default()
     };
-    files::read_json(&file_of(session)).unwrap_or_else(|_| blank())
+    Usage::read(&file_of(session)).unwrap_or_else(|_| blank())
 }
 
 /// Adds what is new in the session's transcripts, `transcript` among them, and saves the sum.
@@ -178,9 +174,8 @@ pub fn of_session(session: &Session) -> Usage {
 /// Lists every session that has used any tokens, oldest first.
 pub fn all(state: &StateDir) -> Result<Vec<Usage>> {
     let dir = state.path("usage");
-    let saved = files::names_in(&dir)?
-        .into_iter()
-        .filter_map(|name| files::read_json::<Usage>(&dir.join(name)).ok());
+    let saved =
+        files::names_in(&dir)?.into_iter().filter_map(|name| Usage::read(&dir.join(name)).ok());
     let mut sessions: BTreeMap<_, _> =
         saved.map(|usage| (usage.session_id.clone(), usage)).collect();
     sessions.extend(
@@ -213,6 +208,11 @@ pub(crate) fn follow_rename(state: &StateDir, old: &str, new: &str) -> Result<()
     for mut usage in all(state)? {
         if let Some(tokens) = usage.assignments.remove(old) {
             *usage.assignments.entry(new.to_owned()).or_default() += tokens;
+            for name in usage.items.iter_mut().filter_map(|item| item.assignment.as_mut()) {
+                if name == old {
+                    new.clone_into(name);
+                }
+            }
             save(&state.session(&usage.session_id), &usage)?;
         }
     }

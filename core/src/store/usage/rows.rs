@@ -1,13 +1,16 @@
 //! The lines of Claude Code's and Codex's transcripts that count tokens.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::Tokens;
+use super::host_sum::{HostSum, ModelSum};
+use super::ledger::Item;
+use super::prices::FAST;
 use crate::format::names;
 use crate::sys::platform;
 use crate::sys::time::Timestamp;
@@ -16,31 +19,52 @@ use crate::sys::time::Timestamp;
 /// message.
 pub const RUNNING_TOTAL: &str = "total";
 
-/// Hands `visit` each such line from `offset` on, and returns the offset after the last whole
-/// line. A line that is still being written is left for later.
+/// No model writes this much in one message, so a longer line counts no tokens.
+const MAX_LINE_BYTES: u64 = 8 << 20;
+
+/// Hands `visit` each such line from `offset` on, and returns how far it got. A line that is still
+/// being written is left for later, unless it is already too long to count.
 pub fn read(path: &Path, mut offset: u64, mut visit: impl FnMut(Row)) -> u64 {
     let Ok(mut file) = platform::open_without_blocking(path) else { return offset };
-    if file.seek(SeekFrom::Start(offset)).is_err() {
+    let mut previous = [b'\n'];
+    if offset > 0
+        && file
+            .seek(SeekFrom::Start(offset - 1))
+            .and_then(|_| file.read_exact(&mut previous))
+            .is_err()
+    {
         return offset;
     }
-    let signs = ["usage\":", "\"modelUsage\":", "\"forked_from_id\":"].map(Finder::new);
+    let signs =
+        ["usage\":", "\"modelUsage\":", "\"forked_from_id\":", "\"turn_context\""].map(Finder::new);
     let mut reader = BufReader::with_capacity(64 << 10, file);
+    let mut is_within_line = previous != [b'\n'];
     let mut bytes = Vec::new();
-    while reader.read_until(b'\n', &mut bytes).is_ok() && bytes.ends_with(b"\n") {
-        offset += bytes.len() as u64;
-        if signs.iter().any(|sign| sign.find(&bytes).is_some())
+    loop {
+        if is_within_line {
+            offset += reader.skip_until(b'\n').unwrap_or(0) as u64;
+        }
+        bytes.clear();
+        let length = (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).unwrap_or(0);
+        is_within_line = !bytes.ends_with(b"\n");
+        if is_within_line && (length as u64) < MAX_LINE_BYTES {
+            return offset;
+        }
+        offset += length as u64;
+        if !is_within_line
+            && signs.iter().any(|sign| sign.find(&bytes).is_some())
             && let Ok(row) = serde_json::from_slice(&bytes)
         {
             visit(row);
         }
-        bytes.clear();
     }
-    offset
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
+    #[serde(rename = "type")]
+    kind: Option<String>,
     pub timestamp: Option<Timestamp>,
     session_id: Option<String>,
     /// Where a copied message was first sent.
@@ -49,6 +73,7 @@ pub struct Row {
     #[serde(default)]
     payload: Payload,
     model_usage: Option<BTreeMap<String, Counts>>,
+    has_unknown_model_cost: Option<bool>,
 }
 
 /// What one message has used so far.
@@ -63,13 +88,35 @@ impl Row {
         self.request_session_id.iter().chain(&self.session_id).any(|id| id != session_id)
     }
 
-    /// Returns claude Code's own sum for the session, which it writes when it exits.
-    pub fn reported_sum(&self) -> Option<Tokens> {
-        let mut sum = Tokens::default();
-        for counts in self.model_usage.as_ref()?.values() {
-            sum += counts.into();
+    /// Returns Claude Code's own sum for the session, which it writes when it exits.
+    pub fn host_sum(&self) -> Option<HostSum> {
+        // For a model that it does not know, Claude Code guesses a price, and does not say which.
+        let is_guess = self.has_unknown_model_cost == Some(true);
+        let sums = self.model_usage.as_ref()?.iter().map(|(model, counts)| {
+            let dollars = counts.dollars.filter(|_| !is_guess);
+            (model.clone(), ModelSum { tokens: counts.into(), dollars })
+        });
+        Some(HostSum(sums.collect()))
+    }
+
+    /// Returns the model with which Codex starts a turn.
+    pub fn model_of_turn(&self) -> Option<&str> {
+        self.payload.model.as_deref().filter(|_| self.kind.as_deref() == Some("turn_context"))
+    }
+
+    /// Describes the `new` tokens of this row, with all that their price depends on.
+    pub fn item(&self, at: Timestamp, model_of_turn: Option<&str>, new: Tokens) -> Item {
+        let Some(Message { model, usage, .. }) = &self.message else {
+            let request = self.payload.usage.as_ref().map(Tokens::from).or(self.latest_step());
+            return Item::new(at, model_of_turn, new).in_request(request.unwrap_or_default());
+        };
+        let mut item = Item::new(at, model.as_deref(), new).in_request(usage.into());
+        let for_an_hour = usage.cache_creation.as_ref().and_then(|it| it.ephemeral_1h_input_tokens);
+        item.cache_write_1h = for_an_hour.unwrap_or(0).min(new.cache_write);
+        if usage.speed.as_deref() == Some("fast") {
+            item.model.push_str(FAST);
         }
-        Some(sum)
+        item
     }
 
     /// Returns the Codex session that this one is a fork of.
@@ -101,6 +148,7 @@ impl Row {
 #[derive(Deserialize)]
 struct Message {
     id: String,
+    model: Option<String>,
     usage: Counts,
 }
 
@@ -108,6 +156,7 @@ struct Message {
 struct Payload {
     forked_from_id: Option<String>,
     info: Option<Info>,
+    model: Option<String>,
     response_id: Option<String>,
     usage: Option<Counts>,
 }
@@ -134,6 +183,15 @@ struct Counts {
     cached: Option<u64>,
     #[serde(rename = "cache_write_input_tokens")]
     written: Option<u64>,
+    cache_creation: Option<CacheCreation>,
+    speed: Option<String>,
+    #[serde(rename = "costUSD")]
+    dollars: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct CacheCreation {
+    ephemeral_1h_input_tokens: Option<u64>,
 }
 
 impl From<&Counts> for Tokens {

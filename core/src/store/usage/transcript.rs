@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::Tokens;
+use super::host_sum::HostSum;
+use super::ledger::Item;
 use super::replay::{Fork, Replay};
 use super::rows::{self, RUNNING_TOTAL, Reading, Row};
 use crate::sys::time::Timestamp;
@@ -33,7 +35,11 @@ pub struct Cursor {
     #[serde(skip_serializing_if = "Option::is_none")]
     replaying: Option<Fork>,
     /// Claude Code's own sum for the session, subagents included, as of its last exit.
-    pub reported: Tokens,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_sum: Option<HostSum>,
+    /// The model that Codex named at the start of the turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<String>,
 }
 
 /// Lists the transcript with those of its subagents. Claude Code keeps those in a folder beside the
@@ -56,8 +62,8 @@ impl Cursor {
         self.offset
     }
 
-    /// Reads the lines that were added since the last call, and returns what they spent and when.
-    pub fn advance(&mut self, path: &Path, session_id: &str) -> Vec<(Timestamp, Tokens)> {
+    /// Reads the lines that were added since the last call, and returns what they spent.
+    pub fn advance(&mut self, path: &Path, session_id: &str) -> Vec<Item> {
         let file = path.metadata().ok().filter(std::fs::Metadata::is_file);
         let Some(length) = file.map(|found| found.len()).filter(|length| *length != self.offset)
         else {
@@ -72,8 +78,10 @@ impl Cursor {
             let at = row.timestamp.unwrap_or_else(Timestamp::now);
             if row.is_copy_in(session_id) {
                 self.is_fork = true;
-            } else if let Some(sum) = row.reported_sum().filter(|_| !self.is_fork) {
-                self.reported = sum;
+            } else if let Some(sum) = row.host_sum().filter(|_| !self.is_fork) {
+                self.host_sum = Some(sum);
+            } else if let Some(model) = row.model_of_turn() {
+                self.model = Some(model.to_owned());
             } else if let Some(parent_id) = row.forked_from().filter(|_| self.counted.is_empty()) {
                 // The parent's own first row is copied too, and may name a fork of its own.
                 self.replaying.get_or_insert(Fork { parent_id: parent_id.to_owned(), at });
@@ -81,7 +89,7 @@ impl Cursor {
                 && new.total() > 0
                 && at > counted_until
             {
-                spent.push((at, new));
+                spent.push(row.item(at, self.model.as_deref(), new));
             }
         });
         spent
