@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import platform
 import subprocess
 import tempfile
@@ -18,7 +19,7 @@ from .model import Model
 from .steps import Json, Result, Step
 from .world import TIMEOUT_SECONDS, World
 
-NODE_MODULES = Path(__file__).parents[1] / "node_modules"
+NODE_MODULES = Path(os.environ.get("SYNTAUR_HOSTS", Path(__file__).parents[1])) / "node_modules"
 NPM_PLATFORM = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
 
 
