@@ -1,12 +1,16 @@
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use syntaur_core::Result;
+use syntaur_core::format::names::visible;
 use syntaur_core::hosts::Host;
-use syntaur_core::store::usage::{self, Tokens};
+use syntaur_core::policy::{self, Policy};
+use syntaur_core::store::usage::{LIST_PRICES_DATE, Prices, Tokens, UNRECORDED_MODEL};
+use syntaur_core::sys::time::Timestamp;
+use syntaur_core::views::spending::{self, Filter, Spending, Sum};
 
 use crate::app::App;
-use crate::output::{BOLD, PLAIN, Text};
+use crate::output::{BOLD, Output, PLAIN, Text};
 use crate::table::Table;
 
 #[derive(clap::Args, Debug)]
@@ -14,117 +18,160 @@ pub struct Args {
     /// Only what was spent on this mission
     #[arg(long, value_name = "SLUG")]
     mission: Option<String>,
+    /// Only what was spent since a date in UTC (2027-01-31) or a time ago (12h, 7d), to the hour
+    #[arg(long, value_name = "WHEN", value_parser = spending::parse_since)]
+    since: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Sum {
+struct Figures<'a> {
     #[serde(flatten)]
     tokens: Tokens,
     total_tokens: u64,
+    /// This is `null` where nothing has a price.
+    dollars: Option<f64>,
+    unpriced: &'a BTreeSet<String>,
 }
 
-impl From<Tokens> for Sum {
-    fn from(tokens: Tokens) -> Self {
-        Self { tokens, total_tokens: tokens.total() }
+impl<'a> From<&'a Sum> for Figures<'a> {
+    fn from(Sum { tokens, spend }: &'a Sum) -> Self {
+        Self {
+            tokens: *tokens,
+            total_tokens: spend.tokens,
+            dollars: spend.known_dollars(),
+            unpriced: &spend.unpriced,
+        }
     }
 }
 
 #[derive(Serialize)]
-struct Report {
+#[serde(rename_all = "camelCase")]
+struct Report<'a> {
     #[serde(flatten)]
-    sum: Sum,
-    assignments: Vec<ByAssignment>,
-    sessions: Vec<BySession>,
+    figures: Figures<'a>,
+    list_prices_date: &'static str,
+    assignments: Vec<ByAssignment<'a>>,
+    sessions: Vec<BySession<'a>>,
+    models: Vec<ByModel<'a>>,
 }
 
 #[derive(Serialize)]
-struct ByAssignment {
-    mission: String,
-    slug: String,
+struct ByAssignment<'a> {
+    mission: &'a str,
+    slug: &'a str,
     #[serde(flatten)]
-    sum: Sum,
+    figures: Figures<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct BySession {
-    session_id: String,
+struct BySession<'a> {
+    session_id: &'a str,
     host: Option<Host>,
     #[serde(flatten)]
-    sum: Sum,
+    figures: Figures<'a>,
+}
+
+#[derive(Serialize)]
+struct ByModel<'a> {
+    model: &'a str,
+    #[serde(flatten)]
+    figures: Figures<'a>,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let mission = args.mission.as_deref().map(|slug| store.mission(slug)).transpose()?;
-    let mut total = Tokens::default();
-    let mut assignments = BTreeMap::<_, Tokens>::new();
-    let mut sessions = Vec::new();
-    for used in usage::all(&store.state)? {
-        let mut on_assignments = Tokens::default();
-        for (name, share) in &used.assignments {
-            let (mission_slug, slug) = name.split_once('/').unwrap_or_default();
-            if mission.as_ref().is_none_or(|wanted| wanted.slug == mission_slug) {
-                *assignments.entry((mission_slug.to_owned(), slug.to_owned())).or_default() +=
-                    *share;
-                on_assignments += *share;
-            }
-        }
-        // What a session spent without a claim belongs to no mission.
-        let tokens = if mission.is_some() { on_assignments } else { used.tokens };
-        total += tokens;
-        if tokens.total() > 0 {
-            sessions.push(BySession {
-                session_id: used.session_id,
-                host: used.host,
-                sum: tokens.into(),
-            });
-        }
+    let filter = Filter { mission: mission.as_ref().map(|it| it.slug.as_str()), since: args.since };
+    let settings = Policy::user_layer(&app.env);
+    if let Some(error) = &settings.error {
+        Output::warn(&error.to_string(), Some("until that is corrected, your prices are left out"));
     }
-    let assignments = assignments.into_iter().map(|((mission, slug), tokens)| ByAssignment {
-        mission,
-        slug,
-        sum: tokens.into(),
-    });
-    let report = Report { sum: total.into(), assignments: assignments.collect(), sessions };
-    app.out.report(&report, || describe(&report));
+    let spending = Spending::of(&store.state, &Prices::of_user(&settings), filter)?;
+    app.out.report(&report(&spending), || describe(app, &spending, filter));
     Ok(())
 }
 
-fn describe(report: &Report) -> Text {
-    let mut table = Table::new([
-        "ASSIGNMENT, THEN SESSION",
-        "INPUT",
-        "OUTPUT",
-        "CACHE READ",
-        "CACHE WRITE",
-        "TOTAL",
-    ]);
-    let mut add_row = |name: &str, Sum { tokens, total_tokens }, style| {
+fn report(spending: &Spending) -> Report<'_> {
+    let assignments = spending.by_assignment.iter();
+    let sessions = spending.by_session.iter();
+    let models = spending.by_model.iter();
+    Report {
+        figures: (&spending.total).into(),
+        list_prices_date: LIST_PRICES_DATE,
+        assignments: assignments
+            .map(|((mission, slug), sum)| ByAssignment { mission, slug, figures: sum.into() })
+            .collect(),
+        sessions: sessions
+            .map(|it| BySession { session_id: &it.id, host: it.host, figures: (&it.sum).into() })
+            .collect(),
+        models: models.map(|(model, sum)| ByModel { model, figures: sum.into() }).collect(),
+    }
+}
+
+fn describe(app: &App, spending: &Spending, filter: Filter) -> Text {
+    if spending.by_session.is_empty() {
+        let is_narrowed = filter.mission.is_some() || filter.since.is_some();
+        return Text::from(if is_narrowed {
+            "None of the token use on record matches.".to_owned()
+        } else {
+            "No token use is on record. It is counted for Claude Code, Codex and OpenCode."
+                .to_owned()
+        });
+    }
+    let mut text = table(spending).or("");
+    text.line("").line(&format!(
+        "Costs are at your own prices, the host's, or the list prices of {LIST_PRICES_DATE}."
+    ));
+    text.line("A subscription is not billed this way.");
+    let unpriced = &spending.total.spend.unpriced;
+    if unpriced.contains(UNRECORDED_MODEL) {
+        text.line("Tokens whose model was not recorded, as by an earlier release, have no price.");
+    }
+    let named: Vec<_> =
+        unpriced.iter().map(String::as_str).filter(|model| *model != UNRECORDED_MODEL).collect();
+    if !named.is_empty() {
+        text.line(&format!(
+            "No price is known for {}. Add yours under `prices` in {}.",
+            visible(&named.join(", ")),
+            policy::user_dir(&app.env).join(policy::FILE).display()
+        ));
+    }
+    text
+}
+
+fn table(spending: &Spending) -> Table<7> {
+    let heading = |name| [name, "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "TOTAL", "COST"];
+    let add_row = |table: &mut Table<7>, name: &str, Sum { tokens, spend }: &Sum, style| {
         let [input, output, read, write, total] =
-            [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, total_tokens]
+            [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, spend.tokens]
                 .map(grouped);
-        table.row([name, &input, &output, &read, &write, &total].map(|cell| (cell, style)));
+        let cost = spend.to_string();
+        table.row([name, &input, &output, &read, &write, &total, &cost].map(|cell| (cell, style)));
     };
-    let mut unclaimed = report.sum.tokens;
-    for row in &report.assignments {
-        add_row(&format!("{}/{}", row.mission, row.slug), row.sum, PLAIN);
-        unclaimed = unclaimed.less(row.sum.tokens);
+    let add_heading = |table: &mut Table<7>, name| {
+        table.row([("", PLAIN); 7]);
+        table.row(heading(name).map(|cell| (cell, BOLD)));
+    };
+    let mut table = Table::new(heading("ASSIGNMENT"));
+    for ((mission, slug), sum) in &spending.by_assignment {
+        add_row(&mut table, &format!("{mission}/{slug}"), sum, PLAIN);
     }
-    if unclaimed.total() > 0 {
-        add_row("(no claim)", unclaimed.into(), PLAIN);
+    if spending.unclaimed.tokens.total() > 0 {
+        add_row(&mut table, "(no claim)", &spending.unclaimed, PLAIN);
     }
-    for row in &report.sessions {
-        let host = row.host.map_or("session", Host::id);
-        add_row(&format!("{host} {}", row.session_id), row.sum, PLAIN);
+    add_heading(&mut table, "SESSION");
+    for session in &spending.by_session {
+        let host = session.host.map_or("session", Host::id);
+        add_row(&mut table, &format!("{host} {}", session.id), &session.sum, PLAIN);
     }
-    if !report.sessions.is_empty() {
-        add_row("All sessions", report.sum, BOLD);
+    add_heading(&mut table, "MODEL");
+    for (model, sum) in &spending.by_model {
+        add_row(&mut table, model, sum, PLAIN);
     }
-    table.or(
-        "No token use is on record. It is counted from the transcripts of Claude Code and Codex.",
-    )
+    add_row(&mut table, "In all", &spending.total, BOLD);
+    table
 }
 
 fn grouped(number: u64) -> String {

@@ -203,7 +203,7 @@ pub fn text(root: Option<&Path>) -> String {
             "  - webhook: ${SLACK_WEBHOOK_URL}\n    format: slack\n    severity: warning",
         ),
         section(
-            "Token limits, warned of at 80%.",
+            "Limits in tokens or in dollars, such as $20, warned of at 80%.",
             "budget",
             &[],
             "  session: 5M\n  assignment: 20M",

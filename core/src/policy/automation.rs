@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 pub use super::argv::Argv;
 use super::file::{List, Unit, amount, checked, parsed};
+use super::prices::{parse_dollars, parse_tokens};
 use super::{Globs, Settings};
 use crate::model::event::{Kind, Severity};
 
@@ -205,6 +206,42 @@ impl<'de> Deserialize<'de> for Percent {
     }
 }
 
+/// Tokens, such as `2M`, or dollars, such as `$20`.
+#[derive(Clone, Copy, Debug, PartialEq, JsonSchema)]
+#[schemars(with = "Amount")]
+pub enum Limit {
+    Tokens(u64),
+    Dollars(f64),
+}
+
+impl<'de> Deserialize<'de> for Limit {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parsed(deserializer, |text| match text {
+            _ if text.starts_with('$') => parse_dollars(text).map(Self::Dollars),
+            // Rounded to tokens, `0.50` or `19.99` would be spent by the first message.
+            _ if text.contains('.') && parse_dollars(text).is_ok() => {
+                Err(format!("`{text}` is not a number of tokens; for dollars, write ${text}"))
+            }
+            _ => parse_tokens(text).map(Self::Tokens),
+        })
+    }
+}
+
+impl Limit {
+    /// Returns the lower of two limits, or both if they count different things.
+    pub fn lowest(limits: [Option<Self>; 2]) -> Vec<Self> {
+        match limits {
+            [Some(Self::Tokens(one)), Some(Self::Tokens(other))] => {
+                vec![Self::Tokens(one.min(other))]
+            }
+            [Some(Self::Dollars(one)), Some(Self::Dollars(other))] => {
+                vec![Self::Dollars(one.min(other))]
+            }
+            _ => limits.into_iter().flatten().collect(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(
     default,
@@ -213,10 +250,10 @@ impl<'de> Deserialize<'de> for Percent {
     expecting = "a map such as {session: 2M}"
 )]
 pub struct Budget {
-    /// Tokens for one session, such as `2M`.
-    pub session: Option<Amount>,
-    /// Tokens for one assignment, over all its sessions.
-    pub assignment: Option<Amount>,
+    /// For one session.
+    pub session: Option<Limit>,
+    /// For one assignment, over all its sessions.
+    pub assignment: Option<Limit>,
     /// The percentage of a limit at which to warn; 80, if left out.
     pub warn_at: Option<Percent>,
 }

@@ -10,3 +10,4 @@ pub mod projects;
 pub mod search;
 pub mod servers;
 pub mod sessions;
+pub mod spending;

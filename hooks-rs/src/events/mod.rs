@@ -37,6 +37,7 @@ pub fn handle(context: &CallContext, call: &Call, send: &mut dyn FnMut(&Reply)) 
         Event::BeforeCompaction => reply.tell_model(&continuity::what_to_keep(context)),
         Event::Waiting(why) => automation::announce_waiting(context, why),
         Event::TurnEnd => automation::budget::check(context, true, &mut reply),
+        Event::Spent(message) => automation::budget::count(context, message),
         Event::Other => {}
     }
     if matches!(call.event, Event::BeforeTool(_) | Event::AfterTool(_) | Event::SessionStart(_)) {

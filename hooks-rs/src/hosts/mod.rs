@@ -17,6 +17,7 @@ use syntaur_core::hosts::Host;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::ops::claims::Start;
 use syntaur_core::store::sessions::journal;
+use syntaur_core::store::usage;
 use syntaur_core::sys::env::Env;
 
 use self::payload::{Payload, Text};
@@ -47,6 +48,8 @@ pub enum Event {
     /// The host is waiting for the user, and says why.
     Waiting(String),
     TurnEnd,
+    /// A message is complete, and the host says what it used.
+    Spent(usage::Message),
     Other,
 }
 
@@ -163,6 +166,7 @@ pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
         }
         "PermissionRequest" => Event::Waiting("It needs your permission".into()),
         "Stop" | "SubagentStop" => Event::TurnEnd,
+        "Usage" => Event::Spent(payload.usage()?),
         _ => Event::Other,
     };
     Ok(Call { origin, name: name.to_owned(), event })

@@ -33,6 +33,9 @@ pub struct Payload<'a> {
     pub agent_id: Option<Text>,
     pub notification_type: Option<Text>,
     pub message: Option<Text>,
+    /// What a message used, from our plugin in OpenCode.
+    #[serde(borrow)]
+    usage: Option<&'a RawValue>,
 
     pub cursor_version: Option<Text>,
     pub conversation_id: Option<Text>,
@@ -49,6 +52,11 @@ impl<'a> Payload<'a> {
     pub fn input<T: DeserializeOwned>(&self) -> Result<T, String> {
         serde_json::from_str(self.tool_input.map_or("{}", RawValue::get))
             .map_err(|error| describe("the tool's input", &error))
+    }
+
+    pub fn usage<T: DeserializeOwned>(&self) -> Result<T, String> {
+        serde_json::from_str(self.usage.map_or("{}", RawValue::get))
+            .map_err(|error| describe("the message's usage", &error))
     }
 }
 

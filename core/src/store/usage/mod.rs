@@ -1,14 +1,16 @@
 //! Token use and its cost, by session and by assignment, read from the hosts' transcripts a little at a time.
 
+mod cursor;
 mod host_sum;
 mod ledger;
 mod list_prices;
+mod message;
 mod prices;
 mod replay;
 mod rows;
 mod spend;
 mod tokens;
-mod transcript;
+mod transcripts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,17 +20,22 @@ use serde::{Deserialize, Serialize};
 
 pub use self::ledger::{Item, start_of_hour};
 pub use self::list_prices::DATE as LIST_PRICES_DATE;
+pub use self::message::Message;
 pub use self::prices::{Prices, UNRECORDED_MODEL};
-pub use self::spend::{Spend, dollars};
+pub use self::spend::{Spend, Stage, dollars};
 pub use self::tokens::Tokens;
-use self::transcript::Cursor;
+use self::transcripts::Transcripts;
 use crate::error::{Optional, Result};
 use crate::hosts::Host;
 pub use crate::policy::prices::{parse_dollars, parse_tokens};
 use crate::store::sessions::Session;
 use crate::store::state::{FORMAT_VERSION, StateDir};
 use crate::sys::files::{self, Batch, Lock, LockWait};
-use crate::sys::time::{self, Timestamp};
+use crate::sys::time::Timestamp;
+
+/// A transcript can be counted at the next call, but a reported message comes only once.
+const WAIT_FOR_TRANSCRIPT: Duration = Duration::from_millis(300);
+const WAIT_FOR_MESSAGE: Duration = Duration::from_secs(5);
 
 /// One session's use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,7 +50,7 @@ pub struct Usage {
     pub assignments: BTreeMap<String, Tokens>,
     /// The same tokens, by hour, model and assignment.
     pub items: Vec<Item>,
-    transcripts: BTreeMap<PathBuf, Cursor>,
+    transcripts: Transcripts,
 }
 
 impl Usage {
@@ -74,22 +81,19 @@ impl Usage {
 
     /// Counts what was added to the transcripts, and returns whether there was anything new.
     fn catch_up(&mut self, session: &Session, named: Option<&Path>) -> bool {
-        for path in named.into_iter().flat_map(transcript::with_subagents) {
-            self.follow(path);
-        }
-        let before: Vec<_> = self.transcripts.values().map(Cursor::offset).collect();
-        let mut spent = Vec::new();
-        for (path, cursor) in &mut self.transcripts {
-            spent.extend(cursor.advance(path, session.id()));
-        }
-        self.enter(session, spent);
-        let has_news = self.transcripts.values().map(Cursor::offset).ne(before);
-        let sums = self.transcripts.values().filter_map(|cursor| cursor.host_sum.as_ref());
-        if has_news && let Some(sum) = sums.max_by_key(|sum| sum.tokens().total()).cloned() {
+        self.transcripts.discover(session, named);
+        let has_news = self.read_active(session);
+        if has_news && let Some(sum) = self.transcripts.host_sum().cloned() {
             self.enter(session, sum.unlisted(&self.items, self.updated));
             sum.price(&mut self.items);
         }
         has_news
+    }
+
+    fn read_active(&mut self, session: &Session) -> bool {
+        let Some(spent) = self.transcripts.advance(session.id()) else { return false };
+        self.enter(session, spent);
+        true
     }
 
     /// Counts what was `spent` for the session, and for the claims that it had at the time.
@@ -109,22 +113,6 @@ impl Usage {
                 ledger::enter(&mut self.items, share);
             }
         }
-    }
-
-    /// Adds a transcript to those that are counted. Claude Code moves a transcript when its session
-    /// enters a worktree; its name stays.
-    fn follow(&mut self, path: PathBuf) {
-        if self.transcripts.contains_key(&path) {
-            return;
-        }
-        let name = transcript::lasting_name(&path);
-        let known = self.transcripts.keys().find(|known| transcript::lasting_name(known) == name);
-        let cursor = match known.cloned() {
-            Some(known) if time::modified(&known) > time::modified(&path) => return,
-            Some(known) => self.transcripts.remove(&known),
-            None => None,
-        };
-        self.transcripts.insert(path, cursor.unwrap_or_default());
     }
 }
 
@@ -148,14 +136,55 @@ fn saved(session: &Session, host: Option<Host>) -> Usage {
 
 /// Adds what is new in the session's transcripts, `transcript` among them, and saves the sum.
 pub fn update(session: &Session, host: Host, transcript: Option<&Path>) -> Result<Usage> {
-    let Some(_lock) =
-        Lock::acquire(&session.dir, LockWait::UpTo(Duration::from_millis(300))).optional()?
-    else {
+    change(session, host, WAIT_FOR_TRANSCRIPT, |usage| usage.catch_up(session, transcript))
+}
+
+/// Works like [`update`], but if the caller's transcript is among those that were written to
+/// lately, it reads only those.
+pub fn update_at_call(
+    session: &Session,
+    host: Host,
+    transcript: &Path,
+    subagent: Option<&str>,
+) -> Result<Usage> {
+    change(session, host, WAIT_FOR_TRANSCRIPT, |usage| {
+        if usage.transcripts.is_following(transcript, subagent) {
+            usage.read_active(session)
+        } else {
+            usage.catch_up(session, Some(transcript))
+        }
+    })
+}
+
+/// Counts a message that the host has reported, unless it has done so before.
+pub fn record(session: &Session, host: Host, message: &Message) -> Result<()> {
+    let item = message.item();
+    if item.tokens.total() > 0 && session.mark_once(&["message", &message.id]) {
+        change(session, host, WAIT_FOR_MESSAGE, |usage| {
+            usage.enter(session, vec![item]);
+            true
+        })?;
+    }
+    Ok(())
+}
+
+/// Hands `count` the record under the session's lock, and saves it if that returns true.
+fn change(
+    session: &Session,
+    host: Host,
+    wait: Duration,
+    count: impl FnOnce(&mut Usage) -> bool,
+) -> Result<Usage> {
+    let Some(_lock) = Lock::acquire(&session.dir, LockWait::UpTo(wait)).optional()? else {
         return Ok(Usage::default());
     };
     let mut usage = saved(session, Some(host));
-    if usage.catch_up(session, transcript) {
+    if count(&mut usage) {
         save(session, &usage)?;
+        if usage.transcripts.is_crowded() {
+            usage.transcripts.retire(session)?;
+            save(session, &usage)?;
+        }
     }
     Ok(usage)
 }
@@ -190,13 +219,13 @@ pub fn all(state: &StateDir) -> Result<Vec<Usage>> {
 }
 
 /// Returns the session's use for one assignment, as it was last saved.
-pub fn spent_on(session: &Session, assignment: &str) -> Tokens {
-    saved(session, None).assignments.get(assignment).copied().unwrap_or_default()
+pub fn spent_on(session: &Session, assignment: &str, prices: &Prices) -> Spend {
+    saved(session, None).spend_on(assignment, prices)
 }
 
 /// When a session is forgotten, its use is kept only if an assignment had a part in it.
 pub(crate) fn forget(session: &Session) -> Result<()> {
-    let usage = Usage { transcripts: BTreeMap::new(), ..saved(session, None) };
+    let usage = Usage { transcripts: Transcripts::default(), ..saved(session, None) };
     if usage.assignments.is_empty() {
         return files::remove(&file_of(session));
     }

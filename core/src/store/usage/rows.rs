@@ -19,6 +19,14 @@ use crate::sys::time::Timestamp;
 /// message.
 pub const RUNNING_TOTAL: &str = "total";
 
+/// Every row of interest has one of these, so the others need not be parsed.
+const SIGNS: [&str; 5] = [
+    "usage\":",
+    "\"modelUsage\":",
+    "\"forked_from_id\":",
+    "\"turn_context\"",
+    "\"thread_settings\":",
+];
 /// No model writes this much in one message, so a longer line counts no tokens.
 const MAX_LINE_BYTES: u64 = 8 << 20;
 
@@ -35,8 +43,7 @@ pub fn read(path: &Path, mut offset: u64, mut visit: impl FnMut(Row)) -> u64 {
     {
         return offset;
     }
-    let signs =
-        ["usage\":", "\"modelUsage\":", "\"forked_from_id\":", "\"turn_context\""].map(Finder::new);
+    let signs = SIGNS.map(Finder::new);
     let mut reader = BufReader::with_capacity(64 << 10, file);
     let mut is_within_line = previous != [b'\n'];
     let mut bytes = Vec::new();
@@ -104,19 +111,29 @@ impl Row {
         self.payload.model.as_deref().filter(|_| self.kind.as_deref() == Some("turn_context"))
     }
 
-    /// Describes the `new` tokens of this row, with all that their price depends on.
-    pub fn item(&self, at: Timestamp, model_of_turn: Option<&str>, new: Tokens) -> Item {
-        let Some(Message { model, usage, .. }) = &self.message else {
-            let request = self.payload.usage.as_ref().map(Tokens::from).or(self.latest_step());
-            return Item::new(at, model_of_turn, new).in_request(request.unwrap_or_default());
+    /// Says whether Codex is in its fast mode, if this row sets that.
+    pub fn sets_fast_mode(&self) -> Option<bool> {
+        let tier = self.payload.thread_settings.as_ref()?.service_tier.as_deref();
+        Some(matches!(tier, Some("priority" | "fast")))
+    }
+
+    /// Describes the `new` tokens of this row, with all that their price depends on. `model` and
+    /// `is_fast` are what earlier rows have set.
+    pub fn item(&self, at: Timestamp, new: Tokens, model: Option<&str>, is_fast: bool) -> Item {
+        let (own_model, counts) = match &self.message {
+            Some(message) => (&message.model, Some(&message.usage)),
+            None => (&self.payload.model, self.payload.usage.as_ref()),
         };
-        let mut item = Item::new(at, model.as_deref(), new).in_request(usage.into());
-        let for_an_hour = usage.cache_creation.as_ref().and_then(|it| it.ephemeral_1h_input_tokens);
-        item.cache_write_1h = for_an_hour.unwrap_or(0).min(new.cache_write);
-        if usage.speed.as_deref() == Some("fast") {
-            item.model.push_str(FAST);
+        let is_fast = is_fast || counts.is_some_and(|it| it.speed.as_deref() == Some("fast"));
+        let mode = if is_fast { FAST } else { "" };
+        let model = own_model.as_deref().or(model).map(|model| format!("{model}{mode}"));
+        let request = counts.map(Tokens::from).or(self.latest_step()).unwrap_or_default();
+        let for_an_hour =
+            counts.and_then(|it| it.cache_creation.as_ref()?.ephemeral_1h_input_tokens);
+        Item {
+            cache_write_1h: for_an_hour.unwrap_or(0).min(new.cache_write),
+            ..Item::new(at, model.as_deref(), new).in_request(request)
         }
-        item
     }
 
     /// Returns the Codex session that this one is a fork of.
@@ -158,7 +175,13 @@ struct Payload {
     info: Option<Info>,
     model: Option<String>,
     response_id: Option<String>,
+    thread_settings: Option<ThreadSettings>,
     usage: Option<Counts>,
+}
+
+#[derive(Deserialize)]
+struct ThreadSettings {
+    service_tier: Option<String>,
 }
 
 #[derive(Deserialize)]

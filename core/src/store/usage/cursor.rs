@@ -1,10 +1,9 @@
 //! How far a transcript has been counted.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
 use super::Tokens;
 use super::host_sum::HostSum;
@@ -15,7 +14,7 @@ use crate::sys::time::Timestamp;
 
 /// Claude Code writes a message once for each of its blocks, close together.
 const REMEMBERED_MESSAGES: usize = 64;
-const SUBAGENTS: &str = "subagents";
+const REMEMBERED_AT_REST: usize = 2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,21 +39,9 @@ pub struct Cursor {
     /// The model that Codex named at the start of the turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<String>,
-}
-
-/// Lists the transcript with those of its subagents. Claude Code keeps those in a folder beside the
-/// session's, and a workflow's further down.
-pub fn with_subagents(path: &Path) -> Vec<PathBuf> {
-    let below = WalkDir::new(path.with_extension("").join(SUBAGENTS)).into_iter().flatten();
-    let paths = below.map(walkdir::DirEntry::into_path).chain([path.to_owned()]);
-    paths.filter(|path| path.extension().is_some_and(|kind| kind == "jsonl")).collect()
-}
-
-/// Returns the end of a transcript's path, which stays when Claude Code moves a session to a
-/// worktree.
-pub fn lasting_name(path: &Path) -> &Path {
-    let folder = path.ancestors().find(|dir| dir.ends_with(SUBAGENTS)).unwrap_or(path).parent();
-    folder.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
+    /// Whether Codex has last been set to its fast mode.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_fast: bool,
 }
 
 impl Cursor {
@@ -62,13 +49,28 @@ impl Cursor {
         self.offset
     }
 
+    pub fn latest(&self) -> Timestamp {
+        self.latest
+    }
+
+    pub fn is_behind(&self, path: &Path) -> bool {
+        self.new_length(path).is_some()
+    }
+
+    fn new_length(&self, path: &Path) -> Option<u64> {
+        let file = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        Some(file.len()).filter(|length| *length != self.offset)
+    }
+
+    /// Forgets the messages that a transcript which has fallen silent will not come back to.
+    pub fn at_rest(mut self) -> Self {
+        self.counted.drain(..self.counted.len().saturating_sub(REMEMBERED_AT_REST));
+        self
+    }
+
     /// Reads the lines that were added since the last call, and returns what they spent.
     pub fn advance(&mut self, path: &Path, session_id: &str) -> Vec<Item> {
-        let file = path.metadata().ok().filter(std::fs::Metadata::is_file);
-        let Some(length) = file.map(|found| found.len()).filter(|length| *length != self.offset)
-        else {
-            return Vec::new();
-        };
+        let Some(length) = self.new_length(path) else { return Vec::new() };
         // A file that has shrunk was rewritten, and its old lines are told by their time.
         let (start, counted_until) =
             if length < self.offset { (0, self.latest) } else { (self.offset, Timestamp::MIN) };
@@ -82,6 +84,8 @@ impl Cursor {
                 self.host_sum = Some(sum);
             } else if let Some(model) = row.model_of_turn() {
                 self.model = Some(model.to_owned());
+            } else if let Some(is_fast) = row.sets_fast_mode() {
+                self.is_fast = is_fast;
             } else if let Some(parent_id) = row.forked_from().filter(|_| self.counted.is_empty()) {
                 // The parent's own first row is copied too, and may name a fork of its own.
                 self.replaying.get_or_insert(Fork { parent_id: parent_id.to_owned(), at });
@@ -89,7 +93,7 @@ impl Cursor {
                 && new.total() > 0
                 && at > counted_until
             {
-                spent.push(row.item(at, self.model.as_deref(), new));
+                spent.push(row.item(at, new, self.model.as_deref(), self.is_fast));
             }
         });
         spent
