@@ -2,7 +2,7 @@
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { fill } from "./support/sample";
-import { button, expect, region, test } from "./support/test";
+import { button, expect, test } from "./support/test";
 
 const API = "/missions/shop/assignments/api";
 const TAX = "/missions/shop/assignments/tax";
@@ -64,10 +64,11 @@ for (const colorScheme of ["light", "dark"] as const) {
           await inspect(page, `${look} full ${path}`);
         }
         await open(`${TAX}/review`);
-        await button(page, "Comment on line 6").last().click();
         if (width > 900) await button(page, "Side by side").press("Enter");
-        await region(page, "Files").evaluate((files) => files.scrollIntoView());
+        await page.getByLabel("Changed files").getByTitle("src/rates.ts").click();
         await inspect(page, `${look} diff`);
+        await button(page, "Comment on line 6").last().click();
+        await inspect(page, `${look} comment`);
         await page.getByLabel("Your comment").press("Escape");
         await open("/missions/shop");
         await button(page, "New assignment").click();

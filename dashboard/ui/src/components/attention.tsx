@@ -25,9 +25,10 @@ const KINDS = [
 
 const branchItems = signal<AttentionItem[]>([]);
 
-/** Follows conflicts and unmerged work, and gives their number. Git is slow, so they come apart. */
-export function useBranchItems(): number {
-  const { data } = useApi<AttentionItem[]>("/attention/branches", {
+/** Follows conflicts and unmerged work, and gives their number. Git is slow, so they are
+ * asked for apart from the rest, and after it. */
+export function useBranchItems(isDue: boolean): number {
+  const { data } = useApi<AttentionItem[]>(isDue ? "/attention/branches" : null, {
     on: (event) => ofWork(event) && place.peek().pathname === "/",
     everyMs: LIVENESS_POLL_MS,
   });

@@ -138,7 +138,7 @@ export function TopBar() {
     isUnwatched.value = !!notice;
     home.value = overview?.home ?? null;
   }, [overview]);
-  const needs = useBranchItems() + (overview?.attentionTotal ?? 0);
+  const needs = useBranchItems(!!overview) + (overview?.attentionTotal ?? 0);
   const section = `/${place.value.pathname.split("/")[1]}`;
   return (
     <header>

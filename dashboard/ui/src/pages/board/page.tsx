@@ -15,7 +15,7 @@ import {
   forgetPlaceUnless,
   keepUpWithCard,
   limit,
-  noteScroll,
+  notePlace,
   restorePlace,
 } from "./place";
 
@@ -28,6 +28,7 @@ export function BoardPage() {
   const loaded = useApi<Board>(`/board?${filter}&${extent}`);
   const board = loaded.data;
   const shownFilter = loaded.path?.split("&limit=")[0] ?? "";
+  useLayoutEffect(() => notePlace, []);
   useLayoutEffect(restorePlace, [shownFilter]);
   // On arrival the focus is given to the page, after which the card can have it back.
   useEffect(keepUpWithCard);
@@ -46,7 +47,6 @@ export function BoardPage() {
       <div
         class={isEmpty ? "board bare" : "board"}
         data-scrolls="board"
-        onScrollCapture={noteScroll}
         onFocusIn={(event) => follow((event.target as HTMLElement).dataset.card ?? followed.value)}
       >
         {board?.columns.map((column) => (

@@ -10,7 +10,7 @@ export const limit = signal(PAGE);
 /** The card that the user last moved or was on. It is shown even past the limit of its column. */
 export const followed = signal("");
 
-let scrolls = new Map<string, [left: number, top: number]>();
+let scrolls = new Map<string | undefined, [left: number, top: number]>();
 let filterOfPlace = "";
 let columnOfFollowed: string | null | undefined;
 
@@ -25,9 +25,12 @@ export function follow(name: string): void {
   columnOfFollowed = columnOf(cardElement(name));
 }
 
-export function noteScroll({ target }: Event): void {
-  const { dataset, scrollLeft, scrollTop } = target as HTMLElement;
-  if (dataset.scrolls) scrolls.set(dataset.scrolls, [scrollLeft, scrollTop]);
+const panes = () => [...document.querySelectorAll<HTMLElement>("[data-scrolls]")];
+
+export function notePlace(): void {
+  scrolls = new Map(
+    panes().map((pane) => [pane.dataset.scrolls, [pane.scrollLeft, pane.scrollTop]]),
+  );
 }
 
 /** A place makes sense only among the same cards. */
@@ -37,9 +40,7 @@ export function forgetPlaceUnless(filter: string): void {
 }
 
 export function restorePlace(): void {
-  for (const pane of document.querySelectorAll<HTMLElement>("[data-scrolls]")) {
-    pane.scrollTo(...(scrolls.get(pane.dataset.scrolls ?? "") ?? [0, 0]));
-  }
+  for (const pane of panes()) pane.scrollTo(...(scrolls.get(pane.dataset.scrolls) ?? [0, 0]));
 }
 
 /** A card that changes column is a new element. The focus goes with it, and it is brought into view. */
