@@ -248,6 +248,25 @@ def test_a_script_of_calls_cannot_leave_the_boundary(opencode: OpenCode, world: 
 
 
 @only_in_version_2
+def test_a_session_that_moves_into_its_worktree_keeps_the_boundary(
+    opencode: OpenCode, world: World
+):
+    world.syntaur("release")
+    worktree = world.repo / ".syntaur/worktrees" / SLUG
+    move = f"return await tools.opencode.session_move({json.dumps({'directory': str(worktree)})})"
+
+    _, moved, _, denied = opencode.run(
+        Shell(f"syntaur grab {SLUG} --worktree"),
+        Tool("execute", {"code": move}),
+        Write("inside.txt"),
+        Write(world.repo / "main.txt"),
+    ).results
+
+    assert (worktree / "inside.txt").exists(), moved.output
+    assert_denied(denied, world.repo / "main.txt")
+
+
+@only_in_version_2
 def test_the_background_server_enforces_until_it_stops(opencode: OpenCode, world: World):
     outside = world.other_repo / "new.txt"
 

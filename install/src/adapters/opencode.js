@@ -13,6 +13,7 @@ import { dirname, join, resolve } from "node:path";
  * @typedef {{parentID?: string, time: {created: number}}} SessionInfo
  * @typedef {{tool: string, sessionID: string, id: string, input: unknown}} Call
  * @typedef {{type: string, text?: string}} Part
+ * @typedef {{metadata?: {exit?: number}}} Result
  * @typedef {{
  *   input: number, output: number, reasoning: number, cache: {read: number, write: number},
  * }} Tokens
@@ -143,7 +144,7 @@ function connect({ directory, checkout, describe, tellUser }) {
    */
   async function send(event, root, fields = {}) {
     const payload = { hook_event_name: event, session_id: root, cwd: directory, ...fields };
-    const timeout = event.endsWith("ToolUse") ? CHECK_TIMEOUT_MS : TIMEOUT_MS;
+    const timeout = event.includes("ToolUse") ? CHECK_TIMEOUT_MS : TIMEOUT_MS;
     const reply = await runHook(directory, payload, timeout).then(parseReply, () => missing(event));
     if (reply.notice) tellUser(root, reply.notice).catch(() => {});
     return reply;
@@ -192,7 +193,6 @@ function connect({ directory, checkout, describe, tellUser }) {
    * @param {string} event
    * @param {Call} call
    * @param {object} fields
-   * @returns {Promise<Reply>}
    */
   async function sendCall(event, { tool, sessionID, id, input }, fields = {}) {
     const { root } = await enter(sessionID);
@@ -201,7 +201,6 @@ function connect({ directory, checkout, describe, tellUser }) {
     const reply = await send(event, root, { ...call, ...fields });
     if (reply.decision === "deny" || reply.decision === "ask") throw new Error(reply.text);
     if (reply.text) unread.set(sessionID, [...(unread.get(sessionID) ?? []), reply.text]);
-    return reply;
   }
 
   /** @param {string} id */
@@ -239,8 +238,11 @@ function connect({ directory, checkout, describe, tellUser }) {
       if (GUARDED.has(call.tool)) await sendCall("PreToolUse", call);
     },
 
-    /** @type {(call: Call, response?: string) => Promise<Reply>} */
-    after: (call, response) => sendCall("PostToolUse", call, { tool_response: response }),
+    /** @type {(call: Call, result: Result, response?: string) => Promise<void>} */
+    after(call, { metadata }, response) {
+      const event = metadata?.exit ? "PostToolUseFailure" : "PostToolUse";
+      return sendCall(event, call, { tool_response: response });
+    },
 
     /** @param {string} id */
     takeUnread(id) {
@@ -299,6 +301,7 @@ function connect({ directory, checkout, describe, tellUser }) {
  *   tui: {showToast(request: {body: {message: string, variant: string}}): Promise<unknown>},
  * }} ClientV1
  * @typedef {{tool: string, sessionID: string, callID: string, args?: unknown}} CallV1
+ * @typedef {Result & {output?: string, content?: Part[]}} ResultV1
  * @typedef {Spending & {sessionID: string, modelID?: string, time: {completed?: number}}} MessageV1
  * @typedef {{type: string, properties: {sessionID: string, info: MessageV1}}} EventV1
  */
@@ -333,11 +336,11 @@ async function server({ client, directory, worktree }) {
       if (SHELLS.includes(call.tool)) startingCommands.add(call.callID);
     },
 
-    /** @type {(call: CallV1, result?: {output?: string, content?: Part[]}) => Promise<void>} */
+    /** @type {(call: CallV1, result?: ResultV1) => Promise<void>} */
     "tool.execute.after": async (call, result = {}) => {
       // An MCP tool's result is a list of parts.
       const response = result.output ?? textOf(result.content);
-      await hook.after({ ...call, id: call.callID, input: call.args }, response);
+      await hook.after({ ...call, id: call.callID, input: call.args }, result, response);
       const text = hook.takeUnread(call.sessionID);
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output = `${response ?? ""}\n\n${text}`;
@@ -388,7 +391,7 @@ async function server({ client, directory, worktree }) {
  *   },
  *   tool: {hook(
  *     name: string,
- *     callback: (call: CallV2 & {result?: {content?: string | Part[]}}) => Promise<void>,
+ *     callback: (call: CallV2 & {result?: Result & {content?: string | Part[]}}) => Promise<void>,
  *   ): Promise<unknown>},
  *   shell: {hook(
  *     name: string,
@@ -480,7 +483,7 @@ async function guardTools({ location, session, tool, shell }, hook) {
     if (!call.result) return;
     const { content = [] } = call.result;
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    await hook.after(call, textOf(parts));
+    await hook.after(call, call.result, textOf(parts));
     // Without parts, OpenCode shows the structured output, which a part of ours would hide.
     if (scripting.has(call.sessionID) || parts.length === 0) return;
     const text = hook.takeUnread(call.sessionID);

@@ -113,6 +113,24 @@ class OpenCode:
             with closing(ChatModel(self.version)) as model:
                 yield model
 
+    def variables(self, model: Model, model_name: str, approve: bool = False) -> dict[str, str]:
+        limit = {"context": 200_000, "output": 8_000}
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
+            "models": {model_name: {"limit": limit, "cost": DOLLARS_PER_MILLION_TOKENS}},
+        }
+        config: Json = {"provider": {"scripted": provider}}
+        if approve:
+            config["permission"] = {"external_directory": "allow"}
+        return {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config | self.settings),
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            # Otherwise it waits over a minute for the registry.
+            "npm_config_offline": "true",
+        }
+
     def run(
         self,
         *steps: Step,
@@ -126,22 +144,7 @@ class OpenCode:
         with self._model() as model:
             calls = model.load(steps)
             model.overflows = compact
-            limit = {"context": 200_000, "output": 8_000}
-            provider = {
-                "npm": "@ai-sdk/openai-compatible",
-                "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
-                "models": {model_name: {"limit": limit, "cost": DOLLARS_PER_MILLION_TOKENS}},
-            }
-            config: Json = {"provider": {"scripted": provider}}
-            if approve:
-                config["permission"] = {"external_directory": "allow"}
-            env = {
-                "OPENCODE_CONFIG_CONTENT": json.dumps(config | self.settings),
-                "OPENCODE_DISABLE_AUTOUPDATE": "1",
-                "OPENCODE_DISABLE_MODELS_FETCH": "1",
-                # Otherwise it waits over a minute for the registry.
-                "npm_config_offline": "true",
-            }
+            env = self.variables(model, model_name, approve)
             command = ["opencode", "run", "Go on.", "--format=json"]
             command += ["--model", f"scripted/{model_name}"]
             command += ["--session", resume] if resume else []
