@@ -186,3 +186,67 @@ fn a_budget_in_billions_is_not_taken_for_a_few_tokens() {
     let (warning, _) = send(&world, &agent, "PostToolUse");
     assert_has(&warning, &["budget/near", "2000000000"]);
 }
+
+fn report_message(agent: &Agent, id: &str, model: &str, cost: f64) {
+    let usage = json!({"id": id, "model": model, "input": 1_000_000, "output": 0, "cacheRead": 0, "cacheWrite": 0, "cost": cost});
+    agent.send("Usage", json!({"usage": usage}));
+}
+
+#[test]
+fn costs_are_shown_by_model_and_an_unknown_one_is_never_zero() {
+    let world = World::new();
+    let agent = Agent::new(&world, "opencode", "o");
+    agent.start("startup");
+    for (id, model, cost) in [("1", "big", 1.5), ("2", "gpt-5.2", 0.0), ("3", "local", 0.0)] {
+        report_message(&agent, id, model, cost);
+    }
+    assert_text!(world.ok("usage"));
+    let report = world.json("usage --since 2h");
+    assert_eq!(column(&report["models"], "dollars"), ["1.5", "1.75", "null"]);
+    assert_eq!([&report["dollars"], &report["unpriced"]], [&json!(3.25), &json!(["local"])]);
+    assert_eq!(world.json("usage --since 2999-01-01")["totalTokens"], 0);
+
+    world.write(".config/syntaur/hooks.yaml", "prices: {local: {input: 0.25, output: 1}}\n");
+    assert_eq!(world.json("usage")["dollars"], 3.5);
+    world.write(".config/syntaur/hooks.yaml", "prices: {local: {input: cheap}}\n");
+    assert_has(&world.cli("usage").finish().stderr, &["`cheap` is not a price", "left out"]);
+}
+
+#[test]
+fn a_budget_in_dollars_covers_every_holder_and_names_what_it_cannot_price() {
+    let world = World::new();
+    world.configure("budget: {assignment: $20}\n");
+    let spend = |agent: &Agent, id, model, cost| {
+        agent.looked("");
+        report_message(agent, id, model, cost);
+        send(&world, agent, "PostToolUse")
+    };
+    let first = world.claude("a").holding("schema");
+    assert_eq!(spend(&first, "m1", "big", 10.0), Default::default());
+    assert_has(&spend(&first, "m2", "local", 0.0).1, &["local has no price"]);
+    assert_eq!(spend(&first, "m3", "local", 0.0), Default::default());
+    first.end("other");
+
+    let second = world.claude("b");
+    second.start("startup");
+    assert_has(
+        &spend(&second, "m1", "big", 6.5).0,
+        &["budget/near", "billing/schema has used $16.50 of its budget of $20.00"],
+    );
+    assert_has(&spend(&second, "m2", "big", 3.5).0, &["budget/over"]);
+}
+
+#[test]
+fn the_cost_of_an_assignment_follows_it_to_a_new_slug() {
+    let world = World::new();
+    let agent = world.claude("a").holding("schema");
+    agent.looked("");
+    report_message(&agent, "m1", "big", 2.0);
+    agent.cli("complete").ok();
+    world.ok("edit schema --slug tables");
+    let assignments = &world.json("usage")["assignments"];
+    assert_eq!(
+        [column(assignments, "slug"), column(assignments, "dollars")],
+        [["tables"], ["2.0"]]
+    );
+}
