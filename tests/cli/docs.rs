@@ -87,9 +87,12 @@ fn every_example_of_hooks_yaml_loads() {
             let parsed = serde_yaml::from_str::<serde_yaml::Mapping>(&text);
             assert!(parsed.is_ok(), "{place}: {parsed:?}");
         } else {
-            world.write("app/.syntaur/hooks.yaml", text);
+            let own_file = file.and_then(|file| file.strip_prefix("~/"));
+            let path = own_file.unwrap_or("app/.syntaur/hooks.yaml");
+            world.write(path, &text);
             let done = world.cli("guards").finish();
             assert_eq!(done.code, Some(0), "{place}: {}", done.stderr);
+            world.write(path, "");
         }
     }
 }
