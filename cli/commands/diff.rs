@@ -1,6 +1,5 @@
 use syntaur_core::Result;
 use syntaur_core::format::names;
-use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::sys::git::short_id;
 use syntaur_core::views::diff::{ChangedFile, Checks, Diff, Kind};
 
@@ -30,8 +29,13 @@ struct Report<'a> {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let dir = args.subject.find(app)?;
-    let diff = Diff::of(app.store()?, &dir, args.since_review)?;
+    let store = app.store()?;
+    let (name, diff) = if let (None, Some(mission)) = (args.subject.slug(), &args.subject.mission) {
+        (mission.clone(), Diff::of_mission(store, &store.mission(mission)?)?)
+    } else {
+        let dir = args.subject.find(app)?;
+        (dir.to_string(), Diff::of(store, &dir, args.since_review)?)
+    };
     let plain = (!args.stat).then(|| diff.patch(&["--no-color"], &[])).transpose()?;
     let plain = plain.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     if app.out.is_json() {
@@ -39,7 +43,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         return Ok(());
     }
     let pager = Pager::as_in_git(&app.env, diff.folder());
-    let mut text = summary(&dir, &diff, args.since_review);
+    let mut text = summary(&name, &diff, args.since_review);
     if let Some(plain) = plain.filter(|patch| !patch.is_empty()) {
         text.line("");
         // A file's own escape codes could hide lines among git's colours.
@@ -53,9 +57,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     pager.show(app, text)
 }
 
-fn summary(dir: &AssignmentDir, diff: &Diff, wants_since_review: bool) -> Text {
+fn summary(name: &str, diff: &Diff, wants_since_review: bool) -> Text {
     let mut text = Text::default();
-    text.push(BOLD, &dir.to_string());
+    text.push(BOLD, name);
     match (&diff.branch, &diff.parent) {
         _ if diff.is_since_review => text.line(", since your last review"),
         (Some(branch), Some(parent)) => text.line(&format!(": {branch}, against {parent}")),

@@ -60,6 +60,7 @@ fn declared(app: &App, command: &Command) -> Result<Vec<Effect>> {
         Command::Cancel(args) => args.effects(app, Verb::Cancel),
         Command::Comment(args) => comment::effects(app, args),
         Command::Merge(args) => merge::effects(app, args),
+        Command::Run(args) => Ok(vec![super::run::effect(args)]),
         Command::Undo(args) => undo::effects(app, args),
 
         Command::Progress(args) => args.owner.recording(app),

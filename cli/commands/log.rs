@@ -1,7 +1,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use serde_json::json;
+use syntaur_core::Result;
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::store::runs::logs::Logs;
 use syntaur_core::store::sessions::journal::AFTER_TOOL;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::time::{self, SignedDuration, Timestamp};
@@ -17,6 +20,15 @@ const PATHS_SHOWN: usize = 3;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
+    /// Show what a run's agent printed while it worked on this assignment
+    #[arg(conflicts_with_all = ["denied", "follow", "session", "limit"])]
+    slug: Option<String>,
+    /// Its mission, if the slug is not unique
+    #[arg(long, value_name = "SLUG", requires = "slug")]
+    mission: Option<String>,
+    /// Which attempt [default: the latest]
+    #[arg(long, value_name = "N", requires = "slug")]
+    attempt: Option<u32>,
     /// Only calls that were denied
     #[arg(long)]
     denied: bool,
@@ -31,7 +43,23 @@ pub struct Args {
     limit: usize,
 }
 
-pub fn run(app: &App, args: &Args) {
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let Some(slug) = &args.slug else {
+        show_journal(app, args);
+        return Ok(());
+    };
+    let logs = Logs::of(&app.store()?.state, &app.assignment(Some(slug), args.mission.as_deref())?);
+    let ((attempt, output), all) = (logs.read(args.attempt)?, logs.attempts());
+    app.out.report(&json!({"attempt": attempt, "attempts": all, "output": output}), || {
+        let mut text = Text::default();
+        text.push(DIM, &format!("Attempt {attempt} of {}\n", all.last().unwrap_or(&attempt)));
+        text.push(PLAIN, &output);
+        text
+    });
+    Ok(())
+}
+
+fn show_journal(app: &App, args: &Args) {
     let state = StateDir::new(&app.env);
     let is_wanted = |line: &Line| {
         let Line { session_id, entry } = line;

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use syntaur_core::Result;
 use syntaur_core::error::Error;
+use syntaur_core::format::names::shell_word;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::merge::{self, Landed, Leftover, MergeRequest, Setback, pull_request};
@@ -13,12 +14,12 @@ use crate::output::{DIM, GREEN, Output, Text};
 #[derive(clap::Args, Debug)]
 pub struct Args {
     /// The assignments, which are completed or in review
-    #[arg(value_name = "SLUG", required_unless_present = "all")]
+    #[arg(value_name = "SLUG", required_unless_present_any = ["all", "mission"])]
     slugs: Vec<String>,
     /// All of this repository's that have something to merge, each after its dependencies
     #[arg(long, conflicts_with = "slugs")]
     all: bool,
-    /// Their mission
+    /// Their mission. By itself, this merges the branch that a run has made of it
     #[arg(long, value_name = "SLUG")]
     mission: Option<String>,
     /// Make one commit of each
@@ -39,6 +40,9 @@ fn chosen(app: &App, args: &Args) -> Result<Vec<AssignmentDir>> {
     if args.all {
         return merge::all_due(app.store()?, args.mission.as_deref());
     }
+    if let Some(mission) = args.mission.as_ref().filter(|_| args.slugs.is_empty()) {
+        return Ok(vec![app.store()?.mission(mission)?.as_a_whole()]);
+    }
     args.slugs.iter().map(|slug| app.assignment(Some(slug), args.mission.as_deref())).collect()
 }
 
@@ -51,7 +55,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let queue = merge::in_order(&chosen(app, args)?)?;
     let (mut reports, mut failures) = (Vec::new(), Vec::<(&AssignmentDir, Error)>::new());
     for (dir, dependencies) in &queue {
-        let mut report = json!({"mission": dir.mission.slug, "slug": dir.slug, "merged": false});
+        let mut report = json!({"mission": dir.mission.slug, "slug": (!dir.is_whole_mission()).then_some(&dir.slug), "merged": false});
         let outcome =
             match dependencies.iter().find(|it| failures.iter().any(|(failed, _)| failed == it)) {
                 Some(other) => Err(Error::refused(
@@ -96,7 +100,7 @@ fn merge_one(app: &App, args: &Args, dir: &AssignmentDir, report: &mut Value) ->
     };
     let outcome = if args.pr {
         pull_request::open(app.store()?, dir, &request)?.map(|address| {
-            app.out.say(format!("The pull request of {dir} is {address}"));
+            app.out.say(format!("The pull request of {} is {address}", name_of(dir)));
             report["pullRequest"] = address.into();
         })
     } else {
@@ -113,13 +117,30 @@ fn merge_one(app: &App, args: &Args, dir: &AssignmentDir, report: &mut Value) ->
         report["setback"] = json!(setback);
         report["sentBack"] = args.send_back.into();
         Error::refused(
-            format!("cannot merge `{}`: {setback}", dir.slug),
+            format!(
+                "cannot merge `{}`: {setback}",
+                if dir.is_whole_mission() { &dir.mission.slug } else { &dir.slug }
+            ),
             next_step(dir, &setback, args.send_back),
         )
     })
 }
 
 fn next_step(dir: &AssignmentDir, setback: &Setback, was_sent_back: bool) -> String {
+    if dir.is_whole_mission() {
+        let task = match setback {
+            Setback::Conflict { into, .. } | Setback::FailedCheck { into, .. } => {
+                format!("Merge {into} and mend the result")
+            }
+            Setback::Uncommitted { .. } => {
+                return "nothing was changed; add --commit to take those in".to_owned();
+            }
+        };
+        let (task, mission) = (shell_word(&task), shell_word(&dir.mission.slug));
+        return format!(
+            "nothing was changed; `syntaur create-assignment {task} --mission {mission}` and another run have an agent do that"
+        );
+    }
     let name = dir.as_args();
     if was_sent_back {
         return format!(
@@ -137,7 +158,16 @@ fn next_step(dir: &AssignmentDir, setback: &Setback, was_sent_back: bool) -> Str
     }
 }
 
+fn name_of(dir: &AssignmentDir) -> String {
+    if dir.is_whole_mission() {
+        format!("the mission {}", dir.mission.slug)
+    } else {
+        dir.to_string()
+    }
+}
+
 fn describe(dir: &AssignmentDir, landed: &Landed) -> Text {
+    let dir = name_of(dir);
     let mut text = Text::default();
     match &landed.commit {
         Some(commit) => text.push(GREEN, "Merged").line(&format!(

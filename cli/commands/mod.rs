@@ -41,6 +41,7 @@ mod rebuild;
 mod release;
 mod relocate;
 mod restore;
+mod run;
 mod search;
 mod sessions;
 mod setup;
@@ -114,9 +115,9 @@ pub enum Command {
     Sessions(sessions::Args),
     /// Show how the hook would judge a write or a command, and why
     Explain(explain::Args),
-    /// Show the hook's latest verdicts
+    /// Show the hook's latest verdicts, or what a run's agent printed
     Log(log::Args),
-    /// Show token use by assignment and by session
+    /// Show tokens and their cost by assignment, session and model
     Usage(usage::Args),
 
     /// Set the assignee
@@ -139,6 +140,8 @@ pub enum Command {
     Reopen(transition::Args),
 
     /// Show what an assignment has changed, with its checks and conflicts
+    ///
+    /// With only --mission, it shows the branch that a run has made of that mission.
     Diff(diff::Args),
     /// Comment on a file or a line of an assignment's work
     Comment(comment::Args),
@@ -146,6 +149,8 @@ pub enum Command {
     Merge(merge::Args),
     /// List the snapshots of a workspace, or go back to one
     Undo(undo::Args),
+    /// Keep agents on a mission's ready work, and merge what they complete into its own branch
+    Run(run::Args),
 
     /// Add a note under Progress
     Progress(progress::Args),
@@ -271,6 +276,7 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::Comment(args) => comment::run(app, args),
         Command::Merge(args) => merge::run(app, &args),
         Command::Undo(args) => undo::run(app, &args),
+        Command::Run(args) => run::run(app, args),
         Command::Progress(args) => progress::run(app, args),
         Command::Plan(args) => plan::run(app, &args),
         Command::Criteria(args) => criteria::run(app, args),
@@ -297,10 +303,7 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
         Command::Completions(args) => completions::run(app, &args),
         Command::Allow(args) => allow::run(app, &args),
         Command::Explain(args) => explain::run(app, args),
-        Command::Log(args) => {
-            log::run(app, &args);
-            Ok(())
-        }
+        Command::Log(args) => log::run(app, &args),
         Command::AuditContext(args) => audit_context::run(app, &args),
         Command::Brief(args) => brief::run(app, &args),
         Command::Usage(args) => usage::run(app, &args),

@@ -45,6 +45,8 @@ mod ready_worktrees;
 mod records;
 mod records_guard;
 mod reviewing;
+#[cfg(target_os = "linux")]
+mod runs;
 mod servers;
 mod sessions;
 mod shell;

@@ -67,6 +67,7 @@ fn completed_work_goes_back_to_an_agent_that_is_still_there() {
     world.fails("merge api --send-back");
     assert_eq!(world.holder("api"), "a");
     assert_has(&agent.looked("").text, &["conflicts with main in list.txt"]);
+    agent.cli("complete").ok();
 }
 
 #[test]

@@ -120,9 +120,11 @@ fn claude_codes_own_places_are_open_and_its_reports_are_no_waiting() {
     agent.cwd = world.path("app/.claude/worktrees/agent-1");
     agent.assert_rules(&[("app/.claude/worktrees/agent-1/a", "pass"), ("app/a", "outside")]);
 
-    world.configure("notify: [{on: [attention], run: [\"true\"]}]");
-    for kind in ["elicitation_complete", "elicitation_response", "agent_completed"] {
-        agent.send("Notification", json!({"notification_type": kind}));
+    world.configure("notify: [{events: [attention], run: [sh, -c, 'cat >>~/heard']}]");
+    for kind in ["elicitation_complete", "elicitation_response", "agent_completed", "idle_prompt"] {
+        agent.send("Notification", json!({"notification_type": kind, "message": kind}));
     }
-    assert!(!world.exists(".syntaur/state/outbox"));
+    let heard =
+        || fs::read_to_string(world.path("heard")).ok().filter(|it| it.contains("idle_prompt"));
+    assert_eq!(crate::support::eventually(heard).lines().count(), 1);
 }

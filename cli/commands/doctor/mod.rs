@@ -5,6 +5,7 @@ mod canary;
 mod claude;
 mod codex;
 mod failures;
+mod fence;
 mod guards;
 mod hook_settings;
 mod plugins;
@@ -123,6 +124,7 @@ fn examine(app: &App) -> Report {
     store::check(app, &mut report);
     failures::check(app, &mut report);
     guards::check(app, &mut report);
+    fence::check(app, &mut report);
     // The installers need the store's configuration, whose fault has been reported.
     if app.store().is_ok() {
         plugins::check(app, &mut report);

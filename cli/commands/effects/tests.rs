@@ -25,7 +25,7 @@ const UNASKED: &str = "
     list; list-playbooks; log; memory M; plan -; plan --assignment theirs; progress x;
     prune --dry-run; rebuild; resource R; restore; review; search x; sessions; setup --dry-run;
     show theirs; status; track-server --list; track-session; usage; diff theirs; undo theirs --list;
-    edit free --objective O --slug s; criteria remove 1 --assignment free";
+    edit free --objective O --slug s; criteria remove 1 --assignment free; run --dry-run";
 
 const ASKED: &str = "
     allow x; answer Yes; archive; assign --agent x; block theirs --reason x; check --fix ..;
@@ -36,7 +36,7 @@ const ASKED: &str = "
     restore --dismiss; setup; setup-adapter opencode --remove; start free;
     track-session --session-id b; trust; unarchive; unblock stuck; uninstall;
     cancel free --reason x; comment own a.txt No; merge done; undo --to 1; criteria remove 1;
-    edit --objective O; grab own --worktree --fresh; start --resume";
+    edit --objective O; grab own --worktree --fresh; start --resume; run --yes -- true";
 
 fn lines(table: &str) -> impl Iterator<Item = &str> {
     table.split(';').map(str::trim)

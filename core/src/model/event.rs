@@ -16,7 +16,7 @@ use crate::sys::time::{self, Timestamp};
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// The host is waiting for you.
     Attention,
@@ -25,6 +25,10 @@ pub enum Kind {
     Review,
     Question,
     Budget,
+    Merged,
+    /// A run has used up its attempts at an assignment.
+    Abandoned,
+    RunFinished,
 }
 
 #[derive(
@@ -40,9 +44,9 @@ pub enum Severity {
 impl Kind {
     pub fn severity(self) -> Severity {
         match self {
-            Self::Review | Self::Question => Severity::Info,
+            Self::Review | Self::Question | Self::Merged | Self::RunFinished => Severity::Info,
             Self::Attention | Self::Blocked | Self::Budget => Severity::Warning,
-            Self::Failed => Severity::Error,
+            Self::Failed | Self::Abandoned => Severity::Error,
         }
     }
 

@@ -46,6 +46,11 @@ impl MissionDir {
         AssignmentDir { mission: self.clone(), slug: slug.to_owned() }
     }
 
+    /// Names the mission's own branch where an assignment's name is needed. No assignment has it.
+    pub fn as_a_whole(&self) -> AssignmentDir {
+        self.assignment("_mission")
+    }
+
     pub fn assignments_path(&self) -> PathBuf {
         self.file(ASSIGNMENTS)
     }
@@ -60,6 +65,10 @@ pub struct AssignmentDir {
 }
 
 impl AssignmentDir {
+    pub fn is_whole_mission(&self) -> bool {
+        *self == self.mission.as_a_whole()
+    }
+
     /// Takes apart a path of the form `<missions>/<mission>/assignments/<slug>`.
     pub fn from_path(path: &Path) -> Option<Self> {
         let name = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());

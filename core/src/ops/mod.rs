@@ -19,6 +19,7 @@ pub mod relocation;
 pub mod remarks;
 pub mod renaming;
 pub mod review;
+pub mod runs;
 pub mod servers;
 pub mod sessions;
 pub mod shown;

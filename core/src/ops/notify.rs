@@ -3,6 +3,7 @@
 use crate::hosts::is_agents_shell;
 use crate::model::event::{Event, Kind};
 use crate::model::layout::AssignmentDir;
+use crate::policy::Policy;
 use crate::store::Store;
 use crate::store::outbox::Outbox;
 
@@ -13,13 +14,18 @@ pub fn announce(store: &Store, dir: &AssignmentDir, kind: Kind, message: &str) {
         Kind::Blocked => "is blocked",
         Kind::Failed => "has failed",
         Kind::Review => "is ready for review",
-        _ => "has a question",
+        Kind::Merged => "is merged",
+        Kind::Abandoned => "is left for you",
+        Kind::Question | Kind::Attention | Kind::Budget | Kind::RunFinished => "has a question",
     };
     let event = Event::new(kind, &format!("{dir} {what}"), message, Some(dir));
-    let policy = crate::ops::checks::policy_of(store, dir);
+    send(store, &crate::ops::checks::policy_of(store, dir), event);
+}
+
+pub fn send(store: &Store, policy: &Policy, event: Event) {
     let outbox = Outbox::new(&store.state);
     // Inside a host, the hook that follows this command starts the delivery, outside the sandbox.
-    if store.or_warn(outbox.add(&policy, event)) == Some(true) && !is_agents_shell(&store.env) {
+    if store.or_warn(outbox.add(policy, event)) == Some(true) && !is_agents_shell(&store.env) {
         store.or_warn(outbox.start_delivery(&store.env));
     }
 }

@@ -17,7 +17,7 @@ use crate::store::{AssignmentFile, Store};
 use crate::sys::time;
 
 pub fn add_progress(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
-    if store.actor().is_agent && text.trim_start().starts_with(progress::SENT_BACK) {
+    if store.actor().is_agent && progress::requested_changes(text.trim_start()).is_some() {
         let problem = "a note that starts with those words would read as the user's";
         return Err(Error::invalid(problem, "word it another way"));
     }

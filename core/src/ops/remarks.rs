@@ -98,7 +98,12 @@ fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {
             branch: branch.name.clone(),
         });
     }
-    if work.status == Status::Completed && work.pull_request.is_none() && branch.is_unmerged()? {
+    let is_in_a_run = store.env.var(crate::sys::platform::OWNER_VARIABLE).is_some();
+    if work.status == Status::Completed
+        && !is_in_a_run
+        && work.pull_request.is_none()
+        && branch.is_unmerged()?
+    {
         remarks.push(Remark::Unmerged);
     }
     Ok(remarks)

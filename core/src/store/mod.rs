@@ -14,6 +14,7 @@ pub mod outbox;
 pub mod playbooks;
 mod queue;
 pub mod repositories;
+pub mod runs;
 pub mod servers;
 pub mod sessions;
 pub mod state;

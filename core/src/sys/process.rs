@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::{IoContext, Result};
 use crate::sys::env::Env;
-use crate::sys::platform::{self, ProcessGroup};
+use crate::sys::platform::{self, Handle, OWNER_VARIABLE, ProcessGroup};
 
 /// How often to look for the exit of a program whose output a child of its own keeps open.
 const EXIT_POLL: Duration = Duration::from_millis(50);
@@ -135,11 +135,25 @@ impl Program {
         self.spawn_with_pipes(limit).cannot("run", &name)
     }
 
+    /// Starts a program that may run for hours, with both streams in one pipe. The caller keeps its
+    /// deadlines, through the [`Handle`]. What the program starts dies with it, or with this process.
+    pub fn supervise(mut self) -> Result<(Supervised, PipeReader)> {
+        let name = self.name();
+        let mut start = || {
+            let ((output, end), group) = (io::pipe()?, ProcessGroup::new()?);
+            self.command.stdin(self.input.open()?).stdout(end.try_clone()?).stderr(end);
+            group.admit(&mut self.command);
+            Ok::<_, io::Error>((Supervised { child: self.spawn()?, _group: group }, output))
+        };
+        start().cannot("start", &name)
+    }
+
     /// Starts the program to go on by itself, out of reach of signals for this process's group.
     pub fn detach(mut self) -> Result<()> {
         let name = self.name();
         let mut spawn = || {
             self.command.stdin(self.input.open()?).stdout(Stdio::null()).stderr(Stdio::null());
+            self.command.env_remove(OWNER_VARIABLE);
             platform::in_own_group(&mut self.command).spawn()
         };
         let mut child = spawn().cannot("start", &name)?;
@@ -198,6 +212,7 @@ impl Program {
             group,
             streams: [stream(stdout), stream(stderr)],
             started: Instant::now(),
+            silent_since: None,
             limit,
         })
     }
@@ -227,6 +242,21 @@ pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + 
     })
 }
 
+pub struct Supervised {
+    child: Child,
+    _group: ProcessGroup,
+}
+
+impl Supervised {
+    pub fn handle(&self) -> Handle {
+        Handle::of(&self.child)
+    }
+
+    pub fn wait(mut self) -> io::Result<ExitStatus> {
+        self.child.wait()
+    }
+}
+
 /// A program that has been started. Dropping this stops it.
 pub struct Running {
     name: PathBuf,
@@ -235,6 +265,8 @@ pub struct Running {
     /// The program's standard output, and then its standard error.
     streams: [Stream; 2],
     started: Instant,
+    /// When both streams were seen to have ended.
+    silent_since: Option<Instant>,
     limit: Duration,
 }
 
@@ -271,7 +303,8 @@ impl Running {
             self.read_available(time.min(time_left))?;
         } else {
             // A program closes its output a moment before it can be seen to have ended.
-            std::thread::sleep((self.started.elapsed() / 64).min(time));
+            let silent_for = self.silent_since.get_or_insert_with(Instant::now).elapsed();
+            std::thread::sleep((silent_for / 4).min(time));
         }
         let status = self.child.try_wait()?;
         if status.is_some() {
@@ -299,7 +332,7 @@ impl Drop for Running {
         if !is_running(&mut self.child) {
             return;
         }
-        platform::ask_to_end(&self.child);
+        Handle::of(&self.child).ask_to_end();
         let asked = Instant::now();
         while is_running(&mut self.child) && asked.elapsed() < TIME_TO_TIDY {
             std::thread::sleep(Duration::from_millis(1));

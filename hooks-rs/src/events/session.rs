@@ -144,6 +144,10 @@ pub fn end(context: &CallContext, cleared: bool) -> Reply {
 
 /// The user is back, so an agent that has finished its work is theirs to direct again.
 pub fn hear_user(context: &CallContext) {
+    // In a run, a prompt is not the user's.
+    if context.env.var(syntaur_core::sys::platform::OWNER_VARIABLE).is_some() {
+        return;
+    }
     if let Some(session) = context.session.as_ref().filter(|_| context.origin.subagent.is_none()) {
         let _ = isolate::attempt(context.state, "prompt", || session.stop_lingering());
     }

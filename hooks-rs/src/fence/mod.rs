@@ -126,6 +126,7 @@ pub fn report_absence(context: &CallContext, reply: &mut Reply) {
     if failure.is_none() && has_been_seen(context) || !context.mark_once(&["no fence"]) {
         return;
     }
+    session.set_flag(fence::ABSENT_FLAG, true);
     let host = context.origin.host;
     let cause = failure
         .or_else(|| platform::can_confine().err())

@@ -154,14 +154,16 @@ class Claude(Host):
         command += ["--permission-prompt-tool", "stdio"]
         if earlier:
             command += ["--resume", earlier.id] + (["--fork-session"] if earlier.fork else [])
-        env = {
+        return Process([*command, *self.args], cwd, self.world.env | self.variables(model))
+
+    def variables(self, model: Model) -> dict[str, str]:
+        return {
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             # Otherwise the host leaves each session's files in the shared /tmp.
             "CLAUDE_CODE_TMPDIR": str(self.world.home / ".cache"),
         }
-        return Process([*command, *self.args], cwd, self.world.env | env)
 
     def connect(
         self, process: Process, model: Model, approve: bool, earlier: Earlier | None

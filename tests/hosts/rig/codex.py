@@ -161,7 +161,7 @@ class Codex(Host):
         vendor = NODE_MODULES / f"@openai/codex-{NPM_PLATFORM}/vendor"
         return next(vendor.glob("*/bin/codex"), vendor)
 
-    def _options(self, model: Model, cwd: Path) -> list[str]:
+    def options(self, model: Model, cwd: Path) -> list[str]:
         """On the command line, so that config.toml holds only what a test or Syntaur put there."""
         provider = f'name="scripted",base_url="{model.url}/v1",wire_api="responses"'
         settings = [
@@ -175,7 +175,7 @@ class Codex(Host):
         return [word for setting in settings for word in ("-c", setting)] + self.args
 
     def launch(self, model: Model, cwd: Path, earlier: Earlier | None) -> Process:
-        return Process(["codex", "app-server", *self._options(model, cwd)], cwd, self.world.env)
+        return Process(["codex", "app-server", *self.options(model, cwd)], cwd, self.world.env)
 
     def connect(
         self, process: Process, model: Model, approve: bool, earlier: Earlier | None
@@ -195,7 +195,7 @@ class Codex(Host):
         """One turn through `codex exec`, which refuses whatever would need a prompt."""
         with closing(ResponsesModel()) as model:
             calls = model.load(steps)
-            self.world.run("codex", "exec", *self._options(model, self.world.repo), "Go on.")
+            self.world.run("codex", "exec", *self.options(model, self.world.repo), "Go on.")
             return [call.result() for call in calls]
 
     def hooks(self) -> list[Json]:

@@ -38,6 +38,15 @@ class Request:
     at: float = field(default_factory=time.perf_counter)
 
 
+@dataclass
+class ApiError(Exception):
+    """Raised while a reply is made, it becomes the API's answer."""
+
+    status: int
+    kind: str
+    message: str
+
+
 def text_of(content: str | list[Json]) -> str:
     if isinstance(content, str):
         return content
@@ -115,13 +124,29 @@ def _serve(model: Model) -> ThreadingHTTPServer:
             if self.path.partition("?")[0] != model.endpoint:
                 self.send_error(404)
                 return
-            events = model.respond(json.loads(request))
+            try:
+                events = model.respond(json.loads(request))
+            except ApiError as error:
+                self.refuse(error)
+                return
             body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
+            # Claude Code copies this to its transcript, where ccusage tells messages apart by it.
+            self.send_header("Request-Id", f"req_{uuid.uuid4().hex}")
             self.send_header("Content-Length", str(len(body.encode())))
             self.end_headers()
             self.wfile.write(body.encode())
+
+        def refuse(self, error: ApiError) -> None:
+            details = {"type": error.kind, "message": error.message}
+            body = json.dumps({"type": "error", "error": details}).encode()
+            self.send_response(error.status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Retry-After", "1")
+            self.end_headers()
+            self.wfile.write(body)
 
         def log_message(self, format: str, *args: Any) -> None:
             pass

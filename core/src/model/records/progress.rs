@@ -11,7 +11,13 @@ const SECTION: &str = "Progress";
 
 /// The words that open the note in which the user says why the work was sent back.
 pub const SENT_BACK: &str = "Sent back from review.";
+/// The same for work that was completed, and so may never have been in review.
+pub const REOPENED: &str = "Sent back after completion.";
 const BY: &str = "By";
+
+pub fn requested_changes(text: &str) -> Option<&str> {
+    [SENT_BACK, REOPENED].into_iter().find_map(|opening| text.strip_prefix(opening)).map(str::trim)
+}
 
 #[derive(Debug, Serialize)]
 pub struct Note {
@@ -33,6 +39,11 @@ impl Note {
 
     pub fn is_sent_back(&self) -> bool {
         self.text.starts_with(SENT_BACK)
+    }
+
+    /// Gives the reason, which may be empty, if this is a request for changes.
+    pub fn requested_changes(&self) -> Option<&str> {
+        requested_changes(&self.text)
     }
 
     /// Gives the text together with its signature, as the file has it.

@@ -59,6 +59,7 @@ pub enum Destination {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Privilege {
     RunProgram,
+    StartRun,
     /// The dashboard's address signs its bearer in as the user.
     Dashboard,
     WidenHost,
@@ -71,6 +72,7 @@ impl Privilege {
     pub(super) fn rule(self) -> (&'static str, &'static str) {
         match self {
             Self::RunProgram => ("run-program", "this starts another program"),
+            Self::StartRun => ("run", "this starts agents that work, and spend, unattended"),
             Self::Dashboard => {
                 ("dashboard", "whoever has the dashboard's address can act as the user")
             }

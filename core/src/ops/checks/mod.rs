@@ -52,7 +52,11 @@ pub(crate) fn is_review_required(env: &Env, state: &StateDir, dir: &AssignmentDi
 /// Reads the settings that apply to the work. Without a workspace, those of the current directory
 /// do.
 pub fn policy_of(store: &Store, dir: &AssignmentDir) -> Policy {
-    let workspace = workspace_of(&store.env, &store.state, dir);
+    let workspace = workspace_of(&store.env, &store.state, dir).map(|path| {
+        repository_of_worktree(&path)
+            .filter(|_| !path.exists())
+            .map_or(path.clone(), paths::resolve)
+    });
     Policy::at(&store.env, &workspace.unwrap_or_else(|| paths::resolve(&store.env.cwd)))
 }
 
@@ -78,7 +82,7 @@ fn policy_for_checks(store: &Store, workspace: &ResolvedPath) -> Policy {
 }
 
 /// Says why the settings let no check run, if they do not.
-fn fault_in(policy: &Policy) -> Option<Error> {
+pub(crate) fn fault_in(policy: &Policy) -> Option<Error> {
     let error =
         policy.errors().next().map(|error| Error::refused(error.to_string(), "correct that line"));
     error.or_else(|| policy.distrust_of(checks_in))

@@ -51,11 +51,9 @@ pub(super) fn record(
         && (*from == Status::Review || *from == Status::Completed && reason.is_some());
     if is_return && !Authority::of(store).is_own(&work.dir) {
         file.document.set_time(SENT_BACK_AT, time::now())?;
-        return note(
-            store,
-            file,
-            &format!("{}\n{}", progress::SENT_BACK, reason.unwrap_or_default()),
-        );
+        let opening =
+            if *from == Status::Review { progress::SENT_BACK } else { progress::REOPENED };
+        return note(store, file, &format!("{opening}\n{}", reason.unwrap_or_default()));
     }
     reason.map_or(Ok(()), |reason| {
         note(store, file, &format!("Moved from {from} to {to}.\n{reason}"))

@@ -31,7 +31,7 @@ impl Candidate {
         // A clean merge that adds something is new work, unless a record or a remote says otherwise.
         let is_plainly_new =
             merged.as_ref().is_ok_and(|it| it.conflicts.is_empty() && it.tree != base_tree)
-                && source.work.merged.is_none()
+                && source.merged().is_none()
                 && parent.is_same_everywhere();
         if !is_plainly_new && source.branch.containment(parent, tip)? != Containment::Lacking {
             return Ok(Self::AlreadyMerged);
@@ -40,7 +40,11 @@ impl Candidate {
         if !merged.conflicts.is_empty() {
             return Ok(Self::Conflict(merged.conflicts));
         }
-        let (title, name) = (markdown::flattened(&source.work.title), &source.work.dir);
+        let title = markdown::flattened(&source.title);
+        let trailer = match &source.work {
+            Some(work) => format!("Assignment: {}", work.dir),
+            None => format!("Mission: {}", source.dir.mission.slug),
+        };
         let message = if squash {
             let log = [
                 "log",
@@ -52,9 +56,9 @@ impl Candidate {
             ];
             let subjects =
                 Git::asking(top).args(log).args([&format!("{base}..{tip}"), "--"]).text()?;
-            format!("{title}\n\n{subjects}\n\nAssignment: {name}\n")
+            format!("{title}\n\n{subjects}\n\n{trailer}\n")
         } else {
-            format!("Merge: {title}\n\nAssignment: {name}\n")
+            format!("Merge: {title}\n\n{trailer}\n")
         };
         let commit = Git::acting(top)
             .args(["commit-tree", &merged.tree, "-p", base])

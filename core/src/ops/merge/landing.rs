@@ -10,7 +10,7 @@ use super::queue::Queue;
 use super::source::Source;
 use super::{Leftover, clear_up};
 use crate::error::{Error, Optional, Result};
-use crate::model::assignment::{Assignment, Merged};
+use crate::model::assignment::Merged;
 use crate::model::layout::{AssignmentDir, HANDOFF};
 use crate::model::records::logs;
 use crate::model::status::Status;
@@ -36,7 +36,7 @@ pub struct Landing {
 
 impl Landing {
     pub fn new(
-        work: &Assignment,
+        work: &AssignmentDir,
         parent: &Parent,
         tip: &str,
         commit: String,
@@ -44,7 +44,7 @@ impl Landing {
     ) -> Self {
         Self {
             version: FORMAT_VERSION,
-            work: work.dir.clone(),
+            work: work.clone(),
             merged: Merged { into: parent.name.clone(), commit, tip: tip.to_owned() },
             old: Some(parent.nearest()).filter(|it| it.is_local()).map(|it| it.commit.clone()),
             is_squash,
@@ -74,11 +74,11 @@ impl Landing {
         files::write(&queue.note(), &files::to_json(&queue.note(), self)?)?;
         let steps = || {
             update.as_ref().map_or(Ok(()), |update| update.apply(queue))?;
-            lifecycle::approve_with(store, &self.work, &source.work.status, |file| {
+            source.approve_with(store, |file| {
                 if source.branch.tip()?.as_ref() != Some(&self.merged.tip) {
                     return Err(Error::Stale { what: "the branch".to_owned() });
                 }
-                self.merged.write(&mut file.document)?;
+                file.map_or(Ok(()), |file| self.merged.write(&mut file.document))?;
                 self.move_parent(queue)
             })
         };
@@ -103,7 +103,7 @@ impl Landing {
 
     fn finish(&self, store: &Store, queue: &Queue) -> Result<Leftover> {
         let recorded = logs::last_tested(&read_log(&self.work, HANDOFF).unwrap_or_default());
-        if recorded != self.checks.tested {
+        if recorded != self.checks.tested && self.work.exists() {
             store.or_warn(self.checks.record(store, &self.work, "merge"));
         }
         let leftover = clear_up(store, &self.work)?;

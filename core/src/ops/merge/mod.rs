@@ -20,10 +20,11 @@ pub use self::order::{all_due, in_order};
 use self::queue::Queue;
 pub(crate) use self::queue::settle;
 use self::source::Source;
-use crate::error::{Error, Result};
+use crate::error::{Error, Optional, Result};
 use crate::format::names::shell_word;
 use crate::format::{names, secrets};
 use crate::model::assignment::Assignment;
+use crate::model::event::Kind;
 use crate::model::layout::AssignmentDir;
 use crate::model::lifecycle::Verb;
 use crate::model::mission::Mission;
@@ -31,11 +32,12 @@ use crate::model::status::Status;
 use crate::ops::authority::{self, Effect};
 use crate::ops::lifecycle::{self, Transition};
 use crate::ops::review::Conversation;
+use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::prune::{Obstacle, Worktree};
-use crate::ops::{overlap, worktrees};
+use crate::ops::{notify, overlap, worktrees};
 use crate::store::claims::Roster;
 use crate::store::{AssignmentFile, Store};
-use crate::sys::files;
+use crate::sys::{files, git};
 
 /// How often a merge is built again because its parent moved meanwhile.
 const MAX_ATTEMPTS: usize = 10;
@@ -133,7 +135,8 @@ pub fn effects(dir: &AssignmentDir) -> Vec<Effect> {
 }
 
 /// Merges the work into its parent, and approves it if it is in review. After a setback or an
-/// error, the parent and its checkout are as they were.
+/// error, the parent and its checkout are as they were. `dir` may stand for a mission
+/// [as a whole](crate::model::layout::MissionDir::as_a_whole).
 pub fn merge(
     store: &Store,
     dir: &AssignmentDir,
@@ -144,11 +147,28 @@ pub fn merge(
     // The wait in the queue may have been long.
     let source = Source::find(store, dir)?;
     let outcome = match source.settled_tip(store, request)? {
-        Ok(tip) => land(store, &queue, &source, &tip, request.squash)?,
+        Ok(tip) => {
+            let outcome = land(store, &queue, &source, &tip, request.squash)?;
+            if outcome.as_ref().is_ok_and(|it| it.commit.is_some() || !request.squash)
+                && source.work.is_none()
+            {
+                store.or_warn(MissionBranch::retire(store, &dir.mission, &source.branch, &tip));
+            }
+            outcome
+        }
         Err(setback) => Err(setback),
     };
-    if let Some(setback) = outcome.as_ref().err().filter(|_| request.send_back) {
-        send_back(store, &source.work, setback)?;
+    match (&outcome, &source.work) {
+        (Err(setback), Some(work)) if request.send_back => send_back(store, work, setback)?,
+        (Ok(Landed { into, commit: Some(commit), .. }), Some(_)) => {
+            notify::announce(
+                store,
+                dir,
+                Kind::Merged,
+                &format!("{into} is at {}", git::short_id(commit)),
+            );
+        }
+        _ => {}
     }
     Ok(outcome)
 }
@@ -160,18 +180,18 @@ fn land(
     tip: &str,
     squash: bool,
 ) -> Result<Result<Landed, Setback>> {
-    let (work, loose_ends) = (&source.work, source.loose_ends.clone());
+    let (dir, loose_ends) = (&source.dir, source.loose_ends.clone());
     for _ in 0..MAX_ATTEMPTS {
         let parent = source.parent()?;
         let into = parent.name.clone();
         let (commit, checks, worktree) = match Candidate::build(source, &parent, tip, squash)? {
             Candidate::Conflict(files) => return Ok(Err(Setback::Conflict { into, files })),
             Candidate::AlreadyMerged => {
-                lifecycle::approve_with(store, &work.dir, &work.status, |_| Ok(()))?;
-                (None, Vec::new(), clear_up(store, &work.dir)?)
+                source.approve_with(store, |_| Ok(()))?;
+                (None, Vec::new(), clear_up(store, dir)?)
             }
             Candidate::Commit(commit) => {
-                let mut landing = Landing::new(work, &parent, tip, commit, squash);
+                let mut landing = Landing::new(dir, &parent, tip, commit, squash);
                 if trial::is_needed(store, &queue.repository, &landing.merged.commit)? {
                     // Checks take long, and are of no use if the user's files are in the way.
                     landing.require_room(&queue.repository)?;
@@ -184,18 +204,19 @@ fn land(
                 (Some(landing.merged.commit), landing.checks.lines, worktree)
             }
         };
-        let now_ready = ready_after(store, &work.dir);
+        let now_ready = ready_after(store, dir);
         return Ok(Ok(Landed { into, commit, checks, loose_ends, worktree, now_ready }));
     }
     Err(Error::refused(
-        format!("cannot merge `{}`: its parent branch keeps moving", work.dir.slug),
+        format!("cannot merge `{}`: its parent branch keeps moving", source.name()),
         "try again when it is quieter",
     ))
 }
 
 /// Removes the worktree of merged work, unless something would be lost.
 fn clear_up(store: &Store, dir: &AssignmentDir) -> Result<Leftover> {
-    let Some(worktree) = Worktree::of(&store.env, &AssignmentFile::read(dir)?.before) else {
+    let file = AssignmentFile::read(dir).optional()?;
+    let Some(worktree) = file.and_then(|it| Worktree::of(&store.env, &it.before)) else {
         return Ok(Leftover::NoWorktree);
     };
     let mut sharers = overlap::rivals(store, dir, &worktree.checkout);

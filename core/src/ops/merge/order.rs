@@ -44,7 +44,8 @@ pub fn in_order(dirs: &[AssignmentDir]) -> Result<Vec<(AssignmentDir, Vec<Assign
     let mut listed = HashSet::new();
     let mut waiting = Vec::new();
     for dir in dirs.iter().filter(|dir| listed.insert(*dir)) {
-        let depends_on = AssignmentFile::read(dir)?.before.depends_on.into_iter();
+        let file = (!dir.is_whole_mission()).then(|| AssignmentFile::read(dir)).transpose()?;
+        let depends_on = file.into_iter().flat_map(|it| it.before.depends_on);
         let needs =
             depends_on.map(|slug| dir.mission.assignment(&slug)).filter(|it| dirs.contains(it));
         waiting.push((dir.clone(), needs.collect::<Vec<_>>()));

@@ -8,8 +8,9 @@ use super::{MergeRequest, Setback, send_back};
 use crate::error::{Error, Optional, Result};
 use crate::format::document::markdown;
 use crate::format::secrets;
-use crate::model::assignment::PULL_REQUEST;
-use crate::model::layout::{AssignmentDir, HANDOFF};
+use crate::model::assignment::{Assignment, PULL_REQUEST};
+use crate::model::layout::{AssignmentDir, HANDOFF, MissionDir};
+use crate::model::mission::Mission;
 use crate::model::records::{criteria, logs};
 use crate::ops::authority::{self, Effect};
 use crate::store::{AssignmentFile, Store, read_log};
@@ -45,8 +46,8 @@ pub fn open(
         )
     })?;
     if let Err(setback) = source.settled_tip(store, request)? {
-        if request.send_back {
-            send_back(store, &source.work, &setback)?;
+        if let Some(work) = source.work.as_ref().filter(|_| request.send_back) {
+            send_back(store, work, &setback)?;
         }
         return Ok(Err(setback));
     }
@@ -55,7 +56,7 @@ pub fn open(
     let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
     Git::acting(top).args(["push", "--quiet", "--set-upstream", "--", &remote, &refspec]).run()?;
 
-    let title = markdown::flattened(&source.work.title);
+    let title = markdown::flattened(&source.title);
     let create = [
         "pr",
         "create",
@@ -68,7 +69,9 @@ pub fn open(
         "--body-file",
         "-",
     ];
-    let created = gh(&create, &description(dir)?)?;
+    let body =
+        if source.work.is_some() { description(dir)? } else { contents(store, &dir.mission) };
+    let created = gh(&create, &body)?;
     // If one is open already, the complaint ends in its address.
     let said = if created.complaint().contains("already exists") {
         created.complaint()
@@ -85,7 +88,9 @@ pub fn open(
                 "fix that, then try again",
             )
         })?;
-    store.edit_assignment(dir, |file| file.document.set_text(PULL_REQUEST, Some(address)))?;
+    if source.work.is_some() {
+        store.edit_assignment(dir, |file| file.document.set_text(PULL_REQUEST, Some(address)))?;
+    }
     Ok(Ok(address.to_owned()))
 }
 
@@ -101,6 +106,12 @@ fn remote_for(top: &Path, parent: &str) -> Result<String> {
             "add one with `git remote add origin URL`",
         )
     })
+}
+
+fn contents(store: &Store, dir: &MissionDir) -> String {
+    let all = Mission::load(store, dir).assignments;
+    let line = |work: &Assignment| format!("- {}\n", markdown::flattened(&work.title));
+    all.iter().filter(|work| work.merged.is_some()).map(line).collect()
 }
 
 fn description(dir: &AssignmentDir) -> Result<String> {

@@ -5,18 +5,23 @@ use std::path::PathBuf;
 use super::{MergeRequest, Setback};
 use crate::error::{Advice, Error, Result};
 use crate::format::document::markdown;
-use crate::format::secrets;
-use crate::model::assignment::Assignment;
-use crate::model::layout::AssignmentDir;
+use crate::format::{names, secrets};
+use crate::model::assignment::{Assignment, Merged};
+use crate::model::layout::{AssignmentDir, MissionDir};
+use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::lifecycle;
+use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::{Branch, Parent};
 use crate::store::{AssignmentFile, Store};
 use crate::sys::git::Git;
 use crate::sys::{files, git};
 
 pub struct Source {
-    pub work: Assignment,
+    pub dir: AssignmentDir,
+    pub title: String,
+    /// This is `None` for the branch of a whole mission.
+    pub work: Option<Assignment>,
     pub branch: Branch,
     /// What approving the work would pass over, if it is in review.
     pub loose_ends: Option<String>,
@@ -24,6 +29,9 @@ pub struct Source {
 
 impl Source {
     pub fn find(store: &Store, dir: &AssignmentDir) -> Result<Self> {
+        if dir.is_whole_mission() {
+            return Self::of_mission(store, &dir.mission);
+        }
         let file = AssignmentFile::read(dir)?;
         let work = file.before.clone();
         if !matches!(work.status, Status::Review | Status::Completed) {
@@ -44,17 +52,70 @@ impl Source {
                 Advice::terminal(hint),
             )
         })?;
-        Ok(Self { work, branch, loose_ends: file.loose_ends().filter(|_| is_in_review) })
+        let loose_ends = file.loose_ends().filter(|_| is_in_review);
+        Ok(Self {
+            dir: dir.clone(),
+            title: work.title.clone(),
+            work: Some(work),
+            branch,
+            loose_ends,
+        })
+    }
+
+    fn of_mission(store: &Store, dir: &MissionDir) -> Result<Self> {
+        let (branch, mission) = (MissionBranch::existing(store, dir)?, Mission::load(store, dir));
+        let is_open = |it: &&Assignment| {
+            !matches!(it.status, Status::Completed | Status::Cancelled)
+                || Branch::of(&store.env, it).is_some_and(|own| {
+                    it.status == Status::Completed && own.is_unmerged().unwrap_or(true)
+                })
+        };
+        let open: Vec<_> = mission
+            .assignments
+            .iter()
+            .filter(is_open)
+            .map(|it| PathBuf::from(&it.dir.slug))
+            .collect();
+        let loose_ends = (!open.is_empty())
+            .then(|| format!("work that is not in it yet: {}", names::listed(&open)));
+        Ok(Self {
+            dir: dir.as_a_whole(),
+            title: mission.head.title,
+            work: None,
+            branch,
+            loose_ends,
+        })
+    }
+
+    /// Gives the name by which the user knows it.
+    pub fn name(&self) -> String {
+        self.work.as_ref().map_or_else(|| self.branch.name.clone(), |it| it.dir.to_string())
+    }
+
+    /// Runs `step` along with approving the work, under its mission's lock.
+    pub fn approve_with(
+        &self,
+        store: &Store,
+        step: impl FnOnce(Option<&mut AssignmentFile>) -> Result<()>,
+    ) -> Result<()> {
+        match &self.work {
+            Some(work) => {
+                lifecycle::approve_with(store, &work.dir, &work.status, |file| step(Some(file)))
+            }
+            None => step(None),
+        }
+    }
+
+    pub fn merged(&self) -> Option<&Merged> {
+        self.work.as_ref()?.merged.as_ref()
     }
 
     pub fn parent(&self) -> Result<Parent> {
         self.branch.parent()?.ok_or_else(|| {
-            let hint = format!(
-                "name one with `syntaur edit {} --parent-branch NAME`",
-                self.work.dir.as_args()
-            );
+            let hint =
+                format!("name one with `syntaur edit {} --parent-branch NAME`", self.dir.as_args());
             Error::refused(
-                format!("`{}` has no parent branch to be merged into", self.work.dir.slug),
+                format!("`{}` has no parent branch to be merged into", self.dir.slug),
                 Advice::terminal(hint),
             )
         })
@@ -66,12 +127,12 @@ impl Source {
         store: &Store,
         request: &MergeRequest,
     ) -> Result<Result<String, Setback>> {
-        let (slug, name) = (&self.work.dir.slug, &self.branch.name);
+        let (slug, name) = (&self.dir.slug, &self.branch.name);
         let refusal = |cause: String, hint: &str| {
             Error::refused(format!("cannot merge `{slug}`: {cause}"), hint)
         };
         let tip = || {
-            let merged = self.work.merged.as_ref().map(|record| record.tip.clone());
+            let merged = self.merged().map(|record| record.tip.clone());
             self.branch
                 .tip()?
                 .or(merged)
@@ -135,7 +196,7 @@ impl Source {
         }
         Git::acting(top).args(["add", "--all"]).run()?;
         Git::acting(top)
-            .args(["commit", "--quiet", "--message", &markdown::flattened(&self.work.title)])
+            .args(["commit", "--quiet", "--message", &markdown::flattened(&self.title)])
             .run()
     }
 }

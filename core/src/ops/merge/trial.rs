@@ -31,10 +31,10 @@ pub fn is_needed(store: &Store, repository: &Repository, commit: &str) -> Result
 
 pub fn run(store: &Store, queue: &Queue, source: &Source, commit: &str) -> Result<Results> {
     let repository = &queue.repository;
-    store.report(&format!("Checking {} as merged, at {}.", source.work.dir, git::short_id(commit)));
+    store.report(&format!("Checking {} as merged, at {}.", source.name(), git::short_id(commit)));
     let check = || {
         let checkout = add_worktree(queue, commit)?;
-        WorktreeRecord::create(store, &checkout, &source.work.dir, false)?;
+        WorktreeRecord::create(store, &checkout, &source.dir, false)?;
         let own = Some(source.branch.checkout.clone()).filter(Checkout::is_linked_worktree);
         let sources: Vec<_> = Checkout::at(&repository.root).into_iter().chain(own).collect();
         checks::run_in(store, &checkout, || furnishing::complete(store, &checkout, &sources))

@@ -47,6 +47,11 @@ impl Branch {
         Some(Self { checkout, name, recorded_parent: parent_branch, merged: work.merged.clone() })
     }
 
+    /// Describes a branch that is no assignment's.
+    pub(crate) fn named(checkout: Checkout, name: String, parent: Option<String>) -> Self {
+        Self { checkout, name, recorded_parent: parent, merged: None }
+    }
+
     pub fn repository(&self) -> Repository {
         Repository::of(&self.checkout)
     }

@@ -13,6 +13,8 @@ use crate::sys::env::Env;
 use crate::sys::git::Checkout;
 use crate::sys::{files, paths, platform};
 
+/// A session has this flag once a command that needed the fence has run without it.
+pub const ABSENT_FLAG: &str = "unconfined";
 const SYSTEM_PLACES: [&str; 3] = ["/tmp", "/dev", "/proc"];
 const SCRATCH_VARIABLES: [&str; 4] =
     ["TMPDIR", "XDG_RUNTIME_DIR", "TMUX_TMPDIR", "CLAUDE_CODE_TMPDIR"];
@@ -43,7 +45,12 @@ pub struct Fence<'a> {
 impl<'a> Fence<'a> {
     /// Starts with what every agent may write. Returns `None` if the settings want no fence.
     pub fn new(env: &'a Env, policy: &Policy) -> Option<Self> {
-        let mut fence = policy.wants_fence().then(|| Self { env, places: Vec::new() })?;
+        policy.wants_fence().then(|| Self::regardless(env, policy))
+    }
+
+    /// Works like [`Self::new`], for a host's own sandbox that needs the same places.
+    pub fn regardless(env: &'a Env, policy: &Policy) -> Self {
+        let mut fence = Self { env, places: Vec::new() };
         fence.open(Purpose::Store, [env.store_root()]);
         fence.open(Purpose::Allowed, policy.opened_in_fence(&env.home));
         fence.open(Purpose::Temporary, SYSTEM_PLACES.map(PathBuf::from));
@@ -53,7 +60,7 @@ impl<'a> Fence<'a> {
         );
         let known = caches::ALL.iter().flat_map(|cache| cache.places(env)).map(|(path, _)| path);
         fence.open_narrow(Purpose::Cache, known.chain(moved_caches(env)));
-        Some(fence)
+        fence
     }
 
     /// Gives the places for a project's own command in `workspace`, which are none if there is no
@@ -92,7 +99,7 @@ impl<'a> Fence<'a> {
         self.open_work(&binding.workspace, binding.assignment.as_ref().ok(), allowed);
     }
 
-    fn open_work(
+    pub fn open_work(
         &mut self,
         workspace: &Path,
         work: Option<&AssignmentDir>,
@@ -131,7 +138,8 @@ impl<'a> Fence<'a> {
         for cache in caches::ALL {
             let mut missing = cache.places(self.env).filter(|(path, _)| !path.exists()).peekable();
             if missing.peek().is_some()
-                && (cache.programs.is_empty() || cache.programs.split(' ').any(&needed))
+                && (cache.programs.is_empty()
+                    || cache.programs.split(' ').any(|it| it != "-" && needed(it)))
             {
                 missing.for_each(|(path, is_folder)| make(&path, is_folder));
             }

@@ -17,11 +17,17 @@ pub fn remove_stale_locks(
     locks: impl IntoIterator<Item = PathBuf>,
     begun: Timestamp,
 ) -> Result<()> {
-    let stamped = |path: PathBuf| {
-        let age_of_step = time::modified(&path)?.duration_since(begun);
-        let may_be_ours = (SignedDuration::ZERO..TAKEN_WITHIN).contains(&age_of_step);
-        files::stamp(&path).filter(|_| may_be_ours).map(|stamp| (stamp, path))
+    let may_be_ours = |path: &PathBuf| {
+        time::modified(path).is_some_and(|at| {
+            (SignedDuration::ZERO..TAKEN_WITHIN).contains(&at.duration_since(begun))
+        })
     };
+    remove_unattended_locks(locks.into_iter().filter(may_be_ours))
+}
+
+/// Removes those of `locks` that stay as they are for a while. No one else has a use for them.
+pub fn remove_unattended_locks(locks: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    let stamped = |path: PathBuf| Some((files::stamp(&path)?, path));
     let locks: Vec<_> = locks.into_iter().filter_map(stamped).collect();
     if !locks.is_empty() {
         std::thread::sleep(STALE_AFTER);

@@ -24,7 +24,7 @@ pub use disk::is_start_of;
 pub use history::Containment;
 pub use ignores::Ignores;
 pub use inspector::{Difference, Inspector, TrialMerge};
-pub use locks::remove_stale_locks;
+pub use locks::{remove_stale_locks, remove_unattended_locks};
 pub use program::{Git, TimeForQuestions, fields, setting};
 pub use repository::Repository;
 pub use status::Status;

@@ -4,6 +4,7 @@ mod heap;
 mod landlock;
 mod liveness;
 pub(crate) mod ports;
+mod signals;
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io;
@@ -17,6 +18,7 @@ pub use self::landlock::{can_confine, confine_writes};
 pub use heap::prefer_huge_pages;
 pub use liveness::{Process, variables_of_ancestors};
 use rustix::fs::OFlags;
+pub use signals::{Handle, OWNER_VARIABLE, end_all_owned_by};
 
 /// Who may use a file that did not exist before. The umask applies on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,12 +102,6 @@ pub fn open_folder(path: &Path) -> io::Result<File> {
 /// Replaces this process with `command`; returns only if that fails.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
-}
-
-/// Sends the signal on which a program tidies up and ends.
-pub fn ask_to_end(child: &Child) {
-    let pid = rustix::process::Pid::from_child(child);
-    let _ = rustix::process::kill_process(pid, rustix::process::Signal::TERM);
 }
 
 /// Waits up to `time` for one of the pipes to have data or to end, and says which do.

@@ -97,8 +97,10 @@ fn changes_requested(file: &AssignmentFile) -> String {
     if work.status == Status::Review || work.status.is_finished() {
         return String::new();
     }
-    let latest = progress::list(body).into_iter().find(|it| work.is_sent_back && it.is_sent_back());
-    let reason = latest.map(|note| match note.text[progress::SENT_BACK.len()..].trim() {
+    let latest = progress::list(body)
+        .into_iter()
+        .find(|it| work.is_sent_back && it.requested_changes().is_some());
+    let reason = latest.map(|note| match note.requested_changes().unwrap_or_default() {
         "" => note.text.clone(),
         reason => reason.to_owned(),
     });

@@ -9,7 +9,6 @@ use crate::format::names;
 use crate::model::assignment::status_in;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::model::records::progress;
-use crate::model::records::progress::SENT_BACK;
 use crate::model::records::questions::{self, Question};
 use crate::model::status::Status;
 use crate::store::sessions::Session;
@@ -40,9 +39,10 @@ pub fn take_unheard(session: &Session, dir: &AssignmentDir) -> Vec<String> {
         .into_iter()
         .filter_map(|asked| Some((asked.number.to_string(), of_answer(dir, &asked)?)));
     let returns = progress::list(document.body()).into_iter().rev().filter_map(|note| {
-        let reason = note.text.strip_prefix(SENT_BACK)?.trim();
+        let reason = note.requested_changes()?;
+        let whence = if note.is_sent_back() { " from review" } else { "" };
         let reason = if reason.is_empty() { "no reason was given" } else { reason };
-        Some((note.at, format!("{name} was sent back from review: {reason}")))
+        Some((note.at.clone(), format!("{name} was sent back{whence}: {reason}")))
     });
     // Comments on work in review are drafts until it is sent back.
     let status = document.frontmatter().and_then(|front| status_in(&front));

@@ -11,10 +11,12 @@ pub use self::files::{ChangedFile, Kind};
 pub use self::patches::{FilePatch, Fold};
 use crate::error::{Error, Result};
 use crate::model::assignment::Assignment;
-use crate::model::layout::{AssignmentDir, HANDOFF};
+use crate::model::layout::{AssignmentDir, HANDOFF, MissionDir};
+use crate::model::mission::Mission;
 use crate::model::records::comments::{self, Comment};
 use crate::model::records::logs::{self, Tested};
 use crate::ops::overlap::{self, Overlap};
+use crate::ops::runs::MissionBranch;
 use crate::ops::snapshots::Mark;
 use crate::ops::worktrees::merging::{Branch, Parent};
 use crate::store::{AssignmentFile, Store, read_log, repositories};
@@ -69,6 +71,12 @@ pub struct Checks {
     pub results: String,
     #[serde(flatten)]
     pub tested: Option<Tested>,
+}
+
+impl Checks {
+    fn latest_in(log: &[logs::Entry]) -> Option<Self> {
+        logs::last_checks(log).map(|results| Self { results, tested: logs::last_tested(log) })
+    }
 }
 
 /// Where the work's code is to be found.
@@ -231,8 +239,7 @@ impl Diff {
         let log = store.or_warn(read_log(dir, HANDOFF)).unwrap_or_default();
         Ok(Self {
             overlaps: overlap::among(store, &rivals, inspector, state, &paths),
-            checks: logs::last_checks(&log)
-                .map(|results| Checks { results, tested: logs::last_tested(&log) }),
+            checks: Checks::latest_in(&log),
             comments: comments::open(file.document.body()),
             conflicts: conflicts?,
             parent: subject
@@ -249,6 +256,47 @@ impl Diff {
             is_since_review,
             files,
             commits,
+        })
+    }
+
+    /// Shows what the mission's own branch has that its parent lacks.
+    pub fn of_mission(store: &Store, dir: &MissionDir) -> Result<Self> {
+        let branch = MissionBranch::existing(store, dir)?;
+        let unknown = || Error::refused(format!("it is not known where {} began", branch.name), "");
+        let (state, parent) = branch.tip()?.zip(branch.parent()?).ok_or_else(unknown)?;
+        let inspector = Inspector::for_the_user(&branch.checkout)?;
+        let base = inspector.fork_point(&parent.commit, &state)?.ok_or_else(unknown)?;
+        let status = git::Status { head: Some(state.clone()), ..git::Status::default() };
+        let subject = Subject {
+            inspector,
+            branch: None,
+            parent: Some(parent),
+            base: None,
+            status,
+            state,
+            left_out: Vec::new(),
+        };
+        // The queue ran the checks on its tip, and recorded them with the work that it merged last.
+        let is_last =
+            |work: &Assignment| work.merged.as_ref().is_some_and(|it| it.commit == subject.state);
+        let last = Mission::load(store, dir).assignments.into_iter().find(is_last);
+        let log = last.and_then(|it| store.or_warn(read_log(&it.dir, HANDOFF))).unwrap_or_default();
+        Ok(Self {
+            files: files::changed(&subject.inspector, [&base, &subject.state], &subject.status)?,
+            commits: subject.commits(&[&base])?,
+            conflicts: subject.conflicts()?,
+            checks: Checks::latest_in(&log),
+            branch: Some(branch.name),
+            parent: subject.parent.map(|it| it.name),
+            tip: subject.status.head,
+            state: subject.state,
+            inspector: subject.inspector,
+            base,
+            merged_as: None,
+            is_since_review: false,
+            left_out: Vec::new(),
+            overlaps: Vec::new(),
+            comments: Vec::new(),
         })
     }
 

@@ -1,0 +1,149 @@
+//! The branch that collects a mission's work, so that a run never moves one of the user's.
+
+use crate::error::{Advice, Error, Result};
+use crate::format::names::shell_word;
+use crate::model::layout::MissionDir;
+use crate::model::mission::Mission;
+use crate::ops::worktrees::merging::Branch;
+use crate::store::runs::RunFolder;
+use crate::store::{Store, recorded_path, repositories};
+use crate::sys::git::{self, Checkout, Git, Repository};
+
+pub struct MissionBranch {
+    pub name: String,
+    /// The checkout that the user is in, or else the repository's main one.
+    pub checkout: Checkout,
+}
+
+impl MissionBranch {
+    /// Finds where the branch is, or would be. That is the current repository if the mission has any
+    /// work there.
+    pub fn of(store: &Store, mission: &Mission) -> Result<Self> {
+        let named: Vec<_> =
+            repositories::of_each(mission).map(|(_, repository)| repository).collect();
+        let is_here = |it: &Checkout| {
+            let belongs = |name: Option<&str>| {
+                name.is_none_or(|name| repositories::is_same(&store.env, name, &it.top))
+            };
+            named.is_empty() || named.iter().copied().any(belongs)
+        };
+        let recorded =
+            |name: Option<&str>| Some(Repository::at(&recorded_path(&store.env, name)?)?.main());
+        let here = repositories::checkout_around(store, &store.env.cwd).filter(is_here);
+        let checkout =
+            here.or_else(|| named.iter().copied().find_map(recorded)).ok_or_else(|| {
+                Error::refused(
+                    format!("it is not known which repository `{}` belongs to", mission.dir.slug),
+                    Advice::terminal("run this inside that repository"),
+                )
+            })?;
+        Ok(Self { name: format!("syntaur-mission/{}", mission.dir.slug), checkout })
+    }
+
+    /// Works like [`Self::of`], for a branch that has to exist.
+    pub fn existing(store: &Store, dir: &MissionDir) -> Result<Branch> {
+        let own = Self::of(store, &Mission::load(store, dir))?;
+        if own.tip()?.is_none() {
+            let slug = shell_word(&dir.slug);
+            return Err(Error::refused(
+                format!(
+                    "`{}` has no branch of its own: no run has made one, or it is merged",
+                    dir.slug
+                ),
+                Advice::terminal(format!(
+                    "name an assignment, or start a run with `syntaur run --mission {slug} -- AGENT`"
+                )),
+            ));
+        }
+        Ok(own.as_branch())
+    }
+
+    fn as_branch(&self) -> Branch {
+        let parent = git::setting(&self.checkout.top, &self.parent_key(), None);
+        Branch::named(Repository::of(&self.checkout).main(), self.name.clone(), parent)
+    }
+
+    /// Git keeps this with the branch, and drops it with the branch.
+    fn parent_key(&self) -> String {
+        format!("branch.{}.syntaurParent", self.name)
+    }
+
+    pub fn tip(&self) -> Result<Option<String>> {
+        Repository::of(&self.checkout).tip_of(&self.name)
+    }
+
+    /// Names the branch that it started from, or would start from.
+    pub fn parent(&self) -> Result<String> {
+        let recorded = self.tip()?.map(|_| self.as_branch().parent()).transpose()?.flatten();
+        let current = || {
+            self.checkout.branch().filter(|it| {
+                Repository::of(&self.checkout).tip_of(it).is_ok_and(|tip| tip.is_some())
+            })
+        };
+        recorded.map(|it| it.name).or_else(current).ok_or_else(|| {
+            Error::refused(
+                format!("{} is on no branch that has a commit", self.checkout.top.display()),
+                "switch to the branch that the mission is to start from, or make a first commit",
+            )
+        })
+    }
+
+    /// Makes the branch, or moves one that has nothing of its own up to its parent.
+    pub fn prepare(&self) -> Result<()> {
+        let (repository, parent, tip) =
+            (Repository::of(&self.checkout), self.parent()?, self.tip()?);
+        let Some(start) = repository.tip_of(&parent)? else { return Ok(()) };
+        let git = || Git::acting(&repository.root);
+        let reference = format!("refs/heads/{}", self.name);
+        if let Some(tip) = &tip {
+            if repository.checkout_of(&self.name).is_some()
+                || !self.checkout.is_ancestor(tip, &start)?
+            {
+                return Ok(());
+            }
+        } else {
+            git().args(["config", &self.parent_key(), &parent]).run()?;
+        }
+        // Only a run moves it like this, and the caller has the mission's turn.
+        let lock = repository.common_dir.join(&reference).with_added_extension("lock");
+        git::remove_unattended_locks([lock])?;
+        git()
+            .args([
+                "update-ref",
+                "-m",
+                "syntaur run",
+                &reference,
+                &start,
+                tip.as_deref().unwrap_or_default(),
+            ])
+            .run()
+    }
+
+    /// Deletes a branch that its parent has taken in at `tip`, unless work still leads to it.
+    pub(crate) fn retire(
+        store: &Store,
+        dir: &MissionDir,
+        branch: &Branch,
+        tip: &str,
+    ) -> Result<()> {
+        let is_running = RunFolder::of(&store.state, dir).record().is_some_and(|it| it.is_live());
+        let mission = Mission::load(store, dir);
+        let mut followers = mission
+            .assignments
+            .iter()
+            .filter(|it| it.workspace.parent_branch.as_ref() == Some(&branch.name));
+        let is_needed = followers.any(|it| {
+            !it.status.is_finished()
+                || Branch::of(&store.env, it).is_some_and(|own| own.is_unmerged().unwrap_or(true))
+        });
+        let repository = branch.repository();
+        if is_running
+            || is_needed
+            || branch.tip()?.as_deref() != Some(tip)
+            || repository.checkout_of(&branch.name).is_some()
+        {
+            return Ok(());
+        }
+        Git::acting(&repository.root).args(["branch", "--quiet", "-D", "--", &branch.name]).run()
+    }
+}
