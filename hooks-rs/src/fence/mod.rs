@@ -2,6 +2,7 @@
 
 pub mod entering;
 pub mod refusals;
+mod unfenceable;
 
 use std::io::Write;
 use std::path::Path;
@@ -11,7 +12,6 @@ use syntaur_core::hosts::Host;
 use syntaur_core::hosts::shell_start::{self, UNBOUND_FLAG};
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
-use syntaur_core::policy::fencing::breaks_in_a_fence;
 use syntaur_core::store::fence::{self, Fence, Purpose};
 use syntaur_core::sys::platform;
 
@@ -85,8 +85,8 @@ pub fn prepare(context: &CallContext, effects: &Effects, judgement: &Judgement) 
 }
 
 fn exemption(context: &CallContext, effects: &Effects, judgement: &Judgement) -> Option<String> {
-    if let Some(run) = effects.runs.iter().find(|run| breaks_in_a_fence(&run.program)) {
-        return Some(format!("{} cannot run inside it", run.program));
+    if let Some(reason) = effects.runs.iter().find_map(|run| unfenceable::reason(context, run)) {
+        return Some(reason);
     }
     let asks = judgement
         .findings
