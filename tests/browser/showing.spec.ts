@@ -182,3 +182,28 @@ test("a pasted plan is previewed, and becomes a mission", async ({
     "RankWaiting",
   ]);
 });
+
+test("cost shows on missions, assignments and reviews, and an unknown price is no zero", async ({
+  page,
+  open,
+  shop,
+  expectedErrors,
+}) => {
+  const agent = shop.agent("app");
+  agent.cli("grab schema");
+  agent.spend({ input_tokens: 1_000_000 });
+  agent.write("tables.sql");
+  await open("/missions");
+  await expect(page.locator(".mission-row .price")).toHaveText("$3.00");
+  expectedErrors.push(/409/);
+  await open(`${SCHEMA}/review`);
+  await expect(region(page, "Cost")).toContainText(/\$3.00.*At list prices/);
+
+  agent.spend({ input_tokens: 5 }, { model: "homegrown" });
+  await open("/missions/shop");
+  await expect(page.locator(".work-row .price")).toHaveText("$3.00 + unknown");
+  await expect(region(page, "Cost")).toContainText("No price is known for homegrown");
+  await expect(region(page, "Cost").getByRole("img")).toHaveAccessibleName(/: \$3.00/);
+  await open(`${SCHEMA}/timeline`);
+  await expect(page.getByText("$3.00 + unknown")).toHaveCount(2);
+});

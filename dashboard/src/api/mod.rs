@@ -19,6 +19,7 @@ mod search;
 mod servers;
 mod sessions;
 mod snapshots;
+mod spending;
 mod timeline;
 #[cfg(test)]
 mod typescript;
@@ -46,6 +47,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "/overview", overview::show),
     (GET, "/attention", attention::list),
     (GET, "/attention/branches", attention::of_branches),
+    (GET, "/spending", spending::show),
     (GET, "/search", search::find),
     (GET, "/assignments", board::list),
     (GET, "/board", board::columns),
@@ -55,6 +57,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (POST, "/plans", creation::mission_from_plan),
     (GET, "M", missions::show),
     (PATCH, "M", documents::save),
+    (GET, "M/spending", spending::show),
     (GET, "M/edit", documents::open),
     (POST, "M/archive", missions::archive),
     (POST, "M/assignments", creation::assignment),

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::store::state::StateDir;
-use syntaur_core::store::usage;
+use syntaur_core::store::usage::{self, Prices};
 use syntaur_core::views::{activity, sessions};
 use ts_rs::TS;
 
 use super::common::{Pulse, Time};
 use super::sessions::ToolCall;
+use super::spending::Cost;
 use crate::call::{Call, Reply, ok};
 
 #[derive(Serialize, TS)]
@@ -30,6 +31,7 @@ struct Stint {
     /// Newest first.
     denials: Vec<ToolCall>,
     tokens: Tokens,
+    cost: Cost,
 }
 
 #[derive(Serialize, TS)]
@@ -44,13 +46,19 @@ struct Tokens {
 pub fn show(call: &Call) -> Reply {
     let (state, dir) = (&call.store.state, call.assignment()?);
     let stints = activity::stints(state, &dir).into_iter().rev();
-    ok(&Timeline { stints: stints.map(|stint| describe(state, &dir, stint)).collect() })
+    let prices = Prices::load(call.env());
+    ok(&Timeline { stints: stints.map(|stint| describe(state, &prices, &dir, stint)).collect() })
 }
 
-fn describe(state: &StateDir, dir: &AssignmentDir, stint: activity::Stint) -> Stint {
-    let spent = usage::of_session(&state.session(&stint.session_id)).assignments;
+fn describe(
+    state: &StateDir,
+    prices: &Prices,
+    dir: &AssignmentDir,
+    stint: activity::Stint,
+) -> Stint {
+    let spent = usage::of_session(&state.session(&stint.session_id));
     let usage::Tokens { input, output, cache_read, cache_write } =
-        spent.get(&dir.to_string()).copied().unwrap_or_default();
+        spent.assignments.get(&dir.to_string()).copied().unwrap_or_default();
     let denials = stint.denials.into_iter().rev().filter_map(sessions::ToolCall::of);
     Stint {
         session_id: stint.session_id,
@@ -62,5 +70,6 @@ fn describe(state: &StateDir, dir: &AssignmentDir, stint: activity::Stint) -> St
         touched: stint.touched.iter().map(|path| path.display().to_string()).collect(),
         denials: denials.map(ToolCall::from).collect(),
         tokens: Tokens { input, output, cache_read, cache_write },
+        cost: Cost::from(&spent.spend_on(&dir.to_string(), prices)),
     }
 }

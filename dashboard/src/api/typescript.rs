@@ -6,7 +6,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
     actions, assignment, attention, board, common, creation, diff, documents, missions, overview,
-    playbooks, review, search, servers, sessions, snapshots, timeline,
+    playbooks, review, search, servers, sessions, snapshots, spending, timeline,
 };
 
 struct Declarations {
@@ -48,6 +48,7 @@ fn the_committed_types_are_current() {
     all.visit::<playbooks::Playbooks>();
     all.visit::<servers::Servers>();
     all.visit::<sessions::Sessions>();
+    all.visit::<spending::Spending>();
     all.visit::<timeline::Timeline>();
     all.visit::<crate::failure::Failure>();
     all.visit::<crate::live::Event>();

@@ -108,9 +108,21 @@ export type Column = { status: string, total: number, cards: Array<Card>, };
 
 export type Commit = { id: string, author: string, subject: string, };
 
+export type Cost = {
+/**
+ * This is `$1.23`, `unknown` or `$1.23 + unknown`.
+ */
+text: string,
+/**
+ * This is null if nothing in it has a price.
+ */
+dollars: number | null, tokens: number, };
+
 export type Criterion = { text: string, html: string, done: boolean, };
 
 export type Current = { content: string, version: string, };
+
+export type Day = { date: string, cost: Cost, };
 
 export type Editable = { documentType: string, title: string, content: string,
 /**
@@ -264,13 +276,27 @@ status: string, path: string | null, description: string | null, liveness: Pulse
 
 export type Sessions = { sessions: Array<Session>, };
 
+export type Spending = { total: Cost,
+/**
+ * By the slug of each mission or, within one mission, of each assignment.
+ */
+parts: { [key in string]: Cost },
+/**
+ * The oldest comes first, and idle days are there too.
+ */
+days: Array<Day>,
+/**
+ * The models that have no price.
+ */
+unpriced: Array<string>, };
+
 export type Stats = { activeMissions: number, inProgressAssignments: number, blockedAssignments: number, reviewAssignments: number, failedAssignments: number, staleAssignments: number, };
 
 export type Stint = { sessionId: string, host: string | null, liveness: Pulse, firstCall: Time | null, lastCall: Time | null, calls: number, touched: Array<string>,
 /**
  * Newest first.
  */
-denials: Array<ToolCall>, tokens: Tokens, };
+denials: Array<ToolCall>, tokens: Tokens, cost: Cost, };
 
 export type Time = string;
 

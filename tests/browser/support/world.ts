@@ -109,8 +109,8 @@ export class World {
           tool_use_id: randomUUID(),
         }),
       /** Adds a model's reply to the transcript. */
-      spend(usage: Record<string, number>) {
-        const message = { id: randomUUID(), usage };
+      spend(usage: Record<string, number>, { model = "claude-sonnet-4-5" } = {}) {
+        const message = { id: randomUUID(), model, usage };
         const line = { type: "assistant", timestamp: new Date(), sessionId: id, message };
         fs.appendFileSync(transcript, `${JSON.stringify(line)}\n`);
       },

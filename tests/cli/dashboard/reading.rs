@@ -7,10 +7,11 @@ use crate::servers::fake_tmux;
 use crate::support::{World, assert_has, column};
 
 /// Each read that the manual lists, and a place in its response.
-const READS: [(&str, &str); 15] = [
+const READS: [(&str, &str); 16] = [
     ("/overview", "/stats/blockedAssignments"),
     ("/attention", "/items/0/reason"),
     ("/search?q=billing/api", "/0/exact"),
+    ("/missions/billing/spending", "/days/29/cost/text"),
     ("/board", "/columns/0/total"),
     ("/missions", "/0/needsAttention/blockedCount"),
     ("/assignments", "/assignments/0/missionSlug"),

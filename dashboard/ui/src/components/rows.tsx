@@ -2,8 +2,9 @@
 import { Archive, MessageCircleQuestionMark } from "lucide-preact";
 import { count, shortPath } from "../lib/format";
 import { missionPath, workPath } from "../lib/router";
-import type { Card, MissionSummary, Session, ToolCall } from "../types.gen";
+import type { Card, Cost, MissionSummary, Session, ToolCall } from "../types.gen";
 import { Ago, FilePath, Notice, ProgressBar } from "./basics";
+import { Price } from "./cost";
 import { PriorityIcon, PulseDot, StatusIcon } from "./icons";
 import { pathOf } from "./moves";
 
@@ -55,7 +56,7 @@ export function WorkLink({ card }: { card: Card }) {
   );
 }
 
-export function WorkRow({ card }: { card: Card }) {
+export function WorkRow({ card, cost }: { card: Card; cost?: Cost }) {
   return (
     <li class="row work-row">
       <PriorityIcon priority={card.priority} />
@@ -63,6 +64,7 @@ export function WorkRow({ card }: { card: Card }) {
       <Flags card={card} />
       <span class="row-end muted">
         <Assignee card={card} />
+        <Price cost={cost} />
         <Ago time={card.updated} />
       </span>
     </li>

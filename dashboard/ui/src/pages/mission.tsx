@@ -10,6 +10,7 @@ import {
   ProgressBar,
   Section,
 } from "../components/basics";
+import { CostSection, costOf, useSpending } from "../components/cost";
 import { NewButton } from "../components/create";
 import { DependencyGraph } from "../components/graph";
 import { Status } from "../components/icons";
@@ -139,6 +140,7 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
   const path = missionPath(slug);
   const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
   const mission = loaded.data;
+  const spending = useSpending(slug);
   useTitle(mission?.title);
   const cards = mission?.assignments.toSorted(byUrgency) ?? [];
   const archive = () =>
@@ -174,7 +176,9 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
                     <Paged
                       items={cards}
                       size={100}
-                      row={(card) => <WorkRow key={card.slug} card={card} />}
+                      row={(card) => (
+                        <WorkRow key={card.slug} card={card} cost={costOf(spending, card.slug)} />
+                      )}
                     />
                   </ul>
                 ) : (
@@ -190,6 +194,7 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
             </div>
             <div>
               <Ready mission={slug} cards={cards.filter((card) => card.ready)} />
+              <CostSection cost={spending?.total} {...spending} />
               <Notes mission={mission} kind="resources" />
               <Notes mission={mission} kind="memories" />
             </div>

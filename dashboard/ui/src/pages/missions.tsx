@@ -8,6 +8,7 @@ import {
   ProgressBar,
   Section,
 } from "../components/basics";
+import { CostSection, costOf, Price, useSpending } from "../components/cost";
 import { NewButton } from "../components/create";
 import { StatusIcon } from "../components/icons";
 import { doneOf } from "../components/rows";
@@ -15,9 +16,9 @@ import { useApi } from "../lib/api";
 import { count } from "../lib/format";
 import { useTitle } from "../lib/hooks";
 import { missionPath } from "../lib/router";
-import type { MissionSummary } from "../types.gen";
+import type { Cost, MissionSummary } from "../types.gen";
 
-function row(mission: MissionSummary) {
+function row(mission: MissionSummary, cost?: Cost) {
   const { blockedCount, failedCount, unansweredQuestions } = mission.needsAttention;
   return (
     <li key={mission.slug} class="row mission-row">
@@ -34,6 +35,7 @@ function row(mission: MissionSummary) {
         {mission.ready > 0 && <span class="tag tone-ready">{mission.ready} ready</span>}
       </span>
       <span class="row-end muted">
+        <Price cost={cost} />
         <span>{doneOf(mission)}</span>
         <ProgressBar progress={mission.progress} />
         <Ago time={mission.updated} />
@@ -45,6 +47,7 @@ function row(mission: MissionSummary) {
 export function MissionsPage() {
   useTitle("Missions");
   const loaded = useApi<MissionSummary[]>("/missions");
+  const spending = useSpending();
   const groupOf = ({ archived, status }: MissionSummary) =>
     archived ? "Archived" : status === "completed" ? "Completed" : "Open";
   return (
@@ -69,12 +72,17 @@ export function MissionsPage() {
           missions.length > 0 && (
             <Section key={group} title={group} count={missions.length}>
               <ul class="panel rows">
-                <Paged items={missions} size={100} row={row} />
+                <Paged
+                  items={missions}
+                  size={100}
+                  row={(mission) => row(mission, costOf(spending, mission.slug))}
+                />
               </ul>
             </Section>
           )
         );
       })}
+      <CostSection cost={spending?.total} {...spending} />
     </div>
   );
 }

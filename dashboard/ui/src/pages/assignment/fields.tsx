@@ -1,6 +1,7 @@
 import { ChevronDown } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { ActionButton, Ago, Command } from "../../components/basics";
+import { costOf, Price, useSpending } from "../../components/cost";
 import { PriorityIcon, Status } from "../../components/icons";
 import { chooseMove, choosePriority, release, takeOver } from "../../components/moves";
 import { Assignee, WorkLink } from "../../components/rows";
@@ -39,6 +40,7 @@ function external({ system, id, url }: ExternalId) {
 
 export function Fields({ work }: { work: AssignmentDetail }) {
   const { claim, workspace } = work;
+  const cost = costOf(useSpending(work.missionSlug), work.slug);
   const missing = work.dependsOn.filter(
     (slug) => !work.dependencies.some((it) => it.slug === slug),
   );
@@ -74,6 +76,7 @@ export function Fields({ work }: { work: AssignmentDetail }) {
           ["Assignee", work.assignee ? <Assignee key="" card={work} /> : "Nobody"],
           ["Session", reserved || mono(claim?.sessionId && shortSession(claim.sessionId))],
           ["Claimed", time(claim?.grabbedAt)],
+          ["Cost", cost && <Price key="" cost={cost} />],
           ["Tags", work.tags.join(", ")],
           ["Links", work.externalIds.map(external)],
         ]}

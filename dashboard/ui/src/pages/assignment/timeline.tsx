@@ -58,7 +58,12 @@ function StintEvent({ stint, folder }: { stint: Stint; folder: string | null }) 
       <FilePath path={shortPath(path)} />
     </li>
   );
-  const facts = [label(stint.liveness), duration(stint), count(stint.calls, "tool call")];
+  const facts = [
+    label(stint.liveness),
+    duration(stint),
+    count(stint.calls, "tool call"),
+    stint.cost.tokens > 0 && stint.cost.text,
+  ];
   return (
     <li class={`event ${TONES[stint.liveness]}`}>
       <p class="spread">

@@ -6,6 +6,7 @@ import {
   Section,
   Ticked,
 } from "../../components/basics";
+import { CostSection, costOf, useSpending } from "../../components/cost";
 import { ofMission, useApi } from "../../lib/api";
 import { capitalise } from "../../lib/format";
 import { useTitle } from "../../lib/hooks";
@@ -22,6 +23,7 @@ export function ReviewPage({ mission, slug }: { mission: string; slug: string })
   const loaded = useApi<AssignmentDetail>(path, { on: ofMission(mission) });
   const review = useReview(path, mission);
   const [work, changes] = [loaded.data, review.data];
+  const cost = costOf(useSpending(mission), slug);
   useTitle(work && `Review: ${work.title}`);
   return (
     <div class="page review-page">
@@ -55,7 +57,10 @@ export function ReviewPage({ mission, slug }: { mission: string; slug: string })
                 </Section>
               )}
             </div>
-            <div>{changes && <Facts changes={changes} />}</div>
+            <div>
+              {changes && <Facts changes={changes} />}
+              <CostSection cost={cost} />
+            </div>
           </div>
           {changes && (
             <Files
