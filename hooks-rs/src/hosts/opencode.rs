@@ -71,12 +71,12 @@ impl Protocol for OpenCode {
 }
 
 /// Version 2 reads a patch as Codex does, except that it trims each path and expands its `~`.
-fn with_literal_paths(patch: &str, home: &Path) -> String {
+fn with_literal_paths(text: &str, home: &Path) -> String {
     let rewrite = |line: &str| match line.split_once(": ") {
         Some((header, path)) if header.trim_start().starts_with("*** ") => {
             format!("{header}: {}\n", paths::expand_home(Path::new(path.trim()), home).display())
         }
         _ => format!("{line}\n"),
     };
-    patch.lines().map(rewrite).collect()
+    text.lines().map(rewrite).collect()
 }
