@@ -1,7 +1,7 @@
 //! The manual, held to the product.
 //!
-//! An `sh` block is run, so a command that installs, serves or contacts anything goes in a `text`
-//! block. A `yaml` block is a hooks.yaml, unless its first line is a comment naming another file.
+//! An `sh` or `console` block is run, so a command that installs, serves or contacts anything goes
+//! in a `text` block. A `yaml` block is a hooks.yaml, unless its first line is a comment naming another file.
 
 mod pages;
 mod samples;
@@ -22,18 +22,40 @@ const DEADLINE: Duration = Duration::from_mins(2);
 const HARMLESS: [&str; 7] = ["syntaur", "git", "printf", "echo", "cat", "mkdir", "touch"];
 /// Its commands serve, so tests/shell/ runs them.
 const DASHBOARD: &str = "docs/dashboard.md";
+/// These need agents at work, so `samples` replays them.
+const WITH_AGENTS: [&str; 2] = ["docs/merging.md", "docs/runs.md"];
 
 fn blocks(page: &Page, language: &str) -> Vec<Code> {
     page.code().into_iter().filter(|code| code.language.as_deref() == Some(language)).collect()
 }
 
-/// Runs the page's `sh` blocks in one shell, in a new home and a repository with one commit.
+/// Gives the page's commands as one script, and the lines that its `console` blocks show as output.
+fn script_of(page: &Page) -> (String, Vec<String>) {
+    let (mut script, mut shown) = (String::new(), Vec::new());
+    for Code { language, text, .. } in page.code() {
+        match language.as_deref() {
+            Some("sh") => script += &text,
+            Some("console") => {
+                for line in text.split_inclusive('\n').filter(|line| *line != "...\n") {
+                    match line.strip_prefix("$ ") {
+                        Some(command) => script += command,
+                        None => shown.push(line.trim_end().to_owned()),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    (script, shown)
+}
+
+/// Runs the page's commands in one shell, in a new home and a repository with one commit.
 fn follow(page: &Page, repository: &str) -> World {
     let world = World::empty();
     world.write(&format!("{repository}/README.md"), "hello\n");
     world.git(repository, "init -q -b main");
     world.commit(repository);
-    let script: String = blocks(page, "sh").into_iter().map(|block| block.text).collect();
+    let (script, shown) = script_of(page);
     let programs = &world.cli("explain --command -").stdin(&*script).json()["programs"];
     let is_harmless = |program: &Value| HARMLESS.iter().any(|known| program == known);
     assert!(
@@ -47,20 +69,32 @@ fn follow(page: &Page, repository: &str) -> World {
         .get_envs()
         .map(|(name, value)| format!("{}={}", name.display(), value.unwrap().display()));
     let mut argv = vec!["env".to_owned(), "-i".to_owned()];
-    argv.extend(variables.chain(["bash", "-euxo", "pipefail", "-c", &script].map(str::to_owned)));
+    let script = format!("exec >~/printed\n{script}");
+    argv.extend(
+        variables
+            .chain(["USER=you", "bash", "-euxo", "pipefail", "-c", &script].map(str::to_owned)),
+    );
     let outcome = Argv(argv).run(Launch::in_dir(&world.path(repository)), DEADLINE);
     assert_eq!(outcome.failure, None, "{}:\n{}", page.path.display(), outcome.output);
+    let printed = world.read("printed").replace(world.home.to_str().unwrap(), "~");
+    let mut lines = printed.lines();
+    for line in shown {
+        let is_printed = lines.any(|it| it == line);
+        assert!(is_printed, "{} shows {line:?}, but printed:\n{printed}", page.path.display());
+    }
     world
 }
 
 #[test]
 fn each_pages_commands_run_in_order_in_an_empty_home() {
     let mut pages = Page::all(&MANUAL);
-    pages.retain(|page| page.path != Path::new(DASHBOARD) && !blocks(page, "sh").is_empty());
+    let is_run_elsewhere =
+        |page: &Page| WITH_AGENTS.iter().chain([&DASHBOARD]).any(|it| page.path == Path::new(it));
+    pages.retain(|page| !is_run_elsewhere(page) && !script_of(page).0.is_empty());
     assert!(!pages.is_empty());
     std::thread::scope(|threads| {
         for page in &pages {
-            threads.spawn(|| drop(follow(page, "app")));
+            threads.spawn(|| drop(follow(page, "shop")));
         }
     });
 }
@@ -73,7 +107,7 @@ fn the_readme_shows_the_denial_that_its_own_steps_lead_to() {
     agent.start("startup");
     // A path in a command is quoted only because the test's home has a space in its name.
     let denial = agent.write("blog/index.md").text.replace('\'', "");
-    assert_eq!(denial, blocks(&readme, "text")[0].text.trim_end());
+    assert_eq!(denial, samples::block_with("README.md", "boundaries/outside").trim_end());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The manual's blocks that are not `sh`: commands that start an agent, and samples of output.
 
 mod merging;
+mod runs;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -14,7 +15,7 @@ use crate::support::{Run, World, assert_has};
 
 const IDENTITY: &str = "[user]\nname = Dev\nemail = dev@example.com\n";
 
-fn block_with(page: &str, words: &str) -> String {
+pub fn block_with(page: &str, words: &str) -> String {
     let mut blocks = Page::read(page.as_ref()).code().into_iter();
     let found = blocks.find(|code| code.language.is_some() && code.text.contains(words));
     found.unwrap_or_else(|| panic!("{page} has no block with {words:?}")).text
@@ -41,13 +42,6 @@ fn start_agents(world: &World, page: &str, repository: &str, mission: &str) {
     for host in ["claude", "codex"] {
         assert_has(&printed, &[&format!("{host} is in syntaur/{mission}/for-{host}\n")]);
     }
-}
-
-#[test]
-fn the_readme_goes_on_to_merge_the_work_of_two_agents() {
-    let world = follow(&Page::read("README.md".as_ref()), "shop");
-    start_agents(&world, "README.md", "shop", "billing");
-    assert!(world.exists("shop/claude.txt") && world.exists("shop/codex.txt"));
 }
 
 #[test]

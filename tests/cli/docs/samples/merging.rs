@@ -49,7 +49,7 @@ impl<'a> Transcript<'a> {
 }
 
 /// Hides the names of commits and the durations, which differ from run to run.
-fn masked(text: &str) -> Vec<String> {
+pub(super) fn masked(text: &str) -> Vec<String> {
     let mask = |word: &str| {
         let bare = word.trim_end_matches(['.', ',']);
         let is_commit = bare.len() == 8 && bare.bytes().all(|byte| byte.is_ascii_hexdigit());
