@@ -1,7 +1,7 @@
 use serde_json::json;
 use syntaur_core::Result;
 use syntaur_core::sys::env::Env;
-use syntaur_dashboard::Dashboard;
+use syntaur_dashboard::{Address, Dashboard};
 
 use crate::app::App;
 use crate::output::Output;
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     if args.print_url {
-        let address = syntaur_dashboard::Address::of_running(&app.env, args.port)?;
+        let address = Address::of_running(&app.env, args.port)?;
         let data = json!({"url": address.url(), "port": address.port, "token": address.token});
         app.out.report(&data, || address.url());
         return Ok(());
@@ -34,8 +34,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     app.out.report(&json!({"url": url, "port": address.port, "token": address.token}), || {
         format!("The dashboard is at {url}\nPress Ctrl-C to stop it.")
     });
-    if !args.no_open && address.open_in_browser().is_err() {
-        Output::warn("cannot start a browser", Some("open the address above in one"));
+    if !args.no_open {
+        open_browser(address);
     }
     dashboard.serve(|notice| Output::warn(notice, None))
+}
+
+pub fn open_browser(address: &Address) {
+    if address.open_in_browser().is_err() {
+        Output::warn("cannot start a browser", Some("open the address above in one"));
+    }
 }

@@ -32,6 +32,7 @@ fn declared(app: &App, command: &Command) -> Result<Vec<Effect>> {
         | Command::AuditContext(_)
         | Command::Brief(_)
         | Command::Completions(_)
+        | Command::Demo(_)
         | Command::Diff(_)
         | Command::Explain(_)
         | Command::Judge

@@ -15,6 +15,7 @@ mod criteria;
 mod dashboard;
 mod decision;
 mod deliver;
+mod demo;
 mod diff;
 mod doctor;
 #[cfg(test)]
@@ -88,6 +89,8 @@ pub struct Cli {
 pub enum Command {
     /// Create the store, and install the plugin in each host that is present
     Setup(setup::Args),
+    /// Watch scripted stand-in agents work a small mission, in a throwaway repository
+    Demo(demo::Args),
     /// Create a mission, or with --from a whole plan
     CreateMission(create_mission::Args),
     /// Add an assignment to a mission
@@ -240,7 +243,9 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
     // The hook and the shell run these, and must not be kept waiting.
     let is_hurried =
         matches!(command, Command::Judge | Command::Deliver(_) | Command::Completions(_));
+    let has_own_store = matches!(command, Command::Demo(_));
     if !is_hurried
+        && !has_own_store
         && intents::any(&state)
         && let Ok(store) = app.store()
     {
@@ -253,6 +258,7 @@ pub fn run(app: &App, command: Option<Command>) -> Result<()> {
     match command {
         Command::Judge => judge::run(app),
         Command::Setup(args) => setup::run(app, &args),
+        Command::Demo(args) => demo::run(app, &args),
         Command::CreateMission(args) => create_mission::run(app, args),
         Command::CreateAssignment(args) => create_assignment::run(app, args),
         Command::Grab(args) => grab::run(app, &args),

@@ -17,7 +17,7 @@ mod settings;
 
 use std::path::PathBuf;
 
-pub use bundle::{Assets, HOOK, SHELL_START, VERSION};
+pub use bundle::{Assets, HOOK, SHELL_START, VERSION, hook_path};
 pub use claude::{FROM_MARKETPLACE, IDS as CLAUDE_IDS};
 pub use plan::Plan;
 pub use report::{path_problem, upgrade_notice};

@@ -10,6 +10,7 @@ mod events;
 mod mailbox;
 mod planning;
 mod scheduler;
+mod signals;
 mod trouble;
 
 use std::ffi::OsString;
@@ -31,6 +32,7 @@ use self::agents::Agent;
 pub use self::agents::Confinement;
 pub use self::events::{Event, Halt, Leftover, Observer, Progress, Reason, Summary};
 pub use self::planning::Step;
+pub use self::signals::on_stop_signal;
 
 pub struct Options {
     pub limits: Limits,

@@ -7,13 +7,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 use syntaur_core::Result;
-use syntaur_core::error::IoContext;
 use syntaur_core::ops::merge::{Landed, Setback};
 
 use crate::attempt::{Ending, Launched};
+use crate::signals::on_stop_signal;
 
 pub enum Message {
     Launched(String, Launched),
@@ -62,14 +60,10 @@ impl Mailbox {
         let (sender, receiver) = mpsc::channel();
         let bell = || Bell { has_rung: Arc::default(), sender: sender.clone() };
         let (store_changed, agent_spoke) = (bell(), bell());
-        let mut signals =
-            Signals::new([SIGINT, SIGTERM, SIGHUP]).cannot("handle", Path::new("signals"))?;
         let for_signals = sender.clone();
-        std::thread::spawn(move || {
-            for signal in &mut signals {
-                let _ = for_signals.send(Message::Signal { is_interrupt: signal == SIGINT });
-            }
-        });
+        on_stop_signal(move |is_interrupt| {
+            let _ = for_signals.send(Message::Signal { is_interrupt });
+        })?;
         let watcher = watch(folders, store_changed.clone()).ok();
         Ok(Self { sender, receiver, store_changed, agent_spoke, watcher })
     }

@@ -12,6 +12,7 @@ mod concurrency;
 mod continuity;
 mod create;
 mod dashboard;
+mod demo;
 mod derived;
 mod docs;
 mod doctor;

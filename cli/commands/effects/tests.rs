@@ -25,7 +25,7 @@ const UNASKED: &str = "
     list; list-playbooks; log; memory M; plan -; plan --assignment theirs; progress x;
     prune --dry-run; rebuild; resource R; restore; review; search x; sessions; setup --dry-run;
     show theirs; status; track-server --list; track-session; usage; diff theirs; undo theirs --list;
-    edit free --objective O --slug s; criteria remove 1 --assignment free; run --dry-run";
+    edit free --objective O --slug s; criteria remove 1 --assignment free; run --dry-run; demo";
 
 const ASKED: &str = "
     allow x; answer Yes; archive; assign --agent x; block theirs --reason x; check --fix ..;
