@@ -1,4 +1,5 @@
-# A tag such as v0.2.0 makes a draft release with an archive for each platform.
+# A tag such as v0.2.0 makes a draft release with an archive for each platform, the npm package and
+# the Homebrew formula. It publishes to no registry.
 name: Release
 
 on:
@@ -45,6 +46,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       ARCHIVE: target/distrib/syntaur-${{ matrix.target }}.tar.gz
+      MANIFEST: ${{ matrix.target }}-dist-manifest.json
     steps:
       - name: Check out the tag
         env:
@@ -57,7 +59,7 @@ jobs:
           cargo install --locked cargo-dist --version "$DIST_VERSION"
 
       - name: Build the archive
-        run: dist build --artifacts local --target "$TARGET" --tag "$TAG"
+        run: dist build --artifacts local --target "$TARGET" --tag "$TAG" --output-format json >"$MANIFEST"
 
       - name: Run the main job from the archive
         run: |
@@ -68,4 +70,30 @@ jobs:
       - name: Add it to the draft
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release upload "$TAG" "$ARCHIVE" "$ARCHIVE.sha256" --clobber
+        run: gh release upload "$TAG" "$ARCHIVE" "$ARCHIVE.sha256" "$MANIFEST" --clobber
+
+  installers:
+    needs: archive
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - name: Check out the tag, and fetch the archives' manifests
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh repo clone "$GH_REPO" . -- --depth 1 --branch "$TAG"
+          gh release download "$TAG" --pattern '*-dist-manifest.json' --dir target/distrib
+
+      - name: Install Rust and dist
+        run: |
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+          cargo install --locked cargo-dist --version "$DIST_VERSION"
+
+      - name: Build the npm package and the formula
+        run: scripts/build-installers target/distrib "$GH_REPO"
+
+      - name: Add them to the draft
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release upload "$TAG" target/distrib/{syntaur-npm-package.tgz,syntaur.rb} --clobber
