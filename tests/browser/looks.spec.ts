@@ -1,7 +1,7 @@
 // Every page, empty and full, in both themes and two widths. With SCREENSHOTS=DIR it saves each.
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
-import { fill } from "./support/sample";
+import { fill, startSampleRun } from "./support/sample";
 import { button, expect, test } from "./support/test";
 
 const API = "/missions/shop/assignments/api";
@@ -41,7 +41,11 @@ for (const colorScheme of ["light", "dark"] as const) {
     test.describe(look, () => {
       test.use({ colorScheme, viewport: { width, height: 800 } });
 
-      test("empty pages are accessible and fit", async ({ page, open, world }) => {
+      test("empty pages are accessible and fit", async ({ page, open, world, expectedErrors }) => {
+        await world.start();
+        expectedErrors.push(/401/);
+        await page.goto(world.url.origin);
+        await inspect(page, `${look} sign-in`);
         for (const path of LISTS) {
           await open(path);
           await inspect(page, `${look} empty ${path}`);
@@ -55,6 +59,24 @@ for (const colorScheme of ["light", "dark"] as const) {
         await open(`${API}/plan`);
         await expect(page.getByText("No plan yet")).toBeVisible();
         await inspect(page, `${look} empty plan`);
+        await open("/missions");
+        await button(page, "New mission from a plan").click();
+        await page.keyboard.insertText("# Search\n## Index\n## Rank\nDepends on: Index");
+        await expect(page.getByText("after index")).toBeVisible();
+        await inspect(page, `${look} pasted plan`);
+      });
+
+      test("a run and its branch are accessible and fit", async ({ page, open, world }) => {
+        startSampleRun(world);
+        await open("/missions/search");
+        await expect(page.getByText("attempt 2 of")).toHaveCount(2);
+        await expect(page.getByText("attempt 1 of")).toHaveCount(2);
+        await inspect(page, `${look} run`);
+        await button(page, "Log").first().click();
+        await expect(page.getByRole("dialog")).toContainText("Reading");
+        await inspect(page, `${look} log`);
+        await open("/missions/search/review");
+        await inspect(page, `${look} mission review`);
       });
 
       test("full pages and dialogs are accessible and fit", async ({ page, open, world }) => {

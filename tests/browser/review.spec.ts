@@ -1,4 +1,5 @@
 // Reading what an agent changed, commenting on it, and merging it.
+import type { Locator } from "@playwright/test";
 import { button, dialog, expect, press, region, SCHEMA, stepAway, test } from "./support/test";
 import type { World } from "./support/world";
 
@@ -63,6 +64,63 @@ test("the page shows the work, its checks and its changes @firefox", async ({
   await expect(button(page, "Comment on line 1500")).toHaveCount(0);
 });
 
+test("awkward changes are shown for what they are", async ({ page, open, shop }) => {
+  shop.commit("app", "Start", {
+    "a.sql": "-- old\nkept\n",
+    "b.txt": "same\n",
+    "c.txt": "file\n",
+    "d.sh": "true\n",
+  });
+  const { folder } = shop.worker("schema");
+  shop.run("ln", ["-sf", "b.txt", "c.txt"], { cwd: folder });
+  shop.run("chmod", ["+x", "d.sh"], { cwd: folder });
+  shop.commit(folder, "Change", {
+    "a.sql": "++ new\nkept",
+    "b.txt": "same\r\n",
+    "e.js": "a\u202eb\n",
+  });
+  await open(REVIEW);
+  await expect(region(page, "a.sql").locator(".code")).toHaveText([
+    "-- old",
+    "kept",
+    "++ new",
+    "kept",
+  ]);
+  await expect(region(page, "a.sql")).toContainText("No newline at end of file");
+  await expect(region(page, "b.txt").locator(".code")).toHaveText(["same", "same␍"]);
+  await expect(region(page, "c.txt").locator(".code")).toHaveText(["file", "b.txt"]);
+  await expect(region(page, "d.sh")).toContainText("Only its mode");
+  await expect(region(page, "e.js")).toContainText("a‹U+202E›b");
+});
+
+test("the keyboard alone leads from the overview to a merge, with the focus always in view", async ({
+  page,
+  open,
+  shop,
+}) => {
+  handIn(shop, { "long.txt": "line\n".repeat(200), "z.txt": "last\n" });
+  const isUncovered = (element: Element) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+  };
+  async function tabTo(target: Locator, key = "Tab") {
+    await target.waitFor();
+    for (let stops = 0; !(await target.evaluate((it) => it.matches(":focus"))); stops++) {
+      expect(stops).toBeLessThan(25);
+      await page.keyboard.press(key);
+      await expect.poll(() => page.locator(":focus").evaluate(isUncovered)).toBe(true);
+    }
+  }
+  await open("/");
+  await tabTo(button(page, "Review"));
+  await page.keyboard.press("Enter");
+  await tabTo(button(region(page, "long.txt"), "Comment on line 1"));
+  await tabTo(button(page, "Changes to z.txt"));
+  await tabTo(button(page, "Approve and merge"), "Shift+Tab");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => shop.status("schema")).toBe("completed");
+});
+
 test("comments go back together, and the next round shows only what is new @firefox", async ({
   page,
   open,
@@ -112,6 +170,8 @@ test("a comment that is being typed outlives a reload", async ({ page, open, sho
   await page.getByLabel("Your comment").fill("Half a thou");
   await page.reload();
   await expect(page.locator(".line:has(.added) + form textarea")).toHaveValue("Half a thou");
+  await press(page, "Send back");
+  await expect(dialog(page)).toContainText("leaves out 1 comment");
 });
 
 test("approving merges through the queue, with its progress @firefox", async ({

@@ -1,4 +1,4 @@
-//! What an assignment has changed, for its review.
+//! What an assignment or a whole mission has changed, for its review.
 
 use serde::{Deserialize, Serialize};
 use syntaur_core::Error;
@@ -103,6 +103,9 @@ struct Query {
 }
 
 fn read(call: &Call, query: &Query) -> Outcome<Diff> {
+    if call.param("assignment").is_none() {
+        return Ok(Diff::of_mission(&call.store, &call.mission()?)?);
+    }
     Ok(Diff::of(&call.store, &call.assignment()?, query.since.as_deref() == Some("review"))?)
 }
 

@@ -15,6 +15,7 @@ mod playbooks;
 mod problems;
 mod prose;
 mod review;
+mod runs;
 mod search;
 mod servers;
 mod sessions;
@@ -58,6 +59,12 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "M", missions::show),
     (PATCH, "M", documents::save),
     (GET, "M/spending", spending::show),
+    (GET, "M/run", runs::show),
+    (POST, "M/run/orders", runs::order),
+    (GET, "M/branch", runs::branch),
+    (GET, "M/diff", diff::show),
+    (GET, "M/diff/file", diff::file),
+    (POST, "M/merge", review::merge),
     (GET, "M/edit", documents::open),
     (POST, "M/archive", missions::archive),
     (POST, "M/assignments", creation::assignment),
@@ -67,6 +74,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "A", assignment::show),
     (PATCH, "A", documents::save),
     (GET, "A/timeline", timeline::show),
+    (GET, "A/log", runs::log),
     (GET, "A/diff", diff::show),
     (GET, "A/diff/file", diff::file),
     (POST, "A/comments", review::comment),

@@ -79,9 +79,11 @@ pub fn merge(call: &Call) -> Reply {
         commit: bool,
         seen: Option<Seen>,
     }
-    let (Body { squash, commit, seen }, dir) = (call.body()?, call.assignment()?);
+    let Body { squash, commit, seen } = call.body()?;
+    let is_of_mission = call.param("assignment").is_none();
+    let dir = if is_of_mission { call.mission()?.as_a_whole() } else { call.assignment()? };
     let shown = seen.as_ref().map(Seen::shown);
-    if let Some(shown) = shown {
+    if let Some(shown) = shown.filter(|_| !is_of_mission) {
         shown.require_current(&call.store, &AssignmentFile::read(&dir)?.before)?;
     }
     let seen = shown.and_then(|shown| shown.commit);

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use syntaur_core::model::layout::AssignmentDir;
+use syntaur_core::store::runs::logs::Logs;
 use syntaur_core::store::state::StateDir;
 use syntaur_core::store::usage::{self, Prices};
 use syntaur_core::views::{activity, sessions};
@@ -13,7 +14,10 @@ use super::spending::Cost;
 use crate::call::{Call, Reply, ok};
 
 #[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Timeline {
+    /// Whether a run has worked on it, and kept what its agent printed.
+    has_logs: bool,
     /// Newest first.
     stints: Vec<Stint>,
 }
@@ -47,7 +51,10 @@ pub fn show(call: &Call) -> Reply {
     let (state, dir) = (&call.store.state, call.assignment()?);
     let stints = activity::stints(state, &dir).into_iter().rev();
     let prices = Prices::load(call.env());
-    ok(&Timeline { stints: stints.map(|stint| describe(state, &prices, &dir, stint)).collect() })
+    ok(&Timeline {
+        has_logs: !Logs::of(state, &dir).attempts().is_empty(),
+        stints: stints.map(|stint| describe(state, &prices, &dir, stint)).collect(),
+    })
 }
 
 fn describe(

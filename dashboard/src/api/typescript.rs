@@ -6,7 +6,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
     actions, assignment, attention, board, common, creation, diff, documents, missions, overview,
-    playbooks, review, search, servers, sessions, snapshots, spending, timeline,
+    playbooks, review, runs, search, servers, sessions, snapshots, spending, timeline,
 };
 
 struct Declarations {
@@ -38,6 +38,8 @@ fn the_committed_types_are_current() {
     all.visit::<diff::Changes>();
     all.visit::<diff::Patch>();
     all.visit::<review::MergeOutcome>();
+    all.visit::<runs::Run>();
+    all.visit::<runs::RunLog>();
     all.visit::<search::SearchResult>();
     all.visit::<snapshots::WorkSnapshot>();
     all.visit::<documents::Editable>();

@@ -15,6 +15,7 @@ import { MissionPage } from "./pages/mission";
 import { MissionsPage } from "./pages/missions";
 import { OverviewPage } from "./pages/overview";
 import { PlaybooksPage } from "./pages/playbooks";
+import { MissionReviewPage } from "./pages/review/mission";
 import { ReviewPage } from "./pages/review/page";
 import { ServersPage } from "./pages/servers";
 import { SessionsPage } from "./pages/sessions";
@@ -26,6 +27,7 @@ const ROUTES: [pattern: string, page: (...parts: string[]) => VNode][] = [
   ["/agent-sessions", () => <SessionsPage key="sessions" />],
   ["/servers", () => <ServersPage key="servers" />],
   ["/playbooks(?:/@)?", (slug) => <PlaybooksPage key="playbooks" slug={slug} />],
+  ["/missions/@/review", (slug) => <MissionReviewPage key={`review /${slug}`} slug={slug} />],
   ["/missions", () => <MissionsPage key="missions" />],
   [
     "/missions/@(?:/notes/(resources|memories)/@)?",

@@ -246,6 +246,30 @@ export type ReviewComment = {
  */
 place: string, path: string, line: number | null, quote: string | null, text: string, html: string, };
 
+export type Run = { program: string, branch: string, started: Time, phase: RunPhase,
+/**
+ * When a pause for a rate limit ends.
+ */
+pausedUntil: Time | null, maxAgents: number, maxAttempts: number, maxCost: number | null, maxTokens: number | null, cost: Cost, agents: Array<RunAgent>,
+/**
+ * The slugs of the work that waits to be merged. The first is being merged.
+ */
+mergeQueue: Array<string>,
+/**
+ * How the attempts at each assignment have failed, oldest first.
+ */
+failures: { [key in string]: Array<string> }, };
+
+export type RunAgent = { slug: string, since: Time, action: string, cost: Cost, };
+
+export type RunLog = { attempt: number,
+/**
+ * All the attempts that have a log, oldest first.
+ */
+attempts: Array<number>, text: string, };
+
+export type RunPhase = "running" | "paused" | "stopping" | "finished" | "interrupted";
+
 export type SearchResult = { href: string, title: string,
 /**
  * This is null if the result is the mission itself.
@@ -301,6 +325,10 @@ denials: Array<ToolCall>, tokens: Tokens, cost: Cost, };
 export type Time = string;
 
 export type Timeline = {
+/**
+ * Whether a run has worked on it, and kept what its agent printed.
+ */
+hasLogs: boolean,
 /**
  * Newest first.
  */

@@ -211,3 +211,23 @@ export function serve(world: World, session: string, folder: string): void {
   const command = ["sh", "-c", '"$0" server.cjs; true', process.execPath];
   world.tmux("new-session", "-d", "-s", session, "-n", "web", "-c", world.path(folder), ...command);
 }
+
+/** Starts a run that merges one assignment, and then has two under way, one at its second attempt. */
+export function startSampleRun(world: World): void {
+  world.commit("app", "Start", { "README.md": "# Shop\n" });
+  const later = ["Cache facet counts", "Tolerate typos"].map(
+    (title) => `## ${title}\nDepends on: Index titles\n`,
+  );
+  world.write(
+    "plan.md",
+    `# Search\n## Index titles\n${later.join("")}## Rank by sales\nDepends on: Tolerate typos\n`,
+  );
+  world.cli("create-mission --from plan.md");
+  const script = `echo "Reading the brief of $slug"
+    case $slug in
+      index-titles) echo "INDEX = ['title']" > index.py; git add -A; git commit -qm "Index titles"; exec syntaur complete;;
+      tolerate-typos) test -f tried || { touch tried; exit 1; };;
+    esac
+    exec sleep 600`;
+  world.startRun("search", script, ["--agents", "2"]);
+}

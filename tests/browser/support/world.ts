@@ -118,6 +118,17 @@ export class World {
     };
   }
 
+  /** Starts a run of `mission` in the repository `app`, with a shell script in place of an agent. */
+  startRun(mission: string, script: string, flags: string[] = [], app = "app"): ChildProcess {
+    this.write("bin/stand-in", `#!/bin/sh\nslug=\${SYNTAUR_ASSIGNMENT#*/}\n${script}\n`);
+    fs.chmodSync(this.path("bin/stand-in"), 0o755);
+    const env = { ...this.env, PATH: `${this.path("bin")}:${BIN}:${this.env.PATH}` };
+    const args = ["run", "--mission", mission, "--yes", ...flags, "--", "stand-in"];
+    const run = spawn(join(BIN, "syntaur"), args, { env, cwd: this.path(app), stdio: "ignore" });
+    this.children.push(run);
+    return run;
+  }
+
   /** Starts the dashboard, on the port that it had before if it ran before. */
   async start(wrapper: string[] = []): Promise<void> {
     const args = ["dashboard", "--no-open", "--port", this.url.port];

@@ -41,6 +41,18 @@ fn a_folded_file_is_fetched_apart_and_only_from_the_version_that_was_shown() {
 }
 
 #[test]
+fn without_a_run_there_is_nothing_to_watch_or_to_order() {
+    let (_world, server) = handed_in();
+    for path in ["run", "branch"] {
+        assert_eq!(server.get(&format!("/missions/billing/{path}")), Value::Null);
+    }
+    let orders = "/missions/billing/run/orders";
+    server.expect(409, "POST", orders, &json!({"order": "stop"}));
+    server.expect(400, "POST", orders, &json!({"order": "start"}));
+    server.expect(409, "GET", &format!("{SCHEMA}/log"), &Value::Null);
+}
+
+#[test]
 fn only_the_commit_that_was_shown_is_approved_or_merged() {
     let (world, server) = handed_in();
     let seen = || json!({"seen": {"commit": server.get(&format!("{SCHEMA}/diff?summary"))["tip"]}});

@@ -29,7 +29,8 @@ const branchItems = signal<AttentionItem[]>([]);
  * asked for apart from the rest, and after it. */
 export function useBranchItems(isDue: boolean): number {
   const { data } = useApi<AttentionItem[]>(isDue ? "/attention/branches" : null, {
-    on: (event) => ofWork(event) && place.peek().pathname === "/",
+    on: (event) =>
+      ofWork(event) && (place.peek().pathname === "/" || branchItems.peek().length > 0),
     everyMs: LIVENESS_POLL_MS,
   });
   useEffect(() => {

@@ -2,16 +2,18 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import { label } from "../lib/format";
 import { useModule } from "../lib/hooks";
 import type { Edge } from "../on-demand/layout";
-import type { Card } from "../types.gen";
+import type { Card, Run } from "../types.gen";
 import { Section } from "./basics";
 import { StatusIcon, tone } from "./icons";
 import { pathOf } from "./moves";
+import { partIn } from "./run";
 
 const NODE = { width: 216, height: 48 };
 /** The most that shows without scrolling. */
 const FRAME = { width: 1130, height: 516 };
 /** Past this a picture helps nobody, and takes seconds to lay out. */
 const MAX_EDGES = 400;
+const MAX_LOOSE_NODES = 100;
 
 const loadLayout = () => import("../on-demand/layout");
 
@@ -28,15 +30,21 @@ function caption(card: Card): string {
   return card.waitingOn.length ? "Waiting" : "Pending";
 }
 
-export function DependencyGraph({ cards }: { cards: Card[] }) {
+/** With a `run` under way, work that has no dependencies is drawn too. */
+export function DependencyGraph({ cards, run }: { cards: Card[]; run?: Run }) {
   const [focus, setFocus] = useState("");
   const [zoom, setZoom] = useState(1);
   const frame = useRef<HTMLDivElement>(null);
-  const shape = JSON.stringify(edgesOf(cards));
+  const shape = JSON.stringify([
+    edgesOf(cards),
+    run && cards.length <= MAX_LOOSE_NODES ? cards.map((card) => card.slug).sort() : [],
+  ]);
   const layout = useModule(loadLayout);
   const picture = useMemo(() => {
-    const edges: Edge[] = JSON.parse(shape);
-    return edges.length && edges.length <= MAX_EDGES ? layout?.arrange(edges, NODE) : undefined;
+    const [edges, others]: [Edge[], string[]] = JSON.parse(shape);
+    return edges.length + others.length && edges.length <= MAX_EDGES
+      ? layout?.arrange(edges, others, NODE)
+      : undefined;
   }, [shape, layout]);
   if (!layout) return null;
   if (!picture) {
@@ -91,11 +99,12 @@ export function DependencyGraph({ cards }: { cards: Card[] }) {
               width: `${NODE.width}px`,
               height: `${NODE.height}px`,
             };
+            const part = run && partIn(run, slug);
             const look = card?.status === "pending" && (card.ready ? "ready" : "waiting");
             return (
               <a
                 key={slug}
-                class={`node ${tone(card?.status ?? "failed")} ${look || ""}`}
+                class={`node ${tone(card?.status ?? "failed")} ${look || ""} ${part ? "busy" : ""}`}
                 style={style}
                 href={card && pathOf(card)}
                 title={card?.title}
@@ -106,7 +115,9 @@ export function DependencyGraph({ cards }: { cards: Card[] }) {
               >
                 <StatusIcon status={card?.status ?? "failed"} isWaiting={look === "waiting"} />
                 <span class="strong clip">{card?.title ?? slug}</span>
-                <span class="caption clip">{card ? caption(card) : "Missing or unreadable"}</span>
+                <span class="caption clip">
+                  {part ?? (card ? caption(card) : "Missing or unreadable")}
+                </span>
               </a>
             );
           })}

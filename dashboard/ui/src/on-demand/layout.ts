@@ -5,7 +5,8 @@ export type Edge = [from: string, to: string];
 type Point = { x: number; y: number };
 type Size = { width: number; height: number };
 
-export function arrange(edges: Edge[], box: Size) {
+/** `others` are drawn even if no edge leads to them. */
+export function arrange(edges: Edge[], others: string[], box: Size) {
   const graph = new Graph();
   graph.setGraph({
     rankdir: "LR",
@@ -15,7 +16,7 @@ export function arrange(edges: Edge[], box: Size) {
     marginx: 20,
     marginy: 20,
   });
-  const slugs = [...new Set(edges.flat())];
+  const slugs = [...new Set([...edges.flat(), ...others])];
   // The layout keeps its nodes in plain objects, where `constructor` is taken.
   const id = (slug: string) => `:${slug}`;
   for (const slug of slugs) graph.setNode(id(slug), { ...box });

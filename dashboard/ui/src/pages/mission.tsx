@@ -16,6 +16,7 @@ import { DependencyGraph } from "../components/graph";
 import { Status } from "../components/icons";
 import { closeDialog, complain, Dialog } from "../components/overlays";
 import { ArchivedNotice, doneOf, WorkLink, WorkRow } from "../components/rows";
+import { isUnderWay, RunPanel, useRun } from "../components/run";
 import { ofMission, send, useApi } from "../lib/api";
 import { PRIORITIES, STATES, shellWord } from "../lib/format";
 import { useTitle } from "../lib/hooks";
@@ -140,6 +141,8 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
   const path = missionPath(slug);
   const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
   const mission = loaded.data;
+  const run = useRun(slug);
+  const liveRun = run && isUnderWay(run) ? run : undefined;
   const spending = useSpending(slug);
   useTitle(mission?.title);
   const cards = mission?.assignments.toSorted(byUrgency) ?? [];
@@ -166,7 +169,10 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
           {mission.archived && <ArchivedNotice />}
           <Problems problems={mission.problems} />
           {cards.length > 0 && <Rollup mission={mission} />}
-          {cards.some((card) => card.dependsOn.length > 0) && <DependencyGraph cards={cards} />}
+          {run && <RunPanel mission={slug} run={run} cards={cards} />}
+          {(liveRun || cards.some((card) => card.dependsOn.length > 0)) && (
+            <DependencyGraph cards={cards} run={liveRun} />
+          )}
           <div class="split roomy">
             <div>
               {mission.html.trim() && <Markdown html={mission.html} base={path} />}

@@ -1,5 +1,6 @@
 import { FilePen, History } from "lucide-preact";
 import { Ago, Empty, FilePath, LoadFailure, Paged } from "../../components/basics";
+import { LogButton } from "../../components/log";
 import { pathOf } from "../../components/moves";
 import { DenialRow } from "../../components/rows";
 import { LIVENESS_POLL_MS, ofAgents, useApi } from "../../lib/api";
@@ -18,7 +19,7 @@ function duration({ firstCall, lastCall }: Stint): string {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-function Totals({ stints }: Timeline) {
+function Totals({ stints }: { stints: Stint[] }) {
   const sum = (of: (stint: Stint) => number) => stints.reduce((all, stint) => all + of(stint), 0);
   const figures = {
     Sessions: stints.length,
@@ -113,6 +114,11 @@ export function TimelineTab({ work }: { work: AssignmentDetail }) {
   return (
     <>
       <Totals stints={stints} />
+      {loaded.data?.hasLogs && (
+        <p class="section">
+          <LogButton work={work} name="Logs of runs" />
+        </p>
+      )}
       <ol class="thread">
         {stints.map((stint) => (
           <StintEvent key={stint.sessionId} stint={stint} folder={work.workspace.worktreePath} />

@@ -1,9 +1,10 @@
 // All the changed files: their list, and the changes to each.
 import { FileCheck, MessageSquare, Search } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Empty, FilePath, Section } from "../../components/basics";
+import { Empty, FilePath, Section, Ticked } from "../../components/basics";
+import { capitalise } from "../../lib/format";
 import { param, setParam } from "../../lib/router";
-import type { Changes } from "../../types.gen";
+import type { Changes, Failure } from "../../types.gen";
 import { type Commenting, SavedComment } from "./comments";
 import { Counts, FileChanges } from "./file";
 
@@ -147,5 +148,14 @@ export function Files({ changes, source, canShowSinceReview, commenting }: Props
         </div>
       )}
     </Section>
+  );
+}
+
+/** Stands in for the files while they are being read, or where there are none to read. */
+export function NoChanges({ failure }: { failure?: Failure }) {
+  return (
+    <p class="blank panel">
+      <Ticked text={capitalise(failure?.error ?? "reading the changes…")} />
+    </p>
   );
 }

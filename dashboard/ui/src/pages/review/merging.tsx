@@ -11,7 +11,7 @@ import type { MergeOutcome, Obstacle } from "../../types.gen";
 import type { Review } from "./changes";
 
 /** `path` is that of the assignment or the mission. */
-export function useMerging(path: string, review: Review) {
+export function useMerging(path: string, review: Review, onLanded?: () => void) {
   const { run, isBusy, failure } = useAction();
   const [steps, setSteps] = useState<string[]>([]);
   const [setback, setSetback] = useState<{ obstacle: Obstacle; version?: string }>();
@@ -40,6 +40,7 @@ export function useMerging(path: string, review: Review) {
       : `${into} has all of it already`;
     if (remarks.length) warn({ error: message, hint: remarks.join("\n") });
     else tell(message);
+    onLanded?.();
   }
   const met = setback?.version === version ? setback?.obstacle : undefined;
   return {

@@ -1,21 +1,13 @@
-import {
-  LoadFailure,
-  Markdown,
-  PageHeader,
-  Problems,
-  Section,
-  Ticked,
-} from "../../components/basics";
+import { LoadFailure, Markdown, PageHeader, Problems, Section } from "../../components/basics";
 import { CostSection, costOf, useSpending } from "../../components/cost";
 import { ofMission, useApi } from "../../lib/api";
-import { capitalise } from "../../lib/format";
 import { useTitle } from "../../lib/hooks";
 import { missionPath, workPath } from "../../lib/router";
 import type { AssignmentDetail } from "../../types.gen";
 import { Criteria, Objective, Questions } from "../assignment/details";
 import { useReview } from "./changes";
 import { Facts } from "./facts";
-import { Files } from "./files";
+import { Files, NoChanges } from "./files";
 import { Verdict } from "./verdict";
 
 export function ReviewPage({ mission, slug }: { mission: string; slug: string }) {
@@ -70,11 +62,7 @@ export function ReviewPage({ mission, slug }: { mission: string; slug: string })
               commenting={{ work, hasMoved: review.hasMoved }}
             />
           )}
-          {!changes && (
-            <p class="blank panel">
-              <Ticked text={capitalise(review.failure?.error ?? "reading the changes…")} />
-            </p>
-          )}
+          {!changes && <NoChanges failure={review.failure} />}
         </>
       )}
     </div>

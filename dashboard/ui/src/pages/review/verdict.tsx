@@ -13,6 +13,14 @@ import type { Review } from "./changes";
 import { Branches } from "./facts";
 import { MergeNotices, useMerging } from "./merging";
 
+function wordOnComments(added: number): string | undefined {
+  const boxes = document.querySelectorAll<HTMLTextAreaElement>("form.comment textarea");
+  const unsent = [...boxes].filter((box) => box.value.trim()).length;
+  if (unsent)
+    return `This leaves out ${count(unsent, "comment")} that you have typed and not added.`;
+  return added ? "Your comments go with it." : undefined;
+}
+
 export function Verdict({ work, review }: { work: AssignmentDetail; review: Review }) {
   const merging = useMerging(pathOf(work), review);
   const { run, obstacle } = merging;
@@ -65,7 +73,7 @@ export function Verdict({ work, review }: { work: AssignmentDetail; review: Revi
           {(isInReview || isUnmerged) && (
             <ActionButton
               name={comments ? `Send back with ${count(comments, "comment")}` : "Send back"}
-              act={() => sendBack(work, comments ? "Your comments go with it." : undefined)}
+              act={() => sendBack(work, wordOnComments(comments))}
             />
           )}
           {isInReview && !canMerge && (

@@ -1,0 +1,127 @@
+// The review of a mission's own branch, in which a run has collected its work.
+import {
+  ActionButton,
+  LoadFailure,
+  Markdown,
+  Paged,
+  PageHeader,
+  Section,
+} from "../../components/basics";
+import { CostSection, useSpending } from "../../components/cost";
+import { StatusIcon } from "../../components/icons";
+import { reviewPath } from "../../components/moves";
+import { Flags } from "../../components/rows";
+import { ofMission, send, useApi } from "../../lib/api";
+import { label } from "../../lib/format";
+import { useTitle } from "../../lib/hooks";
+import { missionPath, navigate, place, workPath } from "../../lib/router";
+import type { Card, MissionDetail } from "../../types.gen";
+import { type Review, useReview } from "./changes";
+import { Branches, Facts } from "./facts";
+import { Files, NoChanges } from "./files";
+import { MergeNotices, useMerging } from "./merging";
+
+function Verdict({ slug, review }: { slug: string; review: Review }) {
+  const path = missionPath(slug);
+  // A branch that is merged is removed, which leaves nothing here to show.
+  const leave = () => place.peek().pathname === `${path}/review` && navigate(path);
+  const merging = useMerging(path, review, leave);
+  const { run, obstacle } = merging;
+  const changes = review.data;
+  if (!changes) return null;
+  const isOff = merging.isBusy || review.hasMoved || !changes.commits.length;
+  const merge = (squash: boolean) => () =>
+    run(() => merging.merge({ seen: { commit: changes.tip }, squash }));
+  const makeAssignment = () =>
+    run(async () => {
+      const title = `Merge ${changes.parent} and mend the result`;
+      const text = `The mission's branch cannot be merged: ${obstacle?.summary}.`;
+      const made = await send<{ slug: string }>("POST", `${path}/assignments`, { title, text });
+      navigate(workPath(slug, made.slug));
+    });
+  return (
+    <div class="verdict">
+      <div class="verdict-bar">
+        <Branches changes={changes} />
+        <span class="actions">
+          <ActionButton name="Squash and merge" isOff={isOff} act={merge(true)} />
+          <ActionButton name="Merge" isPrimary isOff={isOff} act={merge(false)} />
+        </span>
+      </div>
+      <MergeNotices review={review} merging={merging} isOpen>
+        {obstacle?.cause.type !== "uncommitted" && (
+          <ActionButton name="Assign it to the next run" act={makeAssignment} />
+        )}
+      </MergeNotices>
+    </div>
+  );
+}
+
+function WorkList({ title, cards }: { title: string; cards: Card[] }) {
+  if (!cards.length) return null;
+  const row = (card: Card) => (
+    <li key={card.slug} class="row">
+      <StatusIcon status={card.status} />
+      <a class="clip cover" href={reviewPath(card)}>
+        {card.title}
+      </a>
+      <Flags card={card} />
+      <span class="row-end muted">{label(card.status)}</span>
+    </li>
+  );
+  return (
+    <Section title={title} count={cards.length}>
+      <ul class="panel rows">
+        <Paged items={cards} size={8} row={row} />
+      </ul>
+    </Section>
+  );
+}
+
+export function MissionReviewPage({ slug }: { slug: string }) {
+  const path = missionPath(slug);
+  const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
+  const [review, spending] = [useReview(path, slug), useSpending(slug)];
+  const [mission, changes] = [loaded.data, review.data];
+  const cards = mission?.assignments.filter((card) => card.status !== "cancelled") ?? [];
+  useTitle(mission && `Review: ${mission.title}`);
+  return (
+    <div class="page review-page">
+      <LoadFailure loaded={loaded} />
+      {mission && (
+        <>
+          <PageHeader
+            title={mission.title}
+            trail={[
+              ["Missions", "/missions"],
+              [slug, path],
+            ]}
+          />
+          <Verdict slug={slug} review={review} />
+          <div class="split roomy">
+            <div>
+              {mission.html.trim() && <Markdown html={mission.html} base={path} />}
+              <WorkList
+                title="Not finished"
+                cards={cards.filter((card) => card.status !== "completed")}
+              />
+              <WorkList
+                title="Completed"
+                cards={cards.filter((card) => card.status === "completed")}
+              />
+            </div>
+            <div>
+              {changes && <Facts changes={changes} />}
+              <CostSection cost={spending?.total} />
+            </div>
+          </div>
+          {changes ? (
+            <Files changes={changes} source={review.source} />
+          ) : (
+            <NoChanges failure={review.failure} />
+          )}
+        </>
+      )}
+    </div>
+  );
+}
