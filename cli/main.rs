@@ -6,6 +6,7 @@ mod args;
 mod candidates;
 mod commands;
 mod hints;
+mod home;
 mod installing;
 mod output;
 mod pager;
@@ -26,12 +27,16 @@ fn main() -> ExitCode {
     candidates::serve();
     let Cli { command, dir, json } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(message) => return show(&message),
+        Err(plain) => return show(&commands::help::message(std::env::args_os()).unwrap_or(plain)),
     };
     let out = Output::new(json);
     match Env::from_process() {
         Ok(env) => {
             let actor = Actor::identify(&env, &StateDir::new(&env));
+            // An agent's file tools take only whole paths.
+            if !json && !actor.is_agent {
+                home::shorten_in_terminal(&env.home);
+            }
             let app = App::new(env, out, dir, actor);
             app.finish(commands::run(&app, command))
         }

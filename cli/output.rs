@@ -12,6 +12,8 @@ use syntaur_core::model::status::Status;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::{Error, Result};
 
+use crate::home;
+
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -46,7 +48,19 @@ pub fn style_of_verdict(verdict: Verdict) -> Style {
 pub struct Text(String);
 
 impl Text {
+    /// Makes lines of what a file or a program says, as [`Self::push_quoted`] does.
+    pub fn quoted(lines: &str) -> Self {
+        let mut text = Self::default();
+        text.push_quoted(PLAIN, lines).line("");
+        text
+    }
+
     pub fn push(&mut self, style: Style, text: &str) -> &mut Self {
+        self.push_quoted(style, &home::shortened(text))
+    }
+
+    /// Adds what a file or a program says, in which a path has to stay as it is written.
+    pub fn push_quoted(&mut self, style: Style, text: &str) -> &mut Self {
         let is_shown = |letter: &char| !letter.is_control() || matches!(letter, '\n' | '\t');
         let clean: String = names::visible(text).chars().filter(is_shown).collect();
         if style.is_plain() {

@@ -4,6 +4,7 @@ use anstyle::Style;
 use syntaur_core::format::names::{SHORT_COLUMNS, visible};
 use unicode_width::UnicodeWidthStr;
 
+use crate::home;
 use crate::output::{BOLD, PLAIN, Text};
 
 pub struct Table<const N: usize> {
@@ -16,8 +17,8 @@ impl<const N: usize> Table<N> {
     }
 
     pub fn row(&mut self, cells: [(&str, Style); N]) {
-        self.rows
-            .push(cells.map(|(text, style)| (visible(text).replace(char::is_control, " "), style)));
+        let shown = |text| visible(&home::shortened(text)).replace(char::is_control, " ");
+        self.rows.push(cells.map(|(text, style)| (shown(text), style)));
     }
 
     /// Lays the table out without its empty columns, or returns `otherwise` if it has no rows.

@@ -7,6 +7,7 @@ use syntaur_core::{Error, Result};
 
 use crate::app::App;
 use crate::candidates::VARIABLE;
+use crate::output::Text;
 
 const SHELLS: Shells = Shells::builtins();
 
@@ -32,7 +33,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let written = shell.write_registration(VARIABLE, "syntaur", "syntaur", "syntaur", &mut script);
     written.cannot("write", Path::new("the script"))?;
     let script = String::from_utf8_lossy(&script).into_owned();
-    app.out
-        .report(&serde_json::json!({"shell": shell.name(), "script": script}), || script.clone());
+    app.out.report(&serde_json::json!({"shell": shell.name(), "script": script}), || {
+        Text::quoted(&script)
+    });
     Ok(())
 }

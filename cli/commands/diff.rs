@@ -50,7 +50,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         if pager.has_colour && Text::is_harmless(&plain) {
             text.push_styled(&String::from_utf8_lossy(&diff.patch(&["--color=always"], &[])?));
         } else {
-            text.push(PLAIN, &plain.replace('\x1b', "^["));
+            text.push_quoted(PLAIN, &plain.replace('\x1b', "^["));
         }
     }
     drop(diff);

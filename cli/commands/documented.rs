@@ -9,7 +9,7 @@ use std::path::Path;
 use clap::{Arg, Command, CommandFactory};
 
 use self::pages::{AGENT_TEXTS, Code, MANUAL, Page, ROOT};
-use super::Cli;
+use super::{Cli, help};
 
 const REFERENCE: &str = "docs/cli.md";
 const REGENERATE: &str = "UPDATE_DOCS=1 cargo test --bin syntaur documented";
@@ -69,6 +69,17 @@ fn every_command_that_is_written_down_parses() {
         assert!(seen > 0, "no command was found in {places:?}");
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_example_in_the_help_parses() {
+    for (name, _) in help::GROUPS.iter().flat_map(|group| group.commands) {
+        let examples = commands_in(&help::examples(name).join("\n"));
+        assert!(!examples.is_empty(), "`{name}` has no example");
+        for args in examples {
+            assert_eq!(fault(&args, false), None);
+        }
+    }
 }
 
 #[test]
@@ -141,11 +152,15 @@ fn reference() -> String {
     let link = |sub: &Command| {
         format!("| [{0}](#{0}) | {1} |\n", sub.get_name(), sub.get_about().unwrap())
     };
+    let listing = |group: &help::Group| {
+        let rows: String = group.members(&parser).map(link).collect();
+        format!("\n| {} | |\n|---|---|\n{rows}", group.title)
+    };
     let top = format!(
-        "# Commands\n\n<!-- Generated from the argument parser by `{REGENERATE}`. -->\n\n{}\n\n\
-         | Command | Does |\n|---|---|\n{}\n## Global options\n{}",
+        "# Commands\n\n<!-- Generated from the argument parser by `{REGENERATE}`. -->\n\n{}\n\
+         {}\n## Global options\n{}",
         parser.get_after_help().unwrap(),
-        subcommands(&parser).map(link).collect::<String>(),
+        help::GROUPS.iter().map(listing).collect::<String>(),
         table(parser.get_arguments()),
     );
     subcommands(&parser).fold(top, |text, sub| text + &section(sub, &parser, 2))

@@ -53,7 +53,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     app.out.report(&json!({"attempt": attempt, "attempts": all, "output": output}), || {
         let mut text = Text::default();
         text.push(DIM, &format!("Attempt {attempt} of {}\n", all.last().unwrap_or(&attempt)));
-        text.push(PLAIN, &output);
+        text.push_quoted(PLAIN, &output);
         text
     });
     Ok(())

@@ -26,6 +26,7 @@ mod explain;
 mod grab;
 mod guards;
 mod handoff;
+pub mod help;
 mod init;
 mod install_plugin;
 mod judge;
@@ -70,10 +71,11 @@ use syntaur_core::store::{config, intents};
 pub use self::judge::for_terminal;
 use crate::app::App;
 
-/// Run several coding agents at once, each held to its own assignment
+/// Take a plan to one tested branch, with each coding agent held to its own work
 #[derive(Debug, Parser)]
 #[command(name = "syntaur", version, max_term_width = 100)]
-#[command(after_help = "With no command: `setup` the first time, and `dashboard` after that.")]
+#[command(after_help = "With no command: `setup` the first time, and `dashboard` after that.\n\
+                        `syntaur help COMMAND` shows a command's flags, with examples.")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -91,7 +93,7 @@ pub enum Command {
     Setup(setup::Args),
     /// Watch scripted stand-in agents work a small mission, in a throwaway repository
     Demo(demo::Args),
-    /// Create a mission, or with --from a whole plan
+    /// Create a mission, or with --from a whole plan of assignments
     CreateMission(create_mission::Args),
     /// Add an assignment to a mission
     CreateAssignment(create_assignment::Args),
@@ -142,17 +144,19 @@ pub enum Command {
     /// Take up completed, failed or cancelled work again
     Reopen(transition::Args),
 
-    /// Show what an assignment has changed, with its checks and conflicts
+    /// Show what an assignment or a run has changed, with checks and conflicts
     ///
     /// With only --mission, it shows the branch that a run has made of that mission.
     Diff(diff::Args),
     /// Comment on a file or a line of an assignment's work
     Comment(comment::Args),
     /// Check work as merged, and then merge it into its parent branch
+    ///
+    /// With only --mission, it merges the branch that a run has made of that mission.
     Merge(merge::Args),
     /// List the snapshots of a workspace, or go back to one
     Undo(undo::Args),
-    /// Keep agents on a mission's ready work, and merge what they complete into its own branch
+    /// Have agents work through a mission unattended, into one tested branch
     Run(run::Args),
 
     /// Add a note under Progress
@@ -173,7 +177,7 @@ pub enum Command {
     Memory(notes::MemoryArgs),
     /// Add reference material to the mission
     Resource(notes::ResourceArgs),
-    /// Change an assignment's title, objective, slug, priority, tags, dependencies or workspace
+    /// Change an assignment's objective, priority, dependencies or other fields
     Edit(edit::Args),
     /// Bring back the records that an editor's save of an older text dropped
     Restore(restore::Args),
@@ -208,7 +212,7 @@ pub enum Command {
     SetupAdapter(setup_adapter::Args),
     /// Check the store and each host's plugin, and say how to fix what is wrong
     Doctor(doctor::Args),
-    /// Show what fills each host's context before the first prompt, and what has rotted
+    /// Show what fills each host's context at the start, and what has rotted
     AuditContext(audit_context::Args),
     /// List the guards with their levels, or write a hooks.yaml
     Guards(guards::Args),

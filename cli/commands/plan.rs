@@ -7,7 +7,7 @@ use syntaur_core::{Result, ops};
 
 use crate::app::App;
 use crate::args::{self, Owner};
-use crate::output::Output;
+use crate::output::{Output, Text};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -50,12 +50,13 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         "earlier": earlier.trim(),
     });
     app.out.report(&data, || match (&text, &args.status) {
-        (Some(_), _) => format!("Saved the plan of {dir} ({status})."),
+        (Some(_), _) => format!("Saved the plan of {dir} ({status}).").into(),
         (None, Some(_)) => format!(
             "The plan of {dir} is now {status}. Its text is unchanged; \
              `syntaur plan -` reads a new one."
-        ),
-        (None, None) => current.trim().to_owned(),
+        )
+        .into(),
+        (None, None) => Text::quoted(current.trim()),
     });
     Ok(())
 }

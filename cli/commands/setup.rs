@@ -86,7 +86,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         left.push(step.to_owned());
     }
     if store.missions()?.is_empty() {
-        left.push("Create your first mission: `syntaur create-mission TITLE`.".to_owned());
+        left.push("Create your first mission: `syntaur create-mission --from PLAN.md`.".to_owned());
     }
     installing::report(app, &outcomes, args.consent.dry_run, left);
     // The last failure is returned, and so is printed like any command's error.

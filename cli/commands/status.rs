@@ -61,7 +61,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         if missions.is_empty() && args.scope.here {
             text.line("This repository has no work.");
         } else if missions.is_empty() {
-            text.line("No missions yet. Start with `syntaur create-mission TITLE`.");
+            text.line("No missions yet. Start with `syntaur create-mission --from PLAN.md`.");
         }
         text
     });

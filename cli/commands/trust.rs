@@ -4,7 +4,7 @@ use syntaur_core::policy::{Policy, trust};
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
-use crate::output::{BOLD, Text, confirm};
+use crate::output::{BOLD, PLAIN, Text, confirm};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -75,7 +75,7 @@ fn describe(policy: &Policy) -> Text {
         text.indented("only tightens guards, which needs no trust");
     }
     for privilege in &privileges {
-        text.indented(&privilege.replace('\n', "\\n"));
+        text.push_quoted(PLAIN, &format!("  {}", privilege.replace('\n', "\\n"))).line("");
     }
     if policy.project.settings.runs_commands() {
         text.line(
