@@ -18,7 +18,16 @@ pub const VARIABLE: &str = "SYNTAUR_COMPLETE";
 
 /// Answers the shell and exits, if that is why this process was started.
 pub fn serve() {
-    CompleteEnv::with_factory(|| with_candidates(Cli::command())).var(VARIABLE).complete();
+    CompleteEnv::with_factory(|| with_candidates(visible_commands())).var(VARIABLE).complete();
+}
+
+/// Leaves the hidden commands out, since clap would offer them where nothing else matches.
+fn visible_commands() -> Command {
+    let all = Cli::command();
+    Command::new("syntaur")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(all.get_arguments().cloned())
+        .subcommands(all.get_subcommands().filter(|it| !it.is_hide_set()).cloned())
 }
 
 /// Gives each argument its candidates by its name, so that a new command needs nothing of its own.
@@ -81,4 +90,17 @@ fn assignments() -> Vec<CompletionCandidate> {
     let all = missions.iter().flat_map(MissionDir::assignment_candidates).flatten();
     let slugs: BTreeSet<_> = all.filter(AssignmentDir::exists).map(|dir| dir.slug).collect();
     slugs.iter().filter_map(|slug| candidate(slug)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_hidden_command_is_never_offered() {
+        let offered = |start: &str| {
+            let (mut command, words) = (super::visible_commands(), ["syntaur", start]);
+            let words = words.map(Into::into).to_vec();
+            clap_complete::engine::complete(&mut command, words, 1, None).unwrap().len()
+        };
+        assert_eq!(["deli", "jud", "dash"].map(offered), [0, 0, 1]);
+    }
 }

@@ -16,7 +16,7 @@ fn printed_by(script: &str) -> Option<String> {
     let world = World::empty();
     world.write(".gitconfig", IDENTITY);
     world.write_script("agent.sh", &block_with(PAGE, "#!/bin/sh"));
-    world.write("shop/plan.md", &block_with("README.md", "# Checkout"));
+    world.write("shop/plan.md", block_with("README.md", "# Checkout"));
     world.git("shop", "init -q -b main");
     world.commit("shop");
     let printed = world.shell(&format!("set -e; exec 2>&1\n{script}")).dir("shop").ok();
