@@ -23,6 +23,7 @@ from benches.timing import WARM_UP_ROUNDS, Job, print_table, rounds, summarise, 
 
 FIND = "find … -exec cat {} +"
 PATHS = ["/api/overview", "/api/assignments", "/api/board", "/api/attention", "/api/missions"]
+PATHS += ["/api/attention/branches", "/api/search?q=cart"]
 IDLE_SECONDS = 5
 
 

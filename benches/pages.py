@@ -7,6 +7,7 @@ import argparse
 import shutil
 import statistics
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -70,23 +71,29 @@ def hand_in_large_change(product: Product, home: Path) -> None:
 
 
 def load(browser: Browser, server: Server, path: str, selector: str) -> tuple[Page, float]:
-    """Open a page with an empty cache, and give the milliseconds until `selector` is on it."""
+    """Open a page with an empty cache, and give the milliseconds until `selector` is painted."""
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     start = time.perf_counter()
     page.goto(f"http://127.0.0.1:{server.port}{path}?token={server.token}", wait_until="commit")
     page.wait_for_function("(it) => document.querySelector(it)", arg=selector)
+    page.evaluate("new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))")
     return page, (time.perf_counter() - start) * 1000
 
 
-def first_load(browser: Browser, server: Server, path: str, selector: str, runs: int) -> str:
-    times, size = [], 0
+def first_loads(
+    browser: Browser, servers: list[Server], path: str, selector: str, runs: int
+) -> list[str]:
+    """The servers take turns, so that other work on the machine slows each alike."""
+    times: dict[Server, list[float]] = {server: [] for server in servers}
+    sizes = {}
     for _ in range(runs):
-        page, took = load(browser, server, path, selector)
-        times.append(took)
-        page.wait_for_load_state("networkidle")
-        size = page.evaluate(BYTES_FETCHED)
-        page.close()
-    return f"{statistics.median(times):,.0f} ms, {size / 1000:,.0f} kB"
+        for server in servers:
+            page, took = load(browser, server, path, selector)
+            times[server].append(took)
+            page.wait_for_load_state("networkidle")
+            sizes[server] = page.evaluate(BYTES_FETCHED)
+            page.close()
+    return [f"{statistics.median(times[it]):,.0f} ms, {sizes[it] / 1000:,.0f} kB" for it in servers]
 
 
 def scrolling(browser: Browser, server: Server) -> str:
@@ -101,24 +108,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_bin_option(parser)
     parser.add_argument("--runs", type=rounds, default=11, help="of each page (default: 11)")
-    parser.add_argument("--no-diff", action="store_true", help="time only the other pages")
+    parser.add_argument(
+        "--beside",
+        type=lambda folder: Product(Path(folder).resolve()),
+        metavar="DIR",
+        help="an earlier build, whose first loads are timed too",
+    )
     args = parser.parse_args()
-    with scratch() as home, sync_playwright() as playwright:
+    products = [args.product, *filter(None, [args.beside])]
+    with scratch() as home, sync_playwright() as playwright, ExitStack() as stack:
         run(args.product.cli("init"), home, environment(home))
         make_missions(home / ".syntaur/missions", 5_000)
         hand_in_large_change(args.product, home)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        with serving(args.product, home) as server:
+        servers = [stack.enter_context(serving(product, home)) for product in products]
+        for server in servers:
             server.get("/api/overview")
-            rows = [
-                [f"first load of {path}", first_load(browser, server, path, selector, args.runs)]
-                for path, selector in FIRST_LOADS.items()
-            ]
-            if not args.no_diff:
-                name = f"a diff of {FILES} files and {LINES:,} lines, until it is coloured"
-                rows.append([name, first_load(browser, server, REVIEW, ".code .word", args.runs)])
-                rows.append(["a frame, while that is scrolled", scrolling(browser, server)])
-    print_table(["At 5,000 assignments", "Median"], rows)
+        rows = [
+            [f"first load of {path}", *first_loads(browser, servers, path, selector, args.runs)]
+            for path, selector in FIRST_LOADS.items()
+        ]
+        [diff] = first_loads(browser, servers[:1], REVIEW, ".code .word", args.runs)
+        frames = scrolling(browser, servers[0])
+    print_table(["Median, at 5,000 assignments", *(str(it.folder) for it in products)], rows)
+    print(f"A diff of {FILES} files and {LINES:,} lines, until it is coloured: {diff}")
+    print(f"A frame, while that is scrolled: {frames}")
 
 
 if __name__ == "__main__":

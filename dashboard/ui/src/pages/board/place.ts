@@ -40,6 +40,8 @@ export function forgetPlaceUnless(filter: string): void {
 }
 
 export function restorePlace(): void {
+  // Scrolling makes the browser lay the board out at once, which a first visit need not wait for.
+  if (!scrolls.size) return;
   for (const pane of panes()) pane.scrollTo(...(scrolls.get(pane.dataset.scrolls) ?? [0, 0]));
 }
 
