@@ -7,15 +7,14 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::setting;
 use crate::support::{World, files_under};
 
-const WRITING_CALLS: &str = "/^(open|openat|write|pwrite64|ftruncate|copy_file_range|rmdir|\
+/// `copy_file_range` is left out, since it would start over at each stop.
+const WRITING_CALLS: &str = "/^(open|openat|write|pwrite64|ftruncate|rmdir|\
                              (rename|mkdir|unlink|link|symlink|f?chmod)(at2?)?)$";
 const TREE: &str = "app/.syntaur/worktrees/schema";
 const FILES: usize = 4;
@@ -40,21 +39,7 @@ fn run_until(world: &World, line: &str, fatal: usize, victim: Victim) -> usize {
     strace.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut strace = strace.spawn().expect("these tests need strace");
     let (mut count, mut has_written) = (0, HashMap::new());
-    let (sender, lines) = mpsc::channel();
-    let output = BufReader::new(strace.stderr.take().unwrap());
-    std::thread::spawn(move || {
-        output.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
-    });
-    loop {
-        let line = match lines.recv_timeout(Duration::from_millis(300)) {
-            Ok(line) => line,
-            Err(RecvTimeoutError::Disconnected) => break,
-            // A stop that meets another signal can go unreported.
-            Err(RecvTimeoutError::Timeout) => {
-                let _ = kill_process_group(Pid::from_child(&strace), Signal::CONT);
-                continue;
-            }
-        };
+    for line in BufReader::new(strace.stderr.take().unwrap()).lines().map_while(Result::ok) {
         let (number, event) = line.split_once(' ').unwrap_or_default();
         let Some(pid) = number.parse().ok().and_then(Pid::from_raw) else { continue };
         let event = event.trim_start();

@@ -7,6 +7,7 @@ pub mod undo;
 pub mod watching;
 
 use std::collections::BTreeMap;
+use std::fs;
 
 pub(crate) use self::restoring::Restoring;
 pub use self::series::{Mark, Series, Snapshot};
@@ -19,7 +20,7 @@ use crate::ops::worktrees::prune::{PRUNING, Worktree};
 use crate::ops::worktrees::record::WorktreeRecord;
 use crate::store::claims::Claim;
 use crate::store::{AssignmentFile, Store, recorded_path, repositories};
-use crate::sys::git::{Git, Repository};
+use crate::sys::git::{self, Git, Repository};
 
 /// Notes how a workspace stands as a claim on it begins.
 pub(crate) fn at_grab(store: &Store, claim: &Claim) {
@@ -106,8 +107,10 @@ fn change_refs(repository: &Repository, prefixes: &[String], format: &str) -> Re
     let git = || Git::asking(&repository.root).args(["-c", "core.hooksPath=/dev/null"]);
     let orders = git().args(["for-each-ref", format]).args(prefixes).bytes()?;
     if orders.is_empty() {
-        Ok(())
-    } else {
-        git().args(["update-ref", "--stdin"]).input(orders).run()
+        return Ok(());
     }
+    let entries = prefixes.iter().flat_map(|it| fs::read_dir(repository.common_dir.join(it)));
+    let paths = entries.flatten().flatten().map(|entry| entry.path());
+    git::remove_unattended_locks(paths.filter(|it| it.extension() == Some("lock".as_ref())))?;
+    git().args(["update-ref", "--stdin"]).input(orders).run()
 }

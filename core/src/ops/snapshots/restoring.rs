@@ -82,6 +82,9 @@ impl Restoring {
         let (capture, before) = self.keep_present_state(&mut series)?;
         let intent = Intent::begin(&store.state, &Step::Restore(self.clone()))?;
         let outcome = self.replace(&series, &capture);
+        drop(series);
+        // A git that was killed by itself is mended in the same way as a killed command.
+        let outcome = outcome.or_else(|error| self.finish(store).map_err(|_| error));
         intent.finish()?;
         outcome.map(|()| before.clone()).map_err(|error| {
             let hint = format!(
