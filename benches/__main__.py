@@ -31,6 +31,8 @@ def main() -> None:
         ["limits"],
         ["store", "--backlog", peers.backlog(folder)],
         ["merging", "--worktrunk", str(folder / "bin/wt")],
+        ["growth"],
+        ["runs"],
         ["dashboard"],
     ):
         line = [sys.executable, "-m", f"benches.{name}", "--bin", args.product.folder, *more]

@@ -29,6 +29,12 @@ fn command(Item { action, dir, .. }: &Item) -> String {
         Action::Answer { question } => {
             return format!("syntaur answer {} --question {question} ANSWER", dir.as_flags());
         }
+        Action::MergeMission => {
+            return format!(
+                "syntaur merge --mission {}",
+                syntaur_core::format::names::shell_word(&dir.mission.slug)
+            );
+        }
         Action::Reopen => "reopen",
         Action::Unblock => "unblock",
         Action::Approve => "complete",

@@ -56,7 +56,6 @@ pub struct CallContext<'a> {
     start_dir: OnceCell<PathBuf>,
     bindings: OnceCell<Vec<Binding>>,
     checkouts: OnceCell<Vec<Checkout>>,
-    others: OnceCell<Vec<Claim>>,
     missions_dir: OnceCell<PathBuf>,
     policy: OnceCell<Rc<Policy>>,
     /// The settings that [`Self::policy_for`] has found, by folder.
@@ -81,7 +80,6 @@ impl<'a> CallContext<'a> {
             start_dir: OnceCell::new(),
             bindings: OnceCell::new(),
             checkouts: OnceCell::new(),
-            others: OnceCell::new(),
             missions_dir: OnceCell::new(),
             policy: OnceCell::new(),
             policies: RefCell::default(),
@@ -122,20 +120,15 @@ impl<'a> CallContext<'a> {
         self.bindings().iter().filter_map(|binding| binding.assignment.as_ref().ok())
     }
 
-    /// Lists the claims that stand on other workspaces. This reads every record, so it is for rare
-    /// calls.
-    pub fn other_claims(&self) -> &[Claim] {
-        self.others.get_or_init(|| {
-            let is_ours =
-                |claim: &Claim| self.bindings().iter().any(|own| own.workspace == claim.workspace);
-            let stands =
-                |claim: &Claim| matches!(claim.standing(), Standing::Working | Standing::InReview);
-            self.state
-                .claims()
-                .into_iter()
-                .filter(|claim| !is_ours(claim) && stands(claim))
-                .collect()
-        })
+    /// Lists the claims that stand on other workspaces at or below the resolved `dir`.
+    pub fn other_claims_within(&self, dir: &Path) -> Vec<Claim> {
+        let is_ours =
+            |claim: &Claim| self.bindings().iter().any(|own| own.workspace == claim.workspace);
+        let stands =
+            |claim: &Claim| matches!(claim.standing(), Standing::Working | Standing::InReview);
+        let mut claims = self.state.claims_within(dir);
+        claims.retain(|claim| !is_ours(claim) && stands(claim));
+        claims
     }
 
     /// Lists the assignments that this session is to hear of and write to. It leaves out those of

@@ -23,10 +23,9 @@ use syntaur_core::store::state::StateDir;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::TimeForQuestions;
 use syntaur_core::sys::paths::Resolver;
-use syntaur_core::sys::platform;
 
 pub const VERSION: &str = concat!("syntaur-hook ", env!("CARGO_PKG_VERSION"));
-const LARGE_PAYLOAD_BYTES: usize = 256 << 10;
+const USUAL_PAYLOAD_BYTES: usize = 16 << 10;
 const MAX_PAYLOAD_BYTES: usize = 128 << 20;
 const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 
@@ -88,18 +87,9 @@ fn answer(argument: Option<&str>) -> Result<(), String> {
 
 /// Reads standard input. Returns `None` if there is more than the limit.
 fn read_payload() -> Result<Option<Vec<u8>>, String> {
-    let mut payload = Vec::with_capacity(16 << 10);
-    let read_up_to = |payload: &mut Vec<u8>, bytes: usize| {
-        let outcome = io::stdin().take((bytes - payload.len()) as u64).read_to_end(payload);
-        outcome.map_err(|error| format!("cannot read the payload: {error}"))
-    };
-    if read_up_to(&mut payload, LARGE_PAYLOAD_BYTES)? == LARGE_PAYLOAD_BYTES {
-        platform::prefer_huge_pages();
-        // The copy gets a new block; one from before the hint would go on growing without it.
-        payload = payload.clone();
-        read_up_to(&mut payload, MAX_PAYLOAD_BYTES + 1)?;
-        payload.shrink_to_fit();
-    }
+    let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
+    let outcome = io::stdin().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload);
+    outcome.map_err(|error| format!("cannot read the payload: {error}"))?;
     if payload.len() > MAX_PAYLOAD_BYTES {
         // A host that cannot finish writing takes the hook for broken, and lets the call through.
         let _ = io::copy(&mut io::stdin().take(MAX_SKIPPED_BYTES), &mut io::sink());

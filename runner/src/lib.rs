@@ -32,6 +32,7 @@ use self::agents::Agent;
 pub use self::agents::Confinement;
 pub use self::events::{Event, Halt, Leftover, Observer, Progress, Reason, Summary};
 pub use self::planning::Step;
+use self::planning::{Settled, Survey};
 pub use self::signals::on_stop_signal;
 
 pub struct Options {
@@ -130,6 +131,15 @@ impl Run {
 
     pub fn branch(&self) -> &str {
         &self.branch.name
+    }
+
+    /// Says whether all of the mission's work is merged already.
+    pub fn has_nothing_to_do(&self) -> bool {
+        let mission = Mission::load(&self.store, &self.mission);
+        let survey = Survey::of(&self.store, &mission, self.branch(), &mut Settled::default());
+        survey.leftovers().is_empty()
+            && !self.options.watch
+            && self.branch.tip().is_ok_and(|it| it.is_none())
     }
 
     pub fn confinement(&self) -> Confinement {

@@ -76,7 +76,7 @@ fn every_flag_lands_in_its_field() {
     assert_has(&world.read("work/store/mission.md"), &["## Overview\n\nSell.\n"]);
 
     let line = "create-assignment Docs --mission billing --slug 2027 --priority High --depends-on 'schema, later' \
-                --objective 'Explain it.' --criterion 'Has examples' --criterion '- Is short'";
+                --objective 'Explain it.' --criterion '- Has examples' --criterion '-h is short'";
     assert_has(&world.cli(line).finish().stderr, &["warning", "`later` does not exist"]);
     let front = world.front("@2027/assignment.md");
     assert_eq!(
@@ -85,7 +85,7 @@ fn every_flag_lands_in_its_field() {
     );
     let shown = world.json("show 2027");
     assert_eq!(shown["objective"], "Explain it.");
-    assert_eq!(column(&shown["criteria"], "text"), ["Has examples", "- Is short"]);
+    assert_eq!(column(&shown["criteria"], "text"), ["Has examples", "-h is short"]);
 }
 
 #[test]

@@ -97,6 +97,7 @@ fn a_day_is_four_commands() {
     assert_has(&printed, &["merged    pay", "3 of 3 merged into syntaur-mission/shop"]);
     assert_eq!(world.tip("main"), main);
     assert_has(&world.read(".cache/notes/pay-1"), &["# Syntaur brief: Pay", "`syntaur complete`"]);
+    assert_eq!(column(&world.json("attention"), "command"), ["syntaur merge --mission shop"]);
     assert_has(&world.ok("diff --mission shop"), &["against main", "+pay", "Passed: `test"]);
 
     assert_has(&world.ok("merge --mission shop"), &["Merged the mission shop into main", "Passed"]);
@@ -104,6 +105,7 @@ fn a_day_is_four_commands() {
     assert_eq!(world.git("app", "branch"), "* main\n");
     assert_eq!(world.json("attention"), json!([]));
     assert_has(&world.fails("merge --mission shop"), &["no branch of its own"]);
+    assert_has(&world.ok("run -- agent"), &["nothing left to do"]);
 }
 
 #[test]

@@ -76,6 +76,12 @@ pub fn run(app: &App, args: Args) -> Result<()> {
     };
     let options = Options { limits, stall: args.stall, watch: args.watch, command: args.command };
     let run = Run::prepare(store, &mission, options)?;
+    if run.has_nothing_to_do() {
+        let report = serde_json::json!({"event": "finished", "mission": mission.slug, "left": []});
+        app.out
+            .report_line(&report, || format!("There is nothing left to do in {}.", mission.slug));
+        return Ok(());
+    }
     Output::progress(&wording::terms(&run, &mission, limits));
     if !args.yes && !confirm("Start the run?", false) {
         return Err(Error::refused("nothing was started", "add --yes to agree to that"));

@@ -150,7 +150,7 @@ fn mission_with(
     fill(&hidden, &dir.slug)?;
     folder.publish()?;
     let _mission_lock = store.lock(&dir)?;
-    store.or_warn(derived::refresh(store, &dir));
+    store.or_warn(derived::refresh(store, &dir, &derived::Shows::Anywhere));
     Ok(dir)
 }
 

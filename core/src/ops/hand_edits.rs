@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
+use crate::store::derived::Shows;
 use crate::store::{Store, derived, playbooks};
 use crate::sys::paths::{ResolvedPath, resolve};
 
@@ -16,6 +17,12 @@ pub fn follow(store: &Store, edited: &[ResolvedPath]) -> Result<()> {
     for path in edited.iter().filter_map(|path| as_named_in_store(store, path)) {
         let slug = path.strip_prefix(&store.missions_dir).ok().and_then(|path| path.iter().next());
         let Some(slug) = slug.and_then(|slug| slug.to_str()) else { continue };
+        let is_in_assignment = path.parent().and_then(AssignmentDir::from_path).is_some();
+        if is_in_assignment
+            && matches!(path.file_name().map(Shows::of_record), Some(Shows::Nowhere))
+        {
+            continue;
+        }
         let work = path.parent().filter(|_| path.ends_with(ASSIGNMENT));
         missions
             .entry(slug.to_owned())

@@ -212,7 +212,7 @@ fn edit_record<T>(
     name: &str,
     edit: impl FnOnce(&mut Document) -> Result<T>,
 ) -> Result<T> {
-    store.change(&dir.mission, || {
+    store.change_showing(&dir.mission, || {
         let path = dir.file(name);
         let mut document = if let Some(found) = Document::read(&path).optional()? {
             found
@@ -223,6 +223,6 @@ fn edit_record<T>(
         let outcome = edit(&mut document)?;
         document.set_time("updated", time::now())?;
         store.write(&path, document.text())?;
-        Ok(outcome)
+        Ok((outcome, crate::store::derived::Shows::of_record(name.as_ref())))
     })
 }

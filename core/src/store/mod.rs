@@ -32,10 +32,12 @@ pub(crate) use self::work::FILES_PER_THREAD;
 pub use self::work::{AssignmentFile, read_log, recorded_path};
 use crate::error::{Advice, Error, Result, Thing};
 use crate::format::{names, secrets};
+use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::policy::automation::Check;
 use crate::policy::{Launch, Outcome};
 use crate::store::config::StoreConfig;
+use crate::store::derived::Shows;
 use crate::store::sessions::Actor;
 use crate::store::state::StateDir;
 use crate::sys::env::Env;
@@ -54,6 +56,7 @@ pub struct Store {
     /// Whether this works for a run, which acts for the user while nobody watches.
     pub is_unattended: bool,
     actor: OnceLock<Actor>,
+    starts: Mutex<sessions::Starts>,
     warnings: Mutex<BTreeMap<String, Error>>,
 }
 
@@ -73,6 +76,7 @@ impl Store {
             on_progress: Box::new(|_| {}),
             is_unattended: false,
             actor: OnceLock::new(),
+            starts: Mutex::default(),
             warnings: Mutex::default(),
         };
         if let Some(warning) = ignored {
@@ -247,12 +251,21 @@ impl Store {
         mission: &MissionDir,
         change: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        self.change_showing(mission, || Ok((change()?, Shows::Anywhere)))
+    }
+
+    /// Works like [`Self::change`], for a change that knows where it shows in the derived files.
+    pub(crate) fn change_showing<T>(
+        &self,
+        mission: &MissionDir,
+        change: impl FnOnce() -> Result<(T, Shows)>,
+    ) -> Result<T> {
         let _lock = self.lock(mission)?;
         let tracker = ReadTracker::begin();
-        let outcome = change()?;
+        let (outcome, shows) = change()?;
         drop(tracker);
         // The change itself is safe by now, and `syntaur rebuild` can make these again.
-        self.or_warn(derived::refresh(self, mission));
+        self.or_warn(derived::refresh(self, mission, &shows));
         Ok(outcome)
     }
 
@@ -262,11 +275,14 @@ impl Store {
         dir: &AssignmentDir,
         edit: impl FnOnce(&mut AssignmentFile) -> Result<T>,
     ) -> Result<T> {
-        self.change(&dir.mission, || {
+        self.change_showing(&dir.mission, || {
             let mut file = AssignmentFile::read(dir)?;
             let outcome = edit(&mut file)?;
             file.save(self)?;
-            Ok(outcome)
+            Ok((
+                outcome,
+                Shows::between(file.before, Assignment::parse(dir.clone(), &file.document)?),
+            ))
         })
     }
 }

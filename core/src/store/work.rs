@@ -85,7 +85,12 @@ impl AssignmentFile {
 
 impl Assignment {
     pub fn read_status(dir: &AssignmentDir) -> Result<Status> {
-        status_in(&Document::read(&dir.file(ASSIGNMENT))?.required_frontmatter()?)
+        let path = dir.file(ASSIGNMENT);
+        let status = |document: Document| status_in(&document.required_frontmatter()?);
+        // The hook asks on every call, and the records below the frontmatter only grow.
+        let opening = crate::sys::files::read_opening(&path)
+            .and_then(|text| status(Document::parse(&path, text).ok()?).ok());
+        opening.map_or_else(|| status(Document::read(&path)?), Ok)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::store::claims::Claim;
 use crate::store::sessions::journal::{AFTER_TOOL, Entry};
 use crate::store::sessions::{Liveness, Session};
 use crate::store::state::StateDir;
+use crate::sys::files;
 use crate::sys::time::Timestamp;
 
 /// One session's part in an assignment.
@@ -118,8 +119,9 @@ pub fn latest(
     since: Timestamp,
     wanted: impl Fn(&Line) -> bool,
 ) -> Vec<Line> {
-    let sessions =
-        state.presences().unwrap_or_default().into_iter().map(|known| state.session(&known.id));
+    // A session's folder need not have its id for a name, so that is read only for those shown.
+    let names = files::names_in(&state.path("sessions")).unwrap_or_default();
+    let sessions = names.iter().map(|name| state.session(name));
     let mut sessions: Vec<_> =
         sessions.filter_map(|session| Some((session.last_call()?, session))).collect();
     sessions.sort_by_key(|(last_call, _)| std::cmp::Reverse(*last_call));
@@ -130,7 +132,8 @@ pub fn latest(
         if is_full || last_call < since {
             break;
         }
-        let line = |entry| Line { session_id: session.id().to_owned(), entry };
+        let Some(known) = session.presence() else { continue };
+        let line = |entry| Line { session_id: known.id.clone(), entry };
         lines.extend(session.read_journal().into_iter().map(line).filter(&wanted));
         lines.sort_by_key(|line| line.entry.at);
         lines.drain(..lines.len().saturating_sub(limit));

@@ -13,9 +13,11 @@ use crate::model::mission::Mission;
 use crate::model::records::questions;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
+use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::changes::Logs;
 use crate::store::claims::{Hold, Roster};
+use crate::store::runs::RunFolder;
 use crate::store::sessions::Liveness;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::time::{self, SignedDuration, Timestamp};
@@ -74,6 +76,8 @@ pub enum Action {
     Unblock,
     Approve,
     Merge,
+    /// Merges the branch that a run has made of the work's mission.
+    MergeMission,
     /// Looks at the changes.
     Inspect,
     Grab {
@@ -108,6 +112,7 @@ pub struct Item {
 pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
     let mut items = of_records(store, missions);
     items.extend(of_branches(store, missions));
+    items.extend(missions.iter().filter_map(|mission| of_missions_branch(store, mission)));
     items.sort_by_key(|item| (item.kind, Reverse(item.updated)));
     items
 }
@@ -156,6 +161,20 @@ pub fn of_branches<'a>(
         },
     );
     unmerged.chain(conflicts).collect()
+}
+
+/// Tells of a run's branch that is not merged yet, under the name of the last work that it took in.
+fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
+    let name = MissionBranch::name_for(&mission.dir);
+    let is_in_it = |work: &&Assignment| work.merged.as_ref().is_some_and(|it| it.into == name);
+    let last = open_work([mission]).filter(is_in_it).max_by_key(|work| work.updated)?;
+    let is_running =
+        RunFolder::of(&store.state, &mission.dir).record().is_some_and(|it| it.is_live());
+    let branch = MissionBranch::existing(store, &mission.dir).ok().filter(|_| !is_running)?;
+    let reason = format!("it is in {name}, which is not merged yet");
+    store
+        .or_warn(branch.is_unmerged())?
+        .then(|| Item::new(last, (Kind::Unmerged, reason, Action::MergeMission)))
 }
 
 impl Item {

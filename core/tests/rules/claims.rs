@@ -222,3 +222,30 @@ fn nothing_can_be_allowed_that_would_leave_no_boundary() {
     }
     assert_eq!(allow("blog").unwrap(), [home.path("blog")]);
 }
+
+#[test]
+fn claims_are_found_by_their_workspace_however_many_there_are() {
+    let home = Home::new();
+    let store = home.user();
+    for number in 0..12 {
+        let slug = format!("w{number}");
+        home.add(&syntaur_core::model::templates::NewAssignment {
+            title: &slug,
+            ..Default::default()
+        });
+        home.worker(&slug, &slug);
+    }
+    let found = |folder: &str| {
+        // The list is kept only once the records have been at rest.
+        std::thread::sleep(std::time::Duration::from_millis(60));
+        [(); 2].map(|()| store.state.claims_within(&home.path(folder)).len())
+    };
+    assert_eq!(
+        (found("app"), found("app/.syntaur/worktrees/w1"), found("blog")),
+        ([12; 2], [1; 2], [0; 2])
+    );
+    claims::release(&store, &home.dir("w1")).unwrap();
+    home.holder("a", "api");
+    assert_eq!((found("app"), found("app/.syntaur/worktrees/w1")), ([12; 2], [0; 2]));
+    assert_eq!(store.state.claims_at(&[home.path("app")])[0].assignment.slug, "api");
+}

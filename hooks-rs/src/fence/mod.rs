@@ -22,6 +22,8 @@ use crate::hosts::{self, Reply};
 
 /// A session has this flag once one of its commands has run inside the fence.
 const SEEN_FLAG: &str = "fenced";
+/// A session has this flag once the caches of the programs that are installed have been made.
+const PREPARED_FLAG: &str = "caches-made";
 /// This note says why the fence could not be closed around a command.
 const FAILURE_NOTE: &str = "fence-failure";
 
@@ -70,7 +72,10 @@ pub fn prepare(context: &CallContext, effects: &Effects, judgement: &Judgement) 
             .iter()
             .any(|run| run.program == program || run.args.first().is_some_and(|it| it == program))
     };
-    let is_first = !session.has_flag(SEEN_FLAG);
+    let is_first = !session.has_flag(PREPARED_FLAG);
+    if is_first {
+        session.set_flag(PREPARED_FLAG, true);
+    }
     if is_first
         || effects.unchecked
         || effects.runs.iter().any(|run| fence::has_cache(&run.program))

@@ -72,10 +72,8 @@ fn precious_in(context: &CallContext, dir: &Path) -> Option<(&'static str, Strin
 }
 
 fn claimed_in(context: &CallContext, dir: &Path) -> Option<(&'static str, String)> {
-    let claim = context
-        .other_claims()
-        .iter()
-        .find(|claim| claim.workspace.starts_with(dir) && claim.workspace.exists())?;
+    let claims = if dir.is_dir() { context.other_claims_within(dir) } else { Vec::new() };
+    let claim = claims.iter().find(|claim| claim.workspace.exists())?;
     let (workspace, assignment) = (shown(&claim.workspace), &claim.assignment);
     Some((
         "other-worktree",

@@ -164,12 +164,13 @@ fn adoptable(
     lost: &[Claim],
 ) -> Option<Claim> {
     let is_idle = session.claims().is_empty();
-    let mut claims = locator.state.claims();
+    let folders: Vec<_> = locator.search_path(dirs).collect();
+    let mut claims = locator.state.claims_at(&folders);
     claims.retain(|claim| match claim.session_id {
         None => is_idle || start != Start::Clear,
         Some(_) => is_idle && !lost.contains(claim),
     });
-    locator.search_path(dirs).find_map(|folder| {
+    folders.into_iter().find_map(|folder| {
         let is_open = |claim: &&Claim| {
             claim.workspace == folder
                 && !claim.provisional
@@ -231,5 +232,5 @@ fn open_row(session: &Session, presence: &Presence, may_revive: bool) -> Result<
         None if may_revive => table.revive(session.id())?,
         None => {}
     }
-    table.stop_abandoned()
+    table.stop_some_abandoned()
 }

@@ -119,7 +119,7 @@ fn close_rows(
     closing: Closing,
 ) -> Result<()> {
     let Some(table) = Table::open_existing(&store.state, store.lock_wait)? else { return Ok(()) };
-    table.stop_abandoned()?;
+    table.stop_some_abandoned()?;
     for row in table.active()? {
         let is_about_it = row.assignment_slug.as_ref() == Some(&dir.slug)
             && row.mission_slug.as_ref() == Some(&dir.mission.slug);
@@ -134,7 +134,7 @@ fn close_rows(
 pub(super) fn settle_row(store: &Store, session_id: &str, closing: Closing) -> Result<()> {
     let table = Table::open(&store.state, store.lock_wait)?;
     settle(store, &table, session_id, closing)?;
-    table.stop_abandoned()
+    table.stop_some_abandoned()
 }
 
 fn settle(store: &Store, table: &Table, session_id: &str, closing: Closing) -> Result<()> {

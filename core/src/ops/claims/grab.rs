@@ -279,6 +279,12 @@ fn commit(
             &format!("{agent} took this over from {holder} with --force."),
         )?;
     }
+    // A folder that no context has named yet has no other claims.
+    let neighbours = if context::path(&claim.workspace).exists() {
+        state.claims_at(&[&claim.workspace])
+    } else {
+        Vec::new()
+    };
     let occupant = context::occupant(env, state, &claim);
     let mut batch = Batch::default();
     // The files are replaced one by one, and only the last of them makes the grab count.
@@ -298,11 +304,9 @@ fn commit(
         store.or_warn(context::withdraw(env, state, &old.workspace, &work.dir));
     }
 
-    let neighbours = state.claims().into_iter().filter(|other| {
-        other.workspace == claim.workspace
-            && other.assignment != claim.assignment
-            && other.is_active(state)
-    });
+    let neighbours = neighbours
+        .into_iter()
+        .filter(|other| other.assignment != claim.assignment && other.is_active(state));
     let mut shares_with: Vec<_> = neighbours.map(|other| other.assignment).collect();
     shares_with.extend(occupant.filter(|other| !shares_with.contains(other)));
     Ok(Grabbed {

@@ -37,7 +37,11 @@ impl MissionBranch {
                     Advice::terminal("run this inside that repository"),
                 )
             })?;
-        Ok(Self { name: format!("syntaur-mission/{}", mission.dir.slug), checkout })
+        Ok(Self { name: Self::name_for(&mission.dir), checkout })
+    }
+
+    pub fn name_for(dir: &MissionDir) -> String {
+        format!("syntaur-mission/{}", dir.slug)
     }
 
     /// Works like [`Self::of`], for a branch that has to exist.

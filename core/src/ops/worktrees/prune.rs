@@ -16,7 +16,7 @@ use crate::ops::authority::Effect;
 use crate::ops::worktrees::merging::{Branch, squashed_ref};
 use crate::ops::worktrees::pending::{self, Note, Pending, Stage};
 use crate::ops::worktrees::{inspection, products};
-use crate::store::claims::Standing;
+use crate::store::claims::{Claim, Standing};
 use crate::store::sessions::Liveness;
 use crate::store::{Store, recorded_path};
 use crate::sys::env::Env;
@@ -250,19 +250,16 @@ impl Worktree {
     fn user(&self, store: &Store) -> Result<Option<String>> {
         let state = &store.state;
         let is_inside = |dir: &Path| paths::resolve(dir).starts_with(self.path());
-        let open_claim = state.claims().into_iter().find(|claim| {
-            is_inside(&claim.workspace)
-                && matches!(claim.standing(), Standing::Working | Standing::InReview)
-        });
+        let is_open =
+            |claim: &Claim| matches!(claim.standing(), Standing::Working | Standing::InReview);
+        let open_claim = state.claims_within(self.path()).into_iter().find(is_open);
         if let Some(claim) = open_claim {
             return Ok(Some(format!("{} is claimed there", claim.assignment)));
         }
         let last_claim = state.claim(&self.work.dir)?.or_else(|| state.ended_claim(&self.work.dir));
         let holder = last_claim.and_then(|claim| Some((claim.session_id?, claim.grabbed_at)));
-        let visitors =
-            state.presences()?.into_iter().filter(|presence| is_inside(&presence.start_dir));
-        let mut sessions =
-            holder.into_iter().chain(visitors.map(|found| (found.id, Timestamp::UNIX_EPOCH)));
+        let visitors = store.sessions_started_in(self.path())?.into_iter();
+        let mut sessions = holder.into_iter().chain(visitors.map(|id| (id, Timestamp::UNIX_EPOCH)));
         let is_there = |(id, since): &(String, Timestamp)| {
             let session = state.session(id);
             let has_ended = session.presence().and_then(|presence| presence.has_ended());

@@ -159,7 +159,7 @@ pub(crate) fn withdraw(
 
 /// Hands the folder's context to another claim that works there, or else removes it.
 pub(crate) fn vacate(state: &StateDir, folder: &Path) -> Result<()> {
-    let mut here = state.claims().into_iter().filter(|claim| claim.workspace == folder);
+    let mut here = state.claims_at(&[folder]).into_iter();
     if let Some(next) = here.find(|claim| claim.standing() == Standing::Working) {
         let mut batch = Batch::default();
         batch.json(&prepare_project_dir(folder)?.join(FILE), &Context::from(&next))?;

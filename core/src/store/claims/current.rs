@@ -30,7 +30,7 @@ fn candidates(store: &Store) -> Result<Vec<Binding>> {
         ));
     }
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
-    let claims = store.state.claims();
+    let claims = store.state.claims_at(&locator.search_path(&[&env.cwd]).collect::<Vec<_>>());
     let in_folder = |folder: ResolvedPath| {
         let recorded = claims.iter().filter(|claim| claim.workspace == folder);
         let recorded =

@@ -8,6 +8,7 @@ pub mod context;
 mod current;
 mod hold;
 mod index;
+mod places;
 pub(crate) mod record;
 mod stranded;
 

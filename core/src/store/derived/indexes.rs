@@ -13,6 +13,7 @@ use crate::store::notes::{self, NoteKind};
 use crate::store::{FILES_PER_THREAD, Store};
 use crate::sys::time::{self, Timestamp};
 
+pub(super) const OF_ASSIGNMENTS: &str = "_index-assignments.md";
 pub(super) const UNREADABLE: &str = "unreadable";
 
 fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = String>) -> String {
@@ -35,26 +36,26 @@ fn stamp(time: Option<Timestamp>) -> String {
     time.map(|time| time::whole_seconds(time).to_string()).unwrap_or_default()
 }
 
+pub(super) fn assignment_row(work: &Assignment) -> String {
+    let (assignee, updated) = (work.assignee.as_deref().unwrap_or_default(), stamp(work.updated));
+    let (status, priority) = (work.status.id(), work.priority.id());
+    let cells = [&*work.title, status, priority, assignee, &work.depends_on.join(", "), &updated];
+    row(&link(&work.dir.slug, layout::ASSIGNMENT), &cells)
+}
+
 pub(super) fn assignments(mission: &Mission) -> Derived {
     let progress = mission.progress();
     let mut keys = format!("total: {}\nby_status:\n", progress.total);
     for (status, count) in &progress.counts {
         keys.push_str(&format!("  {}: {count}\n", value::scalar(status.id())));
     }
-    let readable = mission.assignments.iter().map(|work| {
-        let (assignee, updated) =
-            (work.assignee.as_deref().unwrap_or_default(), stamp(work.updated));
-        let (status, priority) = (work.status.id(), work.priority.id());
-        let cells =
-            [&*work.title, status, priority, assignee, &work.depends_on.join(", "), &updated];
-        row(&link(&work.dir.slug, layout::ASSIGNMENT), &cells)
-    });
+    let readable = mission.assignments.iter().map(assignment_row);
     let unreadable = mission.unreadable.iter();
     let unreadable = unreadable
         .map(|slug| row(&link(slug, layout::ASSIGNMENT), &["", UNREADABLE, "", "", "", ""]));
     let columns = ["Slug", "Title", "Status", "Priority", "Assignee", "Dependencies", "Updated"];
     let body = table("Assignments", &columns, readable.chain(unreadable));
-    Derived::of_mission(&mission.dir, "_index-assignments.md", &keys, &body)
+    Derived::of_mission(&mission.dir, OF_ASSIGNMENTS, &keys, &body)
 }
 
 /// Makes a row for each assignment whose `file` exists and gives cells.

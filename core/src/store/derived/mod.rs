@@ -6,11 +6,13 @@
 mod indexes;
 mod summary;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::format::document::value;
-use crate::model::layout::{MEMORIES, MissionDir, RESOURCES};
+use crate::model::assignment::Assignment;
+use crate::model::layout::{ASSIGNMENT, DECISIONS, MEMORIES, MissionDir, PLAN, RESOURCES};
 use crate::model::mission::Mission;
 use crate::store::notes::NoteKind;
 use crate::store::{Store, playbooks};
@@ -102,9 +104,56 @@ fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<
     Ok(wanted.into_iter().map(|file| file.path).collect())
 }
 
+/// Where a change shows in the derived files.
+pub(crate) enum Shows {
+    Nowhere,
+    /// Only the time of this assignment's row in the index changes, from the first to the second.
+    InRow(Box<[Assignment; 2]>),
+    Anywhere,
+}
+
+impl Shows {
+    pub fn between(before: Assignment, after: Assignment) -> Self {
+        let summary = |it: &Assignment| {
+            (indexes::assignment_row(&Assignment { updated: None, ..it.clone() }), it.unanswered)
+        };
+        if summary(&before) == summary(&after) {
+            Self::InRow(Box::new([before, after]))
+        } else {
+            Self::Anywhere
+        }
+    }
+
+    /// Says where a change to this file in an assignment's folder shows.
+    pub fn of_record(name: &OsStr) -> Self {
+        let is_indexed =
+            [ASSIGNMENT, PLAN, DECISIONS].iter().any(|known| name.eq_ignore_ascii_case(known));
+        if is_indexed { Self::Anywhere } else { Self::Nowhere }
+    }
+}
+
 /// Brings the mission's derived files up to date. The caller holds the mission's lock.
-pub(crate) fn refresh(store: &Store, mission: &MissionDir) -> Result<()> {
-    reconcile(store, of_mission(store, mission), Mode::Write).map(drop)
+pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Result<()> {
+    let wanted = match shows {
+        Shows::Nowhere => return Ok(()),
+        Shows::InRow(versions) => with_new_row(mission, versions).map(|index| vec![index]),
+        Shows::Anywhere => None,
+    };
+    reconcile(store, wanted.unwrap_or_else(|| of_mission(store, mission)), Mode::Write).map(drop)
+}
+
+/// Gives the index with the one row replaced, unless it is not as it was left.
+fn with_new_row(mission: &MissionDir, [before, after]: &[Assignment; 2]) -> Option<Derived> {
+    let path = mission.file(indexes::OF_ASSIGNMENTS);
+    let old = files::read(&path).ok()?;
+    let (head, rest) = old.split_once(GENERATED)?;
+    let (upper, lower) = rest.split_once('\n')?.1.split_once(&indexes::assignment_row(before))?;
+    let text = format!(
+        "{head}{GENERATED}\"{}\"\n{upper}{}{lower}",
+        time::now(),
+        indexes::assignment_row(after)
+    );
+    Some(Derived { path, text }).filter(|index| !index.was_edited())
 }
 
 /// Brings the playbooks' manifest up to date. The caller holds the playbooks' lock.

@@ -4,7 +4,9 @@ mod actor;
 pub mod journal;
 mod marks;
 mod presence;
+mod starts;
 pub mod table;
 
 pub use actor::Actor;
 pub use presence::{Liveness, Presence, Session};
+pub(super) use starts::Starts;

@@ -176,7 +176,18 @@ impl Table {
 
     /// Stops the rows of hosts that were killed, and so never said goodbye.
     pub fn stop_abandoned(&self) -> Result<()> {
-        for row in self.active()? {
+        self.stop_abandoned_among(self.active()?)
+    }
+
+    /// Looks at a sample of the rows, so that its cost does not grow with them.
+    pub fn stop_some_abandoned(&self) -> Result<()> {
+        let sample =
+            "SELECT rowid FROM sessions WHERE status = 'active' ORDER BY random() LIMIT 16";
+        self.stop_abandoned_among(self.select(&format!("WHERE rowid IN ({sample})"))?)
+    }
+
+    fn stop_abandoned_among(&self, rows: Vec<Row>) -> Result<()> {
+        for row in rows {
             let session = self.state.session(&row.session_id);
             let is_silent = || {
                 session
@@ -201,7 +212,7 @@ impl Table {
         self.select("ORDER BY started DESC")
     }
 
-    fn select(&self, clause: &'static str) -> Result<Vec<Row>> {
+    fn select(&self, clause: &str) -> Result<Vec<Row>> {
         let read = |row: &rusqlite::Row| {
             let time = |column| {
                 Ok::<_, rusqlite::Error>(

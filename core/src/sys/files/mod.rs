@@ -47,6 +47,14 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read().cannot("read", path)
 }
 
+/// Gives the whole lines within the first few kilobytes of a file.
+pub fn read_opening(path: &Path) -> Option<String> {
+    let mut bytes = [0; 4096];
+    let count = platform::open_without_blocking(path).ok()?.read(&mut bytes).ok()?;
+    let end = memchr::memrchr(b'\n', &bytes[..count])?;
+    String::from_utf8(bytes[..=end].to_vec()).ok()
+}
+
 pub fn within_limit(size: usize) -> io::Result<()> {
     if size > MAX_TEXT_BYTES {
         return Err(io::Error::other(format!("the limit is {} MiB", MAX_TEXT_BYTES >> 20)));

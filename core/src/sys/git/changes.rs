@@ -54,6 +54,12 @@ impl<'a> Changes<'a> {
         Ok(Self { top: checkout.top.clone(), silenced_filters, roots })
     }
 
+    /// Counts only the changes at or below other roots.
+    pub fn within<'b>(&self, roots: &'b [PathBuf]) -> Changes<'b> {
+        let roots = roots.iter().map(PathBuf::as_path).collect();
+        Changes { top: self.top.clone(), silenced_filters: self.silenced_filters.clone(), roots }
+    }
+
     pub fn staged(&self) -> Result<Vec<FileVersion>> {
         self.versions(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
     }

@@ -137,7 +137,9 @@ impl<'a> Boundary<'a> {
         };
         let mut paths: Vec<_> =
             workspaces.flat_map(in_project).chain(self.zones.roots().cloned()).collect();
-        paths.extend(self.context.other_claims().iter().map(|claim| claim.workspace.clone()));
+        paths.extend(
+            self.context.other_claims_within(&effect.path).into_iter().map(|claim| claim.workspace),
+        );
         if *rule == Rule::SharedNotes {
             paths.extend(derived_notes_in(source).iter().map(|inside| effect.path.below(inside)));
         }

@@ -195,10 +195,11 @@ impl<'a> Zones<'a> {
     fn anothers_worktree(&self, root: &Path, path: &ResolvedPath) -> Option<Rule> {
         let nested =
             path.and_above().take_while(|dir| *dir != root).filter(|dir| git::holds_git(dir));
-        let recorded =
-            |dir: &Path| self.context.other_claims().iter().find(|claim| claim.workspace == dir);
+        let recorded = |dir: &Path| {
+            self.context.other_claims_within(dir).into_iter().find(|claim| claim.workspace == dir)
+        };
         let mut claimed = nested.filter_map(|dir| match recorded(&dir) {
-            Some(claim) => Some(claim.assignment.clone()),
+            Some(claim) => Some(claim.assignment),
             None => self.context.locator().in_folder(&dir, None)?.assignment.ok(),
         });
         let is_ours = |dir: &AssignmentDir| self.context.assignments().any(|own| own == dir);

@@ -40,7 +40,8 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
 
 /// Lists the files as the commit would have them: staged already, or staged by the same call.
 fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
-    let staged = Changes::asking(checkout, &[])?.staged()?;
+    let everywhere = Changes::asking(checkout, &[])?;
+    let staged = everywhere.staged()?;
     let mut versions: BTreeMap<_, _> = staged.into_iter().map(|it| (it.path.clone(), it)).collect();
     for kind in [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored] {
         let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
@@ -48,7 +49,7 @@ fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>>
         if roots.is_empty() {
             break;
         }
-        let changes = Changes::asking(checkout, &roots)?;
+        let changes = everywhere.within(&roots);
         let on_disk = match kind {
             StagingScope::Tracked => changes.edited(None)?,
             StagingScope::Untracked | StagingScope::Ignored => {
