@@ -1,14 +1,17 @@
-"""Time a tool call inside each real host, with and without Syntaur.
+"""Time a tool call inside each real host: alone, with a hook that does nothing, and with Syntaur.
 
     tests/hosts/offline -m benches.hosts [--bin DIR]
 
 A call lasts from one request to the scripted model until the next, so it includes all that the
-host does. With Syntaur, the session holds a claim and the default guards are on.
+host does. With Syntaur, the session holds a claim, and the default guards and the fence are on.
+The idle hook is started for the same events, so it shows the host's own price for having hooks.
 """
 
 import argparse
 import statistics
+import subprocess
 from collections.abc import Callable, Sequence
+from enum import Enum
 from itertools import pairwise
 
 from benches.product import Product, add_bin_option, scratch
@@ -31,9 +34,25 @@ Play = Callable[[Sequence[Step]], list[Request]]
 """Runs a whole session."""
 
 
-def with_plugin(host: Host, installed: bool) -> Play:
-    if installed:
+class Side(Enum):
+    ALONE = "Host alone"
+    IDLE = "With an idle hook"
+    SYNTAUR = "With Syntaur"
+
+
+def make_hooks_idle(world: World) -> None:
+    for hook in list(world.home.rglob("syntaur-hook")):
+        hook.unlink()
+        compile_it = ["cc", "-static", "-x", "c", "-o", str(hook), "-"]
+        subprocess.run(compile_it, input="int main(void) {}", text=True, check=True)
+
+
+def with_plugin(host: Host, side: Side) -> Play:
+    if side is not Side.ALONE:
         host.install()
+    if side is Side.IDLE:
+        make_hooks_idle(host.world)
+    elif side is Side.SYNTAUR:
         host.world.syntaur("grab", SLUG)
 
     def play(steps: Sequence[Step]) -> list[Request]:
@@ -44,21 +63,23 @@ def with_plugin(host: Host, installed: bool) -> Play:
     return play
 
 
-def claude(world: World, installed: bool) -> Play:
+def claude(world: World, side: Side) -> Play:
     host = Claude(world)
     host.args += ["--permission-mode", "acceptEdits"]
-    return with_plugin(host, installed)
+    return with_plugin(host, side)
 
 
-def codex(world: World, installed: bool) -> Play:
-    return with_plugin(Codex(world), installed)
+def codex(world: World, side: Side) -> Play:
+    return with_plugin(Codex(world), side)
 
 
-def opencode(world: World, installed: bool) -> Play:
-    if installed:
+def opencode(world: World, side: Side) -> Play:
+    if side is not Side.ALONE:
         world.syntaur("init")
         world.create_work()
         world.syntaur("setup-adapter", "opencode", "--assignment", SLUG)
+    if side is Side.IDLE:
+        make_hooks_idle(world)
     host = OpenCode(world)
     return lambda steps: host.run(*steps).requests
 
@@ -66,7 +87,7 @@ def opencode(world: World, installed: bool) -> Play:
 HOSTS = {"Claude Code": claude, "Codex": codex, "OpenCode": opencode}
 
 
-def time_session(world: World, play: Play, installed: bool) -> dict[str, float]:
+def time_session(world: World, play: Play, side: Side) -> dict[str, float]:
     """Each kind's median, in milliseconds."""
     names = [f"file{number}" for number in range(WARM_UP_CALLS + CALLS)]
     steps = [step(name) for name in names for step in KINDS.values()]
@@ -74,7 +95,7 @@ def time_session(world: World, play: Play, installed: bool) -> dict[str, float]:
     requests = play([*steps, Write(outside)])
 
     written = list(world.repo.glob("src/file*.py"))
-    if len(written) != len(names) or outside.exists() == installed:
+    if len(written) != len(names) or outside.exists() == (side is Side.SYNTAUR):
         raise SystemExit("the session did not do what was to be timed")
     for path in [*written, outside]:
         path.unlink(missing_ok=True)
@@ -86,21 +107,22 @@ def time_session(world: World, play: Play, installed: bool) -> dict[str, float]:
 
 
 def measure(name: str, product: Product, count: int) -> list[list[str]]:
-    medians: dict[bool, list[dict[str, float]]] = {False: [], True: []}
+    sides = list(Side)
+    medians: dict[Side, list[dict[str, float]]] = {side: [] for side in sides}
     with scratch() as root:
-        worlds = {side: World(root / str(int(side)), product.folder) for side in medians}
+        worlds = {side: World(root / side.name.lower(), product.folder) for side in sides}
         plays = {side: HOSTS[name](world, side) for side, world in worlds.items()}
-        for number in range(count):
-            for side in sorted(medians, reverse=number % 2 == 1):
+        for _ in range(count):
+            for side in sides:
                 medians[side].append(time_session(worlds[side], plays[side], side))
+            sides.append(sides.pop(0))
 
     rows = []
     for kind in KINDS:
-        bare, hooked = ([session[kind] for session in medians[side]] for side in (False, True))
-        added = [ours - theirs for ours, theirs in zip(hooked, bare, strict=True)]
-        low, middle, high = statistics.quantiles(added, method="inclusive")
-        without, with_it = statistics.median(bare), statistics.median(hooked)
-        figures = [f"{without:.1f}", f"{with_it:.1f} ({with_it / without:.2f}x)"]
+        times = {side: [session[kind] for session in medians[side]] for side in Side}
+        pairs = zip(times[Side.SYNTAUR], times[Side.IDLE], strict=True)
+        low, middle, high = statistics.quantiles([a - b for a, b in pairs], method="inclusive")
+        figures = [f"{statistics.median(times[side]):.1f}" for side in Side]
         rows.append([f"{name}: {kind}", *figures, f"{middle:+.1f} ({low:+.1f} to {high:+.1f})"])
     return rows
 
@@ -110,15 +132,15 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add_bin_option(parser)
-    parser.add_argument("--rounds", type=rounds, default=10, help="pairs of sessions (default: 10)")
+    parser.add_argument("--rounds", type=rounds, default=10, help="sessions a side (default: 10)")
     parser.add_argument("--host", choices=HOSTS, action="append", help="only this host")
     args = parser.parse_args()
     if not is_offline():
         parser.error("start it with tests/hosts/offline, which keeps the hosts off the network")
 
     rows = [row for name in args.host or HOSTS for row in measure(name, args.product, args.rounds)]
-    print(f"Medians in ms, of {args.rounds} pairs of sessions with {CALLS} of each call.\n")
-    print_table(["Call", "Host alone", "With Syntaur", "Added in a pair (quartiles)"], rows)
+    print(f"Medians in ms, of {args.rounds} sessions a side, with {CALLS} of each call.\n")
+    print_table(["Call", *(side.value for side in Side), "Over the idle hook (quartiles)"], rows)
 
 
 if __name__ == "__main__":

@@ -14,24 +14,46 @@ const STATIC_LIBRARIES: &str =
 const TRIAL: &str =
     "fn main() { assert!(std::thread::spawn(|| panic!()).join().map(|()| 0).is_err()) }\n";
 
+const NOT_STATIC: &str = "it could not be linked statically, so every call starts the dynamic \
+    loader. Install the C library's libc.a (glibc-static on Fedora), then Syntaur again";
+const NOT_LAID_OUT: &str = "the linker would not put its usual code side by side. Install Syntaur \
+    again with lld or GNU ld";
+
 fn setting(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-pub fn arguments() -> Vec<String> {
-    if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
-        return Vec::new();
+#[derive(Default)]
+pub struct Linking {
+    pub arguments: Vec<String>,
+    /// What `doctor` says of a hook that is slower than it could be.
+    pub why_slow: Option<&'static str>,
+}
+
+pub fn choose() -> Linking {
+    if setting("PROFILE") != "release" {
+        let why_slow = Some("it is a debug build. Install Syntaur without `--debug`");
+        return Linking { why_slow, ..Linking::default() };
+    } else if setting("CARGO_CFG_TARGET_OS") != "linux" {
+        return Linking::default();
     }
     let dir = PathBuf::from(setting("OUT_DIR"));
+    let layout = format!("{}/build/hook-layout.ld", setting("CARGO_MANIFEST_DIR"));
     let steps = [
-        without_loader(&dir),
-        vec!["-T".into(), format!("{}/build/hot-code.ld", setting("CARGO_MANIFEST_DIR"))],
-        vec!["-Wl,-z,pack-relative-relocs".into()],
+        (without_loader(&dir), Some(NOT_STATIC)),
+        (vec!["-T".into(), layout], Some(NOT_LAID_OUT)),
+        (vec!["-Wl,-z,pack-relative-relocs".into()], None),
     ];
-    steps.into_iter().fold(Vec::new(), |taken, step| {
-        let with_step = [taken.clone(), step].concat();
-        if runs_with(&with_step, &dir) { with_step } else { taken }
-    })
+    let mut linking = Linking::default();
+    for (step, why_slow_without) in steps {
+        let with_step = [linking.arguments.clone(), step].concat();
+        if runs_with(&with_step, &dir) {
+            linking.arguments = with_step;
+        } else {
+            linking.why_slow = linking.why_slow.or(why_slow_without);
+        }
+    }
+    linking
 }
 
 /// `crt-static` cannot be set for one executable from here. So the linker finds, under each shared

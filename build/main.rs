@@ -7,7 +7,11 @@ fn main() {
     for input in ["build", "plugin-claude", "plugin-codex", "references", "skills"] {
         println!("cargo::rerun-if-changed={input}");
     }
-    for argument in hook_linking::arguments() {
+    let linking = hook_linking::choose();
+    for argument in linking.arguments {
         println!("cargo::rustc-link-arg-bin=syntaur-hook={argument}");
+    }
+    if let Some(cause) = linking.why_slow {
+        println!("cargo::rustc-env=SYNTAUR_WHY_SLOW={cause}");
     }
 }

@@ -42,6 +42,8 @@ fn a_sound_install_passes_and_is_not_touched() {
     let before = world.snapshot("");
     let report = world.ok("doctor --fix");
     assert_has(&report, &["1 mission, 2 assignments", "No problems."]);
+    let is_called_slow = report.contains("the hook is the slow kind: it is a debug build");
+    assert_eq!(is_called_slow, cfg!(debug_assertions));
     assert_eq!(report.matches("refuses a write out of bounds").count(), 3);
     assert_eq!(world.snapshot(""), before);
 }

@@ -1,4 +1,4 @@
-"""The kernel's fence around the real hosts' shells. Each stray write aims inside the test's home."""
+"""The kernel's fence around the real hosts' shells. Stray writes aim inside the test's home."""
 
 import json
 import shlex
@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from rig import SLUG, Claude, Codex, Host, Session, Shell, Subagent, Tool, World
 from rig.checks import eventually
 

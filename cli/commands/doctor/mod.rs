@@ -131,6 +131,11 @@ fn examine(app: &App) -> Report {
         adapters::check(app, &mut report);
     }
     hook_settings::check(&app.env, &mut report);
+    // One build makes both executables, so this one knows how the hook was linked.
+    if let Some(cause) = option_env!("SYNTAUR_WHY_SLOW") {
+        report.begin("Speed");
+        report.note(format!("the hook is the slow kind: {cause}"));
+    }
     report
 }
 

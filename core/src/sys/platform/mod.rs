@@ -1,6 +1,5 @@
 //! Every call that differs between operating systems. Linux and macOS are covered.
 
-mod heap;
 mod landlock;
 mod liveness;
 pub(crate) mod ports;
@@ -15,7 +14,6 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 pub use self::landlock::{can_confine, confine_writes};
-pub use heap::prefer_huge_pages;
 pub use liveness::{Process, variables_of_ancestors};
 use rustix::fs::OFlags;
 pub use signals::{Handle, OWNER_VARIABLE, end_all_owned_by};
