@@ -111,11 +111,19 @@ test("a run that was killed shows as interrupted, with its cost against its limi
   await expect(page.getByText("attempt 1 of")).toHaveCount(0);
 });
 
-test("a conflict of the mission's branch becomes an assignment", async ({ page, open, shop }) => {
+test("the mission's branch needs the user, and its conflict becomes an assignment", async ({
+  page,
+  open,
+  shop,
+}) => {
   prepare(shop);
   await once(shop.startRun("shop", HAND_IN), "exit");
   shop.commit("app", "Meanwhile", { "schema.txt": "the user's\n" });
-  await open("/missions/shop/review");
+  await open("/");
+  await expect(region(page, "Needs you")).toContainText(
+    "syntaur-mission/shop, which is not merged",
+  );
+  await press(page, "Review and merge");
   await expect(page.locator(".verdict")).toContainText("It conflicts with main in schema.txt");
   await press(page, "Assign it to the next run");
   await expect(page).toHaveTitle(/^Merge main and mend the result/);

@@ -164,7 +164,7 @@ pub fn of_branches<'a>(
 }
 
 /// Tells of a run's branch that is not merged yet, under the name of the last work that it took in.
-fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
+pub fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
     let name = MissionBranch::name_for(&mission.dir);
     let is_in_it = |work: &&Assignment| work.merged.as_ref().is_some_and(|it| it.into == name);
     let last = open_work([mission]).filter(is_in_it).max_by_key(|work| work.updated)?;

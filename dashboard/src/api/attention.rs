@@ -38,6 +38,8 @@ pub struct AttentionItem<'a> {
     /// The session that is at work on it, if one is.
     session: Option<&'a str>,
     has_branch: bool,
+    /// Whether it is the mission's branch that waits to be merged, with this work in it.
+    is_of_mission: bool,
     /// The folder in which the work was last done.
     workspace: Option<&'a str>,
     updated: Option<Time>,
@@ -120,6 +122,8 @@ pub fn list(call: &Call) -> Reply {
 pub fn of_branches(call: &Call) -> Reply {
     let snapshot = call.snapshot()?;
     let mut all = attention::of_branches(&call.store, snapshot.open().map(|it| &it.mission));
+    let missions = snapshot.open().map(|entry| &entry.mission);
+    all.extend(missions.filter_map(|mission| attention::of_missions_branch(&call.store, mission)));
     all.sort_by_key(|item| (item.kind, Reverse(item.updated)));
     let described = all.iter().filter_map(|item| describe(snapshot.get(&item.mission)?, item));
     ok(&described.collect::<Vec<_>>())
@@ -171,6 +175,7 @@ fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
         question,
         question_html: question.map(|_| markdown::render(&item.reason)),
         session: facts.session.as_deref(),
+        is_of_mission: item.action == Action::MergeMission,
         has_branch: item.action == Action::Merge,
         workspace: work.workspace.worktree_path.as_deref(),
         updated: item.updated.map(Time),

@@ -44,6 +44,10 @@ question: number | null, questionHtml: string | null,
  */
 session: string | null, hasBranch: boolean,
 /**
+ * Whether it is the mission's branch that waits to be merged, with this work in it.
+ */
+isOfMission: boolean,
+/**
  * The folder in which the work was last done.
  */
 workspace: string | null, updated: Time | null, href: string, stale: boolean, blockedReason: string | null, evidence: Evidence | null, };

@@ -8,7 +8,7 @@ import {
   Unplug,
 } from "lucide-preact";
 import { capitalise, count, label } from "../lib/format";
-import { navigate } from "../lib/router";
+import { missionPath, navigate } from "../lib/router";
 import type { AttentionItem, Evidence } from "../types.gen";
 import { AnswerForm } from "./answer";
 import { ActionButton, Ago, Markdown, Ticked } from "./basics";
@@ -28,7 +28,8 @@ type Actions = Record<string, () => unknown>;
 
 function actionsFor(item: AttentionItem, work: Work): Actions {
   const take = () => takeOver(work, item.workspace, item.kind === "quiet");
-  const look = () => navigate(reviewPath(work));
+  const look = () =>
+    navigate(item.isOfMission ? `${missionPath(item.missionSlug)}/review` : reviewPath(work));
   const actions: Record<string, Actions> = {
     failed: { Reopen: () => move(work, "reopen") },
     dropped: { Dismiss: () => restore(work, true), Restore: () => restore(work, false) },
