@@ -34,6 +34,7 @@ def main() -> None:
         ["growth"],
         ["runs"],
         ["dashboard"],
+        ["pages"],
     ):
         line = [sys.executable, "-m", f"benches.{name}", "--bin", args.product.folder, *more]
         subprocess.run(line, check=True)

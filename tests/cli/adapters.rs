@@ -17,7 +17,9 @@ const RULE: &str = "app/.cursor/rules/syntaur-assignment.mdc";
 /// Every file outside the store.
 fn contents(world: &World) -> BTreeMap<PathBuf, String> {
     let all = world.snapshot("").into_iter();
-    let outside = all.filter(|(path, _)| ![".syntaur", "app/.git"].iter().any(|ours| path.starts_with(world.path(ours))));
+    let outside = all.filter(|(path, _)| {
+        ![".syntaur", "app/.git"].iter().any(|ours| path.starts_with(world.path(ours)))
+    });
     outside.map(|(path, (bytes, _))| (path, String::from_utf8_lossy(&bytes).into_owned())).collect()
 }
 
