@@ -26,10 +26,11 @@ USERS_TO_DECIDE = [
 @pytest.fixture
 def busy(host: Host, world: World) -> Iterator[Host]:
     """Work is reserved for the next session here, and another live session holds `theirs`."""
-    for title in ("Theirs", "Spare"):
-        world.syntaur("create-assignment", title, "--mission", "billing")
+    for title, repo in (("Theirs", world.other_repo), ("Spare", world.repo)):
+        world.run("syntaur", "create-assignment", title, "--mission", "billing", cwd=repo)
     with host.session(cwd=world.other_repo) as other:
         other.play(Shell("syntaur grab theirs && syntaur ask 'Which one?'"))
+        assert world.report("show", "theirs")["status"] == "in_progress"
         world.syntaur("grab", SLUG)
         world.syntaur("ask", "May I?")
         yield host

@@ -35,6 +35,7 @@ const TIME_TO_KEEP_A_PLACE: Duration = Duration::from_secs(2);
 /// Some things change no file of the mission, such as the end of a session that holds its work.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const SECOND: Duration = Duration::from_secs(1);
+const LOOK_AT_FIRST_START: Duration = Duration::from_millis(50);
 
 /// What the run remembers of one piece of work besides its failures.
 #[derive(Default)]
@@ -65,6 +66,8 @@ struct Scheduler<'scope, 'env> {
     settled: Settled,
     notes: HashMap<String, Notes>,
     agents: Vec<Watched>,
+    /// Hosts set up their own data when they first start, and several at once can fail at that.
+    is_host_started: bool,
     merging: Option<String>,
     halt: Option<Halt>,
     is_urgent: bool,
@@ -105,6 +108,7 @@ pub fn run(run: &Run, observer: &mut dyn Observer) -> Result<Summary> {
             settled: Settled::default(),
             notes: HashMap::new(),
             agents: Vec::new(),
+            is_host_started: run.agent.host().is_none(),
             merging: None,
             halt: None,
             is_urgent: false,
@@ -254,6 +258,8 @@ impl Scheduler<'_, '_> {
             let fault = outcomes::fault_in_session(run, host, agent, is_under_way);
             faults.extend(fault.inspect(|_| agent.end()));
         }
+        self.is_host_started =
+            self.is_host_started || self.agents.iter().any(Watched::has_hook_run);
         self.record.agents = self.agents.iter().map(|it| it.shown.clone()).collect();
         for halt in faults.into_iter().chain(self.limit_reached()) {
             self.stop(halt);
@@ -346,7 +352,8 @@ impl Scheduler<'_, '_> {
                 .is_some_and(|at| at.elapsed() < TIME_TO_KEEP_A_PLACE)
         };
         let merging_soon: HashSet<_> = self.record.merge_queue.iter().filter(fresh).collect();
-        let mut free = self.record.limits.agents.saturating_sub(self.agents.len());
+        let places = if self.is_host_started { self.record.limits.agents } else { 1 };
+        let mut free = places.saturating_sub(self.agents.len());
         let (mut due, mut starting) = (Duration::MAX, Vec::new());
         for (work, standing) in self.survey.all.iter().filter(|(work, _)| !self.is_in_hand(work)) {
             let wait = self.pause_of(work).max(rate_limit);
@@ -371,7 +378,7 @@ impl Scheduler<'_, '_> {
                 self.stop(verdict::fault(error.to_string()));
             }
         }
-        due
+        if self.is_host_started || self.agents.is_empty() { due } else { LOOK_AT_FIRST_START }
     }
 
     fn time_to_reset(&mut self) -> Duration {
