@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from html import escape
 
-LEFT, SCALE, BAR, GAP = 130, 130, 16, 14
+LEFT, SCALE, BAR, GAP = 130, 55, 16, 14
 COLOURS = ["#4f6bed", "#8b949e", "#c2c8d0"]
 
 

@@ -9,8 +9,9 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -159,6 +160,7 @@ def in_session(world: World, args: argparse.Namespace) -> bool:
     for call in CALLS:
         fill_journal(world)
         bench.time_call(call, with_peers=True)
+    time_fence(bench)
     time_end_and_start(bench)
     if args.chart:
         title = "One tool call, in multiples of cat, beside the fastest peer"
@@ -207,6 +209,21 @@ def fill_journal(world: World) -> None:
     line = current.read_bytes().splitlines(keepends=True)[-1]
     current.with_suffix(".1.jsonl").write_bytes(line * (JOURNAL_BYTES // len(line) + 1))
     current.write_bytes(line * ((JOURNAL_BYTES - JOURNAL_ROOM) // len(line)))
+
+
+def time_fence(bench: Bench) -> None:
+    """Entering the fence, less the program that is then started in it."""
+    program = command(["true"])
+    entering = [*bench.product.hook("--fence"), "opencode"]
+    bench = replace(bench, env=bench.env | {"SYNTAUR_SESSION_ID": SESSION})
+    stray = bench.world["HOME"] / "stray.txt"
+    subprocess.run([*entering, "touch", stray], env=bench.env, capture_output=True, check=False)
+    bench.expect("a stray write in the fence", stray.exists(), False)
+    jobs = {"bare": Job(program), "fenced": Job([*entering, *program])}
+    times = bench.measure(Path(os.devnull), jobs)
+    bare, fenced = times["bare"], times["fenced"]
+    added = Timing(fenced.median - bare.median, fenced.p99 - bare.p99)
+    bench.add_row("Entering the fence", added, times)
 
 
 def time_end_and_start(bench: Bench) -> None:

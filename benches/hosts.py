@@ -8,6 +8,7 @@ The idle hook is started for the same events, so it shows the host's own price f
 """
 
 import argparse
+import shutil
 import statistics
 import subprocess
 from collections.abc import Callable, Sequence
@@ -41,18 +42,23 @@ class Side(Enum):
 
 
 def make_hooks_idle(world: World) -> None:
+    idle = world.home / "idle"
+    compile_it = ["cc", "-static", "-x", "c", "-o", str(idle), "-"]
+    subprocess.run(compile_it, input="int main(void) {}", text=True, check=True)
     for hook in list(world.home.rglob("syntaur-hook")):
         hook.unlink()
-        compile_it = ["cc", "-static", "-x", "c", "-o", str(hook), "-"]
-        subprocess.run(compile_it, input="int main(void) {}", text=True, check=True)
+        shutil.copy(idle, hook)
+    for pointer in world.home.rglob("hook-path"):
+        pointer.write_text(str(idle))
 
 
 def with_plugin(host: Host, side: Side) -> Play:
-    if side is not Side.ALONE:
-        host.install()
     if side is Side.IDLE:
+        host.world.syntaur("setup", "--yes", "--allow-store")
         make_hooks_idle(host.world)
+        host.accept_plugin()
     elif side is Side.SYNTAUR:
+        host.install()
         host.world.syntaur("grab", SLUG)
 
     def play(steps: Sequence[Step]) -> list[Request]:

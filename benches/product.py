@@ -55,7 +55,10 @@ def run(argv: list[str], cwd: Path, env: Mapping[str, str]) -> str:
 @contextmanager
 def scratch(parent: str = "/var/tmp") -> Iterator[Path]:
     """A throwaway folder. By default it is outside /tmp, where the hook allows any write."""
-    with tempfile.TemporaryDirectory(prefix="syntaur-bench-", dir=parent) as folder:
+    # A snapshot may still be written in the background.
+    with tempfile.TemporaryDirectory(
+        prefix="syntaur-bench-", dir=parent, ignore_cleanup_errors=True
+    ) as folder:
         yield Path(folder).resolve()
 
 

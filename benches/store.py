@@ -63,8 +63,8 @@ class Store:
 
     @property
     def env(self) -> dict[str, str]:
-        """With a session id, `grab` and `release` also write to syntaur.db, as an agent's do."""
-        return environment(self.home) | {"SYNTAUR_SESSION_ID": "bench"}
+        """It names no session, since some of the commands are refused to an agent."""
+        return environment(self.home)
 
     def syntaur(self, *args: str) -> str:
         return run(self.product.cli(*args), self.workspace, self.env)
