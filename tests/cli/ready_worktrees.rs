@@ -55,7 +55,10 @@ fn an_agent_opens_in_the_users_subfolder_with_a_prompt() {
     world.commit("app");
     world.write_script("../bin/claude", "echo \"$PWD|$SYNTAUR_PORT|$#|$*\" >~/started");
     world.cli("grab schema --worktree -- claude").dir("app/web").ok();
-    assert_has(&world.read("started"), &["worktrees/schema/web|2", "|1|", "brief"]);
+    let started = world.read("started");
+    assert_has(&started, &["worktrees/schema/web|", "|1|", "brief"]);
+    let port = started.split('|').nth(1).unwrap().parse().unwrap();
+    assert!((20_000..32_760).contains(&port), "{port}");
     world.ok("grab api --worktree -- claude 'Only the tests'");
     assert!(world.read("started").ends_with("|1|Only the tests\n"));
 }

@@ -132,7 +132,8 @@ fn filled(template: &str) -> (String, Vec<String>) {
                     })
                     .collect();
                 text = text.replacen(&format!("{mark}{length}>"), &part, 1);
-                parts.push(part);
+                // A shorter part can be in the temporary folder's name by chance.
+                parts.extend((length > 6).then_some(part));
             }
         }
     }
