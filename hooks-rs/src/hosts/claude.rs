@@ -7,7 +7,7 @@ use syntaur_core::sys::env::Env;
 use syntaur_core::sys::git::Checkout;
 use syntaur_core::sys::paths;
 
-use super::inputs::{FileInput, ShellInput};
+use super::inputs::ShellInput;
 use super::payload::{Payload, Text};
 use super::{Protocol, is_in_narrow_folder};
 use crate::context::CallContext;
@@ -51,7 +51,7 @@ impl Protocol for Claude {
             || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default().0);
         Ok(match tool {
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => payload
-                .input::<FileInput>()?
+                .take_file_input()?
                 .write(|path| cwd.join(paths::expand_home(path, &env.home)))?,
             "Bash" | "Monitor" => Action::Shell(command()?),
             "PowerShell" => Action::PowerShell(command()?),

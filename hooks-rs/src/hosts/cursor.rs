@@ -58,7 +58,7 @@ impl Protocol for Cursor {
         if let Some(command) = &payload.command {
             return Ok(Action::Shell(command.to_string()));
         }
-        let file = payload.input::<FileInput>();
+        let file = payload.take_file_input();
         match tool {
             "Write" | "Edit" | "StrReplace" | "MultiEdit" => file?.write(absolute),
             "Delete" => file?.remove(absolute),

@@ -183,6 +183,7 @@ fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
         scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
         transcript: folder(env, transcript),
         subagent: payload.agent_id.as_deref().map(str::to_owned),
+        forked_from: payload.forked_from.iter().flatten().map(|id| (**id).to_owned()).collect(),
         ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use syntaur_core::sys::env::Env;
 use syntaur_core::sys::paths;
 
-use super::inputs::{FileInput, ShellInput};
+use super::inputs::ShellInput;
 use super::payload::{Payload, Text};
 use super::{Protocol, is_in_narrow_folder};
 use crate::effects::patch::Dialect;
@@ -36,7 +36,7 @@ impl Protocol for OpenCode {
     ) -> Result<Action, String> {
         let expanded = |path: &Path| cwd.join(paths::expand_home(path, &env.home));
         match tool {
-            "write" | "edit" | "multiedit" => match payload.input::<FileInput>()? {
+            "write" | "edit" | "multiedit" => match payload.take_file_input()? {
                 of_version_2 if of_version_2.has_plain_path() => of_version_2.write(expanded),
                 of_version_1 => of_version_1.write(|path| cwd.join(path)),
             },

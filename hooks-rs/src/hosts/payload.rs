@@ -1,13 +1,19 @@
 //! The envelope that the hosts share, give or take a field. Unknown fields are passed over.
 
+use std::cell::Cell;
 use std::fmt;
 use std::ops::Deref;
 
 use bstr::ByteSlice;
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess};
 use serde_json::value::RawValue;
 
-#[derive(Debug, serde::Deserialize)]
+use super::inputs::FileInput;
+
+/// The tools whose input is a file's text in every host that has them.
+const FILE_TOOLS: [&str; 3] = ["Write", "Edit", "MultiEdit"];
+
+#[derive(Default)]
 pub struct Payload<'a> {
     pub hook_event_name: Text,
     pub session_id: Option<Text>,
@@ -19,12 +25,11 @@ pub struct Payload<'a> {
     pub prompt: Option<Text>,
     pub tool_name: Option<Text>,
     /// Its shape depends on the tool, and most tools are of no interest.
-    #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
-    #[serde(borrow, alias = "tool_output")]
+    /// A file tool's input may be long, so it is read where it is met, and not a second time.
+    file_input: Cell<Option<FileInput>>,
     pub tool_response: Option<&'a RawValue>,
     /// What Claude Code and Cursor send in place of a failed tool's response.
-    #[serde(borrow, alias = "error_message")]
     pub error: Option<&'a RawValue>,
     pub tool_use_id: Option<Text>,
     pub tool_target_is_remote: Option<bool>,
@@ -34,13 +39,66 @@ pub struct Payload<'a> {
     pub notification_type: Option<Text>,
     pub message: Option<Text>,
     /// What a message used, from our plugin in OpenCode.
-    #[serde(borrow)]
     usage: Option<&'a RawValue>,
+    /// The sessions of which a new one may be a fork, from the same.
+    pub forked_from: Option<Vec<Text>>,
 
     pub cursor_version: Option<Text>,
     pub conversation_id: Option<Text>,
     pub workspace_roots: Option<Vec<Text>>,
     pub command: Option<Text>,
+}
+
+/// Reads the fields in their order, since how one is read depends on the `tool_name` before it.
+impl<'a> de::Visitor<'a> for Payload<'a> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(mut self, mut fields: M) -> Result<Self, M::Error> {
+        let mut event = None;
+        while let Some(Text(key)) = fields.next_key()? {
+            match &*key {
+                "hook_event_name" => event = fields.next_value()?,
+                "session_id" => self.session_id = fields.next_value()?,
+                "cwd" => self.cwd = fields.next_value()?,
+                "workspace_cwd" => self.workspace_cwd = fields.next_value()?,
+                "scratchpad_dir" => self.scratchpad_dir = fields.next_value()?,
+                "source" => self.source = fields.next_value()?,
+                "reason" => self.reason = fields.next_value()?,
+                "prompt" => self.prompt = fields.next_value()?,
+                "tool_name" => self.tool_name = fields.next_value()?,
+                "tool_input" if self.is_file_tool() => self.file_input.set(fields.next_value()?),
+                "tool_input" => self.tool_input = fields.next_value()?,
+                "tool_response" | "tool_output" => self.tool_response = fields.next_value()?,
+                "error" | "error_message" => self.error = fields.next_value()?,
+                "tool_use_id" => self.tool_use_id = fields.next_value()?,
+                "tool_target_is_remote" => self.tool_target_is_remote = fields.next_value()?,
+                "transcript_path" => self.transcript_path = fields.next_value()?,
+                "agent_transcript_path" => self.agent_transcript_path = fields.next_value()?,
+                "agent_id" => self.agent_id = fields.next_value()?,
+                "notification_type" => self.notification_type = fields.next_value()?,
+                "message" => self.message = fields.next_value()?,
+                "usage" => self.usage = fields.next_value()?,
+                "forked_from" => self.forked_from = fields.next_value()?,
+                "cursor_version" => self.cursor_version = fields.next_value()?,
+                "conversation_id" => self.conversation_id = fields.next_value()?,
+                "workspace_roots" => self.workspace_roots = fields.next_value()?,
+                "command" => self.command = fields.next_value()?,
+                _ => drop(fields.next_value::<IgnoredAny>()?),
+            }
+        }
+        self.hook_event_name = event.ok_or_else(|| de::Error::missing_field("hook_event_name"))?;
+        Ok(self)
+    }
+}
+
+impl<'a> Deserialize<'a> for Payload<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
 }
 
 impl<'a> Payload<'a> {
@@ -49,9 +107,19 @@ impl<'a> Payload<'a> {
         serde_json::from_str(text).map_err(|error| describe("the payload", &error))
     }
 
+    fn is_file_tool(&self) -> bool {
+        let name = self.tool_name.as_deref().unwrap_or_default();
+        FILE_TOOLS.iter().any(|tool| tool.eq_ignore_ascii_case(name))
+    }
+
     pub fn input<T: DeserializeOwned>(&self) -> Result<T, String> {
         serde_json::from_str(self.tool_input.map_or("{}", RawValue::get))
             .map_err(|error| describe("the tool's input", &error))
+    }
+
+    /// Hands over the input of a tool that names a file. It can be taken once.
+    pub fn take_file_input(&self) -> Result<FileInput, String> {
+        self.file_input.take().map_or_else(|| self.input(), Ok)
     }
 
     pub fn usage<T: DeserializeOwned>(&self) -> Result<T, String> {
