@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
-use crate::sys::process::{Finished, Program};
+use crate::sys::process::{self, Finished, Program};
 
 /// The deadline of a question that is asked outside any [`TimeForQuestions`].
 const TIME_FOR_A_QUESTION: Duration = Duration::from_secs(30);
@@ -48,6 +48,18 @@ impl Drop for TimeForQuestions {
             TIME_LEFT.set(None);
         }
     }
+}
+
+/// Asks two sets of questions at once, each within the time that this thread has left.
+pub fn ask_both<A, B: Send>(
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let time_left = TIME_LEFT.get();
+    process::both(first, move || {
+        let _time = time_left.map(TimeForQuestions::limit_to);
+        second()
+    })
 }
 
 /// One git command.

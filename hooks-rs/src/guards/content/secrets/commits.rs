@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use syntaur_core::Result;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
-use syntaur_core::sys::git::{Changes, Checkout, FileVersion};
+use syntaur_core::sys::git::{self, Changes, Checkout, FileVersion};
 use syntaur_core::sys::paths::ResolvedPath;
 
 use super::{added, findings_in_history};
@@ -41,24 +41,26 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
 /// Lists the files as the commit would have them: staged already, or staged by the same call.
 fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
     let everywhere = Changes::asking(checkout, &[])?;
-    let staged = everywhere.staged()?;
-    let mut versions: BTreeMap<_, _> = staged.into_iter().map(|it| (it.path.clone(), it)).collect();
-    for kind in [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored] {
+    let roots_of = |kind: StagingScope| {
         let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
-        let roots: Vec<PathBuf> = stagings.map(|staging| staging.path.clone()).collect();
-        if roots.is_empty() {
-            break;
-        }
-        let changes = everywhere.within(&roots);
-        let on_disk = match kind {
-            StagingScope::Tracked => changes.edited(None)?,
-            StagingScope::Untracked | StagingScope::Ignored => {
-                changes.untracked(kind == StagingScope::Ignored)?
-            }
-        };
-        for version in on_disk {
-            versions.entry(version.path.clone()).or_insert(version).stored = None;
-        }
+        stagings.map(|staging| staging.path.clone()).collect::<Vec<PathBuf>>()
+    };
+    let [tracked, untracked, ignored] =
+        [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored].map(roots_of);
+    let at = |roots: &[PathBuf], list: fn(&Changes) -> Result<Vec<FileVersion>>| {
+        if roots.is_empty() { Ok(Vec::new()) } else { list(&everywhere.within(roots)) }
+    };
+    let ((staged, untracked, ignored), edited) = git::ask_both(
+        || {
+            let untracked = at(&untracked, |changes| changes.untracked(false));
+            (everywhere.staged(), untracked, at(&ignored, |changes| changes.untracked(true)))
+        },
+        || at(&tracked, |changes| changes.edited(None)),
+    );
+    let mut versions: BTreeMap<_, _> =
+        staged?.into_iter().map(|it| (it.path.clone(), it)).collect();
+    for version in [edited?, untracked?, ignored?].into_iter().flatten() {
+        versions.entry(version.path.clone()).or_insert(version).stored = None;
     }
     // The call changes these first, and that change is judged by itself.
     for effect in &effects.files {
