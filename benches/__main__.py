@@ -28,6 +28,7 @@ def main() -> None:
     for name, *more in (
         ["hook", "--runs", "300", *peers.hooks(folder)],
         ["events"],
+        ["snapshots"],
         ["limits"],
         ["store", "--backlog", peers.backlog(folder)],
         ["merging", "--worktrunk", str(folder / "bin/wt")],
