@@ -40,6 +40,7 @@ fn command(Item { action, dir, .. }: &Item) -> String {
         Action::Approve => "complete",
         Action::Merge => "merge",
         Action::Inspect => "diff --stat",
+        Action::Log => "log",
         Action::Release => "release",
         Action::Restore => "restore",
     };

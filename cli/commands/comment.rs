@@ -33,13 +33,9 @@ pub fn effects(app: &App, args: &Args) -> Result<Vec<Effect>> {
 pub fn run(app: &App, args: Args) -> Result<()> {
     let dir = app.assignment(Some(&args.slug), args.mission.as_deref())?;
     let (path, line) = comments::split_place(&args.place);
-    let comment = review::comment(
-        app.store()?,
-        &dir,
-        Path::new(path),
-        line,
-        &args::text_or_piped(args.text)?,
-    )?;
+    let text = &args::text_or_piped(args.text)?;
+    let new = review::NewComment { path: Path::new(path), line, seen: None, text };
+    let comment = review::comment(app.store()?, &dir, &new)?;
     app.out.report(&comment, || format!("Commented on {comment}"));
     match Assignment::read_status(&dir)? {
         Status::Review => Output::note(&format!(

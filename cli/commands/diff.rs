@@ -31,7 +31,7 @@ struct Report<'a> {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let store = app.store()?;
     let (name, diff) = if let (None, Some(mission)) = (args.subject.slug(), &args.subject.mission) {
-        (mission.clone(), Diff::of_mission(store, &store.mission(mission)?)?)
+        (mission.clone(), Diff::of_mission(store, &store.mission(mission)?, args.since_review)?)
     } else {
         let dir = args.subject.find(app)?;
         (dir.to_string(), Diff::of(store, &dir, args.since_review)?)

@@ -52,7 +52,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let ((attempt, output), all) = (logs.read(args.attempt)?, logs.attempts());
     app.out.report(&json!({"attempt": attempt, "attempts": all, "output": output}), || {
         let mut text = Text::default();
-        text.push(DIM, &format!("Attempt {attempt} of {}\n", all.last().unwrap_or(&attempt)));
+        text.push(DIM, &format!("Log {attempt} of {}\n", all.last().unwrap_or(&attempt)));
         text.push_quoted(PLAIN, &output);
         text
     });

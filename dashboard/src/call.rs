@@ -106,6 +106,14 @@ impl Call {
         Ok(self.store.assignment(slug, Some(&self.mission()?.slug))?)
     }
 
+    /// Gives the request's assignment or, where it names none, its mission as a whole.
+    pub fn subject(&self) -> Outcome<AssignmentDir> {
+        match self.param("assignment") {
+            Some(_) => self.assignment(),
+            None => Ok(self.mission()?.as_a_whole()),
+        }
+    }
+
     pub fn snapshot(&self) -> Outcome<Snapshot> {
         Ok(self.shared.index.snapshot(&self.shared)?)
     }

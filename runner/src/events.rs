@@ -1,5 +1,7 @@
 //! What a run tells whoever is watching it.
 
+use std::fmt;
+
 use serde::Serialize;
 use syntaur_core::Error;
 use syntaur_core::store::runs::RunRecord;
@@ -26,7 +28,10 @@ pub struct Progress {
 pub enum Event {
     Started {
         slug: String,
+        /// Which attempt this is, of those that count against the run's limit.
         attempt: u32,
+        /// The number of its log. These go on from run to run.
+        log: u32,
         is_resumed: bool,
     },
     Completed {
@@ -78,6 +83,16 @@ pub enum Halt {
         cause: String,
         fix: String,
     },
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Interrupted => out.write_str("you stopped it"),
+            Self::Limit { limit } => write!(out, "it has reached its limit of {limit}"),
+            Self::Fault { cause, .. } => out.write_str(cause),
+        }
+    }
 }
 
 /// Work that is not merged.

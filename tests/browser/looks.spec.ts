@@ -71,11 +71,19 @@ for (const colorScheme of ["light", "dark"] as const) {
         await open("/missions/search");
         await expect(page.getByText("attempt 2 of")).toHaveCount(2);
         await expect(page.getByText("attempt 1 of")).toHaveCount(2);
+        await page.reload();
+        const busy = page.locator(".node.busy").first();
+        await busy.evaluate((node) => node.closest("section")?.scrollIntoView());
+        await expect(busy).toBeInViewport({ ratio: 1 });
         await inspect(page, `${look} run`);
         await button(page, "Log").first().click();
         await expect(page.getByRole("dialog")).toContainText("Reading");
         await inspect(page, `${look} log`);
         await open("/missions/search/review");
+        await button(page, "Comment on line 1").press("Enter");
+        await page.getByLabel("Your comment").fill("Index the brand too");
+        await page.keyboard.press("Control+Enter");
+        await expect(button(page, "Send back with 1 comment")).toBeVisible();
         await inspect(page, `${look} mission review`);
       });
 

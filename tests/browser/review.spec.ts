@@ -91,6 +91,13 @@ test("awkward changes are shown for what they are", async ({ page, open, shop })
   await expect(region(page, "c.txt").locator(".code")).toHaveText(["file", "b.txt"]);
   await expect(region(page, "d.sh")).toContainText("Only its mode");
   await expect(region(page, "e.js")).toContainText("a‹U+202E›b");
+  for (const file of ["b.txt", "e.js"]) {
+    await press(region(page, file), "Comment on line 1");
+    await page.getByLabel("Your comment").fill("Why?");
+    await page.keyboard.press("Control+Enter");
+    await expect(page.getByRole("article", { name: `${file}:1` })).toBeVisible();
+    await expect(page.getByLabel("Your comment")).toHaveCount(0);
+  }
 });
 
 test("the keyboard alone leads from the overview to a merge, with the focus always in view", async ({
@@ -119,6 +126,23 @@ test("the keyboard alone leads from the overview to a merge, with the focus alwa
   await tabTo(button(page, "Approve and merge"), "Shift+Tab");
   await page.keyboard.press("Enter");
   await expect.poll(() => shop.status("schema")).toBe("completed");
+});
+
+test("the focus stays in the file when a fold or a comment goes", async ({ page, open, shop }) => {
+  handIn(shop, { "Cargo.lock": "version = 4\n" });
+  shop.cli("comment schema cart.ts:11 Why?");
+  await open(REVIEW);
+  await press(page, "Show the changes");
+  await expect(button(page, "Changes to Cargo.lock")).toBeFocused();
+  const line = button(region(page, "cart.ts"), "Comment on line 11");
+  await press(page, "Edit");
+  await expect(page.getByLabel("Your comment")).toBeFocused();
+  await page.keyboard.press("Control+Enter");
+  await expect(page.getByLabel("Your comment")).toHaveCount(0);
+  await expect(line).toBeFocused();
+  await press(page, "Delete");
+  await expect(page.getByRole("article")).toHaveCount(0);
+  await expect(line).toBeFocused();
 });
 
 test("comments go back together, and the next round shows only what is new @firefox", async ({

@@ -1,6 +1,5 @@
 // Watching a real `syntaur run`, whose agents are shell scripts.
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { button, dialog, expect, press, region, SCHEMA, stepAway, test } from "./support/test";
 import type { World } from "./support/world";
 
@@ -68,27 +67,26 @@ test("attempts and their logs show, and a run is stopped on a second word", asyn
   const run = shop.startRun("shop", `${failOnce}; ${WAIT}`);
   const ended = once(run, "exit");
   await open("/missions/shop");
-  await expect(page.getByRole("listitem", { name: "Schema" })).toContainText("attempt 2 of");
+  await expect(page.getByRole("listitem", { name: "Schema" })).toContainText(
+    /Second try.*attempt 2 of/,
+  );
   await button(page, "Stop").click();
   expect(run.exitCode).toBe(null);
   await press(page, "Stop the run");
   await ended;
   await stepAway(page);
-  await expect(region(page, "Latest run")).toBeVisible();
+  await expect(region(page, "Latest run")).toContainText("You stopped it");
   await expect(button(page, "Stop")).toHaveCount(0);
+  await expect(page.getByText("Review the branch")).toHaveCount(0);
 
   await open(`${SCHEMA}/timeline`);
   await press(page, "Logs of runs");
   await expect(dialog(page)).toContainText("Second try");
-  await press(page, "Attempt 1");
+  await press(page, "Log 1");
   await expect(dialog(page)).toContainText("First try");
 });
 
-test("a run that was killed shows as interrupted, with its cost against its limit", async ({
-  page,
-  open,
-  shop,
-}) => {
+test("a run that was killed shows as interrupted", async ({ page, open, shop }) => {
   prepare(shop);
   const run = shop.startRun("shop", WAIT);
   await open("/missions/shop");
@@ -96,18 +94,8 @@ test("a run that was killed shows as interrupted, with its cost against its limi
   run.kill("SIGKILL");
   await once(run, "exit");
   shop.write("let-schema", "");
-  // A script costs nothing, so the record is given a cost and a limit.
-  const record = `.syntaur/state/runs/${readdirSync(shop.path(".syntaur/state/runs"))[0]}/run.json`;
-  const { limits, spent, ...rest } = JSON.parse(shop.read(record));
-  shop.write(
-    record,
-    JSON.stringify({
-      ...rest,
-      limits: { ...limits, maxCost: 5 },
-      spent: { ...spent, tokens: 9, dollars: 1.25 },
-    }),
-  );
-  await expect(region(page, "Latest run")).toContainText(/Interrupted.*\$1.25 of \$5.00/);
+  await page.reload();
+  await expect(region(page, "Latest run")).toContainText("Interrupted");
   await expect(page.getByText("attempt 1 of")).toHaveCount(0);
 });
 
@@ -126,6 +114,62 @@ test("the mission's branch needs the user, and its conflict becomes an assignmen
   await press(page, "Review and merge");
   await expect(page.locator(".verdict")).toContainText("It conflicts with main in schema.txt");
   await press(page, "Assign it to the next run");
-  await expect(page).toHaveTitle(/^Merge main and mend the result/);
-  expect(shop.read("@merge-main-and-mend-the-result/assignment.md")).toContain("in schema.txt");
+  await expect(page).toHaveTitle(/^Make the branch fit to merge/);
+  expect(shop.read("@make-the-branch-fit-to-merge/assignment.md")).toContain("in schema.txt");
+});
+
+test("comments on the mission's branch go back together, and the next run's agent has them", async ({
+  page,
+  open,
+  shop,
+  expectedErrors,
+}) => {
+  prepare(shop);
+  await once(shop.startRun("shop", HAND_IN), "exit");
+  await open("/missions/shop/review");
+  async function comment(file: string, text: string) {
+    await press(region(page, file), "Comment on line 1");
+    await page.getByLabel("Your comment").fill(text);
+    await page.keyboard.press("Control+Enter");
+    await expect(region(page, file).getByRole("article")).toContainText(text);
+  }
+  await comment("api.txt", "Name the version");
+  // The branch moves under the page, so the next comment is on a line that is there no more.
+  shop.git("app", "switch", "-q", "syntaur-mission/shop");
+  shop.commit("app", "Meanwhile", { "schema.txt": "moved\n" });
+  shop.git("app", "switch", "-q", "main");
+  expectedErrors.push(/409/);
+  await comment("schema.txt", "Add an index");
+
+  await open("/missions/shop");
+  await page.getByRole("link", { name: "Go on with the review" }).click();
+  await press(page, "Send back with 2 comments");
+  await page.getByLabel("What should change?").fill("Nearly there");
+  await page.keyboard.press("Control+Enter");
+  await expect(page).toHaveTitle(/^Address the review/);
+  await expect(page.locator("main")).toContainText("Name the version");
+
+  await once(shop.startRun("shop", `cat > brief.md; ${HAND_IN}`), "exit");
+  const brief = shop.git("app", "show", "syntaur-mission/shop:brief.md");
+  expect(brief).toContain("Nearly there");
+  expect(brief).toContain("api.txt:1 (`api`): Name the version");
+  expect(brief).toMatch(/schema.txt: On what was line 1, `` schema ``:\s+Add an index/);
+  await open("/missions/shop/review");
+  await expect(button(page, "Send back")).toBeVisible();
+  await press(page, "Since my last review");
+  await expect(page.locator(".file h3")).toHaveText(["address-the-review.txt", "brief.md"]);
+});
+
+test("work that a run gave up on needs the user, with the cause and the log", async ({
+  page,
+  open,
+  shop,
+}) => {
+  prepare(shop);
+  await open("/");
+  shop.startRun("shop", "echo Reading; echo No luck; exit 3", ["--attempts", "1"]);
+  const need = page.getByRole("listitem", { name: "Abandoned: Schema" });
+  await expect(need).toContainText("gave up after 1 attempt: stand-in exited with status 3");
+  await press(need, "Log");
+  await expect(dialog(page)).toContainText("Reading\nNo luck");
 });

@@ -181,6 +181,7 @@ test("a pasted plan is previewed, and becomes a mission", async ({
     "IndexReady to start",
     "RankWaiting",
   ]);
+  await expect(page.locator("main")).toBeFocused();
 });
 
 test("cost shows on missions, assignments and reviews, and an unknown price is no zero", async ({

@@ -154,7 +154,7 @@ fn a_failing_agent_is_told_why_and_then_left_while_the_rest_goes_on() {
             "syntaur",
             "",
         ),
-        &["Attempt 2 of 2", "out of ideas"],
+        &["Log 2 of 2", "out of ideas"],
     );
     assert_eq!(world.read("app/.syntaur/worktrees/bad/draft"), "draft\n");
     let heard =
@@ -163,6 +163,26 @@ fn a_failing_agent_is_told_why_and_then_left_while_the_rest_goes_on() {
         &crate::support::eventually(heard),
         &["\"merged\"", "\"abandoned\"", "\"run-finished\""],
     );
+}
+
+#[test]
+fn work_that_was_given_up_names_its_cause_and_log_and_each_run_counts_from_one() {
+    let world = shop("## Bad\n", "echo out of ideas $attempt; exit 3");
+    run(&world, "--attempts 1");
+    let [item] = &world.json("attention").as_array().unwrap().clone()[..] else { panic!() };
+    assert_has(item["reason"].as_str().unwrap(), &["gave up after 1 attempt", "out of ideas 1"]);
+    assert_eq!(item["command"], "syntaur log bad --mission shop");
+
+    let mut second = Running::start(&world, "--attempts 1 --watch");
+    let event = second.until("started");
+    assert_eq!((&event["attempt"], &event["log"]), (&json!(1), &json!(2)));
+    // Only once the run has gone on to other work is its record sure to have the failure.
+    second.until("idle");
+    world.ok("create-assignment Later --mission shop");
+    second.until("idle");
+    drop(second);
+    run(&world, "--attempts 1");
+    assert_eq!(started(&world).iter().filter(|slug| *slug == "bad").count(), 2);
 }
 
 #[test]

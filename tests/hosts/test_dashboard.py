@@ -1,10 +1,12 @@
 """A real host works while a real browser has the dashboard open, and each sees the other."""
 
+import re
 import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from rig import SLUG, Edit, Shell, Tool, World, Write
 from rig.opencode import OpenCode
+from rig.runs import crew_of
 from rig.steps import Step
 
 WORK = f"/missions/billing/assignments/{SLUG}"
@@ -70,7 +73,13 @@ def agent(request: pytest.FixtureRequest, world: World) -> Iterator[Agent]:
 
 @pytest.fixture
 def page(world: World, agent: Agent) -> Iterator[Page]:
-    """A signed-in page. It needs `agent` only so that the store is set up first."""
+    """It needs `agent` only so that the store is set up first."""
+    with signed_in(world) as opened:
+        yield opened
+
+
+@contextmanager
+def signed_in(world: World) -> Iterator[Page]:
     chromium = shutil.which("chromium")
     assert chromium, "chromium is not on PATH"
     command = ["syntaur", "dashboard", "--no-open", "--port", "0"]
@@ -184,3 +193,29 @@ def test_an_answer_and_a_review_reach_the_agent(agent: Agent, page: Page, world:
         "Delete this file",
     ):
         assert heard.count(words) == 1, words
+
+
+def test_a_runs_cost_rises_to_its_limit(world: World):
+    proceed = world.home / "proceed"
+    wait = Shell(f"until test -e {shlex.quote(str(proceed))}; do sleep 0.1; done")
+    with (
+        crew_of(world, "claude") as crew,
+        signed_in(world) as page,
+        ThreadPoolExecutor(1) as executor,
+    ):
+        crew.plan("## Tax\n")
+        crew.script("tax", LOOK, wait, *[Shell("sleep 0.3")] * 60)
+        page.goto("/missions/shop")
+        running = executor.submit(crew.run, "--max-cost", "0.05")
+        try:
+            live = region(page, "Run")
+            expect(live).to_contain_text("until test")
+            expect(live.locator(".limit")).to_have_text(re.compile(r"^\$0.0[1-4] of \$0.05$"))
+        finally:
+            proceed.touch()
+        spent = running.result()[1][-1]["spend"]["dollars"]
+
+        ended = region(page, "Latest run")
+        expect(ended).to_contain_text("It has reached its limit of $0.05")
+        expect(ended.locator(".limit")).to_have_text(f"${spent:.2f} of $0.05")
+        expect(region(page, "Cost").locator(".figure")).to_have_text(f"${spent:.2f}")

@@ -96,21 +96,12 @@ pub fn spent(spend: &Spend) -> String {
     if spend.tokens == 0 { String::new() } else { spend.to_string() }
 }
 
-fn halted(halt: &Halt) -> String {
-    match halt {
-        Halt::Interrupted => "you stopped it".to_owned(),
-        Halt::Limit { limit } => format!("it has reached its limit of {limit}"),
-        Halt::Fault { cause, .. } => cause.clone(),
-    }
-}
-
 pub fn event(mission: &MissionDir, event: &Event) -> Text {
     let (style, label, detail) = match event {
-        Event::Started { slug, attempt: 1, .. } => (CYAN, "started", slug.clone()),
-        Event::Started { slug, attempt, is_resumed } => (
+        Event::Started { slug, attempt, is_resumed, .. } => (
             CYAN,
             if *is_resumed { "resumed" } else { "started" },
-            format!("{slug}, attempt {attempt}"),
+            if *attempt == 1 { slug.clone() } else { format!("{slug}, attempt {attempt}") },
         ),
         Event::Completed { slug } => (PLAIN, "completed", slug.clone()),
         Event::Merged { slug, commit: Some(commit) } => {
@@ -145,11 +136,9 @@ pub fn event(mission: &MissionDir, event: &Event) -> Text {
             "waiting",
             "for you to answer, approve or add work; Ctrl-C ends the run".to_owned(),
         ),
-        Event::Stopping { halt } => (
-            RED,
-            "stopping",
-            format!("since {}. Agents may hand off; Ctrl-C ends them now", halted(halt)),
-        ),
+        Event::Stopping { halt } => {
+            (RED, "stopping", format!("since {halt}. Agents may hand off; Ctrl-C ends them now"))
+        }
         Event::Finished(all) => return summary(mission, all),
     };
     let mut text = Text::default();
@@ -170,7 +159,7 @@ fn summary(mission: &MissionDir, summary: &Summary) -> Text {
     if let Some(halt) =
         summary.halt.as_ref().filter(|it| !left.is_empty() && !matches!(it, Halt::Fault { .. }))
     {
-        text.line(&format!("The run ended early, since {}.", halted(halt)));
+        text.line(&format!("The run ended early, since {halt}."));
     }
     let is_knock_on =
         |it: &&Leftover| matches!(it.reason, Reason::WaitsFor(_) | Reason::NotReached);

@@ -155,8 +155,21 @@ fn mission_with(
 }
 
 fn write_assignment(store: &Store, dir: &AssignmentDir, new: &NewAssignment) -> Result<()> {
-    let assignment = templates::assignment(dir, new)?;
-    store.refuse_secrets(&assignment, "")?;
+    write_assignment_with(store, dir, new, |_| Ok(()))
+}
+
+/// `fill` gets assignment.md before anyone can see it. The caller holds the mission's lock.
+pub(super) fn write_assignment_with(
+    store: &Store,
+    dir: &AssignmentDir,
+    new: &NewAssignment,
+    fill: impl FnOnce(&mut Document) -> Result<()>,
+) -> Result<()> {
+    let mut document =
+        Document::parse(&dir.file(layout::ASSIGNMENT), templates::assignment(dir, new)?)?;
+    fill(&mut document)?;
+    let assignment = document.text();
+    store.refuse_secrets(assignment, "")?;
     let folder = NewFolder::new(&dir.path())?;
     folder.add(layout::ASSIGNMENT, assignment.as_bytes(), Access::Normal)?;
     for name in [layout::PLAN, layout::SCRATCHPAD, layout::HANDOFF, layout::DECISIONS] {

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Advice, Error, Result};
+use crate::format::document::Document;
 use crate::format::secrets;
 use crate::hosts::Host;
 use crate::model::assignment::Assignment;
-use crate::model::layout::AssignmentDir;
+use crate::model::layout::{AssignmentDir, MISSION, MissionDir};
 use crate::model::records::comments::{self, Comment};
 use crate::ops::authority::{self, Effect, Privilege};
 use crate::ops::claims;
+use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::sessions::Actor;
 use crate::store::{AssignmentFile, Store, recorded_path, repositories};
@@ -18,57 +20,98 @@ use crate::sys::{files, paths};
 
 const MAX_QUOTE_BYTES: usize = 300;
 
-/// Keeps a note on a file of the work, with the text that its line has now.
-pub fn comment(
-    store: &Store,
-    dir: &AssignmentDir,
-    path: &Path,
-    line: Option<usize>,
-    text: &str,
-) -> Result<Comment> {
+/// What the user has to say of a file, or of one line of it.
+#[derive(Clone, Copy, Debug)]
+pub struct NewComment<'a> {
+    pub path: &'a Path,
+    pub line: Option<usize>,
+    /// What the line said when it was shown. If it says something else by now, nothing is saved.
+    pub seen: Option<&'a str>,
+    pub text: &'a str,
+}
+
+/// Keeps a note on a file of the work, with the text that its line has now. `dir` may stand for a
+/// mission's branch [as a whole](crate::model::layout::MissionDir::as_a_whole).
+pub fn comment(store: &Store, dir: &AssignmentDir, new: &NewComment) -> Result<Comment> {
     authority::require(store, &[Effect::Answer(dir.clone())])?;
-    let (path, content) = read_file(store, &AssignmentFile::read(dir)?.before, path)?;
-    let quote = line.map(|number| {
-        let found = content
-            .trim_start_matches(files::BOM)
-            .lines()
-            .nth(number.wrapping_sub(1))
-            .map(str::trim);
-        let quote = |text: &str| secrets::redacted(text).chars().take(MAX_QUOTE_BYTES).collect();
-        found.map(quote).ok_or_else(|| {
-            Error::invalid(
-                format!(
-                    "{} has no line {number}: it has {}",
-                    path.display(),
-                    content.lines().count()
-                ),
-                "",
-            )
-        })
-    });
+    let (path, bytes) = if dir.is_whole_mission() {
+        read_from_branch(store, &dir.mission, new.path)?
+    } else {
+        read_file(store, &AssignmentFile::read(dir)?.before, new.path)?
+    };
+    let content = String::from_utf8_lossy(&bytes);
     let comment = Comment {
         path: path.display().to_string(),
-        line,
-        quote: quote.transpose()?,
-        text: text.to_owned(),
+        line: new.line,
+        quote: new.line.map(|number| quote(&content, number, new)).transpose()?,
+        text: new.text.to_owned(),
         by: store.actor().is_agent.then(|| authority::author(store, dir)),
         addressed: false,
     };
-    store.edit_assignment(dir, |file| comments::add(&mut file.document, &comment)).map(|()| comment)
+    edit_comments(store, dir, |file| comments::add(file, &comment)).map(|()| comment)
+}
+
+fn quote(content: &str, number: usize, new: &NewComment) -> Result<String> {
+    let found = content.trim_start_matches(files::BOM).lines().nth(number.wrapping_sub(1));
+    let is_as_seen =
+        |seen: &str| found.is_some_and(|line| line.split_whitespace().eq(seen.split_whitespace()));
+    if !new.seen.is_none_or(is_as_seen) {
+        return Err(Error::Stale { what: "the line".to_owned() });
+    }
+    let line = found.ok_or_else(|| {
+        let (path, count) = (new.path.display(), content.lines().count());
+        Error::invalid(format!("{path} has no line {number}: it has {count}"), "")
+    })?;
+    Ok(secrets::redacted(line.trim()).chars().take(MAX_QUOTE_BYTES).collect())
 }
 
 /// Takes back an open comment, which is named by its place and its text.
 pub fn retract(store: &Store, dir: &AssignmentDir, place: &str, text: &str) -> Result<()> {
     authority::require(store, &[Effect::Answer(dir.clone())])?;
-    store.edit_assignment(dir, |file| {
-        let was_there = comments::remove(&mut file.document, place, text)?;
+    edit_comments(store, dir, |file| {
+        let was_there = comments::remove(file, place, text)?;
         was_there.then_some(()).ok_or_else(|| Error::Stale { what: "the comment".to_owned() })
     })
 }
 
+/// The comments on a mission's branch wait in mission.md, until they are sent back.
+fn edit_comments(
+    store: &Store,
+    dir: &AssignmentDir,
+    edit: impl FnOnce(&mut Document) -> Result<()>,
+) -> Result<()> {
+    if !dir.is_whole_mission() {
+        return store.edit_assignment(dir, |file| edit(&mut file.document));
+    }
+    store.change(&dir.mission, || {
+        let mut head = Document::read(&dir.mission.file(MISSION))?;
+        edit(&mut head)?;
+        store.write(head.path(), head.text())
+    })
+}
+
+/// Finds the file as the mission's branch has it or, if that deleted it, as its parent does.
+fn read_from_branch(store: &Store, dir: &MissionDir, given: &Path) -> Result<(PathBuf, Vec<u8>)> {
+    let (branch, path) = (MissionBranch::existing(store, dir)?, path_clean::clean(given));
+    let found = ends_of(&branch).find_map(|commit| blob(&branch.checkout, &commit, &path));
+    let missing = || Error::invalid(format!("{} has no file {}", branch.name, given.display()), "");
+    Ok((path, found.ok_or_else(missing)?))
+}
+
+/// Gives the branch's last commit, and then that of its parent.
+fn ends_of(branch: &Branch) -> impl Iterator<Item = String> {
+    let parent = branch.parent().ok().flatten().map(|parent| parent.commit);
+    [branch.tip().ok().flatten(), parent].into_iter().flatten()
+}
+
+fn blob(checkout: &Checkout, commit: &str, path: &Path) -> Option<Vec<u8>> {
+    let name = format!("{commit}:{}", path.display());
+    Git::asking(&checkout.top).args(["cat-file", "blob", &name]).bytes().ok()
+}
+
 /// Finds the file as the work has it or, if the work deleted it, as the parent does. Returns its
-/// path from the top of the checkout, and its text.
-fn read_file(store: &Store, work: &Assignment, given: &Path) -> Result<(PathBuf, String)> {
+/// path from the top of the checkout, and its content.
+fn read_file(store: &Store, work: &Assignment, given: &Path) -> Result<(PathBuf, Vec<u8>)> {
     let checkout = repositories::checkout_of(store, work);
     let recorded = recorded_path(&store.env, work.workspace.worktree_path.as_deref());
     let top = checkout.as_ref().map(|it| it.top.clone()).or(recorded.map(PathBuf::from));
@@ -89,22 +132,12 @@ fn read_file(store: &Store, work: &Assignment, given: &Path) -> Result<(PathBuf,
         let from_disk =
             on_disk.starts_with(&top).then(|| files::read_bytes(&on_disk).ok()).flatten();
         from_disk.or_else(|| {
-            let own = branch.iter().flat_map(|it| {
-                [it.tip().ok().flatten(), it.parent().ok().flatten().map(|parent| parent.commit)]
-            });
-            let folder = &branch.as_ref().map(|it| &it.checkout).or(checkout.as_ref())?.top;
-            let blob = |commit: String| {
-                Git::asking(folder)
-                    .args(["cat-file", "blob", &format!("{commit}:{}", path.display())])
-                    .bytes()
-                    .ok()
-            };
-            own.flatten().chain(["HEAD".to_owned()]).find_map(blob)
+            let checkout = branch.as_ref().map(|it| &it.checkout).or(checkout.as_ref())?;
+            let mut commits = branch.iter().flat_map(ends_of).chain(["HEAD".to_owned()]);
+            commits.find_map(|commit| blob(checkout, &commit, path))
         })
     };
-    let found = readings.find_map(|path| {
-        read(&path).map(|bytes| (path, String::from_utf8_lossy(&bytes).into_owned()))
-    });
+    let found = readings.find_map(|path| read(&path).map(|bytes| (path, bytes)));
     found.ok_or_else(|| {
         let hint =
             format!("`syntaur diff {} --stat` lists the files that it changed", work.dir.as_args());

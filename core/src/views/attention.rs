@@ -13,7 +13,7 @@ use crate::model::mission::Mission;
 use crate::model::records::questions;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
-use crate::ops::runs::MissionBranch;
+use crate::ops::runs::{self, MissionBranch};
 use crate::ops::worktrees::merging::Branch;
 use crate::store::changes::Logs;
 use crate::store::claims::{Hold, Roster};
@@ -83,6 +83,8 @@ pub enum Action {
     Grab {
         resumption: Resumption,
     },
+    /// Reads what the agent of a run that gave up had printed.
+    Log,
     Release,
     Restore,
     Answer {
@@ -130,9 +132,14 @@ fn open_work<'a>(
 pub fn of_records(store: &Store, missions: &[Mission]) -> Vec<Item> {
     let (roster, logs) = (Roster::load(store), Logs::list(&store.state));
     let mut items = Vec::new();
-    for work in open_work(missions) {
-        let found = of_status(store, &roster, work).into_iter().chain(of_questions(store, work));
-        items.extend(found.chain(of_stale_saves(&logs, work)).map(|need| Item::new(work, need)));
+    for mission in missions {
+        let tried = RunFolder::of(&store.state, &mission.dir).tried();
+        for work in open_work([mission]) {
+            let given_up = tried.contains(&work.dir.slug).then(|| of_run(store, &roster, work));
+            let standing = given_up.flatten().or_else(|| of_status(store, &roster, work));
+            let found = standing.into_iter().chain(of_questions(store, work));
+            items.extend(found.chain(of_stale_saves(&logs, work)).map(|it| Item::new(work, it)));
+        }
     }
     items
 }
@@ -191,6 +198,14 @@ impl Item {
             updated: work.updated,
         }
     }
+}
+
+/// Work whose worktree could never be set up is still pending when its run gives up.
+fn of_run(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {
+    let is_left = matches!(work.status, Status::Pending | Status::InProgress)
+        && roster.hold(work).holder().is_none();
+    let reason = is_left.then(|| runs::why_given_up(store, work))??;
+    Some((Kind::Abandoned, reason, Action::Log))
 }
 
 fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {

@@ -7,4 +7,5 @@ mod lifecycle;
 mod merging;
 mod pages;
 mod records;
+mod runs;
 mod usage;

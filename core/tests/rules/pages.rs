@@ -102,7 +102,9 @@ fn a_comment_is_retracted_by_its_place_and_text() {
     home.holder("a", "schema");
     let (user, dir) = (home.user(), home.dir("schema"));
     for text in ["One", "Two"] {
-        review::comment(&user, &dir, Path::new("src/main.txt"), Some(1), text).unwrap();
+        let path = Path::new("src/main.txt");
+        let new = review::NewComment { path, line: Some(1), seen: None, text };
+        review::comment(&user, &dir, &new).unwrap();
     }
     review::retract(&user, &dir, "src/main.txt:1", "One").unwrap();
     assert_refused(review::retract(&user, &dir, "src/main.txt:1", "One"), "changed");

@@ -9,7 +9,7 @@ use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN, SCRATCHPAD,
 };
-use syntaur_core::model::records::{comments, criteria, logs, plan, progress, questions};
+use syntaur_core::model::records::{criteria, logs, plan, progress, questions};
 use syntaur_core::store::Store;
 use syntaur_core::store::claims::Hold;
 use syntaur_core::sys::time;
@@ -21,6 +21,7 @@ use super::common::Time;
 use super::missions::{entry_in, fresh_snapshot};
 use super::problems::Problem;
 use super::prose;
+use super::review::{ReviewComment, open_comments};
 use crate::call::{Call, Outcome, Reply, ok};
 use crate::markdown::render;
 
@@ -90,17 +91,6 @@ struct LogEntry {
     title: String,
     /// The time that the title gives, unless it is some other heading.
     at: Option<Time>,
-    html: String,
-}
-
-#[derive(Serialize, TS)]
-struct ReviewComment {
-    /// The path with the line, which names the comment together with its text.
-    place: String,
-    path: String,
-    line: Option<usize>,
-    quote: Option<String>,
-    text: String,
     html: String,
 }
 
@@ -179,7 +169,7 @@ pub fn detail(call: &Call) -> Outcome<Value> {
         questions: questions::list(body).into_iter().map(question).collect(),
         was_sent_back: notes.iter().any(progress::Note::is_sent_back),
         progress: notes.into_iter().map(note).collect(),
-        comments: comments::open(body).into_iter().map(comment).collect(),
+        comments: open_comments(body),
         account_html: account.map(|account| render(prose::of_handoff(&account.text))),
         plan: record(store, &dir, PLAN),
         scratchpad: record(store, &dir, SCRATCHPAD),
@@ -200,12 +190,6 @@ pub fn detail(call: &Call) -> Outcome<Value> {
 fn external_id(item: &value::Value) -> ExternalId {
     let text = |key| item.get(key).as_text().map(str::to_owned);
     ExternalId { system: text("system"), id: text("id"), url: text("url") }
-}
-
-fn comment(found: comments::Comment) -> ReviewComment {
-    let (place, html) = (found.place(), render(&found.text));
-    let comments::Comment { path, line, quote, text, .. } = found;
-    ReviewComment { place, path, line, quote, text, html }
 }
 
 fn question(found: questions::Question) -> Question {

@@ -40,6 +40,8 @@ pub struct AttentionItem<'a> {
     has_branch: bool,
     /// Whether it is the mission's branch that waits to be merged, with this work in it.
     is_of_mission: bool,
+    /// Whether a run gave up on it, so that a log tells more.
+    has_log: bool,
     /// The folder in which the work was last done.
     workspace: Option<&'a str>,
     updated: Option<Time>,
@@ -176,6 +178,7 @@ fn describe<'a>(entry: &'a Entry, item: &'a Item) -> Option<AttentionItem<'a>> {
         question_html: question.map(|_| markdown::render(&item.reason)),
         session: facts.session.as_deref(),
         is_of_mission: item.action == Action::MergeMission,
+        has_log: item.action == Action::Log,
         has_branch: item.action == Action::Merge,
         workspace: work.workspace.worktree_path.as_deref(),
         updated: item.updated.map(Time),

@@ -103,10 +103,11 @@ struct Query {
 }
 
 fn read(call: &Call, query: &Query) -> Outcome<Diff> {
+    let since_review = query.since.as_deref() == Some("review");
     if call.param("assignment").is_none() {
-        return Ok(Diff::of_mission(&call.store, &call.mission()?)?);
+        return Ok(Diff::of_mission(&call.store, &call.mission()?, since_review)?);
     }
-    Ok(Diff::of(&call.store, &call.assignment()?, query.since.as_deref() == Some("review"))?)
+    Ok(Diff::of(&call.store, &call.assignment()?, since_review)?)
 }
 
 pub fn show(call: &Call) -> Reply {

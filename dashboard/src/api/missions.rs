@@ -18,6 +18,7 @@ use super::common::{Time, given};
 use super::documents::{self, Rendered};
 use super::problems::Problem;
 use super::prose;
+use super::review::{ReviewComment, open_comments};
 use crate::call::{Call, Outcome, Reply, ok};
 use crate::failure::Failure;
 use crate::index::{Entry, Facts, Snapshot};
@@ -85,6 +86,8 @@ pub struct MissionDetail<'a> {
     #[serde(flatten)]
     summary: &'a MissionSummary,
     html: String,
+    /// The comments on its branch that have not been sent back.
+    comments: Vec<ReviewComment>,
     assignments: Vec<Card<'a>>,
     resources: Vec<Note>,
     memories: Vec<Note>,
@@ -155,7 +158,8 @@ pub fn detail(call: &Call) -> Outcome<Value> {
     let mut builder = CardBuilder::new(&call.store.config);
     Ok(json!(MissionDetail {
         summary: &entry.summary,
-        html: markdown::render(&prose::filled_in(body)),
+        html: markdown::render(&prose::of_mission(body)),
+        comments: open_comments(body),
         assignments: listed.into_iter().map(|listed| builder.card(listed)).collect(),
         resources,
         memories,

@@ -2,7 +2,7 @@
 
 use syntaur_core::format::document::markdown::{self, Section};
 use syntaur_core::model::layout::{DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
-use syntaur_core::model::records::{criteria, questions};
+use syntaur_core::model::records::{comments, criteria, questions};
 
 use crate::markdown::without_title;
 
@@ -20,6 +20,16 @@ pub fn filled_in(body: &str) -> String {
     rewrite(without_title(body), |_, text| text.to_owned())
 }
 
+/// Does what [`filled_in`] does for mission.md, and also leaves out the comments on its branch.
+pub fn of_mission(body: &str) -> String {
+    let body = without_title(body);
+    let commented = markdown::section(body, 2, comments::SECTION).map(|section| section.start);
+    rewrite(body, |start, text| {
+        let entries = markdown::sections(text, 3);
+        if commented == Some(start) { before_first(text, &entries) } else { text }.to_owned()
+    })
+}
+
 /// Does what [`filled_in`] does for assignment.md, and also leaves out what its page has better
 /// ways to show: the criteria, the questions, the progress notes, the comments and the links to
 /// its records.
@@ -27,7 +37,7 @@ pub fn of_assignment(body: &str) -> String {
     let body = &without_criteria(without_title(body));
     let start_of = |title| markdown::section(body, 2, title).map(|section| section.start);
     let (asked, progress) = (start_of("Questions & Answers"), start_of("Progress"));
-    let commented = start_of("Review Comments");
+    let commented = start_of(comments::SECTION);
     let is_shown_elsewhere = |line: &str| {
         let links_to =
             |name| line.starts_with("- [") && line.trim().ends_with(&format!("(./{name})"));

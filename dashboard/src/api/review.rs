@@ -5,13 +5,36 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use syntaur_core::Error;
+use syntaur_core::model::records::comments::{self, Comment};
 use syntaur_core::ops::merge::{self, Leftover, MergeRequest, Setback};
-use syntaur_core::ops::review;
+use syntaur_core::ops::review::{self, NewComment};
+use syntaur_core::ops::runs;
 use syntaur_core::store::AssignmentFile;
 use ts_rs::TS;
 
 use super::common::{Seen, names};
 use crate::call::{Call, Reply, created, ok};
+use crate::markdown;
+
+#[derive(Serialize, TS)]
+pub struct ReviewComment {
+    /// The path with the line, which names the comment together with its text.
+    place: String,
+    path: String,
+    line: Option<usize>,
+    quote: Option<String>,
+    text: String,
+    html: String,
+}
+
+pub fn open_comments(body: &str) -> Vec<ReviewComment> {
+    let describe = |found: Comment| {
+        let (place, html) = (found.place(), markdown::render(&found.text));
+        let Comment { path, line, quote, text, .. } = found;
+        ReviewComment { place, path, line, quote, text, html }
+    };
+    comments::open(body).into_iter().map(describe).collect()
+}
 
 /// Why work cannot be merged, where its agent can mend that.
 #[derive(Serialize, TS)]
@@ -80,10 +103,9 @@ pub fn merge(call: &Call) -> Reply {
         seen: Option<Seen>,
     }
     let Body { squash, commit, seen } = call.body()?;
-    let is_of_mission = call.param("assignment").is_none();
-    let dir = if is_of_mission { call.mission()?.as_a_whole() } else { call.assignment()? };
+    let dir = call.subject()?;
     let shown = seen.as_ref().map(Seen::shown);
-    if let Some(shown) = shown.filter(|_| !is_of_mission) {
+    if let Some(shown) = shown.filter(|_| !dir.is_whole_mission()) {
         shown.require_current(&call.store, &AssignmentFile::read(&dir)?.before)?;
     }
     let seen = shown.and_then(|shown| shown.commit);
@@ -124,15 +146,36 @@ pub fn hand_back(call: &Call) -> Reply {
     ok(&json!({"sentBack": true}))
 }
 
+/// Sends a mission's branch back, with the user's words or with what kept it from being merged.
+pub fn follow_up(call: &Call) -> Reply {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Body {
+        reason: String,
+        cause: Option<Cause>,
+        seen: Option<Seen>,
+    }
+    let (Body { reason, cause, seen }, mission) = (call.body()?, call.mission()?);
+    let seen = seen.as_ref().and_then(|seen| seen.shown().commit);
+    let made = match cause {
+        Some(cause) => runs::request_mending(&call.store, &mission, &cause.into())?,
+        None => runs::request_changes(&call.store, &mission, &reason, seen)?,
+    };
+    created(&json!({"slug": made.slug}))
+}
+
 pub fn comment(call: &Call) -> Reply {
     #[derive(Deserialize)]
     struct Body {
         path: PathBuf,
         line: Option<usize>,
+        /// What the line said on the page.
+        quote: Option<String>,
         text: String,
     }
-    let Body { path, line, text } = call.body()?;
-    created(&review::comment(&call.store, &call.assignment()?, &path, line, &text)?)
+    let Body { path, line, quote, text } = call.body()?;
+    let new = NewComment { path: &path, line, seen: quote.as_deref(), text: &text };
+    created(&review::comment(&call.store, &call.subject()?, &new)?)
 }
 
 pub fn retract(call: &Call) -> Reply {
@@ -142,6 +185,6 @@ pub fn retract(call: &Call) -> Reply {
         text: String,
     }
     let Body { place, text } = call.body()?;
-    review::retract(&call.store, &call.assignment()?, &place, &text)?;
+    review::retract(&call.store, &call.subject()?, &place, &text)?;
     ok(&json!({"deleted": place}))
 }

@@ -8,6 +8,7 @@ use syntaur_core::Error;
 use syntaur_core::ops::runs::{self, MissionBranch};
 use syntaur_core::store::runs::logs::Logs;
 use syntaur_core::store::runs::{AtWork, Order, Phase, RunFolder, RunRecord};
+use syntaur_core::store::usage;
 use syntaur_core::sys::time::Timestamp;
 use ts_rs::TS;
 
@@ -22,11 +23,15 @@ pub struct Run {
     branch: String,
     started: Time,
     phase: RunPhase,
+    /// Why it stopped while work could still move.
+    halt: Option<String>,
     /// When a pause for a rate limit ends.
     paused_until: Option<Time>,
     max_agents: usize,
     max_attempts: u32,
     max_cost: Option<f64>,
+    /// The same, worded as any cost is.
+    max_cost_text: Option<String>,
     max_tokens: Option<u64>,
     cost: Cost,
     agents: Vec<RunAgent>,
@@ -50,9 +55,17 @@ enum RunPhase {
 #[derive(Serialize, TS)]
 struct RunAgent {
     slug: String,
+    attempt: u32,
     since: Time,
     action: String,
     cost: Cost,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RunBranch {
+    name: String,
+    was_sent_back: bool,
 }
 
 #[derive(Serialize, TS)]
@@ -70,8 +83,9 @@ impl From<RunRecord> for Run {
             // A killed run leaves its last picture behind, which is no longer so.
             (record.agents, record.merge_queue, record.paused_until) = Default::default();
         }
-        let agent = |AtWork { slug, since, action, spend, .. }| RunAgent {
+        let agent = |AtWork { slug, attempt, since, action, spend }| RunAgent {
             slug,
+            attempt,
             since: Time(since),
             action,
             cost: Cost::from(&spend),
@@ -84,6 +98,7 @@ impl From<RunRecord> for Run {
                 Phase::Paused => RunPhase::Paused,
                 Phase::Stopping => RunPhase::Stopping,
             },
+            halt: record.halt,
             program: record.program,
             branch: record.branch,
             started: Time(record.started),
@@ -91,6 +106,7 @@ impl From<RunRecord> for Run {
             max_agents: record.limits.agents,
             max_attempts: record.limits.attempts,
             max_cost: record.limits.max_cost,
+            max_cost_text: record.limits.max_cost.map(usage::dollars),
             max_tokens: record.limits.max_tokens,
             cost,
             agents: record.agents.into_iter().map(agent).collect(),
@@ -121,9 +137,13 @@ pub fn order(call: &Call) -> Reply {
     ok(&json!({"order": order}))
 }
 
-/// Answers with the name of the mission's own branch, or with null if there is none to review.
+/// Answers with the mission's own branch, or with null if that has nothing to review.
 pub fn branch(call: &Call) -> Reply {
-    ok(&MissionBranch::existing(&call.store, &call.mission()?).ok().map(|branch| branch.name))
+    let found = MissionBranch::existing(&call.store, &call.mission()?).ok();
+    ok(&found.filter(|it| it.is_unmerged().unwrap_or(true)).map(|it| RunBranch {
+        was_sent_back: MissionBranch::reviewed(&it).is_some(),
+        name: it.name,
+    }))
 }
 
 pub fn log(call: &Call) -> Reply {

@@ -39,6 +39,7 @@ fn the_committed_types_are_current() {
     all.visit::<diff::Patch>();
     all.visit::<review::MergeOutcome>();
     all.visit::<runs::Run>();
+    all.visit::<runs::RunBranch>();
     all.visit::<runs::RunLog>();
     all.visit::<search::SearchResult>();
     all.visit::<snapshots::WorkSnapshot>();

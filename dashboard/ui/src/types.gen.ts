@@ -48,6 +48,10 @@ session: string | null, hasBranch: boolean,
  */
 isOfMission: boolean,
 /**
+ * Whether a run gave up on it, so that a log tells more.
+ */
+hasLog: boolean,
+/**
  * The folder in which the work was last done.
  */
 workspace: string | null, updated: Time | null, href: string, stale: boolean, blockedReason: string | null, evidence: Evidence | null, };
@@ -172,7 +176,11 @@ at: Time | null, html: string, };
 
 export type MergeOutcome = { "type": "landed", into: string, commit: string | null, remarks: Array<string>, } | { "type": "setback", obstacle: Obstacle, };
 
-export type MissionDetail = { html: string, assignments: Array<Card>, resources: Array<Note>, memories: Array<Note>, problems: Array<Problem>, slug: string, title: string, status: string, archived: boolean, archivedAt: Time | null, archivedReason: string | null, created: Time | null, updated: Time | null, tags: Array<string>,
+export type MissionDetail = { html: string,
+/**
+ * The comments on its branch that have not been sent back.
+ */
+comments: Array<ReviewComment>, assignments: Array<Card>, resources: Array<Note>, memories: Array<Note>, problems: Array<Problem>, slug: string, title: string, status: string, archived: boolean, archivedAt: Time | null, archivedReason: string | null, created: Time | null, updated: Time | null, tags: Array<string>,
 /**
  * `total`, and each state that has any.
  */
@@ -252,9 +260,17 @@ place: string, path: string, line: number | null, quote: string | null, text: st
 
 export type Run = { program: string, branch: string, started: Time, phase: RunPhase,
 /**
+ * Why it stopped while work could still move.
+ */
+halt: string | null,
+/**
  * When a pause for a rate limit ends.
  */
-pausedUntil: Time | null, maxAgents: number, maxAttempts: number, maxCost: number | null, maxTokens: number | null, cost: Cost, agents: Array<RunAgent>,
+pausedUntil: Time | null, maxAgents: number, maxAttempts: number, maxCost: number | null,
+/**
+ * The same, worded as any cost is.
+ */
+maxCostText: string | null, maxTokens: number | null, cost: Cost, agents: Array<RunAgent>,
 /**
  * The slugs of the work that waits to be merged. The first is being merged.
  */
@@ -264,7 +280,9 @@ mergeQueue: Array<string>,
  */
 failures: { [key in string]: Array<string> }, };
 
-export type RunAgent = { slug: string, since: Time, action: string, cost: Cost, };
+export type RunAgent = { slug: string, attempt: number, since: Time, action: string, cost: Cost, };
+
+export type RunBranch = { name: string, wasSentBack: boolean, };
 
 export type RunLog = { attempt: number,
 /**

@@ -9,6 +9,7 @@ use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use syntaur_core::Result;
+use syntaur_core::format::secrets;
 use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::event::{self, Kind};
 use syntaur_core::model::layout::AssignmentDir;
@@ -168,6 +169,7 @@ impl Scheduler<'_, '_> {
                 let event = Event::Started {
                     slug,
                     attempt: agent.shown.attempt,
+                    log: agent.log,
                     is_resumed: agent.is_resumed,
                 };
                 agent.launched = Some(launched);
@@ -186,6 +188,7 @@ impl Scheduler<'_, '_> {
     fn stop(&mut self, halt: Halt) {
         if self.halt.is_none() {
             self.observer.event(&Event::Stopping { halt: halt.clone() });
+            self.record.halt = Some(secrets::redacted(&halt.to_string()));
             self.halt = Some(halt);
         }
     }
@@ -201,6 +204,10 @@ impl Scheduler<'_, '_> {
         for (work, standing) in &mut self.survey.all {
             let slug = &work.dir.slug;
             let notes = self.notes.entry(slug.clone()).or_default();
+            if notes.given_up.is_none() && *standing == Standing::Ready {
+                // A run that goes on after a kill has only its record to tell what it gave up on.
+                notes.given_up = self.record.final_failure(slug).cloned().map(Reason::Abandoned);
+            }
             if let Some(reason) = &notes.given_up {
                 let now = (work.status.clone(), work.assignee.clone());
                 if *notes.given_up_at.get_or_insert_with(|| now.clone()) == now
@@ -275,10 +282,11 @@ impl Scheduler<'_, '_> {
             let is_handed_in = !matches!(status, Some(Status::Pending | Status::InProgress));
             due = due.min(agent.supervise(run, is_handed_in));
         }
-        // A subagent spends while its host prints nothing.
+        // A subagent spends while its host prints nothing, and other programs ring no bell.
         let limits = self.record.limits;
         let has_limit = limits.max_cost.is_some() || limits.max_tokens.is_some();
-        if has_limit && !self.agents.is_empty() { due.min(SECOND) } else { due }
+        let needs_looking = has_limit || run.agent.host().is_none();
+        if needs_looking && !self.agents.is_empty() { due.min(SECOND) } else { due }
     }
 
     fn limit_reached(&self) -> Option<Halt> {
@@ -398,7 +406,8 @@ impl Scheduler<'_, '_> {
         let may_resume = !std::mem::take(&mut notes.has_lost_conversation);
         let earlier_failure =
             self.record.failures.get(&work.slug).and_then(|all| all.last().cloned());
-        self.agents.push(Watched::new(work.clone(), log.number, observed.clone()));
+        let number = self.record.failed_attempts(&work.slug) + 1;
+        self.agents.push(Watched::new(work.clone(), number, log.number, observed.clone()));
         let attempt = Attempt { work, log, observed, earlier_failure, may_resume };
         let (sender, bell) = (self.mailbox.sender.clone(), self.mailbox.agent_spoke.clone());
         self.scope.spawn(move || attempt.carry_out(run, &sender, bell));

@@ -108,19 +108,11 @@ impl Scheduler<'_, '_> {
 
     fn count_failure(&mut self, slug: &str, cause: &str, needs_pause: bool) {
         let cause = secrets::redacted(cause);
-        let failures = self.record.failures.entry(slug.to_owned()).or_default();
-        failures.push(cause.clone());
-        let count = u32::try_from(failures.len()).unwrap_or(u32::MAX);
-        if count >= self.record.limits.attempts {
+        self.record.failures.entry(slug.to_owned()).or_default().push(cause.clone());
+        let count = self.record.failed_attempts(slug);
+        if self.record.final_failure(slug).is_some() {
             let (store, dir) = (&self.run.store, self.run.mission.assignment(slug));
-            let attempts =
-                if count == 1 { "1 attempt".to_owned() } else { format!("{count} attempts") };
-            let first_line = cause.lines().next().unwrap_or_default();
-            store.or_warn(runs::note(
-                store,
-                &dir,
-                &format!("The run gave up after {attempts}: {first_line}"),
-            ));
+            store.or_warn(runs::give_up(store, &dir, count, &cause));
             notify::announce(store, &dir, Kind::Abandoned, &cause);
             self.notes_of(slug).given_up = Some(Reason::Abandoned(cause.clone()));
             self.observer.event(&Event::Abandoned { slug: slug.to_owned(), cause });

@@ -26,6 +26,8 @@ const HAND_OFF: &str = "Syntaur: the run is stopping. In one command, commit wha
 pub struct Watched {
     pub work: AssignmentDir,
     pub shown: AtWork,
+    /// The number of its log.
+    pub log: u32,
     pub observed: Observed,
     pub launched: Option<Launched>,
     pub is_resumed: bool,
@@ -37,7 +39,7 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn new(work: AssignmentDir, attempt: u32, observed: Observed) -> Self {
+    pub fn new(work: AssignmentDir, attempt: u32, log: u32, observed: Observed) -> Self {
         let shown = AtWork {
             slug: work.slug.clone(),
             attempt,
@@ -48,6 +50,7 @@ impl Watched {
         Self {
             work,
             shown,
+            log,
             observed,
             launched: None,
             is_resumed: false,

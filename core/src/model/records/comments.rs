@@ -1,4 +1,5 @@
-//! `## Review Comments` in assignment.md: what the user says of one file or line, oldest first.
+//! `## Review Comments` in assignment.md or mission.md: what the user says of one file or line,
+//! oldest first.
 
 use std::fmt;
 
@@ -9,7 +10,7 @@ use crate::format::document::markdown;
 use crate::model::records::{Document, append, ensure_section, required};
 use crate::sys::time;
 
-const SECTION: &str = "Review Comments";
+pub const SECTION: &str = "Review Comments";
 const BY: &str = "By";
 const ADDRESSED: &str = "Addressed";
 

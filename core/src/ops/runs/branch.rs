@@ -72,6 +72,19 @@ impl MissionBranch {
         format!("branch.{}.syntaurParent", self.name)
     }
 
+    /// Gives the commit that the user saw when they last sent the branch back.
+    pub fn reviewed(branch: &Branch) -> Option<String> {
+        git::setting(&branch.checkout.top, &reviewed_key(branch), None)
+    }
+
+    pub(super) fn mark_reviewed(branch: &Branch, commit: &str) -> Result<()> {
+        let is_id = commit.bytes().all(|it| it.is_ascii_hexdigit());
+        if !is_id || !branch.checkout.is_ancestor(commit, &branch.tip()?.unwrap_or_default())? {
+            return Err(Error::Stale { what: "the branch".to_owned() });
+        }
+        Git::acting(&branch.checkout.top).args(["config", &reviewed_key(branch), commit]).run()
+    }
+
     pub fn tip(&self) -> Result<Option<String>> {
         Repository::of(&self.checkout).tip_of(&self.name)
     }
@@ -150,4 +163,8 @@ impl MissionBranch {
         }
         Git::acting(&repository.root).args(["branch", "--quiet", "-D", "--", &branch.name]).run()
     }
+}
+
+fn reviewed_key(branch: &Branch) -> String {
+    format!("branch.{}.syntaurReviewed", branch.name)
 }

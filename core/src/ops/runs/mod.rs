@@ -1,14 +1,17 @@
 //! The changes that a run makes, besides those that the user could make by hand.
 
 mod branch;
+mod follow_up;
+mod giving_up;
 
 use std::path::Path;
 
 pub use self::branch::MissionBranch;
+pub use self::follow_up::{request_changes, request_mending};
+pub use self::giving_up::{give_up, why_given_up};
 use crate::error::{Error, Result};
 use crate::model::assignment::Workspace;
 use crate::model::layout::{AssignmentDir, MissionDir};
-use crate::model::records::{SYNTAUR, progress};
 use crate::ops::authority::{self, Effect, Privilege};
 use crate::ops::checks;
 use crate::ops::claims::{self, GrabRequest};
@@ -95,10 +98,4 @@ pub fn clear_locks(workspace: &Path) -> Result<()> {
     let branch = checkout.branch().map(|name| checkout.common_dir.join("refs/heads").join(name));
     let locks = own.into_iter().chain(branch).map(|path| path.with_added_extension("lock"));
     git::remove_unattended_locks(locks)
-}
-
-/// Adds a note from Syntaur under the work's Progress.
-pub fn note(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
-    let text = crate::format::secrets::redacted(text);
-    store.edit_assignment(dir, |file| progress::add(&mut file.document, SYNTAUR, &text))
 }

@@ -25,7 +25,7 @@ pub struct Logs {
 
 impl Logs {
     pub fn of(state: &StateDir, work: &AssignmentDir) -> Self {
-        let folder = RunFolder::of(state, &work.mission).path.join("logs").join(&work.slug);
+        let folder = RunFolder::of(state, &work.mission).logs().join(&work.slug);
         Self { state: state.clone(), work: work.clone(), folder }
     }
 

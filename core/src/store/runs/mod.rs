@@ -43,7 +43,7 @@ pub enum Phase {
 #[serde(rename_all = "camelCase")]
 pub struct AtWork {
     pub slug: String,
-    /// The number of this attempt's log.
+    /// Which attempt this is, of those that count against the run's limit.
     pub attempt: u32,
     pub since: Timestamp,
     pub action: String,
@@ -60,6 +60,8 @@ pub struct RunRecord {
     pub started: Timestamp,
     pub limits: Limits,
     pub phase: Phase,
+    /// Why it stopped while work could still move.
+    pub halt: Option<String>,
     /// When a pause for a rate limit ends.
     pub paused_until: Option<Timestamp>,
     pub agents: Vec<AtWork>,
@@ -81,6 +83,7 @@ impl RunRecord {
             started: Timestamp::now(),
             limits,
             phase: Phase::Running,
+            halt: None,
             paused_until: None,
             agents: Vec::new(),
             merge_queue: Vec::new(),
@@ -95,6 +98,17 @@ impl RunRecord {
 
     pub fn was_cut_short(&self) -> bool {
         self.phase != Phase::Finished
+    }
+
+    /// Counts the attempts at the work that have failed.
+    pub fn failed_attempts(&self, slug: &str) -> u32 {
+        self.failures.get(slug).map_or(0, |all| all.len().try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Gives the cause of the last failure, if the work has no attempt left.
+    pub fn final_failure(&self, slug: &str) -> Option<&String> {
+        let is_used_up = self.failed_attempts(slug) >= self.limits.attempts;
+        self.failures.get(slug)?.last().filter(|_| is_used_up)
     }
 
     /// Adds up what the run has spent, with the agents that are at work.
@@ -162,6 +176,15 @@ impl RunFolder {
         let mut batch = Batch::default();
         batch.json(&self.path.join("run.json"), record)?;
         batch.commit()
+    }
+
+    fn logs(&self) -> PathBuf {
+        self.path.join("logs")
+    }
+
+    /// Lists the slugs of the work that any run has tried.
+    pub fn tried(&self) -> Vec<String> {
+        files::names_in(&self.logs()).unwrap_or_default()
     }
 
     /// Gives the folder in which orders arrive.

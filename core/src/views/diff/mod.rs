@@ -162,10 +162,8 @@ impl Subject {
 
     /// What came in from the parent since the review is not the work's, so the reviewed state is
     /// brought up to the same point first.
-    fn reviewed(&self, work: &Assignment, base: &str) -> Result<Option<(String, String)>> {
-        let Some(reviewed) = Mark::Reviewed.find(&self.inspector.checkout, &work.dir)? else {
-            return Ok(None);
-        };
+    fn reviewed(&self, commit: Option<String>, base: &str) -> Result<Option<(String, String)>> {
+        let Some(reviewed) = commit else { return Ok(None) };
         let updated = self
             .parent
             .as_ref()
@@ -209,7 +207,8 @@ impl Diff {
         let (inspector, state) = (&subject.inspector, &subject.state);
         let changes = || {
             let base = subject.base(store, work)?;
-            let reviewed = if since_review { subject.reviewed(work, &base)? } else { None };
+            let mark = since_review.then(|| Mark::Reviewed.find(&inspector.checkout, dir));
+            let reviewed = subject.reviewed(mark.transpose()?.flatten(), &base)?;
             let from = reviewed.as_ref().map_or(&base, |(tree, _)| tree);
             let excluded: Vec<_> = [&base]
                 .into_iter()
@@ -260,7 +259,7 @@ impl Diff {
     }
 
     /// Shows what the mission's own branch has that its parent lacks.
-    pub fn of_mission(store: &Store, dir: &MissionDir) -> Result<Self> {
+    pub fn of_mission(store: &Store, dir: &MissionDir, since_review: bool) -> Result<Self> {
         let branch = MissionBranch::existing(store, dir)?;
         let unknown = || Error::refused(format!("it is not known where {} began", branch.name), "");
         let (state, parent) = branch.tip()?.zip(branch.parent()?).ok_or_else(unknown)?;
@@ -281,9 +280,13 @@ impl Diff {
             |work: &Assignment| work.merged.as_ref().is_some_and(|it| it.commit == subject.state);
         let last = Mission::load(store, dir).assignments.into_iter().find(is_last);
         let log = last.and_then(|it| store.or_warn(read_log(&it.dir, HANDOFF))).unwrap_or_default();
+        let mark = since_review.then(|| MissionBranch::reviewed(&branch)).flatten();
+        let reviewed = subject.reviewed(mark, &base)?;
+        let is_since_review = reviewed.is_some();
+        let (from, seen) = reviewed.unwrap_or_else(|| (base.clone(), base.clone()));
         Ok(Self {
-            files: files::changed(&subject.inspector, [&base, &subject.state], &subject.status)?,
-            commits: subject.commits(&[&base])?,
+            files: files::changed(&subject.inspector, [&from, &subject.state], &subject.status)?,
+            commits: subject.commits(&[&base, &seen])?,
             conflicts: subject.conflicts()?,
             checks: Checks::latest_in(&log),
             branch: Some(branch.name),
@@ -291,9 +294,9 @@ impl Diff {
             tip: subject.status.head,
             state: subject.state,
             inspector: subject.inspector,
-            base,
+            base: from,
             merged_as: None,
-            is_since_review: false,
+            is_since_review,
             left_out: Vec::new(),
             overlaps: Vec::new(),
             comments: Vec::new(),

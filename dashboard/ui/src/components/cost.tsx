@@ -1,18 +1,22 @@
 // What the agents have cost, in all and day by day.
-import { useApi } from "../lib/api";
+import { ofMission, useApi } from "../lib/api";
 import { compact } from "../lib/format";
 import { missionPath } from "../lib/router";
 import type { Cost, Day, Spending } from "../types.gen";
 import { Section } from "./basics";
 
-/** Every call of every agent costs something, which is too often to follow. */
+/** Every call of every agent costs something, which is too often to follow. A mission's page
+ * also asks when its work changes, so that the sum is right when an agent ends. */
 const POLL_MS = 15_000;
 const AT_LIST_PRICES = "At list prices. A subscription is not billed this way.";
 
 /** Gives the spending on one mission, or on all, unless there has been none. */
 export function useSpending(mission?: string): Spending | undefined {
   const path = `${mission ? missionPath(mission) : ""}/spending?minutesEast=${-new Date().getTimezoneOffset()}`;
-  const { data } = useApi<Spending>(path, { on: () => false, everyMs: POLL_MS });
+  const { data } = useApi<Spending>(path, {
+    on: mission ? ofMission(mission) : () => false,
+    everyMs: POLL_MS,
+  });
   return data?.total.tokens ? data : undefined;
 }
 

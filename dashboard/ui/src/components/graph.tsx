@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { label } from "../lib/format";
 import { useModule } from "../lib/hooks";
 import type { Edge } from "../on-demand/layout";
@@ -46,6 +46,12 @@ export function DependencyGraph({ cards, run }: { cards: Card[]; run?: Run }) {
       ? layout?.arrange(edges, others, NODE)
       : undefined;
   }, [shape, layout]);
+  // A graph that is wider than its frame opens where the run is at work.
+  useLayoutEffect(() => {
+    const busy = frame.current?.querySelector<HTMLElement>(".busy");
+    if (!frame.current || !busy) return;
+    frame.current.scrollLeft = busy.offsetLeft - (frame.current.clientWidth - NODE.width) / 2;
+  }, [!!picture, !!run]);
   if (!layout) return null;
   if (!picture) {
     return (

@@ -47,7 +47,7 @@ function LogDialog({ work }: { work: Work }) {
                 aria-pressed={number === attempt}
                 onClick={() => setChosen(number)}
               >
-                Attempt {number}
+                Log {number}
               </button>
             ))}
           </span>
@@ -60,9 +60,11 @@ function LogDialog({ work }: { work: Work }) {
   );
 }
 
+export const openLog = (work: Work) => openDialog(<LogDialog work={work} />);
+
 export function LogButton({ work, name = "Log" }: { work: Work; name?: string }) {
   return (
-    <button type="button" class="button" onClick={() => openDialog(<LogDialog work={work} />)}>
+    <button type="button" class="button" onClick={() => openLog(work)}>
       <ScrollText /> {name}
     </button>
   );

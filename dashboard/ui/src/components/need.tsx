@@ -7,12 +7,13 @@ import {
   Moon,
   Unplug,
 } from "lucide-preact";
-import { capitalise, count, label } from "../lib/format";
+import { asSentence, count, label } from "../lib/format";
 import { missionPath, navigate } from "../lib/router";
 import type { AttentionItem, Evidence } from "../types.gen";
 import { AnswerForm } from "./answer";
 import { ActionButton, Ago, Markdown, Ticked } from "./basics";
 import { StatusIcon } from "./icons";
+import { openLog } from "./log";
 import { move, release, restore, reviewPath, takeOver, type Work } from "./moves";
 
 const ICONS = new Map([
@@ -43,7 +44,7 @@ function actionsFor(item: AttentionItem, work: Work): Actions {
     },
     conflict: { "See the changes": look },
     unmerged: { "Review and merge": look },
-    abandoned: { "Take over": take },
+    abandoned: { ...(item.hasLog && { Log: () => openLog(work) }), "Take over": take },
     quiet: { Release: () => release(work), "Take over": take },
   };
   return actions[item.kind] ?? {};
@@ -58,7 +59,7 @@ function reasonOf({ kind, reason, stale, evidence }: AttentionItem): string {
   }
   // A session's whole id is of use only in a terminal.
   const text = stale ? reason.replace(/ \(session \S+\)/, "’s session") : reason;
-  return text.replace(/^(it|its|nobody|no|a|the) /, capitalise);
+  return asSentence(text);
 }
 
 function Doubts({ evidence: { openQuestions, failedChecks } }: { evidence: Evidence }) {
@@ -103,7 +104,8 @@ export function Need({ item, isGone }: { item: AttentionItem; isGone: boolean })
           )}
           {item.evidence && <Doubts evidence={item.evidence} />}
         </div>
-        {item.evidence?.lastNote && (
+        {/* The note with which a run gave up is the reason already. */}
+        {item.evidence?.lastNote && !item.hasLog && (
           <p class="need-note">
             <Ticked text={item.evidence.lastNote} />
           </p>

@@ -36,7 +36,12 @@ export function watchDialog(): () => boolean {
 
 export function closeDialog(): void {
   // Closing it, before it is removed, gives the focus back to where it was.
-  document.querySelector("dialog")?.close();
+  const element = document.querySelector("dialog");
+  element?.close();
+  // That place is gone if the dialog has led to another page.
+  if (element && document.activeElement?.matches("body, dialog, dialog *")) {
+    document.getElementById("main")?.focus({ preventScroll: true });
+  }
   dialog.value = null;
 }
 

@@ -1,10 +1,10 @@
 // A mission's latest run: who is on what, what waits to be merged, and what it has cost.
 import { GitMerge } from "lucide-preact";
 import { LIVENESS_POLL_MS, ofAgents, ofMission, send, useApi } from "../lib/api";
-import { capitalise, compact, count, label } from "../lib/format";
+import { asSentence, compact, count, label } from "../lib/format";
 import { missionPath } from "../lib/router";
 import { useSteady } from "../lib/steady";
-import type { Card, Run } from "../types.gen";
+import type { Card, Run, RunBranch } from "../types.gen";
 import { ActionButton, Ago, Section, Ticked } from "./basics";
 import { Price } from "./cost";
 import { FormDialog } from "./forms";
@@ -34,10 +34,9 @@ export function useRun(mission: string): Run | undefined {
 
 /** Says what the run is doing with an assignment, if anything. */
 export function partIn(run: Run, slug: string): string | undefined {
-  const [failed, place] = [failuresOf(run, slug).length, run.mergeQueue.indexOf(slug)];
-  if (run.agents.some((agent) => agent.slug === slug)) {
-    return `${run.program} · attempt ${failed + 1} of ${run.maxAttempts}`;
-  }
+  const agent = run.agents.find((it) => it.slug === slug);
+  if (agent) return `${run.program} · attempt ${agent.attempt} of ${run.maxAttempts}`;
+  const place = run.mergeQueue.indexOf(slug);
   if (place >= 0) return place ? `Number ${place + 1} in the merge queue` : "Being merged";
 }
 
@@ -58,15 +57,11 @@ function Limit({ used, limit, words }: { used: number | null; limit: number; wor
   );
 }
 
-function Budget({ run: { cost, maxCost, maxTokens } }: { run: Run }) {
+function Budget({ run: { cost, maxCost, maxCostText, maxTokens } }: { run: Run }) {
   return (
     <>
       {maxCost ? (
-        <Limit
-          used={cost.dollars}
-          limit={maxCost}
-          words={`${cost.text} of $${maxCost.toFixed(2)}`}
-        />
+        <Limit used={cost.dollars} limit={maxCost} words={`${cost.text} of ${maxCostText}`} />
       ) : (
         <Price cost={cost} />
       )}
@@ -104,8 +99,9 @@ function Controls({ path, run }: { path: string; run: Run }) {
   );
 }
 
-function remarkOn({ phase, pausedUntil, agents, maxAgents }: Run): string {
+function remarkOn({ phase, halt, pausedUntil, agents, maxAgents }: Run): string {
   if (phase === "interrupted") return "Its process ended before the run did.";
+  if (halt) return asSentence(halt);
   if (phase === "finished") return "";
   if (pausedUntil)
     return `It waits for a rate limit, until ${new Date(pausedUntil).toLocaleTimeString()}.`;
@@ -127,7 +123,7 @@ function WorkInRun({ run, card }: { run: Run; card: Card }) {
           {agent?.action ? (
             <span class="mono">{agent.action}</span>
           ) : (
-            <Ticked text={capitalise(failures.at(-1) ?? "")} />
+            <Ticked text={asSentence(failures.at(-1) ?? "")} />
           )}
         </span>
       </span>
@@ -140,9 +136,15 @@ function WorkInRun({ run, card }: { run: Run; card: Card }) {
   );
 }
 
+/** Gives the mission's own branch, while that has something to review. */
+export function useBranch(mission: string): RunBranch | null | undefined {
+  return useApi<RunBranch | null>(`${missionPath(mission)}/branch`, { on: ofMission(mission) })
+    .data;
+}
+
 export function RunPanel({ mission, run, cards }: { mission: string; run: Run; cards: Card[] }) {
   const path = missionPath(mission);
-  const branch = useApi<string | null>(`${path}/branch`, { on: ofMission(mission) }).data;
+  const branch = useBranch(mission);
   const slugs = new Set([
     ...run.agents.map(({ slug }) => slug),
     ...run.mergeQueue,
@@ -163,14 +165,16 @@ export function RunPanel({ mission, run, cards }: { mission: string; run: Run; c
         <header class="row panel-head run-head">
           <PulseDot pulse={PULSES[run.phase]} />
           <span class="strong">{label(run.phase)}</span>
-          <span class="muted">{remarkOn(run)}</span>
+          <span class="muted">
+            <Ticked text={remarkOn(run)} />
+          </span>
           <Budget run={run} />
           <span class="actions">
             {branch && (
               <a
                 class={isUnderWay(run) ? "button" : "button primary"}
                 href={`${path}/review`}
-                title={branch}
+                title={branch.name}
               >
                 <GitMerge /> Review the branch
               </a>

@@ -67,3 +67,7 @@ export function shortSession(id: string): string {
 export function shortCommit(id: string): string {
   return id.slice(0, 7);
 }
+
+/** Opens a message with a capital, unless its first word may be the name of a program or an agent. */
+export const asSentence = (text: string) =>
+  text.replace(/^(it|its|nobody|no|a|the|you) /, capitalise);

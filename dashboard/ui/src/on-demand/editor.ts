@@ -66,7 +66,7 @@ const THEME = EditorView.theme({
   "&.cm-focused": { outline: "1px solid var(--link)", outlineOffset: "-1px" },
   ".cm-scroller": { font: "12.5px / 1.65 var(--mono)" },
   ".cm-content": { padding: "16px 8px 16px 0", caretColor: "var(--text)" },
-  ".cm-gutters": { border: "0", background: "var(--sunken)", color: "var(--muted)" },
+  ".cm-gutters": { border: "0", background: "none", color: "var(--muted)" },
   ".cm-activeLineGutter": { background: "none", color: "var(--text)" },
   ".cm-tooltip": { border: "1px solid var(--line-strong)", background: "var(--raised)" },
   ".cm-lintRange-error": { background: "#e0484d2b", padding: "2px 0" },

@@ -1,9 +1,18 @@
-import { Archive, Columns3, FileText, Lightbulb, ListTodo, Pencil } from "lucide-preact";
+import {
+  Archive,
+  Columns3,
+  FileText,
+  Lightbulb,
+  ListTodo,
+  MessageSquare,
+  Pencil,
+} from "lucide-preact";
 import {
   Command,
   Empty,
   LoadFailure,
   Markdown,
+  Notice,
   Paged,
   PageHeader,
   Problems,
@@ -18,7 +27,7 @@ import { closeDialog, complain, Dialog } from "../components/overlays";
 import { ArchivedNotice, doneOf, WorkLink, WorkRow } from "../components/rows";
 import { isUnderWay, RunPanel, useRun } from "../components/run";
 import { ofMission, send, useApi } from "../lib/api";
-import { PRIORITIES, STATES, shellWord } from "../lib/format";
+import { count, PRIORITIES, STATES, shellWord } from "../lib/format";
 import { useTitle } from "../lib/hooks";
 import { missionPath, navigate } from "../lib/router";
 import type { Card, MissionDetail, Note, Rendered } from "../types.gen";
@@ -167,6 +176,16 @@ export function MissionPage({ slug, note }: { slug: string; note?: string }) {
           </PageHeader>
           {note && <NoteDialog key={note} mission={mission} note={note} />}
           {mission.archived && <ArchivedNotice />}
+          {mission.comments.length > 0 && (
+            <Notice tone="review" icon={MessageSquare}>
+              <p class="explanation">
+                You have yet to send back {count(mission.comments.length, "comment")} on the branch.
+              </p>
+              <a class="button" href={`${path}/review`}>
+                Go on with the review
+              </a>
+            </Notice>
+          )}
           <Problems problems={mission.problems} />
           {cards.length > 0 && <Rollup mission={mission} />}
           {run && <RunPanel mission={slug} run={run} cards={cards} />}

@@ -1,14 +1,14 @@
-// Comments on one file: those that are saved in the assignment, and those still being typed.
+// Comments on one file: those that are saved with the work, and those still being typed.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { ActionButton, Alert, Markdown } from "../../components/basics";
-import { pathOf } from "../../components/moves";
 import { complain } from "../../components/overlays";
-import { send } from "../../lib/api";
+import { failureOf, send } from "../../lib/api";
 import { useDraft } from "../../lib/drafts";
+import { count } from "../../lib/format";
 import { submitOnModEnter, useAction } from "../../lib/hooks";
 import type { Row } from "../../on-demand/diffs";
-import type { AssignmentDetail, ChangedFile, ReviewComment } from "../../types.gen";
+import type { ChangedFile, ReviewComment } from "../../types.gen";
 import { textOf } from "./rows";
 
 /** A line as it was when the comment began. With no `line`, the comment is on the whole file. */
@@ -23,14 +23,23 @@ interface Unsent extends Spot {
 }
 
 export interface Commenting {
-  work: AssignmentDetail;
-  /** Whether the files on disk are no longer those that are shown. */
-  hasMoved: boolean;
+  /** The address of the assignment, or of the mission whose branch is shown. */
+  base: string;
+  saved: ReviewComment[];
+  isWithAgent?: boolean;
 }
 
 const keyOf = ({ line, isRemoved }: Spot) => `${line}${isRemoved ? " removed" : ""}`;
 /** The box that the user has just opened, as opposed to one that a draft brings back. */
 let wantsFocus = "";
+
+/** Moves the focus from what is about to go to the line above it, or else to its file. */
+export function focusPlaceOf(leaving: Element | null): void {
+  let above = leaving?.previousElementSibling;
+  while (above && !above.matches(".line, header")) above = above.previousElementSibling;
+  const line = [...(above?.querySelectorAll<HTMLElement>("[data-row]") ?? [])].at(-1);
+  (line ?? above?.querySelector("button"))?.focus({ preventScroll: true });
+}
 
 function CommentForm(props: {
   id: string;
@@ -48,7 +57,9 @@ function CommentForm(props: {
     wantsFocus = wantsFocus === id ? "" : wantsFocus;
   });
   function close() {
-    opener.current?.focus({ preventScroll: true });
+    if (opener.current?.matches(".file button") && opener.current.isConnected) {
+      opener.current.focus({ preventScroll: true });
+    } else focusPlaceOf(field.current?.form ?? null);
     change(null);
   }
   function submit(event: Event) {
@@ -94,25 +105,26 @@ function Quote({ spot: { line, quote } }: { spot: Spot }) {
 }
 
 export function SavedComment({
-  work,
+  commenting: { base, isWithAgent },
   comment,
   isAdrift,
   onEdit,
 }: {
-  work: AssignmentDetail;
+  commenting: Commenting;
   comment: ReviewComment;
   isAdrift: boolean;
   onEdit?: () => void;
 }) {
-  const retract = () =>
-    send("DELETE", `${pathOf(work)}/comments`, { place: comment.place, text: comment.text });
+  const element = useRef<HTMLElement>(null);
+  function retract() {
+    focusPlaceOf(element.current);
+    return send("DELETE", `${base}/comments`, { place: comment.place, text: comment.text });
+  }
   return (
-    <article class="comment" aria-label={`Comment on ${comment.place}`}>
+    <article ref={element} class="comment" aria-label={`Comment on ${comment.place}`}>
       <header class="spread">
         <span class="muted small">
-          {work.status === "in_progress"
-            ? "With the agent"
-            : "Goes to the agent when you send the work back"}
+          {isWithAgent ? "With the agent" : "Goes to the agent when you send the work back"}
         </span>
         <span class="actions">
           {onEdit && <ActionButton name="Edit" act={() => retract().then(onEdit, complain)} />}
@@ -120,33 +132,47 @@ export function SavedComment({
         </span>
       </header>
       {isAdrift && <Quote spot={comment} />}
-      <Markdown html={comment.html} base={pathOf(work)} />
+      <Markdown html={comment.html} base={base} />
     </article>
   );
 }
 
 /** The record names lines as the work has them now, so any other line is quoted in the text. */
-function requestFor({ line, quote, isRemoved, text }: Unsent, isInPlace: boolean) {
-  if (!line || (isInPlace && !isRemoved)) return { line, text };
-  return {
-    text: `On ${isRemoved ? "the removed" : "what was"} line ${line}, \`\` ${quote} \`\`:\n\n${text}`,
-  };
+function save(base: string, path: string, { line, quote, isRemoved, text }: Unsent) {
+  const post = (body: object) => send("POST", `${base}/comments`, { path, ...body });
+  const quoting = (which: string) =>
+    post({ text: `On ${which} line ${line}, \`\` ${quote} \`\`:\n\n${text}` });
+  if (isRemoved) return quoting("the removed");
+  return post({ line, quote, text }).catch((error) => {
+    if (failureOf(error).kind !== "stale") throw error;
+    return quoting("what was");
+  });
 }
+
+/** Says what becomes of the comments when the work is sent back. */
+export function wordOnComments(added: number): string | undefined {
+  const boxes = document.querySelectorAll<HTMLTextAreaElement>("form.comment textarea");
+  const unsent = [...boxes].filter((box) => box.value.trim()).length;
+  if (unsent)
+    return `This leaves out ${count(unsent, "comment")} that you have typed and not added.`;
+  return added ? "Your comments go with it." : undefined;
+}
+
+export const sendBackName = (added: number) =>
+  added ? `Send back with ${count(added, "comment")}` : "Send back";
 
 /** Gives a file's comments by the index of their row. Those that have none are under -1. */
 export function useComments(
   file: ChangedFile,
   rows: Row[] | null | undefined,
-  commenting?: Commenting,
+  commenting: Commenting,
 ) {
-  const base = commenting ? pathOf(commenting.work) : "";
+  const { base } = commenting;
   const [drafts, setDrafts] = useDraft<Record<string, Unsent>>(`${base} comments on ${file.path}`);
   // A save ends later, when other boxes may have changed.
   const latest = useRef(drafts);
   latest.current = drafts;
   const byRow = new Map<number, ComponentChildren[]>();
-  if (!commenting) return { byRow, count: 0 };
-  const { work, hasMoved } = commenting;
 
   function change(spot: Spot, text: string | null) {
     const { [keyOf(spot)]: _, ...others } = latest.current ?? {};
@@ -170,14 +196,14 @@ export function useComments(
   const put = (index: number, node: ComponentChildren) =>
     byRow.set(index, [...(byRow.get(index) ?? []), node]);
 
-  const saved = work.comments.filter((comment) => comment.path === file.path);
+  const saved = commenting.saved.filter((comment) => comment.path === file.path);
   for (const comment of saved) {
     const index = rowOf(comment);
     put(
       index,
       <SavedComment
         key={comment.place + comment.text}
-        work={work}
+        commenting={commenting}
         comment={comment}
         isAdrift={index < 0}
         onEdit={() => open(comment, comment.text)}
@@ -186,11 +212,6 @@ export function useComments(
   }
   for (const [key, unsent] of Object.entries(drafts ?? {})) {
     const index = rowOf(unsent);
-    const save = () =>
-      send("POST", `${base}/comments`, {
-        path: file.path,
-        ...requestFor(unsent, index >= 0 && !hasMoved),
-      });
     put(
       index,
       <CommentForm
@@ -198,7 +219,7 @@ export function useComments(
         id={`${file.path} ${key}`}
         unsent={unsent}
         isAdrift={index < 0}
-        save={save}
+        save={() => save(base, file.path, unsent)}
         change={(text) => change(unsent, text)}
       />,
     );

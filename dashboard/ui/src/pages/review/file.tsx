@@ -6,7 +6,7 @@ import { request } from "../../lib/api";
 import { count, label } from "../../lib/format";
 import { useAction, useNear } from "../../lib/hooks";
 import type { ChangedFile, Patch } from "../../types.gen";
-import { type Commenting, useComments } from "./comments";
+import { type Commenting, focusPlaceOf, useComments } from "./comments";
 import { LINE_HEIGHT, Lines } from "./lines";
 import { useRows } from "./rows";
 
@@ -34,7 +34,7 @@ interface Props {
   /** The address, but for the file's path, from which a folded file is fetched. */
   source: string;
   isSplit: boolean;
-  commenting?: Commenting;
+  commenting: Commenting;
 }
 
 export function FileChanges({ id, file, source, isSplit, commenting }: Props) {
@@ -52,6 +52,10 @@ export function FileChanges({ id, file, source, isSplit, commenting }: Props) {
       const address = `${source}&path=${encodeURIComponent(file.path)}${isWhole ? "&whole" : ""}`;
       setFetched({ ...(await request<Patch>("GET", address)), isWhole });
     });
+  function unfold(event: Event) {
+    focusPlaceOf((event.currentTarget as Element).parentElement);
+    load(false);
+  }
   const hasLines = !!(file.added || file.removed);
   const hasMore = hasLines && !!patch && ["changed", "renamed"].includes(file.kind);
 
@@ -61,7 +65,7 @@ export function FileChanges({ id, file, source, isSplit, commenting }: Props) {
         <p class="blank with-icon">
           {file.fold && FOLDS[file.fold]}
           {hasLines && (
-            <button type="button" class="button" aria-busy={isBusy} onClick={() => load(false)}>
+            <button type="button" class="button" aria-busy={isBusy} onClick={unfold}>
               Show the changes
             </button>
           )}
@@ -120,7 +124,7 @@ export function FileChanges({ id, file, source, isSplit, commenting }: Props) {
             <UnfoldVertical />
           </button>
         )}
-        {isNear && isOpen && comments.onComment && (
+        {isNear && isOpen && (
           <button
             type="button"
             class="icon-button"

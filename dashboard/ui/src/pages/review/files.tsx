@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { Empty, FilePath, Section, Ticked } from "../../components/basics";
 import { capitalise } from "../../lib/format";
 import { param, setParam } from "../../lib/router";
-import type { Changes, Failure } from "../../types.gen";
+import type { Changes, Failure, ReviewComment } from "../../types.gen";
 import { type Commenting, SavedComment } from "./comments";
 import { Counts, FileChanges } from "./file";
 
@@ -13,7 +13,7 @@ interface Props {
   /** The address of the diff, with its query. */
   source: string;
   canShowSinceReview?: boolean;
-  commenting?: Commenting;
+  commenting: Commenting;
 }
 
 function jumpTo(event: Event, id: string): void {
@@ -34,12 +34,28 @@ function onListKey(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
+/** Shows comments whose files are not on the page. */
+export function CommentsApart(props: { commenting: Commenting; comments: ReviewComment[] }) {
+  return (
+    <>
+      {props.comments.map((comment) => (
+        <div key={comment.place + comment.text} class="file">
+          <header>
+            <FilePath path={comment.path} />
+          </header>
+          <SavedComment commenting={props.commenting} comment={comment} isAdrift />
+        </div>
+      ))}
+    </>
+  );
+}
+
 export function Files({ changes, source, canShowSinceReview, commenting }: Props) {
   const [filter, setFilter] = useState("");
   const [isSplit, setSplit] = useState(localStorage.getItem("diffs") === "split");
   const all = changes.files.map((file, index) => ({ file, id: `file-${index}` }));
   const shown = all.filter(({ file }) => file.path.toLowerCase().includes(filter.toLowerCase()));
-  const comments = commenting?.work.comments ?? [];
+  const comments = commenting.saved;
   const elsewhere = comments.filter(
     ({ path }) => !changes.files.some((file) => file.path === path),
   );
@@ -82,15 +98,7 @@ export function Files({ changes, source, canShowSinceReview, commenting }: Props
           Uncommitted, and too large to show: {changes.leftOut.join(", ")}
         </p>
       )}
-      {commenting &&
-        elsewhere.map((comment) => (
-          <div key={comment.place + comment.text} class="file">
-            <header>
-              <FilePath path={comment.path} />
-            </header>
-            <SavedComment work={commenting.work} comment={comment} isAdrift />
-          </div>
-        ))}
+      <CommentsApart commenting={commenting} comments={elsewhere} />
       {all.length ? (
         <div class="files">
           <div class="file-list">

@@ -13,8 +13,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }
 interface Props {
   rows: Row[];
   isSplit: boolean;
-  /** Without this, the lines take no comments. */
-  onComment?: (index: number) => void;
+  onComment: (index: number) => void;
   /** Gives what stands under a row. */
   under: (index: number) => ComponentChildren;
 }
@@ -24,13 +23,11 @@ function Side({
   index,
   numbers,
   isStop,
-  takesComments,
 }: {
   row: Row;
   index: number;
   numbers: (number | undefined)[];
   isStop: boolean;
-  takesComments: boolean;
 }) {
   const gutter = [...numbers, SIGNS[row.kind]].map((text, at) => (
     <span key={at} data-text={text} />
@@ -38,19 +35,15 @@ function Side({
   const name = row.newLine ? `line ${row.newLine}` : `removed line ${row.oldLine}`;
   return (
     <div class={`side ${row.kind}`}>
-      {takesComments ? (
-        <button
-          type="button"
-          class="gutter"
-          data-row={index}
-          tabIndex={isStop ? 0 : -1}
-          aria-label={`Comment on ${name}`}
-        >
-          {gutter}
-        </button>
-      ) : (
-        <span class="gutter">{gutter}</span>
-      )}
+      <button
+        type="button"
+        class="gutter"
+        data-row={index}
+        tabIndex={isStop ? 0 : -1}
+        aria-label={`Comment on ${name}`}
+      >
+        {gutter}
+      </button>
       <span class="code">
         {row.spans.map(([text, classes], at) =>
           classes ? (
@@ -66,9 +59,8 @@ function Side({
   );
 }
 
-function Block({ lines, rows, onComment, under }: Props & { lines: Line[] }) {
+function Block({ lines, rows, under }: Props & { lines: Line[] }) {
   const { ref, isNear } = useNear<HTMLDivElement>();
-  const takesComments = !!onComment;
   const drawn = useMemo(() => {
     const draw = (line: Line) =>
       line.map((index, side) => {
@@ -89,7 +81,6 @@ function Block({ lines, rows, onComment, under }: Props & { lines: Line[] }) {
             index={index}
             numbers={line.length > 1 ? [both[side]] : both}
             isStop={index === 1}
-            takesComments={takesComments}
           />
         );
       });
@@ -100,7 +91,7 @@ function Block({ lines, rows, onComment, under }: Props & { lines: Line[] }) {
           </div>
         ))
       : [];
-  }, [lines, isNear, takesComments]);
+  }, [lines, isNear]);
   const height = `${lines.length * LINE_HEIGHT}px`;
   return (
     <div
@@ -135,7 +126,7 @@ export function Lines(props: Props) {
   }, [rows, isSplit]);
   function onClick(event: Event) {
     const index = (event.target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
-    if (index) onComment?.(Number(index));
+    if (index) onComment(Number(index));
   }
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it listens for its thousands of buttons

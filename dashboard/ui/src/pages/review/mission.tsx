@@ -8,49 +8,70 @@ import {
   Section,
 } from "../../components/basics";
 import { CostSection, useSpending } from "../../components/cost";
+import { Field, FormDialog } from "../../components/forms";
 import { StatusIcon } from "../../components/icons";
 import { reviewPath } from "../../components/moves";
+import { openDialog, tell } from "../../components/overlays";
 import { Flags } from "../../components/rows";
+import { useBranch } from "../../components/run";
 import { ofMission, send, useApi } from "../../lib/api";
 import { label } from "../../lib/format";
 import { useTitle } from "../../lib/hooks";
 import { missionPath, navigate, place, workPath } from "../../lib/router";
 import type { Card, MissionDetail } from "../../types.gen";
 import { type Review, useReview } from "./changes";
+import { sendBackName, wordOnComments } from "./comments";
 import { Branches, Facts } from "./facts";
-import { Files, NoChanges } from "./files";
+import { CommentsApart, Files, NoChanges } from "./files";
 import { MergeNotices, useMerging } from "./merging";
 
-function Verdict({ slug, review }: { slug: string; review: Review }) {
-  const path = missionPath(slug);
+function Verdict({ mission, review }: { mission: MissionDetail; review: Review }) {
+  const path = missionPath(mission.slug);
   // A branch that is merged is removed, which leaves nothing here to show.
   const leave = () => place.peek().pathname === `${path}/review` && navigate(path);
   const merging = useMerging(path, review, leave);
   const { run, obstacle } = merging;
-  const changes = review.data;
-  if (!changes) return null;
-  const isOff = merging.isBusy || review.hasMoved || !changes.commits.length;
+  const [changes, comments] = [review.data, mission.comments.length];
+  if (!changes && !comments) return null;
+  const isOff =
+    merging.isBusy || review.hasMoved || !(changes?.commits.length || changes?.isSinceReview);
   const merge = (squash: boolean) => () =>
-    run(() => merging.merge({ seen: { commit: changes.tip }, squash }));
-  const makeAssignment = () =>
-    run(async () => {
-      const title = `Merge ${changes.parent} and mend the result`;
-      const text = `The mission's branch cannot be merged: ${obstacle?.summary}.`;
-      const made = await send<{ slug: string }>("POST", `${path}/assignments`, { title, text });
-      navigate(workPath(slug, made.slug));
-    });
+    run(() => merging.merge({ seen: { commit: changes?.tip }, squash }));
+  async function followUp(body: object) {
+    const made = await send<{ slug: string }>("POST", `${path}/follow-ups`, body);
+    navigate(workPath(mission.slug, made.slug));
+    tell("A run of this mission takes it up. Start one, unless one is under way.");
+  }
+  const sendBack = () =>
+    openDialog(
+      <FormDialog
+        title="Send the branch back"
+        subject={path}
+        text={`It becomes a new assignment, for the next run. ${wordOnComments(comments) ?? ""}`}
+        action="Send back"
+        onSubmit={(values) =>
+          followUp({ reason: values.text("reason"), seen: { commit: changes?.tip } })
+        }
+      >
+        <Field label="What should change?" name="reason" rows={3} required={!comments} />
+      </FormDialog>,
+    );
   return (
     <div class="verdict">
       <div class="verdict-bar">
-        <Branches changes={changes} />
+        {changes && <Branches changes={changes} />}
         <span class="actions">
+          <ActionButton name={sendBackName(comments)} act={sendBack} />
           <ActionButton name="Squash and merge" isOff={isOff} act={merge(true)} />
           <ActionButton name="Merge" isPrimary isOff={isOff} act={merge(false)} />
         </span>
       </div>
       <MergeNotices review={review} merging={merging} isOpen>
         {obstacle?.cause.type !== "uncommitted" && (
-          <ActionButton name="Assign it to the next run" act={makeAssignment} />
+          <ActionButton
+            name="Assign it to the next run"
+            act={() => run(() => followUp({ cause: obstacle?.cause }))}
+          />
         )}
       </MergeNotices>
     </div>
@@ -84,6 +105,8 @@ export function MissionReviewPage({ slug }: { slug: string }) {
   const [review, spending] = [useReview(path, slug), useSpending(slug)];
   const [mission, changes] = [loaded.data, review.data];
   const cards = mission?.assignments.filter((card) => card.status !== "cancelled") ?? [];
+  const branch = useBranch(slug);
+  const commenting = { base: path, saved: mission?.comments ?? [] };
   useTitle(mission && `Review: ${mission.title}`);
   return (
     <div class="page review-page">
@@ -97,7 +120,7 @@ export function MissionReviewPage({ slug }: { slug: string }) {
               [slug, path],
             ]}
           />
-          <Verdict slug={slug} review={review} />
+          <Verdict mission={mission} review={review} />
           <div class="split roomy">
             <div>
               {mission.html.trim() && <Markdown html={mission.html} base={path} />}
@@ -115,8 +138,14 @@ export function MissionReviewPage({ slug }: { slug: string }) {
               <CostSection cost={spending?.total} />
             </div>
           </div>
+          {review.failure && <CommentsApart commenting={commenting} comments={commenting.saved} />}
           {changes ? (
-            <Files changes={changes} source={review.source} />
+            <Files
+              changes={changes}
+              source={review.source}
+              canShowSinceReview={branch?.wasSentBack}
+              commenting={commenting}
+            />
           ) : (
             <NoChanges failure={review.failure} />
           )}

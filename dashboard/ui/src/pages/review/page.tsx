@@ -59,7 +59,11 @@ export function ReviewPage({ mission, slug }: { mission: string; slug: string })
               changes={changes}
               source={review.source}
               canShowSinceReview={work.wasSentBack}
-              commenting={{ work, hasMoved: review.hasMoved }}
+              commenting={{
+                base: path,
+                saved: work.comments,
+                isWithAgent: work.status === "in_progress",
+              }}
             />
           )}
           {!changes && <NoChanges failure={review.failure} />}

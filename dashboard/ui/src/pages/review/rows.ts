@@ -31,7 +31,13 @@ export function useRows(path: string, patch: string | null): Row[] | null | unde
   return rows;
 }
 
-export const textOf = (row: Row) => row.spans.map(([text]) => text).join("");
+/** Gives a line as its file has it, without the marks that make hidden characters visible. */
+export const textOf = (row: Row) =>
+  row.spans
+    .map(([text]) => text)
+    .join("")
+    .replaceAll("␍", "\r")
+    .replace(/‹U\+([0-9A-F]{1,4})›/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
 
 /** The indexes of the rows on one line of the page: one, or a left and a right side. */
 export type Line = (number | undefined)[];

@@ -6,20 +6,12 @@ import { pathOf, seenForApproval, sendBack, transition } from "../../components/
 import { openDialog, tell } from "../../components/overlays";
 import { Picker } from "../../components/picker";
 import { send } from "../../lib/api";
-import { count } from "../../lib/format";
 import { refreshEverything } from "../../lib/live";
 import type { AssignmentDetail } from "../../types.gen";
 import type { Review } from "./changes";
+import { sendBackName, wordOnComments } from "./comments";
 import { Branches } from "./facts";
 import { MergeNotices, useMerging } from "./merging";
-
-function wordOnComments(added: number): string | undefined {
-  const boxes = document.querySelectorAll<HTMLTextAreaElement>("form.comment textarea");
-  const unsent = [...boxes].filter((box) => box.value.trim()).length;
-  if (unsent)
-    return `This leaves out ${count(unsent, "comment")} that you have typed and not added.`;
-  return added ? "Your comments go with it." : undefined;
-}
 
 export function Verdict({ work, review }: { work: AssignmentDetail; review: Review }) {
   const merging = useMerging(pathOf(work), review);
@@ -72,7 +64,7 @@ export function Verdict({ work, review }: { work: AssignmentDetail; review: Revi
         <span class="actions">
           {(isInReview || isUnmerged) && (
             <ActionButton
-              name={comments ? `Send back with ${count(comments, "comment")}` : "Send back"}
+              name={sendBackName(comments)}
               act={() => sendBack(work, wordOnComments(comments))}
             />
           )}
