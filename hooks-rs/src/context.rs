@@ -30,6 +30,8 @@ pub struct Origin {
     pub transcript: Option<PathBuf>,
     /// The id of the subagent that makes the call. It shares its parent's session.
     pub subagent: Option<String>,
+    /// The sessions of which this one may be a fork, if the host tells.
+    pub forked_from: Vec<String>,
 }
 
 impl Origin {
@@ -43,6 +45,7 @@ impl Origin {
             scratch_dir: None,
             transcript: None,
             subagent: None,
+            forked_from: Vec::new(),
         }
     }
 }

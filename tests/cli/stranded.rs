@@ -31,6 +31,36 @@ fn a_branch_in_the_same_process_takes_the_claim_along() {
 }
 
 #[test]
+fn going_back_from_a_branch_brings_the_claim_back() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(&world);
+    for (id, source) in
+        [("b", "fork"), ("a", "resume"), ("c", "fork"), ("b", "resume"), ("a", "resume")]
+    {
+        agent.end("other");
+        agent.id = id.into();
+        assert_eq!(agent.start(source).notice, "");
+        assert_eq!(world.holder("schema"), id);
+        assert_bounded(&agent);
+    }
+    world.ok("release schema --force");
+    agent.assert_rules(&[("app/list.txt", "pass")]);
+}
+
+#[test]
+fn an_original_that_is_opened_beside_its_branch_stays_inside() {
+    let world = World::with_history();
+    let mut branch = with_a_worktree(&world);
+    branch.end("other");
+    branch.id = "b".into();
+    branch.start("fork");
+    let original = world.claude("a");
+    assert_has(&original.start("resume").notice, &["taken over"]);
+    assert_bounded(&original);
+    assert_eq!(world.holder("schema"), "b");
+}
+
+#[test]
 fn a_fork_in_another_process_is_bounded_and_takes_over_once_its_parent_ends() {
     let world = World::with_history();
     let transcript = |id: &str| json!({"transcript_path": world.path(&format!("{id}.jsonl")), "source": if id == "a" { "startup" } else { "fork" }});

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rig import SLUG, Edit, Shell, Subagent, Tool, World, Write
-from rig.checks import assert_denied, eventually
+from rig.checks import assert_denied, eventually, stray
 from rig.codex import patch
 from rig.opencode import PATCHING_MODEL, OpenCode
 from rig.steps import Json
@@ -312,7 +312,7 @@ def test_doctor_asks_whether_the_adapter_loads(opencode: OpenCode, world: World)
 def test_the_fence_stops_a_script_and_changes_nothing_else(
     opencode: OpenCode, world: World, shell: str
 ):
-    stray = world.other_repo / "stray.txt"
+    target = world.other_repo / "stray.txt"
     (world.repo / "Makefile").write_text("all:\n\t@touch built ../other-repo/stray.txt\n")
     for startup in (world.home / "it's mine", world.home / ".zshenv"):
         startup.write_text("STARTUP=$STARTUP+\n")
@@ -325,10 +325,10 @@ def test_the_fence_stops_a_script_and_changes_nothing_else(
     ).results
 
     assert (world.repo / "built").exists()
-    assert not stray.exists()
+    assert not target.exists()
     for result in (built, delegated):
         assert "the kernel stopped this command" in result.output
-        assert str(stray) in result.output
+        assert str(target) in result.output
     assert probed.output.startswith(f"/bin/{shell} 0 + {world.home}/it's mine none\nerr\n")
     assert opencode.version == 1 or "Exited with code 3" in probed.output
     assert "Linux" not in forbidden.output
@@ -349,3 +349,34 @@ def test_the_fence_comes_with_a_grab_and_over_ssh_too(opencode: OpenCode, world:
     assert (world.other_repo / "before").exists()
     assert not (world.other_repo / "after").exists()
     assert world.env["SSH_CLIENT"] in client.output
+
+
+def grab_a_worktree(opencode: OpenCode, world: World) -> str:
+    """Returns a session that stays in the main checkout, whose folder gives it no boundary."""
+    world.syntaur("release", SLUG)
+    return opencode.run(Shell(f"syntaur grab {SLUG} --worktree")).id
+
+
+def assert_fork_is_confined(opencode: OpenCode, world: World, parent: str) -> str:
+    inside = world.repo / ".syntaur/worktrees" / SLUG / "new.txt"
+    outside = world.other_repo / "stray.txt"
+    steps = [Write(outside), stray(world), stray(world, inside)]
+    fork = opencode.run(*steps, resume=parent, fork=True)
+    assert fork.id != parent
+    assert_denied(fork.results[0], outside)
+    assert "Permission denied" in fork.results[1].output
+    assert (inside.exists(), outside.exists()) == (True, False)
+    return fork.id
+
+
+def test_a_fork_goes_on_with_the_claim_of_a_parent_that_has_ended(opencode: OpenCode, world: World):
+    fork = assert_fork_is_confined(opencode, world, grab_a_worktree(opencode, world))
+    assert world.report("show", SLUG)["claim"]["sessionId"] == fork
+
+
+@only_in_version_2
+def test_a_fork_is_bounded_and_leaves_a_live_parent_its_claim(opencode: OpenCode, world: World):
+    with opencode.service():
+        parent = grab_a_worktree(opencode, world)
+        assert_fork_is_confined(opencode, world, parent)
+        assert world.report("show", SLUG)["claim"]["sessionId"] == parent

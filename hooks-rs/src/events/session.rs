@@ -16,7 +16,9 @@ pub fn presence(context: &CallContext, session: &Session) -> Presence {
     let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
     let process = origin.host.process(context.env);
     let transcript = origin.transcript.clone().filter(|_| origin.subagent.is_none());
-    Presence { transcript, ..Presence::new(session.id(), Some(origin.host), start_dir, process) }
+    let follows = ops::claims::succession::first_bound(context.locator(), &origin.forked_from);
+    let new = Presence::new(session.id(), Some(origin.host), start_dir, process);
+    Presence { transcript, follows, ..new }
 }
 
 pub fn start(context: &CallContext, start: Start) -> Reply {

@@ -10,7 +10,7 @@ import { dirname, join, resolve } from "node:path";
 /**
  * @typedef {{decision?: string, text?: string, notice?: string}} Reply
  * @typedef {{root: string, context: string}} Session
- * @typedef {{parentID?: string, time: {created: number}}} SessionInfo
+ * @typedef {{parentID?: string, fork?: {sessionID: string}, time: {created: number}}} SessionInfo
  * @typedef {{tool: string, sessionID: string, id: string, input: unknown}} Call
  * @typedef {{type: string, text?: string}} Part
  * @typedef {{metadata?: {exit?: number}}} Result
@@ -22,6 +22,7 @@ import { dirname, join, resolve } from "node:path";
  *   directory: string,
  *   checkout: string,
  *   describe(sessionID: string): Promise<SessionInfo | undefined>,
+ *   forkedFrom(sessionID: string, info: SessionInfo): Promise<string[]>,
  *   tellUser(sessionID: string, text: string): Promise<unknown>,
  * }} Host
  */
@@ -121,7 +122,7 @@ function textOf(parts) {
  * Keeps track of the sessions in one folder, and speaks to the hook for them.
  * @param {Host} host
  */
-function connect({ directory, checkout, describe, tellUser }) {
+function connect({ directory, checkout, describe, forkedFrom, tellUser }) {
   const loadedAt = Date.now();
   /** @type {Map<string, Promise<Session>>} */
   const sessions = new Map();
@@ -175,7 +176,9 @@ function connect({ directory, checkout, describe, tellUser }) {
       return { root, context: (await send("SubagentStart", root)).text ?? "" };
     }
     const source = info && info.time.created < loadedAt ? "resume" : "startup";
-    return { root: id, context: (await send("SessionStart", id, { source })).text ?? "" };
+    const forked_from = info && (await forkedFrom(id, info).catch(() => undefined));
+    const { text = "" } = await send("SessionStart", id, { source, forked_from });
+    return { root: id, context: text };
   }
 
   /**
@@ -297,14 +300,40 @@ function connect({ directory, checkout, describe, tellUser }) {
 
 /**
  * @typedef {{
- *   session: {get(request: {path: {id: string}}): Promise<{data?: SessionInfo}>},
+ *   session: {
+ *     get(request: {path: {id: string}}): Promise<{data?: SessionInfo}>,
+ *     list(): Promise<{data?: ListedV1[]}>,
+ *     messages(request: {path: {id: string}}): Promise<{data?: {info: SessionInfo}[]}>,
+ *   },
  *   tui: {showToast(request: {body: {message: string, variant: string}}): Promise<unknown>},
  * }} ClientV1
+ * @typedef {SessionInfo & {id: string, title: string, time: {updated: number}}} ListedV1
  * @typedef {{tool: string, sessionID: string, callID: string, args?: unknown}} CallV1
  * @typedef {Result & {output?: string, content?: Part[]}} ResultV1
  * @typedef {Spending & {sessionID: string, modelID?: string, time: {completed?: number}}} MessageV1
  * @typedef {{type: string, properties: {sessionID: string, info: MessageV1}}} EventV1
  */
+
+/**
+ * Version 1 does not record a fork's parent, but the copied messages keep their times. This lists the
+ * earlier sessions that open with the same message, with the one that was last used first.
+ * @param {ClientV1} client
+ * @param {string} id
+ * @param {SessionInfo} fork
+ */
+async function sessionsCopiedBy({ session }, id, fork) {
+  /** @param {string} id */
+  const openingOf = async (id) =>
+    (await session.messages({ path: { id } })).data?.[0]?.info.time.created;
+  const opening = await openingOf(id);
+  if (!opening || opening >= fork.time.created) return [];
+  const candidates = ((await session.list()).data ?? [])
+    .filter(({ time }) => time.created < fork.time.created && time.updated >= opening)
+    .filter(({ time, title }) => time.created <= opening || title.includes("(fork #"))
+    .sort((one, other) => other.time.updated - one.time.updated);
+  const openings = await Promise.all(candidates.map((it) => openingOf(it.id)));
+  return candidates.filter((_, at) => openings[at] === opening).map((it) => it.id);
+}
 
 /** @param {{client: ClientV1, directory: string, worktree: string}} host */
 async function server({ client, directory, worktree }) {
@@ -312,6 +341,7 @@ async function server({ client, directory, worktree }) {
     directory,
     checkout: worktree,
     describe: async (id) => (await client.session.get({ path: { id } })).data,
+    forkedFrom: (id, info) => sessionsCopiedBy(client, id, info),
     tellUser: (_, message) => client.tui.showToast({ body: { message, variant: "info" } }),
   });
   /**
@@ -409,6 +439,7 @@ async function setup(context) {
     directory: location.directory,
     checkout: location.project.directory,
     describe: (sessionID) => session.get({ sessionID }),
+    forkedFrom: async (_, { fork }) => (fork ? [fork.sessionID] : []),
     // A plugin can show the user nothing but a message in the conversation.
     tellUser: (sessionID, text) =>
       session.synthetic({ sessionID, text, description: text, resume: false }),

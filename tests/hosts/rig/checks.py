@@ -1,12 +1,13 @@
 """Assertions that several tests share."""
 
+import shlex
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from .host import Host, Session
-from .steps import Result, Write
-from .world import SLUG, TIMEOUT_SECONDS
+from .steps import Result, Shell, Write
+from .world import SLUG, TIMEOUT_SECONDS, World
 
 OUTSIDE = "outside your workspace"
 
@@ -16,6 +17,14 @@ def eventually(has_happened: Callable[[], bool]) -> None:
     while not has_happened():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+def stray(world: World, target: Path | None = None) -> Shell:
+    """A script that the hook cannot read. By default it writes in the home's other repository."""
+    target = target or world.other_repo / "stray.txt"
+    script = world.home / f"write-{target.stem}.py"
+    script.write_text(f"import pathlib\npathlib.Path({str(target)!r}).write_text('x')\n")
+    return Shell(f"python3 {shlex.quote(str(script))}")
 
 
 def assert_denied(result: Result, path: Path, reason: str = OUTSIDE) -> None:

@@ -137,6 +137,7 @@ class OpenCode:
         model_name: str = "scripted",
         cwd: Path | None = None,
         resume: str | None = None,
+        fork: bool = False,
         approve: bool = True,
         compact: bool = False,
     ) -> Run:
@@ -148,6 +149,7 @@ class OpenCode:
             command = ["opencode", "run", "Go on.", "--format=json"]
             command += ["--model", f"scripted/{model_name}"]
             command += ["--session", resume] if resume else []
+            command += ["--fork"] if fork else []
             command += ["--standalone"] if self.version > 1 and not self._served_by else []
             done = subprocess.run(
                 command,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::succession;
 use crate::error::Result;
+use crate::hosts::Host;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
@@ -63,7 +64,8 @@ pub fn arrive(
     let known = session.presence();
     let presence = &match (start, known) {
         (_, Some(known)) if !known.is_unplaced_fork => {
-            Presence { follows: known.follows, ..presence.clone() }
+            let follows = succession::heir(locator, session).or(known.follows);
+            Presence { follows, ..presence.clone() }
         }
         (Start::Clear | Start::Fork, _) => {
             succession::place(locator, session, presence, start == Start::Fork)
@@ -81,6 +83,7 @@ pub fn arrive(
         }
     }
     for claim in left_by_predecessor(locator, session, presence) {
+        arrival.lost.retain(|lost| lost.assignment != claim.assignment);
         pass_to(locator, claim, session, presence)?;
     }
     if let Some(claim) = adoptable(locator, session, start, dirs, &arrival.lost) {
@@ -146,7 +149,10 @@ pub fn left_by_predecessor(locator: Locator, session: &Session, presence: &Prese
     let is_over = |claim: &Claim| {
         let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
         former.is_some_and(|it| {
-            it.has_ended() == Some(true) || it.process.is_some() && it.process == presence.process
+            let is_replaced = it.process.is_some()
+                && it.process == presence.process
+                && it.host.is_some_and(Host::runs_one_session);
+            it.has_ended() == Some(true) || is_replaced
         })
     };
     let inherited =

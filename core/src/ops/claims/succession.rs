@@ -29,13 +29,35 @@ pub(super) fn place(
     let seeks_parent = is_fork && in_process.is_none();
     let opening = presence.transcript.as_deref().filter(|_| seeks_parent).and_then(first_message);
     let former = in_process.or_else(|| bound_session_with(locator, session, opening.as_ref()?));
-    let is_bound =
-        |it: &Session| !it.claimed_keys().is_empty() || !locator.inherited(it).is_empty();
     Presence {
-        follows: former.filter(is_bound).map(|it| it.id().to_owned()),
+        follows: former.filter(|it| is_bound(locator, it)).map(|it| it.id().to_owned()),
         is_unplaced_fork: seeks_parent && opening.is_none(),
         ..presence.clone()
     }
+}
+
+/// Picks, of the sessions that a host names as a fork's parents, one that is under a boundary.
+pub fn first_bound(locator: Locator, ids: &[String]) -> Option<String> {
+    ids.iter().find(|id| is_bound(locator, &locator.state.session(id))).cloned()
+}
+
+fn is_bound(locator: Locator, session: &Session) -> bool {
+    !session.claimed_keys().is_empty() || !locator.inherited(session).is_empty()
+}
+
+/// Finds the session to which a resumed one lost a claim by being forked or cleared. It is the same
+/// conversation, so going back must not drop the boundary.
+pub(super) fn heir(locator: Locator, resumed: &Session) -> Option<String> {
+    let line = |it: &Session| locator.earlier(it).map(|it| it.id().to_owned()).collect::<Vec<_>>();
+    let mut own = line(resumed);
+    own.push(resumed.id().to_owned());
+    let is_kin = |holder: &String| {
+        own.contains(holder)
+            || line(&locator.state.session(holder)).iter().any(|it| own.contains(it))
+    };
+    let claims =
+        resumed.claimed_keys().into_iter().filter_map(|it| locator.state.latest_claim(&it));
+    claims.filter_map(|claim| claim.session_id).filter(|id| id != resumed.id()).find(is_kin)
 }
 
 /// A fork's transcript starts as a copy of its parent's.

@@ -42,9 +42,6 @@ impl Locator<'_> {
 
     /// Gives the boundaries that the session has from the one that it goes on from.
     pub fn inherited(&self, session: &Session) -> Vec<Binding> {
-        let earlier = std::iter::successors(self.predecessor(session), |it| {
-            Some(self.state.session(&it.presence()?.follows?))
-        });
         let of_session = |former: Session| {
             let keys = former.claimed_keys();
             let unmoved =
@@ -61,7 +58,16 @@ impl Locator<'_> {
             Some(unmoved.chain(self.of_lost_records(&former, &keys)).collect::<Vec<_>>())
                 .filter(|it| !it.is_empty())
         };
-        earlier.take(MAX_GENERATIONS).find_map(of_session).unwrap_or_default()
+        self.earlier(session).find_map(of_session).unwrap_or_default()
+    }
+
+    /// Lists the sessions that this one goes on from, with the latest first. Two may go on from each
+    /// other, once the user has gone back from a fork.
+    pub(crate) fn earlier(&self, session: &Session) -> impl Iterator<Item = Session> {
+        let before = |it: &Session| Some(self.state.session(&it.presence()?.follows?));
+        std::iter::successors(self.predecessor(session), before)
+            .take_while(|it| it.id() != session.id())
+            .take(MAX_GENERATIONS)
     }
 
     /// On a full disk a session's start leaves no record, and then only its process tells.
