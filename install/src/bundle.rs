@@ -30,7 +30,8 @@ pub struct Assets {
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HOOK: &str = "bin/syntaur-hook";
-pub const SHELL_START: &str = "bin/enter-fence.bash";
+pub const BASH_START: &str = "bin/enter-fence.bash";
+pub const ZSH_START: &str = "bin/.zshenv";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(20);
 
 /// The same release always gives the same bytes, since Codex's trust is a hash of them.
@@ -53,7 +54,8 @@ impl Bundle {
         }
         files.retain(|path, _| is_marketplace || !path.ends_with("marketplace.json"));
         if plugin == Plugin::Codex {
-            files.insert(SHELL_START.into(), shell_start::file(plugin.host()).into_bytes());
+            files.insert(BASH_START.into(), shell_start::bash_file(plugin.host()).into_bytes());
+            files.insert(ZSH_START.into(), shell_start::zsh_file(plugin.host()).into_bytes());
         }
         let hook = hook_path()?;
         files.insert(HOOK.into(), fs::read(&hook).cannot("read", &hook)?);

@@ -9,9 +9,9 @@ use syntaur_core::sys::env::Env;
 use syntaur_core::sys::{files, paths};
 use syntaur_core::{Error, Result};
 
-use super::bundle::{SHELL_START, VERSION};
+use super::bundle::VERSION;
 use super::settings::Setting;
-use super::{Installer, Layout, Place, Plan};
+use super::{Installer, Layout, Place, Plan, codex_fence};
 
 const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 const PROFILE: &str = "syntaur";
@@ -42,17 +42,6 @@ impl Codex<'_> {
 
     fn cache(&self) -> PathBuf {
         self.config.join("plugins/cache")
-    }
-
-    /// Has bash read our file before each command, unless the user has it read one of their own.
-    fn route_into_fence(&self, plan: &mut Plan, plugin_dir: &Path) -> Result<Option<Setting>> {
-        let (file, keys) = (self.settings(), ["shell_environment_policy", "set", "BASH_ENV"]);
-        let settings = plan.value(&file)?;
-        let present = settings[keys[0]][keys[1]][keys[2]].as_str().or(self.env.var("BASH_ENV"));
-        let is_free = present.is_none_or(|path| path.ends_with(SHELL_START));
-        let ours = plugin_dir.join(SHELL_START);
-        Ok((is_free && cfg!(target_os = "linux"))
-            .then(|| Setting::value(&file, &keys, ours.to_string_lossy())))
     }
 }
 
@@ -120,7 +109,7 @@ impl Installer for Codex<'_> {
             Setting::value(&file, &["marketplaces", &name, "source"], root.to_string_lossy()),
             Setting::value(&file, &["plugins", &format!("syntaur@{name}"), "enabled"], true),
         ]);
-        listing.extend(self.route_into_fence(plan, &plugin_dir)?);
+        listing.extend(codex_fence::routes(self.env, &file, &plan.value(&file)?, &plugin_dir));
         let cached = self.cache().join(&name).join("syntaur").join(VERSION);
         Ok(Layout {
             folders: vec![plugin_dir, cached],

@@ -8,6 +8,7 @@ pub mod adapters;
 mod bundle;
 mod claude;
 mod codex;
+mod codex_fence;
 pub mod data;
 mod folder;
 mod ledger;
@@ -17,8 +18,9 @@ mod settings;
 
 use std::path::PathBuf;
 
-pub use bundle::{Assets, HOOK, SHELL_START, VERSION, hook_path};
+pub use bundle::{Assets, HOOK, VERSION, hook_path};
 pub use claude::{FROM_MARKETPLACE, IDS as CLAUDE_IDS};
+pub use codex_fence::leads_into_fence;
 pub use plan::Plan;
 pub use report::{path_problem, upgrade_notice};
 use serde::{Deserialize, Serialize};

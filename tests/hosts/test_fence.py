@@ -8,14 +8,7 @@ from pathlib import Path
 import pytest
 
 from rig import SLUG, Claude, Codex, Host, Session, Shell, Subagent, Tool, World
-from rig.checks import eventually
-
-
-def stray(world: World) -> Shell:
-    (world.home / "tool.py").write_text(
-        f"import pathlib\npathlib.Path({str(world.other_repo / 'stray.txt')!r}).write_text('x')\n"
-    )
-    return Shell(f"python3 {shlex.quote(str(world.home / 'tool.py'))}")
+from rig.checks import eventually, stray
 
 
 def assert_fenced(session: Session, world: World, step=None):
@@ -69,6 +62,17 @@ def test_commands_behave_as_without_it(claude: Claude, world: World, shell: str)
     assert failed.output.startswith("Exit code 7")
 
 
+def test_a_shell_does_not_start_over_while_it_is_off(host: Host, world: World):
+    world.syntaur("grab", SLUG)
+    probe = Shell('echo "<${SYNTAUR_FENCE_SESSION:+again}>"')
+    with host.session() as session:
+        [on] = session.play(probe)
+        world.configure_user({"guards": {"fence": "off"}})
+        [off] = session.play(probe)
+    assert "<again>" in on.output
+    assert "<>" in off.output
+
+
 def test_it_holds_for_subagents_background_commands_and_later_sessions(
     claude: Claude, world: World
 ):
@@ -117,6 +121,78 @@ def test_it_holds_inside_claude_codes_own_sandbox(claude: Claude, world: World):
 def test_codex_works_inside_both_its_sandbox_and_the_fence(codex: Codex, world: World):
     codex.install()
     world.syntaur("grab", SLUG)
-    [result] = codex.play(Shell("touch a.txt && syntaur progress Half"))
+    [result] = codex.play(
+        Shell('touch a.txt && syntaur progress Half; echo "<${SYNTAUR_FENCE_SESSION:+inside}>"')
+    )
+    assert "<inside>" in result.output
     assert "Noted progress" in result.output
     assert (world.repo / "a.txt").exists()
+
+
+@pytest.mark.parametrize("folder", ["", "it's zsh"], ids=["home", "ZDOTDIR"])
+def test_codexs_zsh_enters_it_with_the_users_own_files(codex: Codex, world: World, folder: str):
+    codex.use_login_shell("zsh")
+    codex.lift_sandbox()
+    codex.install()
+    world.syntaur("grab", SLUG)
+    own = world.home / folder
+    own.mkdir(exist_ok=True)
+    # This comes after `setup`, which therefore cannot have recorded it.
+    world.env |= {"ZDOTDIR": str(own)} if folder else {}
+    (own / ".zshenv").write_text("READ=env\n")
+    (own / ".zprofile").write_text("export PROFILE=profile\n")
+    (own / ".zshrc").write_text("export RC=rc\n")
+    (codex.config_dir / "rules").mkdir()
+    (codex.config_dir / "rules/own.rules").write_text(
+        'prefix_rule(pattern=["touch", "no"], decision="forbidden")\n'
+        'prefix_rule(pattern=["touch", "ask"], decision="prompt")\n'
+    )
+    with codex.session() as session:
+        probe, forbidden, asked = session.play(
+            Shell('echo "<${ZSH_VERSION:+zsh} $READ $PROFILE $RC ${ZDOTDIR-none}>"; exit 7'),
+            Shell("touch no"),
+            Shell("touch ask"),
+        )
+        assert_fenced(session, world)
+        alone = {"cmd": f"echo $READ; {stray(world).command}", "login": False}
+        assert_fenced(session, world, Tool("exec_command", alone | {"yield_time_ms": 30_000}))
+    assert f"<zsh env profile rc {own if folder else 'none'}>" in probe.output
+    assert "exited with code 7" in probe.output
+    assert "rejected" in forbidden.output
+    assert asked.prompted
+    assert [(world.repo / name).exists() for name in ("no", "ask")] == [False, True]
+    assert not [notice for notice in session.notices if "fence" in notice]
+
+
+def test_codexs_zsh_keeps_its_folder_where_the_hook_does_not_run(codex: Codex, world: World):
+    codex.use_login_shell("zsh")
+    world.env["ZDOTDIR"] = str(world.home / "zsh")
+    (world.home / "zsh").mkdir()
+    (world.home / "zsh/.zshenv").write_text("READ=env\n")
+    world.syntaur("setup", "--yes")
+    [probe] = codex.play(Shell('echo "<$READ $ZDOTDIR>"'))
+    assert f"<env {world.home}/zsh>" in probe.output
+
+
+def test_a_zdotdir_that_is_not_exported_hides_nothing(codex: Codex, world: World):
+    codex.use_login_shell("zsh")
+    (world.home / ".zshenv").write_text("ZDOTDIR=~/zsh\ngreet() { echo hello; }\n")
+    codex.install()
+    world.syntaur("grab", SLUG)
+    [probe] = codex.play(Shell('echo "<$(greet) $ZDOTDIR>"'))
+    assert f"<hello {world.home}/zsh>" in probe.output
+
+
+@pytest.mark.parametrize("login_shell", ["sh", "bash"])
+def test_the_user_is_told_once_of_a_shell_that_cannot_enter_it(
+    codex: Codex, world: World, login_shell: str
+):
+    codex.use_login_shell(login_shell)
+    codex.lift_sandbox()
+    codex.install()
+    world.syntaur("grab", SLUG)
+    in_sh = Tool("exec_command", {"cmd": stray(world).command, "shell": "sh", "login": False})
+    with codex.session() as session:
+        session.play(Shell("true"), in_sh, in_sh)
+    assert (world.other_repo / "stray.txt").exists()
+    assert len([notice for notice in session.notices if "no fence" in notice]) == 1

@@ -27,13 +27,14 @@ pub fn check(app: &App, report: &mut Report) {
     let has_plugin = codex["plugins"]
         .as_object()
         .is_some_and(|all| all.keys().any(|id| id.starts_with("syntaur@")));
-    let route = codex["shell_environment_policy"]["set"]["BASH_ENV"].as_str();
-    let is_led_in = route.is_some_and(|path| path.ends_with(syntaur_install::SHELL_START));
-    let has_other_shell = env.var("SHELL").is_some_and(|shell| !shell.ends_with("bash"));
-    if has_plugin && (has_other_shell || !is_led_in) {
-        report.note(
-            "Codex enters it only with bash as your shell, and no `BASH_ENV` of your own; \
-             so leave Codex's own sandbox on",
-        );
+    // Codex goes by the account, and runs bash in place of a shell that it does not know.
+    let login = platform::login_shell().unwrap_or_default();
+    let shell = login.rsplit('/').next().filter(|it| ["zsh", "sh", "pwsh"].contains(it));
+    let shell = shell.unwrap_or("bash");
+    if has_plugin && !syntaur_install::leads_into_fence(&codex, shell) {
+        report.note(format!(
+            "Codex's {shell} does not enter it, so leave Codex's own sandbox on. `syntaur setup` \
+             leads in bash unless you have a `BASH_ENV`, and zsh unless config.toml sets `ZDOTDIR`"
+        ));
     }
 }

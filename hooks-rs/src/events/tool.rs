@@ -108,7 +108,7 @@ pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> (Reply, b
     let mut reply = Reply::default();
     if was_for_the_fence && !context.bindings().is_empty() && context.policy().wants_fence() {
         isolate::survive(context.state, "fence", || {
-            fence::report_absence(context, &mut reply);
+            fence::report_absence(context, since, &mut reply);
             if !tool.refusals.is_empty() && fence::has_been_seen(context) {
                 fence::refusals::report(context, &tool.refusals, entry, &mut reply);
             }

@@ -60,7 +60,7 @@ fn enter(
     if let Some(mut fence) = super::around(&context).filter(|_| !is_exempt(session, text)) {
         open_for_grabbing(&context, &mut fence, text);
         match fence.close() {
-            Ok(()) => session.set_flag(SEEN_FLAG, true),
+            Ok(()) => session.stamp_flag(SEEN_FLAG),
             Err(cause) => drop(session.set_note(FAILURE_NOTE, &cause)),
         }
     }

@@ -9,18 +9,20 @@ use std::path::Path;
 
 use syntaur_core::error::IoContext;
 use syntaur_core::hosts::Host;
-use syntaur_core::hosts::shell_start::{self, UNBOUND_FLAG};
+use syntaur_core::hosts::shell_start::{self, UNBOUND_FLAG, ZDOTDIR_NOTE};
 use syntaur_core::model::verdict::Verdict;
+use syntaur_core::ops::worktrees::record;
 use syntaur_core::policy::Guard;
 use syntaur_core::store::fence::{self, Fence, Purpose};
 use syntaur_core::sys::platform;
+use syntaur_core::sys::time::Timestamp;
 
 use crate::context::CallContext;
 use crate::effects::Effects;
 use crate::guards::Judgement;
 use crate::hosts::{self, Reply};
 
-/// A session has this flag once one of its commands has run inside the fence.
+/// This flag is raised anew whenever one of the session's commands enters the fence.
 const SEEN_FLAG: &str = "fenced";
 /// A session has this flag once the caches of the programs that are installed have been made.
 const PREPARED_FLAG: &str = "caches-made";
@@ -41,10 +43,24 @@ pub fn for_project_command(context: &CallContext) -> Vec<std::path::PathBuf> {
     around(context).map(Fence::ready_paths).unwrap_or_default()
 }
 
-/// Has each of the session's shells look for the fence. Only Claude Code lets a hook arrange that.
+/// Does what the session's shells need in order to look for the fence.
 pub fn lead_shells_in(context: &CallContext) -> syntaur_core::Result<()> {
-    let file = context.env.path("CLAUDE_ENV_FILE").filter(|_| context.origin.host == Host::Claude);
-    let Some(file) = file.filter(|_| cfg!(target_os = "linux")) else { return Ok(()) };
+    match context.origin.host {
+        Host::Claude if cfg!(target_os = "linux") => add_to_env_file(context),
+        Host::Codex if cfg!(target_os = "linux") => note_zdotdir(context),
+        _ => Ok(()),
+    }
+}
+
+/// The hook has the user's own value, which Codex replaces only for the agent's commands.
+fn note_zdotdir(context: &CallContext) -> syntaur_core::Result<()> {
+    let session = context.session.as_ref().filter(|_| context.state.root().is_dir());
+    let own = context.env.var("ZDOTDIR").unwrap_or_default();
+    session.map_or(Ok(()), |it| it.set_note(ZDOTDIR_NOTE, own))
+}
+
+fn add_to_env_file(context: &CallContext) -> syntaur_core::Result<()> {
+    let Some(file) = context.env.path("CLAUDE_ENV_FILE") else { return Ok(()) };
     let hook = std::env::current_exe().cannot("find", Path::new("syntaur-hook"))?;
     let line = shell_start::line(Host::Claude, &hook);
     if syntaur_core::sys::files::read(&file).is_ok_and(|text| text.contains(&line)) {
@@ -59,7 +75,9 @@ pub fn lead_shells_in(context: &CallContext) -> syntaur_core::Result<()> {
 pub fn prepare(context: &CallContext, effects: &Effects, judgement: &Judgement) -> Option<String> {
     let session = context.session.as_ref()?;
     let is_wanted = !context.bindings().is_empty() && context.policy().wants_fence();
-    session.set_flag(UNBOUND_FLAG, context.bindings().is_empty());
+    // Starting over also gives a shell the port of its worktree.
+    let has_port = || context.bindings().iter().any(|it| record::port_of(&it.workspace).is_some());
+    session.set_flag(UNBOUND_FLAG, !is_wanted && !has_port());
     if !is_wanted || !cfg!(target_os = "linux") || judgement.verdict() == Verdict::Deny {
         return None;
     }
@@ -125,17 +143,20 @@ pub fn has_been_seen(context: &CallContext) -> bool {
 }
 
 /// Tells the user, once, that a command which the hook could not read ran outside the fence.
-pub fn report_absence(context: &CallContext, reply: &mut Reply) {
+pub fn report_absence(context: &CallContext, started: Option<Timestamp>, reply: &mut Reply) {
     let Some(session) = &context.session else { return };
     let failure = session.note(FAILURE_NOTE);
-    if failure.is_none() && has_been_seen(context) || !context.mark_once(&["no fence"]) {
+    let host = context.origin.host;
+    // In Codex the agent may name a shell for each command, so an earlier entry proves nothing.
+    let since = started.filter(|_| host == Host::Codex);
+    let has_entered = session.flag_time(SEEN_FLAG).is_some_and(|at| Some(at) >= since);
+    if failure.is_none() && has_entered || !context.mark_once(&["no fence"]) {
         return;
     }
     session.set_flag(fence::ABSENT_FLAG, true);
-    let host = context.origin.host;
-    let cause = failure
-        .or_else(|| platform::can_confine().err())
-        .unwrap_or_else(|| format!("the shell of {} was not seen to enter it", host.title()));
+    let cause = failure.or_else(|| platform::can_confine().err()).unwrap_or_else(|| {
+        format!("a shell of {} was not seen to enter it, as only bash and zsh can", host.title())
+    });
     reply.tell_user(&format!(
         "Syntaur: there is no fence, since {cause}. What scripts and builds write is not confined, \
          unless the host's own sandbox is on. See `syntaur doctor`."

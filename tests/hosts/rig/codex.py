@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
+import shutil
 import uuid
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from .host import NODE_MODULES, NPM_PLATFORM, Earlier, HookRun, Host, Process, Session
 from .model import Call, Model, text_of
 from .steps import Edit, Json, Result, Shell, Step, Tool, Write
+from .world import World
 
 # The one model whose tools are called directly; the others call them from JavaScript.
 MODEL = "gpt-5.5"
@@ -156,6 +160,13 @@ class Codex(Host):
     config_variable = "CODEX_HOME"
     settings_name = "config.toml"
     model_type = ResponsesModel
+    _launcher: Sequence[str] = ()
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        # A terminal sets this. Without it, bash in the sandbox takes itself for remote, and skips
+        # BASH_ENV.
+        world.env["SHLVL"] = "1"
 
     def executable(self) -> Path:
         vendor = NODE_MODULES / f"@openai/codex-{NPM_PLATFORM}/vendor"
@@ -175,7 +186,18 @@ class Codex(Host):
         return [word for setting in settings for word in ("-c", setting)] + self.args
 
     def launch(self, model: Model, cwd: Path, earlier: Earlier | None) -> Process:
-        return Process(["codex", "app-server", *self.options(model, cwd)], cwd, self.world.env)
+        command = [*self._launcher, "codex", "app-server", *self.options(model, cwd)]
+        return Process(command, cwd, self.world.env)
+
+    def use_login_shell(self, name: str) -> None:
+        """Codex goes by the account and not by `SHELL`, so it alone is shown another account."""
+        shell = shutil.which(name)
+        assert shell, f"{name} is not on PATH"
+        accounts = self.world.home.parent / "passwd"
+        accounts.write_text(f"ada:x:{os.getuid()}:{os.getgid()}::{self.world.home}:{shell}\n")
+        showing = 'mount --bind "$0" /etc/passwd && exec "$@"'
+        self._launcher = ["unshare", "--mount", "sh", "-c", showing, str(accounts)]
+        self.world.env["SHELL"] = shell
 
     def connect(
         self, process: Process, model: Model, approve: bool, earlier: Earlier | None

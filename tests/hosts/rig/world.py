@@ -80,6 +80,11 @@ class World:
         (self.repo / ".syntaur").mkdir(exist_ok=True)
         (self.repo / ".syntaur/hooks.yaml").write_text(json.dumps(settings))
 
+    def configure_user(self, settings: Json) -> None:
+        """Write the user's own hooks.yaml."""
+        (self.home / ".config/syntaur").mkdir(parents=True, exist_ok=True)
+        (self.home / ".config/syntaur/hooks.yaml").write_text(json.dumps(settings))
+
     def trust(self, settings: Json) -> None:
         self.configure(settings)
         self.syntaur("trust", "--yes")

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 use crate::error::{IoContext, Result};
 use crate::format::names;
@@ -10,6 +11,7 @@ use crate::store::queue;
 use crate::store::sessions::Session;
 use crate::sys::files::{self, Lock, LockWait};
 use crate::sys::platform::{self, Access};
+use crate::sys::time::{self, Timestamp};
 
 const INBOX: &str = "inbox";
 const MAX_NOTE_BYTES: u64 = 256;
@@ -37,6 +39,17 @@ impl Session {
         } else {
             fs::remove_file(path)
         };
+    }
+
+    /// Raises a flag, or raises it anew. The time is set by hand, since the kernel's lags the clock.
+    pub fn stamp_flag(&self, name: &str) {
+        let flag = platform::open_private_note(&self.dir.join(name));
+        let _ = flag.and_then(|it| it.set_modified(SystemTime::now()));
+    }
+
+    /// Says when a flag was last raised.
+    pub fn flag_time(&self, name: &str) -> Option<Timestamp> {
+        time::modified(&self.dir.join(name))
     }
 
     pub fn note(&self, name: &str) -> Option<String> {
