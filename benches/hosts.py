@@ -5,6 +5,9 @@
 A call lasts from one request to the scripted model until the next, so it includes all that the
 host does. With Syntaur, the session holds a claim, and the default guards and the fence are on.
 The idle hook is started for the same events, so it shows the host's own price for having hooks.
+
+A second table has the fence by itself: one session repeats one command, while the user's settings
+turn the fence off and on every few calls. The host's own sandbox is off.
 """
 
 import argparse
@@ -13,14 +16,15 @@ import statistics
 import subprocess
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 from itertools import pairwise
 
 from benches.product import Product, add_bin_option, scratch
-from benches.timing import print_table, rounds
+from benches.timing import Job, interleave, print_table, rounds
 from rig import SLUG, Claude, Codex, Host, Shell, World, Write
 from rig.model import Request
 from rig.opencode import OpenCode
-from rig.steps import Step
+from rig.steps import Meanwhile, Step
 from rig.world import is_offline
 
 WARM_UP_CALLS = 2
@@ -30,6 +34,11 @@ KINDS: dict[str, Callable[[str], Step]] = {
     "write a file": lambda name: Write(f"src/{name}.py", CODE),
     "run `ls`": lambda _: Shell("ls"),
 }
+# The command says on which side of the fence it ran, since Landlock needs this flag.
+TELLING = Shell("sed -n /NoNewPrivs/p /proc/self/status")
+SWITCHES = 16
+CALLS_A_SWITCH = 3
+CAT_RUNS = 100
 
 Play = Callable[[Sequence[Step]], list[Request]]
 """Runs a whole session."""
@@ -71,12 +80,18 @@ def with_plugin(host: Host, side: Side) -> Play:
 
 def claude(world: World, side: Side) -> Play:
     host = Claude(world)
-    host.args += ["--permission-mode", "acceptEdits"]
+    host.args += ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(sed *)"]
     return with_plugin(host, side)
 
 
 def codex(world: World, side: Side) -> Play:
     return with_plugin(Codex(world), side)
+
+
+def codex_without_sandbox(world: World, side: Side) -> Play:
+    host = Codex(world)
+    host.lift_sandbox()
+    return with_plugin(host, side)
 
 
 def opencode(world: World, side: Side) -> Play:
@@ -91,6 +106,7 @@ def opencode(world: World, side: Side) -> Play:
 
 
 HOSTS = {"Claude Code": claude, "Codex": codex, "OpenCode": opencode}
+UNCONFINED_HOSTS = HOSTS | {"Codex": codex_without_sandbox}
 
 
 def time_session(world: World, play: Play, side: Side) -> dict[str, float]:
@@ -133,6 +149,48 @@ def measure(name: str, product: Product, count: int) -> list[list[str]]:
     return rows
 
 
+def time_fence(world: World, play: Play) -> dict[bool, float]:
+    """One session's medians with the fence and without it, in milliseconds."""
+
+    def switch(is_on: bool) -> None:
+        world.configure_user({"guards": {"fence": "deny" if is_on else "off"}})
+
+    sides = [number % 2 == 0 for number in range(SWITCHES)]
+    steps: list[Step] = [TELLING] * WARM_UP_CALLS
+    for is_on in sides:
+        # The first call after a switch pays for it, and is not counted.
+        steps += [Meanwhile(partial(switch, is_on)), *[TELLING] * (1 + CALLS_A_SWITCH)]
+    calls = list(pairwise(play(steps)))[-SWITCHES * (1 + CALLS_A_SWITCH) :]
+
+    times: dict[bool, list[float]] = {True: [], False: []}
+    for number, (before, after) in enumerate(calls):
+        block, place = divmod(number, 1 + CALLS_A_SWITCH)
+        said = f"NoNewPrivs:\t{sides[block]:d}"
+        if after.text.count(said) != before.text.count(said) + 1:
+            raise SystemExit("a command ran on the wrong side of the fence")
+        if place:
+            times[sides[block]].append((after.at - before.at) * 1000)
+    return {is_on: statistics.median(each) for is_on, each in times.items()}
+
+
+def measure_fence(name: str, product: Product, count: int) -> list[str]:
+    sessions, cats = [], []
+    cat = {"cat": Job([shutil.which("cat") or "cat"])}
+    with scratch() as root:
+        world = World(root, product.folder)
+        play = UNCONFINED_HOSTS[name](world, Side.SYNTAUR)
+        for _ in range(count):
+            sessions.append(time_fence(world, play))
+            cats.append(interleave(cat, CAT_RUNS, root, world.env)["cat"].median)
+
+    added = [session[True] - session[False] for session in sessions]
+    low, middle, high = statistics.quantiles(added, method="inclusive")
+    off, on = (statistics.median(it[is_on] for it in sessions) for is_on in (False, True))
+    unit = statistics.median(cats)
+    figures = [f"{off:.1f}", f"{on:.1f}", f"{middle:+.2f} ({low:+.2f} to {high:+.2f})"]
+    return [name, *figures, f"{unit:.2f}", f"{middle / unit:.1f}x"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -140,13 +198,21 @@ def main() -> None:
     add_bin_option(parser)
     parser.add_argument("--rounds", type=rounds, default=10, help="sessions a side (default: 10)")
     parser.add_argument("--host", choices=HOSTS, action="append", help="only this host")
+    parser.add_argument("--fence", action="store_true", help="only the table of the fence")
     args = parser.parse_args()
     if not is_offline():
         parser.error("start it with tests/hosts/offline, which keeps the hosts off the network")
 
-    rows = [row for name in args.host or HOSTS for row in measure(name, args.product, args.rounds)]
-    print(f"Medians in ms, of {args.rounds} sessions a side, with {CALLS} of each call.\n")
-    print_table(["Call", *(side.value for side in Side), "Over the idle hook (quartiles)"], rows)
+    names = args.host or HOSTS
+    if not args.fence:
+        rows = [row for name in names for row in measure(name, args.product, args.rounds)]
+        print(f"Medians in ms, of {args.rounds} sessions a side, with {CALLS} of each call.\n")
+        print_table(["Call", *(it.value for it in Side), "Over the idle hook (quartiles)"], rows)
+
+    rows = [measure_fence(name, args.product, args.rounds) for name in names]
+    calls = SWITCHES * CALLS_A_SWITCH // 2
+    print(f"Medians in ms, of {args.rounds} sessions, each with {calls} commands a side.\n")
+    print_table(["Host", "Fence off", "Fence on", "Added (quartiles)", "`cat`", "In `cat`s"], rows)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, ClassVar
 
-from .steps import Json, Result, Step, Subagent, Tool
+from .steps import Json, Meanwhile, Result, Step, Subagent, Tool
 
 TOKEN_KINDS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
@@ -24,6 +24,7 @@ class Call:
     id: str = field(default_factory=lambda: f"toolu_{uuid.uuid4().hex[:24]}")
     output: str | None = None
     prompted: bool = False
+    afterwards: Callable[[], object] = lambda: None
 
     def result(self) -> Result:
         assert self.output is not None, f"the model got no answer to {self.tool}"
@@ -66,6 +67,7 @@ class Model(ABC):
         """The tokens of all replies, under the names that `syntaur usage` gives them."""
         self._main: deque[Call] = deque()
         self._subagents: dict[str, deque[Call]] = {}  # by the task that each was given
+        self._latest: Call | None = None
         self._server = _serve(self)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -90,6 +92,8 @@ class Model(ABC):
                 task = f"Do task {uuid.uuid4()}."
                 script.extend(map(Call, self.delegate(task)))
                 reported += self.load(step.steps, self._subagents.setdefault(task, deque()))
+            elif isinstance(step, Meanwhile):
+                script[-1].afterwards = step.act
             else:
                 script.extend(map(Call, self.tools_for(step)))
                 reported.append(script[-1])
@@ -99,7 +103,12 @@ class Model(ABC):
     def next_call(self, prompts: str) -> Call | None:
         """The next call of the agent that was given these prompts."""
         script = next((s for task, s in self._subagents.items() if task in prompts), self._main)
-        return script.popleft() if script else None
+        if not script:
+            return None
+        if self._latest:
+            self._latest.afterwards()
+        self._latest = script.popleft()
+        return self._latest
 
     def note(self, texts: Iterable[str], prompts: str) -> None:
         is_subagent = any(task in prompts for task in self._subagents)

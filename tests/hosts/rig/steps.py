@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,14 @@ class Subagent:
         self.steps = steps
 
 
-Step = Write | Edit | Shell | Tool | Subagent
+@dataclass(frozen=True)
+class Meanwhile:
+    """What the user does between two of the agent's steps. It has no result."""
+
+    act: Callable[[], object]
+
+
+Step = Write | Edit | Shell | Tool | Subagent | Meanwhile
 
 
 @dataclass(frozen=True)
