@@ -13,6 +13,7 @@ use syntaur_core::store::Store;
 use syntaur_core::store::claims::{Hold, Roster};
 use syntaur_core::store::sessions::Liveness;
 use syntaur_core::views::attention::{self, Action, Item};
+use syntaur_core::views::evidence::Evidence;
 
 use crate::Shared;
 use crate::api::{MissionSummary, Problem};
@@ -34,7 +35,17 @@ pub struct Entry {
     pub facts: Vec<Facts>,
     pub attention: Vec<Item>,
     pub problems: Vec<Problem>,
+    /// The evidence on each assignment that a page has asked for, by its slug.
+    evidence: Mutex<HashMap<String, Option<Arc<Evidence>>>>,
     expires: Instant,
+}
+
+impl Entry {
+    /// This reads two files, so it is done only for the few rows that are shown, and only once.
+    pub fn evidence_on(&self, slug: &str) -> Option<Arc<Evidence>> {
+        let read = || Evidence::of(&self.mission.dir.assignment(slug)).ok().map(Arc::new);
+        locked(&self.evidence).entry(slug.to_owned()).or_insert_with(read).clone()
+    }
 }
 
 pub struct Facts {
@@ -188,6 +199,7 @@ fn load(store: &Store, slugs: &BTreeSet<String>) -> Vec<(String, Arc<Entry>)> {
             ]
             .concat(),
             expires: Instant::now() + if has_claims { CLAIMED_TRUSTED_FOR } else { TRUSTED_FOR },
+            evidence: Mutex::default(),
             mission,
             facts,
             attention,

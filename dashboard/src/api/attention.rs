@@ -63,15 +63,15 @@ struct Evidence {
     last_note: Option<String>,
 }
 
-impl From<evidence::Evidence> for Evidence {
-    fn from(found: evidence::Evidence) -> Self {
+impl From<&evidence::Evidence> for Evidence {
+    fn from(found: &evidence::Evidence) -> Self {
         let start = |text: &str| flattened(text).chars().take(NOTE_LEN).collect();
         Self {
             criteria: found.criteria,
             criteria_met: found.criteria_met,
             open_questions: found.open_questions,
-            failed_checks: found.failed_checks,
-            last_note: found.account.map(|account| start(&account.summary)),
+            failed_checks: found.failed_checks.clone(),
+            last_note: found.account.as_ref().map(|account| start(&account.summary)),
         }
     }
 }
@@ -108,9 +108,9 @@ pub fn list(call: &Call) -> Reply {
     }
     let to_judge = [Kind::Review, Kind::Failed, Kind::Abandoned].map(Kind::name);
     for item in items.iter_mut().filter(|item| to_judge.contains(&item.kind)) {
-        let mission = call.store.mission_dir(item.mission_slug);
-        let found = evidence::Evidence::of(&mission.assignment(item.assignment_slug));
-        item.evidence = found.ok().map(Evidence::from);
+        let found =
+            snapshot.get(item.mission_slug).and_then(|it| it.evidence_on(item.assignment_slug));
+        item.evidence = found.as_deref().map(Evidence::from);
     }
     let mut counts = BTreeMap::new();
     for item in snapshot.entries().flat_map(|entry| &entry.attention) {
