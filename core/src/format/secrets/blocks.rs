@@ -1,27 +1,51 @@
-//! Looking at text a block at a time, in a form that the compiler turns into vector instructions.
-//! Nearly all of a file holds nothing of interest, and a branch for each byte is what costs.
+//! Looking at text a block at a time, with vector instructions. Nearly all of a file holds nothing
+//! of interest, and a branch for each byte is what costs.
 
 pub const BLOCK_BYTES: usize = 64;
+const LANE_COUNT: usize = 16;
+/// How many bytes after its own a test may look at.
+const LOOK_AHEAD: usize = 3;
 
-/// Returns a bit for each of the first `BLOCK_BYTES` offsets in `bytes`, set where `is_marked`
-/// holds. `is_marked` sees `SEEN` bytes, with zeros past the end, and should have no early way out.
-#[inline(never)]
-pub fn marks<const SEEN: usize>(
-    bytes: &[u8],
-    is_marked: impl Fn(&[u8; SEEN], usize) -> bool,
-) -> u64 {
-    /// Multiplying by this gathers the low bits of eight bytes in the highest.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let (mut padded, mut flags) = ([0; SEEN], [0; BLOCK_BYTES]);
-    let block = bytes.first_chunk().unwrap_or_else(|| {
+/// Neighbouring bytes, or the outcome of a test on each of them.
+pub type Lanes = wide::u8x16;
+
+/// A stretch of text, which has zeros past the text's end.
+#[derive(Clone, Copy)]
+pub struct Window<'a>(&'a [u8]);
+
+impl Window<'_> {
+    /// Gives the bytes that come `offset` after those that are being tested.
+    pub fn after(self, offset: usize) -> Lanes {
+        Lanes::from_array(*self.0[offset..].first_chunk().expect("the offset is within LOOK_AHEAD"))
+    }
+}
+
+pub fn is(bytes: Lanes, byte: u8) -> Lanes {
+    bytes.simd_eq(Lanes::splat(byte))
+}
+
+pub fn is_between(bytes: Lanes, low: u8, high: u8) -> Lanes {
+    is((bytes - Lanes::splat(low)).saturating_sub(Lanes::splat(high - low)), 0)
+}
+
+/// Puts letters in lower case. Other bytes may change too, but never into letters.
+pub fn lowered(bytes: Lanes) -> Lanes {
+    bytes | Lanes::splat(0x20)
+}
+
+/// Returns a bit for each of the first `BLOCK_BYTES` offsets in `bytes`, set where `test` holds.
+#[inline]
+pub fn marks(bytes: &[u8], test: impl Fn(Window) -> Lanes) -> u64 {
+    let mut padded;
+    let block = if let Some(whole) = bytes.first_chunk() {
+        whole
+    } else {
+        padded = [0; BLOCK_BYTES + LOOK_AHEAD];
         padded[..bytes.len()].copy_from_slice(bytes);
         &padded
-    });
-    for (at, flag) in flags.iter_mut().enumerate() {
-        *flag = u8::from(is_marked(block, at));
-    }
-    let eights = flags.as_chunks().0.iter().rev();
-    eights.fold(0, |bits, eight| bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56)
+    };
+    let starts = (0..BLOCK_BYTES / LANE_COUNT).map(|number| number * LANE_COUNT);
+    starts.fold(0, |bits, at| bits | u64::from(test(Window(&block[at..])).to_bitmask()) << at)
 }
 
 /// Lists the offsets of the bits that are set.
@@ -31,4 +55,20 @@ pub fn marked(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits - 1;
         Some(at)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_is_tested_as_it_would_be_alone_wherever_it_stands() {
+        let letters = |window: Window| is_between(lowered(window.after(LOOK_AHEAD)), b'a', b'z');
+        for byte in 0..=u8::MAX {
+            for at in 0..BLOCK_BYTES {
+                let text = [vec![b' '; at + LOOK_AHEAD], vec![byte]].concat();
+                assert_eq!(marks(&text, letters), u64::from(byte.is_ascii_alphabetic()) << at);
+            }
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::blocks::{BLOCK_BYTES, marked, marks};
+use super::blocks::{BLOCK_BYTES, Lanes, Window, is, is_between, lowered, marked, marks};
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
 use super::providers::{Alphabet, INTRODUCED, PREFIXED, Shape, fitting};
 use super::{Secret, span_of};
@@ -14,6 +14,13 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
+/// Works like [`is_in_word`], on many bytes at once.
+fn are_in_words(window: Window) -> Lanes {
+    let bytes = window.after(0);
+    let letters = is_between(lowered(bytes), b'a', b'z');
+    letters | is_between(bytes, b'0', b'9') | is(bytes, b'_') | is(bytes, b'-')
+}
+
 pub fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
@@ -22,7 +29,7 @@ pub fn is_base64(byte: u8) -> bool {
 fn next_long_word(bytes: &[u8], start: usize) -> Option<usize> {
     // Blocks overlap, so that the start of each long word lies whole in one.
     (start..bytes.len()).step_by(BLOCK_BYTES - MIN_WORD_BYTES + 1).find_map(|start| {
-        let letters = marks::<BLOCK_BYTES>(&bytes[start..], |block, at| is_in_word(block[at]));
+        let letters = marks(&bytes[start..], are_in_words);
         // Each step lengthens the run that a bit stands for, from one byte to `MIN_WORD_BYTES`.
         let starts =
             [1, 2, 4, 8, MIN_WORD_BYTES - 16].iter().fold(letters, |runs, by| runs & runs >> by);

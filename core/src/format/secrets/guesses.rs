@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::blocks::{BLOCK_BYTES, marked, marks};
+use super::blocks::{BLOCK_BYTES, Lanes, is, is_between, lowered, marked, marks};
 use super::formats::is_base64;
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random, spelt_out};
 use super::{Secret, span_of};
@@ -109,17 +109,19 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
 const ENDINGS: [&[u8; 3]; 5] = [b"ret", b"ord", b"swd", b"ken", b"key"];
 
 /// Finds each place where a word ends as the name of a credential does, in either letter case.
-fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
-    (0..text.len()).step_by(BLOCK_BYTES).flat_map(move |start| {
-        let starts = marks::<{ BLOCK_BYTES + 3 }>(&text[start..], |block, at| {
-            let small = |at: usize| block[at] | 0x20;
-            let is_ending = ENDINGS.iter().fold(false, |found, [a, b, c]| {
-                found | (small(at) == *a) & (small(at + 1) == *b) & (small(at + 2) == *c)
+fn name_ends(text: &[u8]) -> Vec<usize> {
+    let mut ends = Vec::new();
+    for start in (0..text.len()).step_by(BLOCK_BYTES) {
+        let starts = marks(&text[start..], |window| {
+            let [first, second, third, next] = [0, 1, 2, 3].map(|at| lowered(window.after(at)));
+            let is_ending = ENDINGS.iter().fold(Lanes::splat(0), |found, [a, b, c]| {
+                found | is(first, *a) & is(second, *b) & is(third, *c)
             });
-            is_ending & !block[at + 3].is_ascii_alphabetic()
+            is_ending & !is_between(next, b'a', b'z')
         });
-        marked(starts).map(move |at| start + at + 3)
-    })
+        ends.extend(marked(starts).map(|at| start + at + 3));
+    }
+    ends
 }
 
 /// Returns the letters of the name that ends at `end`, in lower case, if it is that of a
@@ -200,5 +202,5 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
         let what = "what looks like a credential, by its name and its randomness";
         is_suspicious.then(|| Secret::guess(at, span_of(value, text), what))
     };
-    name_ends(bytes).filter_map(secret).collect()
+    name_ends(bytes).into_iter().filter_map(secret).collect()
 }
