@@ -168,3 +168,24 @@ impl<'de> Deserialize<'de> for Text {
         deserializer.deserialize_bytes(Visitor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_tools_input_is_read_whether_its_name_comes_before_or_after() {
+        let (name, input) = (r#""tool_name":"Write""#, r#""tool_input":{"content":"a\n\ud800"}"#);
+        for fields in [[name, input], [input, name]] {
+            let text = format!(r#"{{"hook_event_name":"PreToolUse",{}}}"#, fields.join(","));
+            assert!(Payload::parse(&text).unwrap().take_file_input().unwrap().has_text());
+        }
+    }
+
+    #[test]
+    fn another_tools_input_may_have_any_shape() {
+        let text =
+            r#"{"hook_event_name":"x","tool_name":"mcp__a__write","tool_input":{"content":{}}}"#;
+        assert_eq!(Payload::parse(text).unwrap().tool_name.as_deref(), Some("mcp__a__write"));
+    }
+}
