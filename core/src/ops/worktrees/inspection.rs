@@ -10,6 +10,7 @@ use crate::error::{IoContext, Result};
 use crate::ops::worktrees::prune::Obstacle;
 use crate::store::claims;
 use crate::sys::git::{self, Checkout, Git, Repository};
+use crate::sys::process::both;
 
 const FILES_PER_COMMAND: usize = 500;
 
@@ -68,13 +69,14 @@ fn ignored_if_clean(checkout: &Checkout) -> Result<Result<Vec<String>, Obstacle>
     }
     let status = Git::acting(&checkout.top)
         .args(["--no-optional-locks", "status", "--porcelain", "-z", "--ignored=matching"])
-        .args(["--untracked-files=normal", "--ignore-submodules=none"])
-        .text()?;
+        .args(["--untracked-files=normal", "--ignore-submodules=none"]);
+    let (status, hidden) = both(|| status.text(), || hidden_edit(&checkout.top));
+    let status = status?;
     let ignored = status.split_terminator('\0').map(|entry| entry.strip_prefix("!! "));
     let Some(ignored) = ignored.map(|name| name.map(str::to_owned)).collect() else {
         return Ok(Err(Obstacle::Uncommitted));
     };
-    Ok(hidden_edit(&checkout.top)?.map_or(Ok(ignored), |file| Err(Obstacle::HiddenEdit(file))))
+    Ok(hidden?.map_or(Ok(ignored), |file| Err(Obstacle::HiddenEdit(file))))
 }
 
 /// Finds a changed file that `git status` passes over, as skip-worktree or assume-unchanged.

@@ -20,6 +20,7 @@ use crate::store::{Store, recorded_path};
 use crate::sys::files::{self, Lock};
 use crate::sys::git::{self, Checkout, Git, Repository};
 use crate::sys::platform::{self, Access};
+use crate::sys::process::both;
 use crate::sys::time;
 
 /// The stage is the extension of the note's file, so that it changes in one rename.
@@ -150,11 +151,16 @@ impl Pending {
             return Err(error);
         }
         self.repository.forget_worktree(&self.path())?;
-        let deleted = self.delete_branch()?;
-        if self.stage == Stage::Removing {
-            snapshots::remove_all(&self.repository, &self.note.assignment)?;
-        }
-        files::remove_tree(&self.trash())?;
+        let delete_refs = || {
+            let deleted = self.delete_branch()?;
+            if self.stage == Stage::Removing {
+                snapshots::remove_all(&self.repository, &self.note.assignment)?;
+            }
+            Ok::<_, Error>(deleted)
+        };
+        let trash = self.trash();
+        let (deleted, emptied) = both(delete_refs, || files::remove_tree(&trash));
+        let deleted = emptied.and(deleted)?;
         self.close().map(|()| deleted)
     }
 
