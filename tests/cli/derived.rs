@@ -117,3 +117,16 @@ fn an_edit_that_finishes_the_work_ends_its_claim_in_a_linked_folder_too() {
         assert!(!world.exists("app/.syntaur"));
     }
 }
+
+#[test]
+fn a_new_title_or_priority_changes_its_own_row_and_reads_no_other_assignment() {
+    let world = World::new();
+    world.ok("create-assignment Other --mission billing");
+    world.ok("edit schema --title Tables --priority high");
+    world.ok("rebuild --check");
+
+    world.replace("@other/assignment.md", "status: pending", "status: blocked");
+    world.ok("edit schema --title Columns");
+    let index = world.read("@/_index-assignments.md");
+    assert_has(&index, &["| Columns | pending | high |", "| Other | pending |"]);
+}

@@ -107,17 +107,17 @@ fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<
 /// Where a change shows in the derived files.
 pub(crate) enum Shows {
     Nowhere,
-    /// Only the time of this assignment's row in the index changes, from the first to the second.
+    /// Only this assignment's row in the index changes, from the first to the second.
     InRow(Box<[Assignment; 2]>),
     Anywhere,
 }
 
 impl Shows {
     pub fn between(before: Assignment, after: Assignment) -> Self {
-        let summary = |it: &Assignment| {
-            (indexes::assignment_row(&Assignment { updated: None, ..it.clone() }), it.unanswered)
-        };
-        if summary(&before) == summary(&after) {
+        // The mission's summary and its counts follow from these.
+        let summary =
+            |it: &Assignment| (it.status.clone(), it.assignee.clone(), it.depends_on.clone());
+        if summary(&before) == summary(&after) && before.unanswered == after.unanswered {
             Self::InRow(Box::new([before, after]))
         } else {
             Self::Anywhere
