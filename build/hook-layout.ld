@@ -1,15 +1,28 @@
 /* Sets aside the code that an ordinary tool call never runs, so that the call maps fewer pages.
-   The patterns name only crates and modules, which every compiler spells alike. */
+   The patterns name only crates and modules, which every compiler spells alike, and the first
+   that fits a function decides. A digit follows a crate's name where the function is its own. */
 SECTIONS {
-  .text.rare : {
-    *sqlite3.o(.text*) *libc.a:*printf*(.text*) *libc.a:*scanf*(.text*) *libc.a:*conv*(.text*)
-    *libc.a:mem*-sse*(.text*) *libc.a:str*-sse*(.text*) *libc.a:*-rtm.o(.text*)
-    *(.text.*yaml* .text.*toml* .text.*regex* .text.*rayon* .text.*rusqlite* .text.*pulldown*)
-    *(.text.*gimli* .text.*addr2line* .text.*backtrace_rs* .text.*demangle* .text.*miniz*)
-    *(.text.*5slice4sort* .text.*fmt..Debug* .text.*jiff*strtime* .text.*jiff*friendly*)
-    *(.text.*core3ops6claims* .text.*core3ops9worktrees* .text.*core3ops10hand_edits*)
-    *(.text.*syntaur_core*usage* .text.*syntaur_core*derived* .text.*syntaur_core*Brief*)
-    *(.text.*syntaur_core*process* .text.*syntaur_core*changes* .text.*syntaur_core*inspector*)
-    *(.text.*5shell6inline* .text.*5shell10powershell* .text.*5shell3zsh*)
+  /* Every call needs these, whatever else their names mention. */
+  .text.usual : {
+    *(.text.*7raw_vec* .text.*10dying_next* .text.*5Dying* .text.*9DropGuard* .text.*6Ruling*)
+    *(.text.*4news* .text.*8watching4path* .text.*8Requests* .text.*5Layer4read*)
   }
+  .text.settings : { *(.text.*6policy4file* .text.*yaml_*[0-9]*) }
+  .text.rare : {
+    *(.text.*5shell6inline* .text.*5shell10powershell* .text.*3zsh* .text.*10arithmetic*)
+    *(.text.*regex_syntax[0-9]* .text.*regex_automata[0-9]* .text.*regex_lite[0-9]*)
+    *(.text.*6policy5rules* .text.*6policy7pattern* .text.*6policy4argv* .text.*6policy7running*)
+    *(.text.*toml_*[0-9]* .text.*rayon* .text.*rusqlite[0-9]* .text.*pulldown_cmark[0-9]*)
+    *(.text.*gimli[0-9]* .text.*addr2line[0-9]* .text.*backtrace_rs* .text.*demangle[0-9]*)
+    *(.text.*5slice4sort* .text.*5Debug3fmt* .text.*flt2dec* .text.*strtime* .text.*mpmc*)
+    *(.text.*syntaur_core3ops* .text.*syntaur_core5views* .text.*5model7records*)
+    *(.text.*5usage* .text.*7derived* .text.*7changes* .text.*5table* .text.*7writing*)
+    *(.text.*3git9inspector* .text.*3git7history* .text.*3git10repository* .text.*3git7program*)
+    *(.text.*8markdown* .text.*9manifests* .text.*7walkdir* .text.*miniz_oxide[0-9]*)
+    *sqlite3.o(.text*) *libc.a:*printf*(.text*) *libc.a:*scanf*(.text*) *libc.a:*conv*(.text*)
+    *libc.a:mem*-ss*(.text*) *libc.a:str*-sse2*(.text*) *libc.a:*-rtm.o(.text*)
+    *libc.a:strto*(.text*) *libc.a:res*(.text*) *libc.a:dns*(.text*) *libc.a:ns*(.text*)
+    *libc.a:files-*(.text*) *libc.a:tz*(.text*) *libc.a:w*ops.o(.text*) *libc.a:*locale*(.text*)
+  }
+  .text.shell : { *(.text.*5rable[0-9]* .text.*syntaur_hooks5shell*) }
 } INSERT AFTER .text;

@@ -39,18 +39,14 @@ pub fn choose() -> Linking {
     }
     let dir = PathBuf::from(setting("OUT_DIR"));
     let layout = format!("{}/build/hook-layout.ld", setting("CARGO_MANIFEST_DIR"));
-    let steps = [
-        (without_loader(&dir), Some(NOT_STATIC)),
-        (vec!["-T".into(), layout], Some(NOT_LAID_OUT)),
-        (vec!["-Wl,-z,pack-relative-relocs".into()], None),
-    ];
+    let steps = [(without_loader(&dir), NOT_STATIC), (vec!["-T".into(), layout], NOT_LAID_OUT)];
     let mut linking = Linking::default();
     for (step, why_slow_without) in steps {
         let with_step = [linking.arguments.clone(), step].concat();
         if runs_with(&with_step, &dir) {
             linking.arguments = with_step;
         } else {
-            linking.why_slow = linking.why_slow.or(why_slow_without);
+            linking.why_slow = linking.why_slow.or(Some(why_slow_without));
         }
     }
     linking
@@ -63,7 +59,8 @@ fn without_loader(dir: &Path) -> Vec<String> {
         fs::write(dir.join(format!("lib{name}.so")), STATIC_LIBRARIES)
             .expect("OUT_DIR is writable");
     }
-    vec!["-static-pie".into(), format!("-L{}", dir.display())]
+    // At a fixed address its tables need no relocation, which would copy fifty pages in each call.
+    vec!["-static".into(), "-no-pie".into(), format!("-L{}", dir.display())]
 }
 
 fn runs_with(arguments: &[String], dir: &Path) -> bool {
