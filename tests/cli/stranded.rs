@@ -43,7 +43,7 @@ fn going_back_from_a_branch_brings_the_claim_back() {
         assert_eq!(world.holder("schema"), id);
         assert_bounded(&agent);
     }
-    world.ok("release schema --force");
+    world.ok("release schema");
     agent.assert_rules(&[("app/list.txt", "pass")]);
 }
 

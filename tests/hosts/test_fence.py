@@ -9,6 +9,7 @@ import pytest
 
 from rig import SLUG, Claude, Codex, Host, Session, Shell, Subagent, Tool, World
 from rig.checks import eventually, stray
+from rig.codex import CodexSession
 
 
 def assert_fenced(session: Session, world: World, step=None):
@@ -93,6 +94,25 @@ def test_it_holds_for_subagents_background_commands_and_later_sessions(
     assert world.report("show", SLUG)["claim"]["sessionId"] == fork.id
 
 
+def test_it_holds_for_codexs_subagents_and_later_sessions(codex: Codex, world: World):
+    codex.use_login_shell("zsh")
+    codex.lift_sandbox()
+    codex.install()
+    with codex.session() as session:
+        assert isinstance(session, CodexSession)
+        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        assert_fenced(session, world, Subagent(stray(world)))
+        session.clear()
+        assert_fenced(session, world)
+        parent = session.id
+        session.fork_unsaved()
+        assert_fenced(session, world)
+        assert world.report("show", SLUG)["claim"]["sessionId"] == parent
+    with codex.session(resume=parent, fork=True) as fork:
+        assert_fenced(fork, world)
+    assert world.report("show", SLUG)["claim"]["sessionId"] == fork.id
+
+
 def test_an_isolated_subagent_can_work_in_its_worktree(claude: Claude, world: World):
     claude.install()
     tree = Path(world.report("grab", SLUG, "--worktree")["workspaceRoot"])
@@ -105,7 +125,9 @@ def test_an_isolated_subagent_can_work_in_its_worktree(claude: Claude, world: Wo
     assert list(world.repo.glob(".claude/worktrees/agent-*/b.txt"))
 
 
-def test_it_holds_inside_claude_codes_own_sandbox(claude: Claude, world: World):
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_it_holds_inside_claude_codes_own_sandbox(claude: Claude, world: World, shell: str):
+    world.env["SHELL"] = shutil.which(shell) or shell
     opened = {"allowWrite": [str(world.other_repo)]}
     sandbox = {"enabled": True, "failIfUnavailable": True, "filesystem": opened}
     claude.write_settings(json.dumps({"sandbox": sandbox}))

@@ -125,6 +125,11 @@ class CodexSession(Session):
         self.request("thread/unsubscribe", {"threadId": self.id})
         self.id = self.request("thread/start", {"sessionStartSource": "clear"})["thread"]["id"]
 
+    def fork_unsaved(self) -> None:
+        """Go on in a fork that has no transcript, while its parent stays open."""
+        fork = {"threadId": self.id, "ephemeral": True, "excludeTurns": True}
+        self.id = self.request("thread/fork", fork)["thread"]["id"]
+
     def compact(self) -> None:
         self._take_turn("thread/compact/start", {})
 

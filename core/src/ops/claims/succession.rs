@@ -4,6 +4,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use serde::Deserialize;
+
 use crate::error::Result;
 use crate::hosts::Host;
 use crate::store::claims::Locator;
@@ -16,6 +18,14 @@ use crate::sys::platform;
 const MAX_TRANSCRIPT_BYTES: u64 = 256 << 20;
 const TIME_FOR_A_TRANSCRIPT: Duration = Duration::from_secs(2);
 
+/// What the start of a fork's transcript tells of where it comes from.
+enum Opening {
+    /// Codex names the parent.
+    Parent(String),
+    /// Claude Code copies the parent's messages, with their ids.
+    Message(String),
+}
+
 /// Fills in where the session comes from, as far as that can be told yet.
 pub(super) fn place(
     locator: Locator,
@@ -26,14 +36,30 @@ pub(super) fn place(
     let process =
         presence.process.as_ref().filter(|_| presence.host.is_some_and(Host::runs_one_session));
     let in_process = process.and_then(|process| locator.last_in_process(session, process));
+    let is_unsaved = is_fork && presence.transcript.is_none();
+    let in_process = in_process.or_else(|| is_unsaved.then(|| last_beside(locator, presence))?);
     let seeks_parent = is_fork && in_process.is_none();
-    let opening = presence.transcript.as_deref().filter(|_| seeks_parent).and_then(first_message);
-    let former = in_process.or_else(|| bound_session_with(locator, session, opening.as_ref()?));
+    let opening = presence.transcript.as_deref().filter(|_| seeks_parent).and_then(opening_of);
+    let former = in_process.or_else(|| match opening.as_ref()? {
+        Opening::Parent(id) => Some(locator.state.session(id)),
+        Opening::Message(id) => bound_session_with(locator, session, id),
+    });
     Presence {
         follows: former.filter(|it| is_bound(locator, it)).map(|it| it.id().to_owned()),
         is_unplaced_fork: seeks_parent && opening.is_none(),
         ..presence.clone()
     }
+}
+
+/// A fork that Codex does not save has no transcript to name its parent. That is taken to be the open
+/// session that was last at work in the same process and folder.
+fn last_beside(locator: Locator, fork: &Presence) -> Option<Session> {
+    let place = (Some(fork.process.as_ref()?), &fork.start_dir);
+    let all = locator.state.presences().unwrap_or_default().into_iter();
+    all.filter(|it| it.id != fork.id && it.ended.is_none())
+        .filter(|it| (it.process.as_ref(), &it.start_dir) == place)
+        .map(|it| locator.state.session(&it.id))
+        .max_by_key(Session::last_call)
 }
 
 /// Picks, of the sessions that a host names as a fork's parents, one that is under a boundary.
@@ -65,7 +91,8 @@ fn bound_session_with(locator: Locator, fork: &Session, opening: &str) -> Option
     let holders = locator.state.claims().into_iter().filter_map(|claim| claim.session_id);
     let has_it = |holder: &Session| {
         let transcript = holder.presence().and_then(|known| known.transcript);
-        transcript.is_some_and(|path| message_ids(&path).any(|id| id == opening))
+        transcript
+            .is_some_and(|path| lines_of(&path).any(|line| line.uuid.as_deref() == Some(opening)))
     };
     holders.filter(|id| id != fork.id()).map(|id| locator.state.session(&id)).find(has_it)
 }
@@ -73,27 +100,36 @@ fn bound_session_with(locator: Locator, fork: &Session, opening: &str) -> Option
 /// Waits a moment for a fork's transcript, which its host writes late.
 pub fn await_transcript(fork: &Presence) {
     let started = Instant::now();
-    let is_missing =
-        || fork.transcript.as_deref().is_some_and(|path| first_message(path).is_none());
+    let is_missing = || fork.transcript.as_deref().is_some_and(|path| opening_of(path).is_none());
     while is_missing() && started.elapsed() < TIME_FOR_A_TRANSCRIPT {
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
-fn first_message(transcript: &Path) -> Option<String> {
-    message_ids(transcript).next()
+fn opening_of(transcript: &Path) -> Option<Opening> {
+    lines_of(transcript).find_map(|line| {
+        let parent = line.payload.and_then(|it| it.forked_from_id).map(Opening::Parent);
+        parent.or(line.uuid.map(Opening::Message))
+    })
 }
 
-fn message_ids(transcript: &Path) -> impl Iterator<Item = String> + use<> {
-    #[derive(serde::Deserialize)]
-    struct Line {
-        uuid: String,
-    }
+#[derive(Deserialize)]
+struct Line {
+    uuid: Option<String>,
+    payload: Option<LinePayload>,
+}
+
+#[derive(Deserialize)]
+struct LinePayload {
+    forked_from_id: Option<String>,
+}
+
+fn lines_of(transcript: &Path) -> impl Iterator<Item = Line> + use<> {
     let file = platform::open_without_blocking(transcript).ok().into_iter();
     let lines = file.flat_map(|file| {
         BufReader::new(file.take(MAX_TRANSCRIPT_BYTES)).lines().map_while(Result::ok)
     });
-    lines.filter_map(|line| Some(serde_json::from_str::<Line>(&line).ok()?.uuid))
+    lines.filter_map(|line| serde_json::from_str(&line).ok())
 }
 
 /// Makes a session's index again from the contexts in the repository around `dir`, for when the
