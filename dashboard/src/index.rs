@@ -41,7 +41,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// This reads two files, so it is done only for the few rows that are shown, and only once.
+    /// This reads two files, so it is done only for what a page shows, and only once.
     pub fn evidence_on(&self, slug: &str) -> Option<Arc<Evidence>> {
         let read = || Evidence::of(&self.mission.dir.assignment(slug)).ok().map(Arc::new);
         locked(&self.evidence).entry(slug.to_owned()).or_insert_with(read).clone()

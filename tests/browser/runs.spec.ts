@@ -125,8 +125,9 @@ test("comments on the mission's branch go back together, and the next run's agen
   expectedErrors,
 }) => {
   prepare(shop);
-  await once(shop.startRun("shop", HAND_IN), "exit");
+  await once(shop.startRun("shop", `syntaur handoff --summary "Did $slug."; ${HAND_IN}`), "exit");
   await open("/missions/shop/review");
+  await expect(region(page, "Completed")).toContainText("1 of 1 criteria met · Did schema.");
   async function comment(file: string, text: string) {
     await press(region(page, file), "Comment on line 1");
     await page.getByLabel("Your comment").fill(text);

@@ -11,6 +11,7 @@ use ts_rs::TS;
 
 use super::cards::Listed;
 use super::common::{Time, given, href, keep_first};
+use super::missions;
 use super::problems::Problem;
 use crate::call::{Call, Reply, ok};
 use crate::index::{Entry, Snapshot};
@@ -54,7 +55,7 @@ pub struct AttentionItem<'a> {
 /// What it takes to judge work in review, or work that stopped.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-struct Evidence {
+pub struct Evidence {
     criteria: usize,
     criteria_met: usize,
     open_questions: usize,
@@ -118,6 +119,15 @@ pub fn list(call: &Call) -> Reply {
     }
     let problems = snapshot.entries().flat_map(|entry| &entry.problems).collect();
     ok(&Attention { items, counts, problems })
+}
+
+/// Answers with the evidence on each assignment of a mission, by its slug.
+pub fn evidence_in_mission(call: &Call) -> Reply {
+    let snapshot = missions::fresh_snapshot(call)?;
+    let entry = missions::entry_in(&snapshot, call)?;
+    let slugs = entry.mission.assignments.iter().map(|work| &work.dir.slug);
+    let found = slugs.filter_map(|slug| Some((slug, Evidence::from(&*entry.evidence_on(slug)?))));
+    ok(&found.collect::<BTreeMap<_, _>>())
 }
 
 /// Lists conflicts and unmerged work. That asks git, so pages fetch it apart from everything else.

@@ -62,6 +62,7 @@ const ROUTES: &[(MethodFilter, &str, Handler)] = &[
     (GET, "M/run", runs::show),
     (POST, "M/run/orders", runs::order),
     (GET, "M/branch", runs::branch),
+    (GET, "M/evidence", attention::evidence_in_mission),
     (GET, "M/diff", diff::show),
     (GET, "M/diff/file", diff::file),
     (POST, "M/merge", review::merge),

@@ -6,6 +6,7 @@ import {
   Paged,
   PageHeader,
   Section,
+  Ticked,
 } from "../../components/basics";
 import { CostSection, useSpending } from "../../components/cost";
 import { Field, FormDialog } from "../../components/forms";
@@ -18,7 +19,7 @@ import { ofMission, send, useApi } from "../../lib/api";
 import { label } from "../../lib/format";
 import { useTitle } from "../../lib/hooks";
 import { missionPath, navigate, place, workPath } from "../../lib/router";
-import type { Card, MissionDetail } from "../../types.gen";
+import type { Card, Evidence, MissionDetail } from "../../types.gen";
 import { type Review, useReview } from "./changes";
 import { sendBackName, wordOnComments } from "./comments";
 import { Branches, Facts } from "./facts";
@@ -78,18 +79,34 @@ function Verdict({ mission, review }: { mission: MissionDetail; review: Review }
   );
 }
 
-function WorkList({ title, cards }: { title: string; cards: Card[] }) {
+type EvidenceBySlug = Record<string, Evidence>;
+
+function accountOf({ criteria, criteriaMet, lastNote }: Evidence): string {
+  const met = criteria ? `${criteriaMet} of ${criteria} criteria met` : "";
+  return [met, lastNote].filter(Boolean).join(" · ");
+}
+
+function WorkList(props: { title: string; cards: Card[]; evidence?: EvidenceBySlug }) {
+  const { title, cards, evidence = {} } = props;
   if (!cards.length) return null;
-  const row = (card: Card) => (
-    <li key={card.slug} class="row">
-      <StatusIcon status={card.status} />
-      <a class="clip cover" href={reviewPath(card)}>
-        {card.title}
-      </a>
-      <Flags card={card} />
-      <span class="row-end muted">{label(card.status)}</span>
-    </li>
-  );
+  const row = (card: Card) => {
+    const found = Object.hasOwn(evidence, card.slug) && evidence[card.slug];
+    return (
+      <li key={card.slug} class="row work-account">
+        <StatusIcon status={card.status} />
+        <a class="clip cover" href={reviewPath(card)}>
+          {card.title}
+        </a>
+        <Flags card={card} />
+        <span class="row-end muted">{label(card.status)}</span>
+        {found && accountOf(found) && (
+          <p class="muted small">
+            <Ticked text={accountOf(found)} />
+          </p>
+        )}
+      </li>
+    );
+  };
   return (
     <Section title={title} count={cards.length}>
       <ul class="panel rows">
@@ -104,7 +121,11 @@ export function MissionReviewPage({ slug }: { slug: string }) {
   const loaded = useApi<MissionDetail>(path, { on: ofMission(slug) });
   const [review, spending] = [useReview(path, slug), useSpending(slug)];
   const [mission, changes] = [loaded.data, review.data];
-  const cards = mission?.assignments.filter((card) => card.status !== "cancelled") ?? [];
+  // The server lists the latest change first, which would shuffle the rows during a run.
+  const cards = (mission?.assignments ?? [])
+    .filter((card) => card.status !== "cancelled")
+    .sort((one, other) => one.slug.localeCompare(other.slug));
+  const evidence = useApi<EvidenceBySlug>(`${path}/evidence`, { on: ofMission(slug) }).data;
   const branch = useBranch(slug);
   const commenting = { base: path, saved: mission?.comments ?? [] };
   useTitle(mission && `Review: ${mission.title}`);
@@ -127,10 +148,12 @@ export function MissionReviewPage({ slug }: { slug: string }) {
               <WorkList
                 title="Not finished"
                 cards={cards.filter((card) => card.status !== "completed")}
+                evidence={evidence}
               />
               <WorkList
                 title="Completed"
                 cards={cards.filter((card) => card.status === "completed")}
+                evidence={evidence}
               />
             </div>
             <div>
