@@ -35,7 +35,7 @@ jobs:
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           sudo apt-get update -qq
-          sudo apt-get install -qq --no-install-recommends bubblewrap socat zsh
+          sudo apt-get install -qq --no-install-recommends bubblewrap socat tmux zsh
 
       # The tests keep the hosts off the network in a namespace, which Ubuntu restricts by default.
       - name: Allow user namespaces
