@@ -36,7 +36,7 @@ KINDS: dict[str, Callable[[str], Step]] = {
 }
 # The command says on which side of the fence it ran, since Landlock needs this flag.
 TELLING = Shell("sed -n /NoNewPrivs/p /proc/self/status")
-SWITCHES = 16
+SWITCHES = 40
 CALLS_A_SWITCH = 3
 CAT_RUNS = 100
 
@@ -149,13 +149,14 @@ def measure(name: str, product: Product, count: int) -> list[list[str]]:
     return rows
 
 
-def time_fence(world: World, play: Play) -> dict[bool, float]:
-    """One session's medians with the fence and without it, in milliseconds."""
+def time_fence(world: World, play: Play) -> tuple[float, float, float]:
+    """One session's medians in milliseconds: without the fence, with it, and what it adds."""
 
     def switch(is_on: bool) -> None:
         world.configure_user({"guards": {"fence": "deny" if is_on else "off"}})
 
-    sides = [number % 2 == 0 for number in range(SWITCHES)]
+    # Calls get slower as the conversation grows, so each side goes first in every other pair.
+    sides = [number % 4 in (0, 3) for number in range(SWITCHES)]
     steps: list[Step] = [TELLING] * WARM_UP_CALLS
     for is_on in sides:
         # The first call after a switch pays for it, and is not counted.
@@ -170,7 +171,8 @@ def time_fence(world: World, play: Play) -> dict[bool, float]:
             raise SystemExit("a command ran on the wrong side of the fence")
         if place:
             times[sides[block]].append((after.at - before.at) * 1000)
-    return {is_on: statistics.median(each) for is_on, each in times.items()}
+    added = [on - off for on, off in zip(times[True], times[False], strict=True)]
+    return statistics.median(times[False]), statistics.median(times[True]), statistics.median(added)
 
 
 def measure_fence(name: str, product: Product, count: int) -> list[str]:
@@ -183,10 +185,9 @@ def measure_fence(name: str, product: Product, count: int) -> list[str]:
             sessions.append(time_fence(world, play))
             cats.append(interleave(cat, CAT_RUNS, root, world.env)["cat"].median)
 
-    added = [session[True] - session[False] for session in sessions]
+    offs, ons, added = zip(*sessions, strict=True)
     low, middle, high = statistics.quantiles(added, method="inclusive")
-    off, on = (statistics.median(it[is_on] for it in sessions) for is_on in (False, True))
-    unit = statistics.median(cats)
+    off, on, unit = map(statistics.median, (offs, ons, cats))
     figures = [f"{off:.1f}", f"{on:.1f}", f"{middle:+.2f} ({low:+.2f} to {high:+.2f})"]
     return [name, *figures, f"{unit:.2f}", f"{middle / unit:.1f}x"]
 
