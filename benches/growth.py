@@ -55,7 +55,7 @@ def assignments(site: Site, count: int) -> dict[str, Job]:
         "`progress`": site.command("progress", "Done", "--assignment=bench/own"),
         "PostToolUse on scratchpad.md": site.hook("PostToolUse", "Write", file_path=notes),
         "`edit --title`": site.command("edit", "bench/own", "--title=Own {round}"),
-        "`assign`": site.command("assign", "bench/w1", "--agent=agent-{round}"),
+        "`assign`": site.command("assign", "bench/w1", "--agent=agent-{round}", "--force"),
         "`list`": site.command("list"),
     }
 

@@ -43,6 +43,7 @@ def measure(args: argparse.Namespace) -> list[list[str]]:
         # Each timed call follows a `cat`, and finds no snapshot under way, as at a model's pace.
         steps = [
             ("wait", Job(command(["flock", str(requests), "true"]))),
+            ("warm the caches", read),
             ("cat", cat),
             ("read", read),
             ("elsewhere", call("elsewhere", tool_name="Write", tool_input=ELSEWHERE)),
