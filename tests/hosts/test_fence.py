@@ -94,6 +94,24 @@ def test_it_holds_for_subagents_background_commands_and_later_sessions(
     assert world.report("show", SLUG)["claim"]["sessionId"] == fork.id
 
 
+def test_a_background_commands_refusal_is_explained_when_its_output_is_read(
+    claude: Claude, world: World
+):
+    claude.install()
+    world.syntaur("grab", SLUG)
+    # The command outlives the turn, so that the notice of its end starts no other.
+    command = f"{stray(world).command}; until [ -e done ]; do sleep 0.1; done"
+    with claude.session() as session:
+        [started] = session.play(Tool("Bash", {"command": command, "run_in_background": True}))
+        output = Path(started.output.partition("written to: ")[2].partition(". You")[0])
+        eventually(lambda: output.exists() and "Permission denied" in output.read_text())
+        session.play(Tool("Read", {"file_path": str(output)}))
+        target = world.other_repo / "stray.txt"
+        assert f"stopped this command, since you may not write {target}" in session.window()
+        (world.repo / "done").touch()
+    assert "fence/outside" in world.syntaur("log", "--denied")
+
+
 def test_it_holds_for_codexs_subagents_and_later_sessions(codex: Codex, world: World):
     codex.use_login_shell("zsh")
     codex.lift_sandbox()
@@ -217,4 +235,17 @@ def test_the_user_is_told_once_of_a_shell_that_cannot_enter_it(
     with codex.session() as session:
         session.play(Shell("true"), in_sh, in_sh)
     assert (world.other_repo / "stray.txt").exists()
+    assert len([notice for notice in session.notices if "no fence" in notice]) == 1
+
+
+def test_a_bash_env_of_the_users_is_kept_and_they_are_told_of_its_price(codex: Codex, world: World):
+    codex.use_login_shell("bash")
+    codex.lift_sandbox()
+    (world.home / "mine.bash").write_text("READ=mine\n")
+    world.env["BASH_ENV"] = str(world.home / "mine.bash")
+    codex.install()
+    world.syntaur("grab", SLUG)
+    with codex.session() as session:
+        probe, _ = session.play(Shell('echo "<$READ>"'), stray(world))
+    assert "<mine>" in probe.output
     assert len([notice for notice in session.notices if "no fence" in notice]) == 1

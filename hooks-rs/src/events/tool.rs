@@ -106,10 +106,16 @@ pub fn after(context: &CallContext, tool: &Tool, entry: &mut Entry) -> (Reply, b
         automation::snapshots::await_news(context);
     }
     let mut reply = Reply::default();
-    if was_for_the_fence && !context.bindings().is_empty() && context.policy().wants_fence() {
+    let shows_refusal = !tool.refusals.is_empty() && (was_for_the_fence || !is_command(tool));
+    if (was_for_the_fence || shows_refusal)
+        && !context.bindings().is_empty()
+        && context.policy().wants_fence()
+    {
         isolate::survive(context.state, "fence", || {
-            fence::report_absence(context, since, &mut reply);
-            if !tool.refusals.is_empty() && fence::has_been_seen(context) {
+            if was_for_the_fence {
+                fence::report_absence(context, since, &mut reply);
+            }
+            if shows_refusal && fence::has_been_seen(context) {
                 fence::refusals::report(context, &tool.refusals, entry, &mut reply);
             }
         });

@@ -23,13 +23,16 @@ const MAX_PATHS: usize = 3;
 /// Picks from a tool's output, which is JSON, the lines that may tell of a refusal.
 pub fn lines_in(output: &str) -> Vec<String> {
     let parsed = may_be_refusal(output).then(|| serde_json::from_str(output).ok()).flatten();
-    let texts = match &parsed {
-        Some(Value::Object(fields)) => fields.values().collect(),
-        other => other.iter().collect::<Vec<_>>(),
-    };
-    let lines = texts.into_iter().filter_map(Value::as_str).flat_map(str::lines);
+    let lines = parsed.iter().flat_map(texts_in).flat_map(str::lines);
     let telling = lines.filter(|line| line.len() < MAX_LINE_BYTES && may_be_refusal(line));
     telling.take(MAX_LINES).map(str::to_owned).collect()
+}
+
+fn texts_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Object(fields) => fields.values().flat_map(texts_in).collect(),
+        other => other.as_str().into_iter().collect(),
+    }
 }
 
 /// Lists what may be paths in the line, with the likeliest first.

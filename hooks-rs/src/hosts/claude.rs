@@ -23,6 +23,11 @@ struct Plan {
     plan: Text,
 }
 
+#[derive(serde::Deserialize)]
+struct Reading {
+    file_path: Text,
+}
+
 #[derive(Default, serde::Deserialize)]
 struct Worktree {
     name: Option<Text>,
@@ -71,6 +76,15 @@ impl Protocol for Claude {
             }
             _ => Action::Nothing,
         })
+    }
+
+    fn shows_background_output(&self, tool: &str, payload: &Payload) -> bool {
+        let is_of_a_task = |Reading { file_path }| {
+            let path = Path::new(&*file_path);
+            path.extension().is_some_and(|it| it == "output")
+                && path.parent().is_some_and(|dir| dir.ends_with("tasks"))
+        };
+        tool == "Read" && payload.input().is_ok_and(is_of_a_task)
     }
 
     fn is_own_file(&self, context: &CallContext, path: &Path) -> bool {

@@ -94,6 +94,11 @@ trait Protocol {
         payload: &Payload,
     ) -> Result<Action, String>;
 
+    /// Whether the call shows what a command in the background has printed.
+    fn shows_background_output(&self, _tool: &str, _: &Payload) -> bool {
+        false
+    }
+
     /// Whether `path` is one of the plan or memory files that the host has its agent write.
     fn is_own_file(&self, context: &CallContext, path: &Path) -> bool;
 
@@ -202,7 +207,10 @@ fn tool(
         refusals: payload
             .tool_response
             .or(payload.error)
-            .filter(|_| matches!(action, Ok(Action::Shell(_))))
+            .filter(|_| {
+                matches!(action, Ok(Action::Shell(_)))
+                    || protocol(origin.host).shows_background_output(name, payload)
+            })
             .map(|output| crate::fence::refusals::lines_in(output.get()))
             .unwrap_or_default(),
         action: action?,
