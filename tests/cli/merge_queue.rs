@@ -129,6 +129,17 @@ fn all_goes_on_past_a_failure_and_attention_keeps_what_is_left() {
 }
 
 #[test]
+fn attention_finds_the_branches_of_work_whose_worktrees_are_gone() {
+    let world = World::with_history();
+    for (slug, line) in [("schema", 1), ("api", 20)] {
+        world.hand_in(slug, line);
+        world.ok(&format!("complete {slug}"));
+        world.git("app", &format!("worktree remove --force .syntaur/worktrees/{slug}"));
+    }
+    assert_eq!(column(&world.json("attention"), "kind"), ["unmerged", "unmerged"]);
+}
+
+#[test]
 fn an_agent_does_not_merge() {
     let world = World::with_history();
     let agent = world.claude("a");

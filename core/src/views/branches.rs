@@ -3,6 +3,7 @@
 //! Every answer follows from the names of commits alone, so each is asked of git once and then kept.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,11 +13,12 @@ use crate::error::Result;
 use crate::format::names;
 use crate::model::assignment::Assignment;
 use crate::ops::worktrees::merging::{Branch, Parent};
-use crate::store::Store;
 use crate::store::state::StateDir;
-use crate::sys::files;
-use crate::sys::files::Batch;
-use crate::sys::git::{Checkout, Containment, Git, Inspector};
+use crate::store::{Store, repositories};
+use crate::sys::env::Env;
+use crate::sys::files::{self, Batch};
+use crate::sys::git::{Checkout, Containment, Git, Inspector, Repository};
+use crate::sys::paths;
 
 /// With how many others each branch is compared, for each file that they have in common.
 const MAX_PAIRS_EACH: usize = 16;
@@ -39,8 +41,9 @@ pub fn open<'a>(store: &Store, all: impl Iterator<Item = &'a Assignment>) -> Vec
     let may_be_open =
         |work: &&Assignment| work.workspace.branch.is_some() && !work.status.is_given_up();
     let mut by_repository: HashMap<_, Vec<_>> = HashMap::new();
+    let mut finder = BranchFinder { env: &store.env, repositories: HashMap::new() };
     for (work, branch) in
-        all.filter(may_be_open).filter_map(|work| Some((work, Branch::of(&store.env, work)?)))
+        all.filter(may_be_open).filter_map(|work| Some((work, finder.find(work)?)))
     {
         by_repository.entry(branch.checkout.common_dir.clone()).or_default().push((work, branch));
     }
@@ -49,6 +52,28 @@ pub fn open<'a>(store: &Store, all: impl Iterator<Item = &'a Assignment>) -> Vec
         .filter_map(|branches| store.or_warn(open_among(store, branches)))
         .flatten()
         .collect()
+}
+
+/// Most of an old store is work whose worktree is gone, and which shares a few repositories.
+struct BranchFinder<'a> {
+    env: &'a Env,
+    /// The repositories of such work, by the worktree's folder and the recorded repository.
+    repositories: HashMap<(PathBuf, Option<String>), Option<Repository>>,
+}
+
+impl BranchFinder<'_> {
+    fn find(&mut self, work: &Assignment) -> Option<Branch> {
+        let recorded = Path::new(work.workspace.worktree_path.as_deref()?);
+        let mut path = paths::expand_home(recorded, &self.env.home);
+        if !path.is_absolute() || path.symlink_metadata().is_ok() {
+            return Branch::of(self.env, work);
+        }
+        path.pop();
+        let known = self.repositories.entry((path, work.workspace.repository.clone()));
+        Branch::without_worktree(work, || {
+            known.or_insert_with(|| repositories::open_for(self.env, work)).clone()
+        })
+    }
 }
 
 /// `branches` are all of one repository.

@@ -34,17 +34,27 @@ pub struct Parent {
 impl Branch {
     pub fn of(env: &Env, work: &Assignment) -> Option<Self> {
         let path = recorded_path(env, work.workspace.worktree_path.as_deref())?;
-        let Workspace { branch, parent_branch, .. } = work.workspace.clone();
-        let is_own = |name: &String| Some(name) != parent_branch.as_ref();
-        let (name, checkout) = match Checkout::at(&path).filter(Checkout::is_linked_worktree) {
-            Some(worktree) => (worktree.branch().filter(is_own).or(branch)?, worktree),
-            // Only a branch that was made for the work has a parent; any other moves on by itself.
-            None => (
-                parent_branch.as_ref().and(branch).filter(is_own)?,
-                repositories::open_for(env, work)?.main(),
-            ),
+        let Some(worktree) = Checkout::at(&path).filter(Checkout::is_linked_worktree) else {
+            return Self::without_worktree(work, || repositories::open_for(env, work));
         };
-        Some(Self { checkout, name, recorded_parent: parent_branch, merged: work.merged.clone() })
+        let Workspace { branch, parent_branch, .. } = &work.workspace;
+        let own = worktree.branch().filter(|name| Some(name) != parent_branch.as_ref());
+        Some(Self::of_work(work, own.or(branch.clone())?, worktree))
+    }
+
+    pub(crate) fn without_worktree(
+        work: &Assignment,
+        repository: impl FnOnce() -> Option<Repository>,
+    ) -> Option<Self> {
+        // Only a branch that was made for the work has a parent; any other moves on by itself.
+        let parent = work.workspace.parent_branch.as_ref()?;
+        let name = work.workspace.branch.clone().filter(|name| name != parent)?;
+        Some(Self::of_work(work, name, repository()?.main()))
+    }
+
+    fn of_work(work: &Assignment, name: String, checkout: Checkout) -> Self {
+        let recorded_parent = work.workspace.parent_branch.clone();
+        Self { checkout, name, recorded_parent, merged: work.merged.clone() }
     }
 
     /// Describes a branch that is no assignment's.
