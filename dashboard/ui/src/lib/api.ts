@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Failure, LiveEvent } from "../types.gen";
 import { isUnwatched, listen, noteStatus, refreshEverything } from "./live";
 
@@ -66,7 +66,8 @@ export interface Loaded<T> {
 export function useApi<T>(path: string | null, { on = ofWork, everyMs }: Follow = {}): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   const interval = isUnwatched.value ? UNWATCHED_POLL_MS : everyMs;
-  useEffect(() => {
+  // The request goes out before the empty page is painted, and not after.
+  useLayoutEffect(() => {
     if (path === null) return;
     const state = { isWanted: true, isBusy: false, isStale: false };
     const load = async () => {
