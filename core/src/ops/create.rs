@@ -224,12 +224,12 @@ pub fn note(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBu
     );
     let folder = mission.file(kind.folder());
     let path_of = |slug: &str| folder.join(format!("{slug}.md"));
-    store.change(mission, || {
+    store.change_showing(mission, || {
         let slug = names::free_slug(new.name, new.slug, |slug| title_in(&path_of(slug), "name"))?;
         let path = path_of(&slug);
         require_absent(&path, kind.thing(), &slug)?;
         files::create_dirs(&folder)?;
-        store.write(&path, &text).map(|()| path)
+        store.write(&path, &text).map(|()| (path, derived::Shows::InNotes))
     })
 }
 

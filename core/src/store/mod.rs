@@ -254,6 +254,15 @@ impl Store {
         self.change_showing(mission, || Ok((change()?, Shows::Anywhere)))
     }
 
+    /// Works like [`Self::change`], for a change to nothing in the mission but this assignment.md.
+    pub(crate) fn change_work<T>(
+        &self,
+        dir: &AssignmentDir,
+        change: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.change_showing(&dir.mission, || Ok((change()?, Shows::InSummary)))
+    }
+
     /// Works like [`Self::change`], for a change that knows where it shows in the derived files.
     pub(crate) fn change_showing<T>(
         &self,

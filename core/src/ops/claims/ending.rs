@@ -31,7 +31,7 @@ pub fn release_as_shown(store: &Store, dir: &AssignmentDir, shown: Option<Shown>
         let renamed = claim.and_then(|claim| renamed(store, &claim));
         return renamed.map_or(Ok(()), |dir| release(store, &dir));
     }
-    store.change(&dir.mission, || {
+    store.change_work(dir, || {
         let mut file = AssignmentFile::read(dir)?;
         shown.map_or(Ok(()), |shown| shown.require_current(store, &file.before))?;
         let has_record = !matches!(store.state.claim(dir), Ok(None));

@@ -169,7 +169,7 @@ pub(super) fn take(
 
     let is_new = worktree.as_ref().is_some_and(|made| made.is_new);
     let claim = |set_aside| {
-        store.change(&dir.mission, || {
+        store.change_work(dir, || {
             let mut file = AssignmentFile::read(dir)?;
             let folder =
                 record_workspace(store, &mut file, request, worktree.as_ref(), chosen_branch)?;

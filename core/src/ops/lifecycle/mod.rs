@@ -122,7 +122,7 @@ fn apply(
     request: &Transition,
     step: impl FnOnce(&mut AssignmentFile) -> Result<()>,
 ) -> Result<Moved> {
-    store.change(&dir.mission, || {
+    store.change_work(dir, || {
         let mut file = AssignmentFile::read(dir)?;
         let work = file.before.clone();
         let to = destination(store, &mut file, request)?;
@@ -242,7 +242,7 @@ pub fn effects_of_assigning(
 
 /// Sets the assignee. Running work is taken from its holder only by force.
 pub fn assign(store: &Store, dir: &AssignmentDir, agent: &str, force: bool) -> Result<()> {
-    store.change(&dir.mission, || {
+    store.change_work(dir, || {
         authority::require(store, &effects_of_assigning(store, dir, agent, force))?;
         let mut file = AssignmentFile::read(dir)?;
         if file.before.assignee.as_deref() == Some(agent) {

@@ -14,7 +14,7 @@ use crate::sys::files::Batch;
 /// Returns running work that no agent is on to `pending`, with no assignee.
 pub fn put_back(store: &Store, dir: &AssignmentDir) -> Result<()> {
     authority::require(store, &[Effect::Administer("returns started work to pending")])?;
-    store.change(&dir.mission, || {
+    store.change_work(dir, || {
         let mut file = AssignmentFile::read(dir)?;
         if file.before.status != Status::InProgress {
             return Err(wrong_state(store, &file.before, "put back"));

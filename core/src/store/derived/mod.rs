@@ -70,15 +70,17 @@ fn mission_key(mission: &MissionDir) -> String {
 
 fn of_mission(store: &Store, dir: &MissionDir) -> Vec<Derived> {
     let mission = Mission::load(store, dir);
-    vec![
-        summary::manifest(dir),
-        summary::status(&mission),
-        indexes::assignments(&mission),
-        indexes::plans(store, &mission),
-        indexes::decisions(store, &mission),
-        indexes::notes(store, dir, NoteKind::Resource),
-        indexes::notes(store, dir, NoteKind::Memory),
-    ]
+    let of_records = vec![indexes::plans(store, &mission), indexes::decisions(store, &mission)];
+    let all = [vec![summary::manifest(dir)], of_work(&mission), of_records, of_notes(store, dir)];
+    all.into_iter().flatten().collect()
+}
+
+fn of_work(mission: &Mission) -> Vec<Derived> {
+    vec![summary::status(mission), indexes::assignments(mission)]
+}
+
+fn of_notes(store: &Store, dir: &MissionDir) -> Vec<Derived> {
+    [NoteKind::Resource, NoteKind::Memory].map(|kind| indexes::notes(store, dir, kind)).into()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +111,9 @@ pub(crate) enum Shows {
     Nowhere,
     /// Only this assignment's row in the index changes, from the first to the second.
     InRow(Box<[Assignment; 2]>),
+    /// Only the mission's summary and its index of assignments change.
+    InSummary,
+    InNotes,
     Anywhere,
 }
 
@@ -120,7 +125,7 @@ impl Shows {
         if summary(&before) == summary(&after) && before.unanswered == after.unanswered {
             Self::InRow(Box::new([before, after]))
         } else {
-            Self::Anywhere
+            Self::InSummary
         }
     }
 
@@ -137,6 +142,8 @@ pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Res
     let wanted = match shows {
         Shows::Nowhere => return Ok(()),
         Shows::InRow(versions) => with_new_row(mission, versions).map(|index| vec![index]),
+        Shows::InSummary => Some(of_work(&Mission::load(store, mission))),
+        Shows::InNotes => Some(of_notes(store, mission)),
         Shows::Anywhere => None,
     };
     reconcile(store, wanted.unwrap_or_else(|| of_mission(store, mission)), Mode::Write).map(drop)
