@@ -79,6 +79,8 @@ fn asking_git_runs_none_of_the_repositorys_programs() {
     }
     world.write(&format!("{TREE}/README.md"), "HELLO\n");
     assert_eq!(agent.write_text(&format!("{TREE}/.env"), &fake_token()).decision, "");
+    let commit = format!("cd {} && git add -A && git commit -m x", world.path(TREE).display());
+    agent.assert_commands(&[(&commit, "pass")]);
     assert_has(&agent.cli("review").finish().stderr, &["uncommitted changes"]);
     assert!(!world.exists("ran"));
     world.git(TREE, "status");

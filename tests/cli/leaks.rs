@@ -149,6 +149,8 @@ fn a_token_that_a_program_wrote_is_stopped_at_the_commit() {
     world.git("app", "add made.py");
     world.write("app/made.py", "key = None\n");
     agent.assert_commands(&[("git commit -m x", "credential"), ("git commit -am x", "pass")]);
+    world.write("app/README.md", format!("key = '{}'\n", fake_token()));
+    agent.assert_commands(&[("git commit -am x", "credential")]);
 }
 
 #[test]

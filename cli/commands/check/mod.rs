@@ -66,7 +66,7 @@ impl Results {
     }
 
     fn add_history(&mut self, checker: &Checker, git: &Changes, base: &str) -> Result<()> {
-        let mut net = git.edited(Some(base))?;
+        let mut net = git.edited_since(base)?;
         net.extend(git.untracked(false)?);
         self.add_files(checker, &net);
         let present: HashMap<_, _> = net.iter().map(|version| (&version.path, version)).collect();

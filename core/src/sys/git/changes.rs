@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
@@ -16,8 +17,10 @@ const RAW_LISTING: [&str; 6] =
 
 pub struct Changes<'a> {
     top: PathBuf,
-    /// The repository's filters, if git must not run any program of the repository's.
-    silenced_filters: Option<Vec<String>>,
+    /// Whether git must not run any program of the repository's.
+    is_unattended: bool,
+    /// The names of the filters' settings, which are looked up when a comparison needs them.
+    filters: Arc<OnceLock<Option<Vec<String>>>>,
     /// The paths at or below which a change counts. If there are none, every change does.
     roots: HashSet<&'a Path>,
 }
@@ -44,24 +47,24 @@ impl<'a> Changes<'a> {
             )
         })?;
         let roots = roots.iter().map(PathBuf::as_path).collect();
-        Ok(Self { top: top.into(), silenced_filters: None, roots })
+        Ok(Self { top: top.into(), is_unattended: false, filters: Arc::default(), roots })
     }
 
     /// Asks git in the way that is safe for the hook.
-    pub fn asking(checkout: &Checkout, roots: &'a [PathBuf]) -> Result<Self> {
-        let silenced_filters = Some(setting_names(&checkout.top, r"^filter\.")?);
-        let roots = roots.iter().map(PathBuf::as_path).collect();
-        Ok(Self { top: checkout.top.clone(), silenced_filters, roots })
+    pub fn asking(checkout: &Checkout) -> Self {
+        let (top, roots) = (checkout.top.clone(), HashSet::new());
+        Self { top, is_unattended: true, filters: Arc::default(), roots }
     }
 
     /// Counts only the changes at or below other roots.
     pub fn within<'b>(&self, roots: &'b [PathBuf]) -> Changes<'b> {
         let roots = roots.iter().map(PathBuf::as_path).collect();
-        Changes { top: self.top.clone(), silenced_filters: self.silenced_filters.clone(), roots }
+        let (top, filters) = (self.top.clone(), Arc::clone(&self.filters));
+        Changes { top, is_unattended: self.is_unattended, filters, roots }
     }
 
     pub fn staged(&self) -> Result<Vec<FileVersion>> {
-        self.versions(&self.listed(self.git("diff").args(RAW_LISTING).args(["--cached", "--"]))?)
+        self.versions(&self.listed(self.diff()?.args(["--cached", "--"]))?)
     }
 
     /// Finds the commit at which `revision` and HEAD parted.
@@ -75,14 +78,27 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// Lists the tracked files on disk that differ from the commit `base`, or else from the index.
-    pub fn edited(&self, base: Option<&str>) -> Result<Vec<FileVersion>> {
-        let mut changes = self.listed(self.git("diff").args(RAW_LISTING).args(base).arg("--"))?;
+    /// Lists the tracked files on disk that differ from the commit `base`.
+    pub fn edited_since(&self, base: &str) -> Result<Vec<FileVersion>> {
+        self.versions(&self.on_disk(Some(base))?)
+    }
+
+    /// Lists the tracked files on disk that differ from the index. Only those that `need_earlier`
+    /// get their earlier text, so git is seldom asked for any.
+    pub fn unstaged(&self, need_earlier: fn(&FileVersion) -> bool) -> Result<Vec<FileVersion>> {
+        let whole = |change: &Change| FileVersion::whole(change.path.clone());
+        let (compared, rest): (Vec<_>, Vec<_>) =
+            self.on_disk(None)?.into_iter().partition(|change| need_earlier(&whole(change)));
+        Ok(self.versions(&compared)?.into_iter().chain(rest.iter().map(whole)).collect())
+    }
+
+    fn on_disk(&self, base: Option<&str>) -> Result<Vec<Change>> {
+        let mut changes = self.listed(self.diff()?.args(base).arg("--"))?;
         for change in &mut changes {
             change.blobs.pop();
             change.blobs.push("0".into());
         }
-        self.versions(&changes)
+        Ok(changes)
     }
 
     pub fn untracked(&self, includes_ignored: bool) -> Result<Vec<FileVersion>> {
@@ -139,11 +155,20 @@ impl<'a> Changes<'a> {
     }
 
     fn git(&self, subcommand: &str) -> Git {
-        let git = match &self.silenced_filters {
-            Some(keys) => Git::asking(&self.top).overriding(keys.iter().map(String::as_str), ""),
-            None => Git::as_invoked(&self.top),
-        };
-        git.arg(subcommand)
+        let git = if self.is_unattended { Git::asking } else { Git::as_invoked };
+        git(&self.top).arg(subcommand)
+    }
+
+    /// Of the questions that the hook asks, only a comparison can make git run a filter.
+    fn diff(&self) -> Result<Git> {
+        if !self.is_unattended {
+            return Ok(self.git("diff").args(RAW_LISTING));
+        }
+        let names = self.filters.get_or_init(|| setting_names(&self.top, r"^filter\.").ok());
+        let names =
+            names.as_ref().ok_or_else(|| Error::refused("cannot read git's settings", ""))?;
+        let git = Git::asking(&self.top).overriding(names.iter().map(String::as_str), "");
+        Ok(git.arg("diff").args(RAW_LISTING))
     }
 
     fn log(&self, format: &str, base: &str) -> Git {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use syntaur_core::Result;
+use syntaur_core::format::secrets;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
 use syntaur_core::sys::git::{self, Changes, Checkout, FileVersion};
@@ -38,9 +39,14 @@ pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     findings.filter(|found| found.verdict == Verdict::Deny).take(MAX_FINDINGS).collect()
 }
 
+fn holds_secret(version: &FileVersion) -> bool {
+    let text = version.text().ok().flatten().unwrap_or_default();
+    !secrets::find_all(&text, 0..text.len()).is_empty()
+}
+
 /// Lists the files as the commit would have them: staged already, or staged by the same call.
 fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
-    let everywhere = Changes::asking(checkout, &[])?;
+    let everywhere = Changes::asking(checkout);
     let roots_of = |kind: StagingScope| {
         let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
         stagings.map(|staging| staging.path.clone()).collect::<Vec<PathBuf>>()
@@ -55,7 +61,7 @@ fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>>
             let untracked = at(&untracked, |changes| changes.untracked(false));
             (everywhere.staged(), untracked, at(&ignored, |changes| changes.untracked(true)))
         },
-        || at(&tracked, |changes| changes.edited(None)),
+        || at(&tracked, |changes| changes.unstaged(holds_secret)),
     );
     let mut versions: BTreeMap<_, _> =
         staged?.into_iter().map(|it| (it.path.clone(), it)).collect();
