@@ -114,7 +114,6 @@ pub struct Item {
 pub fn collect(store: &Store, missions: &[Mission]) -> Vec<Item> {
     let mut items = of_records(store, missions);
     items.extend(of_branches(store, missions));
-    items.extend(missions.iter().filter_map(|mission| of_missions_branch(store, mission)));
     items.sort_by_key(|item| (item.kind, Reverse(item.updated)));
     items
 }
@@ -149,7 +148,8 @@ pub fn of_branches<'a>(
     store: &Store,
     missions: impl IntoIterator<Item = &'a Mission>,
 ) -> Vec<Item> {
-    let open = branches::open(store, open_work(missions));
+    let missions: Vec<_> = missions.into_iter().collect();
+    let open = branches::open(store, open_work(missions.iter().copied()));
     let unmerged = open.iter().filter(|it| it.work.status == Status::Completed).map(|it| {
         let request =
             it.work.pull_request.as_ref().map(|address| format!("; its pull request is {address}"));
@@ -167,11 +167,12 @@ pub fn of_branches<'a>(
             Item::new(one, (Kind::Conflict, reason, Action::Inspect))
         },
     );
-    unmerged.chain(conflicts).collect()
+    let of_runs = missions.iter().filter_map(|mission| of_missions_branch(store, mission));
+    unmerged.chain(conflicts).chain(of_runs).collect()
 }
 
 /// Tells of a run's branch that is not merged yet, under the name of the last work that it took in.
-pub fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
+fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
     let name = MissionBranch::name_for(&mission.dir);
     let is_in_it = |work: &&Assignment| work.merged.as_ref().is_some_and(|it| it.into == name);
     let last = open_work([mission]).filter(is_in_it).max_by_key(|work| work.updated)?;

@@ -134,8 +134,6 @@ pub fn evidence_in_mission(call: &Call) -> Reply {
 pub fn of_branches(call: &Call) -> Reply {
     let snapshot = call.snapshot()?;
     let mut all = attention::of_branches(&call.store, snapshot.open().map(|it| &it.mission));
-    let missions = snapshot.open().map(|entry| &entry.mission);
-    all.extend(missions.filter_map(|mission| attention::of_missions_branch(&call.store, mission)));
     all.sort_by_key(|item| (item.kind, Reverse(item.updated)));
     let described = all.iter().filter_map(|item| describe(snapshot.get(&item.mission)?, item));
     ok(&described.collect::<Vec<_>>())
