@@ -15,7 +15,7 @@ use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::sessions::Actor;
 use crate::store::{AssignmentFile, Store, recorded_path, repositories};
-use crate::sys::git::{Checkout, Git};
+use crate::sys::git::Checkout;
 use crate::sys::{files, paths};
 
 const MAX_QUOTE_BYTES: usize = 300;
@@ -93,7 +93,7 @@ fn edit_comments(
 /// Finds the file as the mission's branch has it or, if that deleted it, as its parent does.
 fn read_from_branch(store: &Store, dir: &MissionDir, given: &Path) -> Result<(PathBuf, Vec<u8>)> {
     let (branch, path) = (MissionBranch::existing(store, dir)?, path_clean::clean(given));
-    let found = ends_of(&branch).find_map(|commit| blob(&branch.checkout, &commit, &path));
+    let found = ends_of(&branch).find_map(|commit| branch.checkout.file_at(&commit, &path));
     let missing = || Error::invalid(format!("{} has no file {}", branch.name, given.display()), "");
     Ok((path, found.ok_or_else(missing)?))
 }
@@ -102,11 +102,6 @@ fn read_from_branch(store: &Store, dir: &MissionDir, given: &Path) -> Result<(Pa
 fn ends_of(branch: &Branch) -> impl Iterator<Item = String> {
     let parent = branch.parent().ok().flatten().map(|parent| parent.commit);
     [branch.tip().ok().flatten(), parent].into_iter().flatten()
-}
-
-fn blob(checkout: &Checkout, commit: &str, path: &Path) -> Option<Vec<u8>> {
-    let name = format!("{commit}:{}", path.display());
-    Git::asking(&checkout.top).args(["cat-file", "blob", &name]).bytes().ok()
 }
 
 /// Finds the file as the work has it or, if the work deleted it, as the parent does. Returns its
@@ -134,7 +129,7 @@ fn read_file(store: &Store, work: &Assignment, given: &Path) -> Result<(PathBuf,
         from_disk.or_else(|| {
             let checkout = branch.as_ref().map(|it| &it.checkout).or(checkout.as_ref())?;
             let mut commits = branch.iter().flat_map(ends_of).chain(["HEAD".to_owned()]);
-            commits.find_map(|commit| blob(checkout, &commit, path))
+            commits.find_map(|commit| checkout.file_at(&commit, path))
         })
     };
     let found = readings.find_map(|path| read(&path).map(|bytes| (path, bytes)));

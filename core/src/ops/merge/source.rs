@@ -177,21 +177,19 @@ impl Source {
         let top = &self.branch.checkout.top;
         for path in files {
             let Ok(text) = files::read(&top.join(path)) else { continue };
-            let committed = || {
-                Git::asking(top)
-                    .args(["cat-file", "blob", &format!("HEAD:{}", path.display())])
-                    .text()
-            };
             if !secrets::find_all(&text, 0..text.len()).is_empty() {
-                store.refuse_secrets(&text, &committed().unwrap_or_default()).map_err(|_| {
-                    Error::refused(
-                        format!(
-                            "{} holds a credential, so nothing was committed",
-                            top.join(path).display()
-                        ),
-                        "take it out, or have git ignore the file",
-                    )
-                })?;
+                let committed = self.branch.checkout.file_at("HEAD", path).unwrap_or_default();
+                store.refuse_secrets(&text, &String::from_utf8_lossy(&committed)).map_err(
+                    |_| {
+                        Error::refused(
+                            format!(
+                                "{} holds a credential, so nothing was committed",
+                                top.join(path).display()
+                            ),
+                            "take it out, or have git ignore the file",
+                        )
+                    },
+                )?;
             }
         }
         Git::acting(top).args(["add", "--all"]).run()?;

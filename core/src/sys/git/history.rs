@@ -1,6 +1,7 @@
 //! What a branch has of another's work. These functions only ask git, so the hook may use them too.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::program::setting_names;
 use super::{Checkout, Git, Inspector, Status, TrialMerge};
@@ -41,6 +42,12 @@ impl Checkout {
         let has_changes =
             self.was_rebased(tip, target)? || self.was_squashed(&base, tip, target)?;
         Ok(if has_changes { Containment::Changes } else { Containment::Lacking })
+    }
+
+    /// Gives the file at `path` below the top as `commit` has it.
+    pub fn file_at(&self, commit: &str, path: &Path) -> Option<Vec<u8>> {
+        let name = format!("{commit}:{}", path.display());
+        Git::asking(&self.top).args(["cat-file", "blob", &name]).bytes().ok()
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> Result<bool> {
