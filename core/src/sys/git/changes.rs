@@ -83,13 +83,15 @@ impl<'a> Changes<'a> {
         self.versions(&self.on_disk(Some(base))?)
     }
 
-    /// Lists the tracked files on disk that differ from the index. Only those that `need_earlier`
-    /// get their earlier text, so git is seldom asked for any.
-    pub fn unstaged(&self, need_earlier: fn(&FileVersion) -> bool) -> Result<Vec<FileVersion>> {
-        let whole = |change: &Change| FileVersion::whole(change.path.clone());
-        let (compared, rest): (Vec<_>, Vec<_>) =
-            self.on_disk(None)?.into_iter().partition(|change| need_earlier(&whole(change)));
-        Ok(self.versions(&compared)?.into_iter().chain(rest.iter().map(whole)).collect())
+    /// Lists the tracked files on disk that differ from the index and `matter`, and then the paths of
+    /// the others. Git is asked for the earlier texts of the first only.
+    pub fn unstaged(
+        &self,
+        matter: fn(&FileVersion) -> bool,
+    ) -> Result<(Vec<FileVersion>, Vec<PathBuf>)> {
+        let matters = |change: &Change| matter(&FileVersion::whole(change.path.clone()));
+        let (compared, rest): (Vec<_>, Vec<_>) = self.on_disk(None)?.into_iter().partition(matters);
+        Ok((self.versions(&compared)?, rest.into_iter().map(|change| change.path).collect()))
     }
 
     fn on_disk(&self, base: Option<&str>) -> Result<Vec<Change>> {

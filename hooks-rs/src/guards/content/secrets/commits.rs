@@ -53,20 +53,23 @@ fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>>
     };
     let [tracked, untracked, ignored] =
         [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored].map(roots_of);
-    let at = |roots: &[PathBuf], list: fn(&Changes) -> Result<Vec<FileVersion>>| {
-        if roots.is_empty() { Ok(Vec::new()) } else { list(&everywhere.within(roots)) }
+    let at = |roots| {
+        Some(roots).filter(|it: &&[PathBuf]| !it.is_empty()).map(|it| everywhere.within(it))
     };
-    let ((staged, untracked, ignored), edited) = git::ask_both(
-        || {
-            let untracked = at(&untracked, |changes| changes.untracked(false));
-            (everywhere.staged(), untracked, at(&ignored, |changes| changes.untracked(true)))
-        },
-        || at(&tracked, |changes| changes.unstaged(holds_secret)),
+    let others = |roots, ignored| at(roots).map_or(Ok(Vec::new()), |it| it.untracked(ignored));
+    let ((untracked, staged, ignored), edited) = git::ask_both(
+        || (others(&untracked, false), everywhere.staged(), others(&ignored, true)),
+        || at(&tracked).map(|changes| changes.unstaged(holds_secret)).transpose(),
     );
+    let (edited, clean) = edited?.unwrap_or_default();
     let mut versions: BTreeMap<_, _> =
         staged?.into_iter().map(|it| (it.path.clone(), it)).collect();
-    for version in [edited?, untracked?, ignored?].into_iter().flatten() {
+    for version in [edited, untracked?, ignored?].into_iter().flatten() {
         versions.entry(version.path.clone()).or_insert(version).stored = None;
+    }
+    // These replace whatever is staged of them.
+    for path in &clean {
+        versions.remove(path);
     }
     // The call changes these first, and that change is judged by itself.
     for effect in &effects.files {
