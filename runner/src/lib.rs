@@ -135,11 +135,12 @@ impl Run {
 
     /// Says whether all of the mission's work is merged already.
     pub fn has_nothing_to_do(&self) -> bool {
+        if self.options.watch || !self.branch.tip().is_ok_and(|it| it.is_none()) {
+            return false;
+        }
         let mission = Mission::load(&self.store, &self.mission);
         let survey = Survey::of(&self.store, &mission, self.branch(), &mut Settled::default());
         survey.leftovers().is_empty()
-            && !self.options.watch
-            && self.branch.tip().is_ok_and(|it| it.is_none())
     }
 
     pub fn confinement(&self) -> Confinement {
