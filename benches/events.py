@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import os
 from typing import Any
 
 from benches.boundary.world import build
-from benches.hook import PATCH, SESSION, SOURCE, Bench, fill_journal, grab
+from benches.hook import PATCH, SESSION, SOURCE, Bench, as_claude_code, fill_journal, grab
 from benches.product import add_bin_option
 from benches.timing import Job, print_table, rounds
 
@@ -49,8 +48,7 @@ def events(host: str) -> dict[str, tuple[str, dict[str, Any]]]:
 
 def measure(host: str, args: argparse.Namespace) -> dict[str, str]:
     with build() as world:
-        process = {"CLAUDE_PID": str(os.getpid()), "CLAUDE_PROJECT_DIR": str(world["WS"])}
-        bench = Bench(world, args, world.env | process)
+        bench = Bench(world, args, as_claude_code(world))
         grab(bench)
         fill_journal(world)
         jobs: dict[str, Job] = {}

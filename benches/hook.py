@@ -144,6 +144,11 @@ class Bench:
         return not self.faults
 
 
+def as_claude_code(world: World) -> dict[str, str]:
+    """The variables of a hook that this process starts in the place of Claude Code."""
+    return world.env | {"CLAUDE_PID": str(os.getpid()), "CLAUDE_PROJECT_DIR": str(world["WS"])}
+
+
 def with_plain_context(world: World, args: argparse.Namespace) -> bool:
     """The claim is a context.json with no record behind it, as 0.1.0's agents wrote them."""
     bench = Bench(world, args, world.env)
@@ -154,8 +159,7 @@ def with_plain_context(world: World, args: argparse.Namespace) -> bool:
 
 def in_session(world: World, args: argparse.Namespace) -> bool:
     """The CLI made the store, and a session that the hook saw start holds the claim."""
-    host = {"CLAUDE_PID": str(os.getpid()), "CLAUDE_PROJECT_DIR": str(world["WS"])}
-    bench = Bench(world, args, world.env | host)
+    bench = Bench(world, args, as_claude_code(world))
     grab(bench)
     for call in CALLS:
         fill_journal(world)

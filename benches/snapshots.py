@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import os
 from typing import Any
 
 from benches.boundary.world import build
-from benches.hook import SOURCE, WRITE, Bench, grab
+from benches.hook import SOURCE, WRITE, Bench, as_claude_code, grab
 from benches.product import add_bin_option, command, run
 from benches.timing import Job, interleave, print_table, rounds
 
@@ -25,8 +24,7 @@ def add_rival(bench: Bench) -> None:
 
 def measure(args: argparse.Namespace) -> list[list[str]]:
     with build() as world:
-        host = {"CLAUDE_PID": str(os.getpid()), "CLAUDE_PROJECT_DIR": str(world["WS"])}
-        bench = Bench(world, args, world.env | host)
+        bench = Bench(world, args, as_claude_code(world))
         grab(bench)
         add_rival(bench)
 
