@@ -77,10 +77,17 @@ fn first_unclosed(source: &str, blocks: &[Range<usize>]) -> Option<usize> {
         let is_lost = |index| index < LISTING_SECTIONS && !visible.contains(&index);
         !visible.is_empty() && sections(block).any(is_lost)
     };
-    blocks
-        .iter()
-        .map(|block| &source[block.clone()])
-        .position(|it| !is_closed(it) || hides_a_section(it))
+    blocks.iter().position(|block| {
+        let text = &source[block.clone()];
+        !is_closed(text) || hides_a_section(text) || block.end == source.len() && runs_on(source)
+    })
+}
+
+/// Says whether the last block would take in text after `source`. Its last line may only look like a
+/// closing mark, as an indented one does.
+fn runs_on(source: &str) -> bool {
+    let longer = format!("{source}\nx");
+    parse(&longer).last().is_some_and(|block| block.end == longer.len())
 }
 
 /// Gives the index in [`SECTIONS`] of each of their headings in `text`.

@@ -162,6 +162,16 @@ fn awkward_text() -> impl Strategy<Value = String> {
     prop::collection::vec(piece, 1..10).prop_map(|pieces| pieces.concat())
 }
 
+#[test]
+fn a_line_that_only_looks_like_a_closing_fence_hides_no_section() {
+    for text in ["```\n``` ```", "```\n    ```", "~~~\n\t~~~", "```\n> ```"] {
+        let body = format!("## A\n{}\n## B\n```\n```\n~~~\n~~~\n", markdown::prose(text));
+        let titles: Vec<_> = markdown::sections(&body, 2).iter().map(|found| found.title).collect();
+        assert_eq!(titles, ["A", "B"], "{text:?}");
+    }
+    assert_eq!(markdown::prose("```\n``` ```\n```"), "```\n``` ```\n```");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(2000))]
 
