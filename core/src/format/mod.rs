@@ -2,5 +2,6 @@
 
 pub mod document;
 pub mod names;
+pub mod scan;
 pub mod secrets;
 pub mod token_estimate;

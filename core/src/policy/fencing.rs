@@ -19,7 +19,7 @@ pub fn breaks_in_a_fence(program: &str) -> bool {
 }
 
 pub fn may_be_refusal(text: &str) -> bool {
-    REFUSALS.iter().any(|words| memchr::memmem::find(text.as_bytes(), words.as_bytes()).is_some())
+    REFUSALS.iter().any(|words| text.contains(words))
 }
 
 impl Policy {

@@ -69,7 +69,7 @@ fn current_text(path: &std::path::Path) -> String {
 /// Converts CRLF line endings to LF.
 pub fn unix<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let text = text.into();
-    let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
+    let has_returns = text.contains('\r');
     if has_returns { text.replace("\r\n", "\n").into() } else { text }
 }
 

@@ -16,7 +16,7 @@ pub const UNKNOWN: &str = "\0";
 pub const SOME_NAME: &str = "\u{1}";
 
 pub fn is_known(text: &str) -> bool {
-    memchr::memchr3(ANY as u8, NAME as u8, BELOW as u8, text.as_bytes()).is_none()
+    !ALL.into_iter().any(|hole| text.contains(hole))
 }
 
 pub fn shown(text: &str) -> String {

@@ -8,7 +8,7 @@ use syntaur_core::sys::git::Checkout;
 use syntaur_core::sys::paths;
 
 use super::inputs::ShellInput;
-use super::payload::{Payload, Text};
+use super::payload::Payload;
 use super::{Protocol, is_in_narrow_folder};
 use crate::context::CallContext;
 use crate::effects::{Action, Change, Operation, Question};
@@ -20,19 +20,19 @@ struct Questions {
 
 #[derive(serde::Deserialize)]
 struct Plan {
-    plan: Text,
+    plan: String,
 }
 
 #[derive(serde::Deserialize)]
 struct Reading {
-    file_path: Text,
+    file_path: String,
 }
 
 #[derive(Default, serde::Deserialize)]
 struct Worktree {
-    name: Option<Text>,
+    name: Option<String>,
     /// The path of a worktree that exists already.
-    path: Option<Text>,
+    path: Option<String>,
 }
 
 pub const WORKTREES: &str = ".claude/worktrees";
@@ -53,7 +53,7 @@ impl Protocol for Claude {
     ) -> Result<Action, String> {
         // Monitor can also watch a socket, with no command.
         let command =
-            || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default().0);
+            || Ok::<_, String>(payload.input::<ShellInput>()?.command.unwrap_or_default());
         Ok(match tool {
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => payload
                 .take_file_input()?
@@ -69,7 +69,7 @@ impl Protocol for Claude {
                     .and_then(|response| serde_json::from_str(response.get()).ok());
                 approved
                     .or_else(|| payload.input().ok())
-                    .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan.0))
+                    .map_or(Action::Nothing, |approved: Plan| Action::Plan(approved.plan))
             }
             "EnterWorktree" if payload.hook_event_name.starts_with("Pre") => {
                 new_worktree(cwd, payload)
@@ -80,7 +80,7 @@ impl Protocol for Claude {
 
     fn shows_background_output(&self, tool: &str, payload: &Payload) -> bool {
         let is_of_a_task = |Reading { file_path }| {
-            let path = Path::new(&*file_path);
+            let path = Path::new(&file_path);
             path.extension().is_some_and(|it| it == "output")
                 && path.parent().is_some_and(|dir| dir.ends_with("tasks"))
         };

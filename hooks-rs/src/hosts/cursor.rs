@@ -56,7 +56,7 @@ impl Protocol for Cursor {
     ) -> Result<Action, String> {
         let absolute = |path: &Path| cwd.join(paths::expand_home(path, &env.home));
         if let Some(command) = &payload.command {
-            return Ok(Action::Shell(command.to_string()));
+            return Ok(Action::Shell(command.clone()));
         }
         let file = payload.take_file_input();
         match tool {

@@ -4,20 +4,19 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::payload::Text;
 use crate::effects::{Action, Change, Operation, Replacement};
 
 #[derive(Deserialize)]
 pub struct ShellInput {
     #[serde(alias = "patchText")]
-    pub command: Option<Text>,
+    pub command: Option<String>,
     #[serde(alias = "working_directory")]
-    pub workdir: Option<Text>,
+    pub workdir: Option<String>,
 }
 
 impl ShellInput {
     pub fn text(self) -> Result<String, String> {
-        Ok(self.command.ok_or("the tool's input has no command")?.0)
+        Ok(self.command.ok_or("the tool's input has no command")?)
     }
 
     /// Returns the command, and moves `cwd` to where it runs.
@@ -30,21 +29,21 @@ impl ShellInput {
 #[derive(Deserialize)]
 pub struct FileInput {
     #[serde(alias = "notebook_path", alias = "filePath")]
-    file_path: Option<Text>,
-    path: Option<Text>,
+    file_path: Option<String>,
+    path: Option<String>,
     #[serde(alias = "contents")]
-    content: Option<Text>,
+    content: Option<String>,
     #[serde(alias = "oldString")]
-    old_string: Option<Text>,
+    old_string: Option<String>,
     #[serde(alias = "newString")]
-    new_string: Option<Text>,
+    new_string: Option<String>,
     #[serde(alias = "replaceAll")]
     replace_all: Option<bool>,
     edits: Option<Vec<FileInput>>,
-    new_source: Option<Text>,
-    cell_type: Option<Text>,
-    cell_id: Option<Text>,
-    edit_mode: Option<Text>,
+    new_source: Option<String>,
+    cell_type: Option<String>,
+    cell_id: Option<String>,
+    edit_mode: Option<String>,
 }
 
 impl FileInput {
@@ -72,30 +71,27 @@ impl FileInput {
     /// A host may fold `..` before it follows links, or leave that to the system.
     fn readings(&self, absolute: impl Fn(&Path) -> PathBuf) -> Result<Vec<PathBuf>, String> {
         let named = self.file_path.as_ref().or(self.path.as_ref());
-        let path = absolute(Path::new(&**named.ok_or("the tool's input names no file")?));
+        let path = absolute(Path::new(named.ok_or("the tool's input names no file")?));
         let mut readings = vec![path_clean::clean(&path), path];
         readings.dedup();
         Ok(readings)
     }
 
     fn change(mut self) -> Option<Change> {
-        if let Some(Text(source)) = self.new_source {
+        if let Some(source) = self.new_source {
             return Some(Change::Cell {
                 source,
-                is_code: self.cell_type.map(|kind| &*kind != "markdown"),
-                replaces: self
-                    .cell_id
-                    .map(|id| id.0)
-                    .filter(|_| self.edit_mode.as_deref() != Some("insert")),
+                is_code: self.cell_type.map(|kind| kind != "markdown"),
+                replaces: self.cell_id.filter(|_| self.edit_mode.as_deref() != Some("insert")),
             });
         }
-        if let Some(Text(text)) = self.content {
+        if let Some(text) = self.content {
             return Some(Change::Whole(text.into()));
         }
         let replacement = |edit: Self| {
             Some(Replacement {
-                old: edit.old_string?.0,
-                new: edit.new_string?.0,
+                old: edit.old_string?,
+                new: edit.new_string?,
                 all: edit.replace_all == Some(true),
             })
         };

@@ -20,7 +20,7 @@ use syntaur_core::store::sessions::journal;
 use syntaur_core::store::usage;
 use syntaur_core::sys::env::Env;
 
-use self::payload::{Payload, Text};
+use self::payload::Payload;
 use crate::context::{CallContext, Origin};
 use crate::effects::Action;
 
@@ -65,8 +65,8 @@ pub struct Tool {
     pub refusals: Vec<String>,
 }
 
-fn filled(text: Option<&Text>) -> Option<&str> {
-    text.map(|text| &**text).filter(|text| !text.is_empty())
+fn filled(text: Option<&String>) -> Option<&str> {
+    text.map(String::as_str).filter(|text| !text.is_empty())
 }
 
 /// What the hook has to know of one host. The defaults are the ways of Claude Code, which the
@@ -133,12 +133,12 @@ fn protocol(host: Host) -> &'static dyn Protocol {
     }
 }
 
-fn folder(env: &Env, text: Option<&Text>) -> Option<PathBuf> {
+fn folder(env: &Env, text: Option<&String>) -> Option<PathBuf> {
     filled(text).map(|dir| env.cwd.join(dir))
 }
 
 pub fn read(host: Host, env: &Env, bytes: &[u8]) -> Result<Call, String> {
-    let text = bytes.to_str_lossy();
+    let text = payload::without_half_pairs(bytes.to_str_lossy());
     let payload = Payload::parse(&text)?;
     // Cursor runs Claude Code's plugins too, with payloads of its own.
     let host = if payload.cursor_version.is_some() { Host::Cursor } else { host };
@@ -187,8 +187,8 @@ fn origin(host: Host, env: &Env, payload: &Payload) -> Origin {
         start_dir: protocol(host).start_dir(env, payload),
         scratch_dir: payload.scratchpad_dir.as_deref().map(PathBuf::from),
         transcript: folder(env, transcript),
-        subagent: payload.agent_id.as_deref().map(str::to_owned),
-        forked_from: payload.forked_from.iter().flatten().map(|id| (**id).to_owned()).collect(),
+        subagent: payload.agent_id.clone(),
+        forked_from: payload.forked_from.clone().unwrap_or_default(),
         ..Origin::new(host, cwd.unwrap_or_else(|| env.cwd.clone()))
     }
 }

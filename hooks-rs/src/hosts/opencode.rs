@@ -8,7 +8,7 @@ use syntaur_core::sys::env::Env;
 use syntaur_core::sys::paths;
 
 use super::inputs::ShellInput;
-use super::payload::{Payload, Text};
+use super::payload::Payload;
 use super::{Protocol, is_in_narrow_folder};
 use crate::effects::patch::Dialect;
 use crate::effects::{Action, Operation};
@@ -18,7 +18,7 @@ pub struct OpenCode;
 
 #[derive(Deserialize)]
 struct WorktreeInput {
-    directory: Text,
+    directory: String,
 }
 
 impl Protocol for OpenCode {

@@ -1,12 +1,12 @@
 //! The envelope that the hosts share, give or take a field. Unknown fields are passed over.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
-use std::ops::Deref;
 
-use bstr::ByteSlice;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess};
 use serde_json::value::RawValue;
+use syntaur_core::format::scan;
 
 use super::inputs::FileInput;
 
@@ -15,15 +15,15 @@ const FILE_TOOLS: [&str; 3] = ["Write", "Edit", "MultiEdit"];
 
 #[derive(Default)]
 pub struct Payload<'a> {
-    pub hook_event_name: Text,
-    pub session_id: Option<Text>,
-    pub cwd: Option<Text>,
-    pub workspace_cwd: Option<Text>,
-    pub scratchpad_dir: Option<Text>,
-    pub source: Option<Text>,
-    pub reason: Option<Text>,
-    pub prompt: Option<Text>,
-    pub tool_name: Option<Text>,
+    pub hook_event_name: String,
+    pub session_id: Option<String>,
+    pub cwd: Option<String>,
+    pub workspace_cwd: Option<String>,
+    pub scratchpad_dir: Option<String>,
+    pub source: Option<String>,
+    pub reason: Option<String>,
+    pub prompt: Option<String>,
+    pub tool_name: Option<String>,
     /// Its shape depends on the tool, and most tools are of no interest.
     tool_input: Option<&'a RawValue>,
     /// A file tool's input may be long, so it is read where it is met, and not a second time.
@@ -31,22 +31,22 @@ pub struct Payload<'a> {
     pub tool_response: Option<&'a RawValue>,
     /// What Claude Code and Cursor send in place of a failed tool's response.
     pub error: Option<&'a RawValue>,
-    pub tool_use_id: Option<Text>,
+    pub tool_use_id: Option<String>,
     pub tool_target_is_remote: Option<bool>,
-    pub transcript_path: Option<Text>,
-    pub agent_transcript_path: Option<Text>,
-    pub agent_id: Option<Text>,
-    pub notification_type: Option<Text>,
-    pub message: Option<Text>,
+    pub transcript_path: Option<String>,
+    pub agent_transcript_path: Option<String>,
+    pub agent_id: Option<String>,
+    pub notification_type: Option<String>,
+    pub message: Option<String>,
     /// What a message used, from our plugin in OpenCode.
     usage: Option<&'a RawValue>,
     /// The sessions of which a new one may be a fork, from the same.
-    pub forked_from: Option<Vec<Text>>,
+    pub forked_from: Option<Vec<String>>,
 
-    pub cursor_version: Option<Text>,
-    pub conversation_id: Option<Text>,
-    pub workspace_roots: Option<Vec<Text>>,
-    pub command: Option<Text>,
+    pub cursor_version: Option<String>,
+    pub conversation_id: Option<String>,
+    pub workspace_roots: Option<Vec<String>>,
+    pub command: Option<String>,
 }
 
 /// Reads the fields in their order, since how one is read depends on the `tool_name` before it.
@@ -59,8 +59,8 @@ impl<'a> de::Visitor<'a> for Payload<'a> {
 
     fn visit_map<M: MapAccess<'a>>(mut self, mut fields: M) -> Result<Self, M::Error> {
         let mut event = None;
-        while let Some(Text(key)) = fields.next_key()? {
-            match &*key {
+        while let Some(key) = fields.next_key::<String>()? {
+            match key.as_str() {
                 "hook_event_name" => event = fields.next_value()?,
                 "session_id" => self.session_id = fields.next_value()?,
                 "cwd" => self.cwd = fields.next_value()?,
@@ -138,35 +138,28 @@ fn describe(what: &str, error: &serde_json::Error) -> String {
     format!("cannot read {what}: {cause} (line {}, column {})", error.line(), error.column())
 }
 
-/// A JSON string. JavaScript hosts can send half a surrogate pair, which `String` would reject
-/// and with it the whole call.
-#[derive(Debug, Default)]
-pub struct Text(pub String);
-
-impl Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
+/// A JavaScript host can send half of a surrogate pair, for which the parser would refuse the whole
+/// call. This puts U+FFFD in its place, as the host does when it uses the text.
+pub fn without_half_pairs(mut json: Cow<str>) -> Cow<str> {
+    const ESCAPE_BYTES: usize = r"\uD800".len();
+    let code_at = |at: usize| {
+        let is_escaped =
+            json.get(..at)?.bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 1;
+        let digits =
+            json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u").filter(|_| !is_escaped)?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let is_high = |at| matches!(code_at(at), Some(0xD800..=0xDBFF));
+    let is_low = |at| matches!(code_at(at), Some(0xDC00..=0xDFFF));
+    let mut halves = scan::occurrences(&json, r"\u");
+    halves.retain(|&at| {
+        is_high(at) && !is_low(at + ESCAPE_BYTES)
+            || is_low(at) && !at.checked_sub(ESCAPE_BYTES).is_some_and(is_high)
+    });
+    for at in halves {
+        json.to_mut().replace_range(at..at + ESCAPE_BYTES, r"\uFFFD");
     }
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = Text;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a string")
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
-                Ok(Text(bytes.to_str_lossy().into_owned()))
-            }
-        }
-        deserializer.deserialize_bytes(Visitor)
-    }
+    json
 }
 
 #[cfg(test)]
@@ -175,10 +168,23 @@ mod tests {
 
     #[test]
     fn a_file_tools_input_is_read_whether_its_name_comes_before_or_after() {
-        let (name, input) = (r#""tool_name":"Write""#, r#""tool_input":{"content":"a\n\ud800"}"#);
+        let (name, input) = (r#""tool_name":"Write""#, r#""tool_input":{"content":"a\n"}"#);
         for fields in [[name, input], [input, name]] {
             let text = format!(r#"{{"hook_event_name":"PreToolUse",{}}}"#, fields.join(","));
             assert!(Payload::parse(&text).unwrap().take_file_input().unwrap().has_text());
+        }
+    }
+
+    #[test]
+    fn only_half_a_surrogate_pair_is_replaced() {
+        for (sent, read) in [
+            (r"\ud83d", "\u{fffd}"),
+            (r"é\uDE00\ud83d\ude00\ud83dé", "é\u{fffd}😀\u{fffd}é"),
+            (r"\\ud83d\ude00 \\\ud83d", "\\ud83d\u{fffd} \\\u{fffd}"),
+            (r"\u00e9\\u", "é\\u"),
+        ] {
+            let json = without_half_pairs(format!("\"{sent}\"").into());
+            assert_eq!(serde_json::from_str::<String>(&json).unwrap(), read);
         }
     }
 

@@ -48,9 +48,8 @@ impl Blocks {
 /// Says cheaply whether `text` could have a block. Most bodies have none, and listing thousands
 /// should not parse them.
 fn may_have_any(text: &str) -> bool {
-    let has = |mark: &str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
     let stays_open = |rest: &str| rest.lines().next().is_none_or(|line| !line.contains("-->"));
-    has("```") || has("~~~") || text.split("<!--").skip(1).any(stays_open)
+    text.contains("```") || text.contains("~~~") || text.split("<!--").skip(1).any(stays_open)
 }
 
 fn parse(source: &str) -> Vec<Range<usize>> {

@@ -44,7 +44,7 @@ pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> 
     let mut start = range.start;
     std::iter::from_fn(move || {
         let rest = text.get(start..range.end).filter(|rest| !rest.is_empty())?;
-        let length = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
+        let length = rest.find('\n').map_or(rest.len(), |at| at + 1);
         let content = rest[..length].trim_end_matches(['\n', '\r']);
         let line = Line { text: content, start, end: start + length };
         start = line.end;

@@ -1,11 +1,11 @@
 //! Credentials that announce themselves by their shape.
 
-use memchr::memmem;
-
-use super::blocks::{BLOCK_BYTES, Lanes, Window, is, is_between, lowered, marked, marks};
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random};
 use super::providers::{Alphabet, INTRODUCED, PREFIXED, Shape, fitting};
 use super::{Secret, span_of};
+use crate::format::scan::{
+    BLOCK_BYTES, Lanes, Window, is, is_between, lowered, marked, marks, occurrences,
+};
 
 const MIN_WORD_BYTES: usize = 20;
 const MIN_KEY_BYTES: usize = 56;
@@ -166,5 +166,5 @@ pub fn private_keys(text: &str) -> Vec<Secret> {
         let value = start..start + text[start..].bytes().take_while(is_in_key).count();
         (!is_sample).then(|| Secret::new(at, value, "private-key", "a private key"))
     };
-    memmem::find_iter(text.as_bytes(), "PRIVATE KEY").filter_map(key).collect()
+    occurrences(text, "PRIVATE KEY").into_iter().filter_map(key).collect()
 }

@@ -1,11 +1,9 @@
 //! Credentials that only their place gives away.
 
-use memchr::memmem;
-
-use super::blocks::{BLOCK_BYTES, Lanes, is, is_between, lowered, marked, marks};
 use super::formats::is_base64;
 use super::placeholders::{is_made_up_by_hand, is_placeholder, is_random, spelt_out};
 use super::{Secret, span_of};
+use crate::format::scan::{Lanes, is, is_between, lowered, occurrences, offsets};
 
 const MAX_NAME_BYTES: usize = 40;
 const MAX_VALUE_BYTES: usize = 200;
@@ -102,26 +100,22 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
             && (!is_plain_word || password.len() >= 12);
         (is_strong || is_plausible).then_some(secret)
     };
-    memmem::find_iter(text.as_bytes(), "://").filter_map(secret).collect()
+    occurrences(text, "://").into_iter().filter_map(secret).collect()
 }
 
 /// The last three letters of each of `KEY_NAMES`.
 const ENDINGS: [&[u8; 3]; 5] = [b"ret", b"ord", b"swd", b"ken", b"key"];
 
 /// Finds each place where a word ends as the name of a credential does, in either letter case.
-fn name_ends(text: &[u8]) -> Vec<usize> {
-    let mut ends = Vec::new();
-    for start in (0..text.len()).step_by(BLOCK_BYTES) {
-        let starts = marks(&text[start..], |window| {
-            let [first, second, third, next] = [0, 1, 2, 3].map(|at| lowered(window.after(at)));
-            let is_ending = ENDINGS.iter().fold(Lanes::splat(0), |found, [a, b, c]| {
-                found | is(first, *a) & is(second, *b) & is(third, *c)
-            });
-            is_ending & !is_between(next, b'a', b'z')
+fn name_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    let starts = offsets(text, |window| {
+        let [first, second, third, next] = [0, 1, 2, 3].map(|at| lowered(window.after(at)));
+        let is_ending = ENDINGS.iter().fold(Lanes::splat(0), |found, [a, b, c]| {
+            found | is(first, *a) & is(second, *b) & is(third, *c)
         });
-        ends.extend(marked(starts).map(|at| start + at + 3));
-    }
-    ends
+        is_ending & !is_between(next, b'a', b'z')
+    });
+    starts.into_iter().map(|start| start + 3)
 }
 
 /// Returns the letters of the name that ends at `end`, in lower case, if it is that of a
@@ -202,5 +196,5 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
         let what = "what looks like a credential, by its name and its randomness";
         is_suspicious.then(|| Secret::guess(at, span_of(value, text), what))
     };
-    name_ends(bytes).into_iter().filter_map(secret).collect()
+    name_ends(bytes).filter_map(secret).collect()
 }

@@ -1,6 +1,5 @@
 //! Finding credentials in text, and taking them out of it.
 
-mod blocks;
 mod formats;
 mod guesses;
 mod placeholders;

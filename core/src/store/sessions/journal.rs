@@ -108,7 +108,7 @@ impl Session {
         let find = |bytes: u64| {
             let tail = read_tail(&current, bytes)?;
             let at = memchr::memmem::rfind(&tail, format!("\"call\":\"{call}\"").as_bytes())?;
-            let start = memchr::memrchr(b'\n', &tail[..at]).map_or(0, |end| end + 1);
+            let start = tail[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
             serde_json::from_slice(tail[start..].split(|byte| *byte == b'\n').next()?).ok()
         };
         [RECENT_BYTES, 16 * RECENT_BYTES].into_iter().find_map(find)
@@ -119,7 +119,7 @@ impl Session {
     pub fn calls_under_way(&self) -> Vec<Entry> {
         let [_, current] = self.journal_files();
         let tail = read_tail(&current, RECENT_BYTES).unwrap_or_default();
-        if memchr::memmem::find(&tail, b"\"unfenced\"").is_none() {
+        if !String::from_utf8_lossy(&tail).contains("\"unfenced\"") {
             return Vec::new();
         }
         let (mut calls, mut answered) = (Vec::new(), Vec::new());

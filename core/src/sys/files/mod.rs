@@ -51,7 +51,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 pub fn read_opening(path: &Path) -> Option<String> {
     let mut bytes = [0; 4096];
     let count = platform::open_without_blocking(path).ok()?.read(&mut bytes).ok()?;
-    let end = memchr::memrchr(b'\n', &bytes[..count])?;
+    let end = bytes[..count].iter().rposition(|byte| *byte == b'\n')?;
     String::from_utf8(bytes[..=end].to_vec()).ok()
 }
 

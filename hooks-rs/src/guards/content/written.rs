@@ -128,11 +128,14 @@ impl<'a> Written<'a> {
     pub fn new(env: &'a Env, policy: &'a Policy, path: &'a Path, draft: &'a Draft) -> Self {
         let (before, after) = (draft.before.as_bytes(), draft.after.as_bytes());
         let same = |(old, new): &(&u8, &u8)| old == new;
+        let is_newline = |byte: &u8| *byte == b'\n';
         let head = before.iter().zip(after).take_while(same).count();
-        let start = memchr::memrchr(b'\n', &after[..head]).map_or(0, |at| at + 1);
+        let start = after[..head].iter().rposition(is_newline).map_or(0, |at| at + 1);
         let tail =
             before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(same).count();
-        let end = memchr::memchr(b'\n', &after[after.len() - tail..])
+        let end = after[after.len() - tail..]
+            .iter()
+            .position(is_newline)
             .map_or(after.len(), |at| after.len() - tail + at);
         let changed = if before == after { 0..0 } else { start..end };
         Self {
@@ -191,7 +194,7 @@ impl<'a> Written<'a> {
     fn line_number(&self, at: usize) -> usize {
         let (from, line) =
             Some(self.cursor.get()).filter(|(from, _)| *from <= at).unwrap_or((0, 1));
-        let line = line + memchr::memchr_iter(b'\n', &self.text().as_bytes()[from..at]).count();
+        let line = line + self.text()[from..at].matches('\n').count();
         self.cursor.set((at, line));
         line
     }

@@ -1,6 +1,6 @@
 //! The risky functions of each language.
 
-use memchr::memmem;
+use syntaur_core::format::scan;
 
 use crate::language::Language;
 
@@ -90,6 +90,6 @@ pub fn may_be_in(language: Language, text: &str) -> bool {
                 && !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_')
                 && text[at + name.len()..].trim_start().starts_with('(')
         };
-        memmem::find_iter(text.as_bytes(), name).any(|at| name == sign || is_call(at))
+        scan::occurrences(text, name).into_iter().any(|at| name == sign || is_call(at))
     })
 }

@@ -1,5 +1,8 @@
 //! Looking at text a block at a time, with vector instructions. Nearly all of a file holds nothing
 //! of interest, and a branch for each byte is what costs.
+//!
+//! An ordinary tool call searches with this or with `std`, and never with `memchr`. That crate first
+//! asks the processor what it can do, which in a virtual machine takes a twentieth of the call.
 
 pub const BLOCK_BYTES: usize = 64;
 const LANE_COUNT: usize = 16;
@@ -57,9 +60,40 @@ pub fn marked(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Lists each offset in `bytes` at which `test` holds.
+#[inline]
+pub fn offsets(bytes: &[u8], test: impl Fn(Window) -> Lanes) -> Vec<usize> {
+    let mut found = Vec::new();
+    for start in (0..bytes.len()).step_by(BLOCK_BYTES) {
+        found.extend(marked(marks(&bytes[start..], &test)).map(|at| start + at));
+    }
+    found
+}
+
+/// Lists each offset at which `word`, which is not empty, starts in `text`.
+pub fn occurrences(text: &str, word: &str) -> Vec<usize> {
+    let (text, word) = (text.as_bytes(), word.as_bytes());
+    let far = LOOK_AHEAD.min(word.len() - 1);
+    let (first, later) = (word[0], word[far]);
+    let mut found =
+        offsets(text, |window| is(window.after(0), first) & is(window.after(far), later));
+    found.retain(|at| text[*at..].starts_with(word));
+    found
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_is_found_across_the_ends_of_blocks_and_at_the_end_of_the_text() {
+        for at in 0..2 * BLOCK_BYTES {
+            let text = format!("{}://é:/ ://", " ".repeat(at));
+            assert_eq!(occurrences(&text, "://"), [at, text.len() - 3]);
+            assert_eq!(occurrences(&text, ":"), [at, at + 5, at + 8]);
+            assert_eq!(occurrences(&text, "//é:/"), [at + 1]);
+        }
+    }
 
     #[test]
     fn every_byte_is_tested_as_it_would_be_alone_wherever_it_stands() {
