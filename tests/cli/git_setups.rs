@@ -88,6 +88,27 @@ fn asking_git_runs_none_of_the_repositorys_programs() {
 }
 
 #[test]
+fn a_commit_runs_no_filter_from_a_file_that_the_repositorys_settings_lead_to() {
+    for setup in [
+        "git config include.path ../../filters",
+        "git config extensions.worktreeConfig true && cp ../filters .git/config.worktree",
+        "cp -r .git ../shared && cp ../filters ../shared/config && echo ../../shared >.git/commondir",
+    ] {
+        let world = World::new();
+        world.write("filters", "[FILTER \"a\"]\n\tclean = touch ../ran\n");
+        world.write("app/.gitattributes", "*.md filter=a\n");
+        world.commit("app");
+        world.shell(setup).dir("app").ok();
+        world.write("app/README.md", "HELLO\n");
+        world.write("app/made.py", format!("key = '{}'\n", fake_token()));
+        world.claude("a").assert_commands(&[("git add -A && git commit -m x", "credential")]);
+        assert!(!world.exists("ran"), "{setup}");
+        world.git("app", "status");
+        assert!(world.exists("ran"), "git alone does run it: {setup}");
+    }
+}
+
+#[test]
 fn an_alias_is_found_wherever_git_finds_it() {
     let world = World::new();
     world.write("aliases", "[alias]\n\tst = status\n[alias]\n\tCO = \"checkout -q\" ; short\n");

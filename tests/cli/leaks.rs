@@ -154,6 +154,31 @@ fn a_token_that_a_program_wrote_is_stopped_at_the_commit() {
 }
 
 #[test]
+fn a_commit_is_scanned_through_a_rename_a_conflict_and_an_intent_to_add() {
+    let world = World::new();
+    let (agent, line) = (world.claude("a"), format!("key = '{}'\n", fake_token()));
+    let commit_all = |outcome| agent.assert_commands(&[("git commit -am x", outcome)]);
+    world.write("app/old name.py", &line);
+    world.commit("app");
+    world.git("app", "mv 'old name.py' 'new name.py'");
+    commit_all("pass");
+    world.write("app/planned.py", &line);
+    world.git("app", "add -N planned.py");
+    commit_all("credential");
+    world.git("app", "reset -q --hard");
+
+    world.write("app/README.md", "stashed\n");
+    world.git("app", "stash -q");
+    world.write("app/README.md", "committed\n");
+    world.commit("app");
+    world.shell("git stash pop").dir("app").finish();
+    assert_has(&world.read("app/README.md"), &["<<<<<<<"]);
+    commit_all("pass");
+    world.write("app/README.md", &line);
+    commit_all("credential");
+}
+
+#[test]
 fn a_mistake_in_hooks_yaml_costs_only_its_own_entry_and_loosens_nothing() {
     let world = World::new();
     world.configure(

@@ -3,36 +3,76 @@
 use std::collections::HashSet;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
 use super::program::{fields, setting_names};
-use super::{Checkout, FileVersion, Git};
-use crate::error::{Error, Result};
-use crate::sys::files::is_plain_file;
+use super::{Checkout, FileVersion, Git, Status};
+use crate::error::{Error, Optional, Result};
+use crate::sys::files::{self, is_plain_file};
 
 const RAW_LISTING: [&str; 6] =
     ["--raw", "-z", "--find-renames", "--no-abbrev", "--no-relative", "--ignore-submodules"];
 
+/// What stands for the blob of a file that is on the disk.
+pub(super) const ON_DISK: &str = "0";
+
 pub struct Changes<'a> {
     top: PathBuf,
-    /// Whether git must not run any program of the repository's.
-    is_unattended: bool,
-    /// The names of the filters' settings, which are looked up when a comparison needs them.
-    filters: Arc<OnceLock<Option<Vec<String>>>>,
+    unattended: Option<Unattended>,
     /// The paths at or below which a change counts. If there are none, every change does.
     roots: HashSet<&'a Path>,
 }
 
-/// One file in a raw listing.
+/// One file in a listing.
+#[derive(Clone, Debug)]
 pub struct Change {
     /// The short name of the commit that made it, if one did.
     pub commit: String,
-    path: PathBuf,
-    former_path: Option<PathBuf>,
-    /// The file's blob in each parent, and then its new blob, which is all zeros if it is on disk.
-    blobs: Vec<String>,
+    pub(super) path: PathBuf,
+    pub(super) former_path: Option<PathBuf>,
+    /// The file's blob in each parent, and then its new blob.
+    pub(super) blobs: Vec<String>,
+}
+
+pub(super) fn is_regular(mode: &str) -> bool {
+    mode.starts_with("100")
+}
+
+/// A checkout in which git must not run any program that the repository's settings name.
+#[derive(Clone)]
+struct Unattended {
+    checkout: Checkout,
+    /// The names of the filters' settings.
+    silenced: Vec<String>,
+}
+
+impl Unattended {
+    fn new(checkout: &Checkout) -> Result<Self> {
+        let mut unattended = Self { checkout: checkout.clone(), silenced: Vec::new() };
+        // Asking git would nearly double a commit's cost, and few repositories have any of these.
+        let may_name_one = |file: PathBuf| {
+            files::read(&file).optional().map_or(true, |text| {
+                let text = text.unwrap_or_default().to_ascii_lowercase();
+                ["filter", "include", "lfs"].iter().any(|section| text.contains(section))
+            })
+        };
+        if may_name_one(checkout.common_dir.join("config"))
+            || may_name_one(checkout.git_dir.join("config.worktree"))
+        {
+            unattended.silenced = setting_names(unattended.git(), r"^filter\.")?;
+        }
+        Ok(unattended)
+    }
+
+    /// Git is told where the repository is, so that it takes its settings from the files seen above.
+    fn git(&self) -> Git {
+        Git::asking(&self.checkout.top)
+            .env("GIT_DIR", &self.checkout.git_dir)
+            .env("GIT_COMMON_DIR", &self.checkout.common_dir)
+            .env("GIT_WORK_TREE", &self.checkout.top)
+            .overriding(self.silenced.iter().map(String::as_str), "")
+    }
 }
 
 impl<'a> Changes<'a> {
@@ -47,24 +87,49 @@ impl<'a> Changes<'a> {
             )
         })?;
         let roots = roots.iter().map(PathBuf::as_path).collect();
-        Ok(Self { top: top.into(), is_unattended: false, filters: Arc::default(), roots })
+        Ok(Self { top: top.into(), unattended: None, roots })
     }
 
     /// Asks git in the way that is safe for the hook.
-    pub fn asking(checkout: &Checkout) -> Self {
-        let (top, roots) = (checkout.top.clone(), HashSet::new());
-        Self { top, is_unattended: true, filters: Arc::default(), roots }
+    pub fn asking(checkout: &Checkout) -> Result<Self> {
+        let unattended = Some(Unattended::new(checkout)?);
+        Ok(Self { top: checkout.top.clone(), unattended, roots: HashSet::new() })
     }
 
     /// Counts only the changes at or below other roots.
     pub fn within<'b>(&self, roots: &'b [PathBuf]) -> Changes<'b> {
         let roots = roots.iter().map(PathBuf::as_path).collect();
-        let (top, filters) = (self.top.clone(), Arc::clone(&self.filters));
-        Changes { top, is_unattended: self.is_unattended, filters, roots }
+        Changes { top: self.top.clone(), unattended: self.unattended.clone(), roots }
     }
 
     pub fn staged(&self) -> Result<Vec<FileVersion>> {
-        self.versions(&self.listed(self.diff()?.args(["--cached", "--"]))?)
+        self.versions(&self.listed(self.diff().args(["--cached", "--"]))?)
+    }
+
+    /// Compares HEAD, the index and the disk in one run of git, for the three methods that follow.
+    pub fn status(&self, lists_untracked: bool) -> Result<Status> {
+        let untracked = if lists_untracked { "-uall" } else { "-uno" };
+        Status::read(self.program(), &["--find-renames", "--ignore-submodules", untracked], &[])
+    }
+
+    pub fn staged_in(&self, status: &Status) -> Result<Vec<FileVersion>> {
+        self.versions(&self.covered(&status.staged).collect::<Vec<_>>())
+    }
+
+    /// Lists the tracked files on disk that differ from the index and `matter`, and then the paths of
+    /// the others. Git is asked for the earlier texts of the first only.
+    pub fn unstaged_in(
+        &self,
+        status: &Status,
+        matter: fn(&FileVersion) -> bool,
+    ) -> Result<(Vec<FileVersion>, Vec<PathBuf>)> {
+        let matters = |change: &Change| matter(&FileVersion::whole(change.path.clone()));
+        let (compared, rest): (Vec<_>, Vec<_>) = self.covered(&status.edited).partition(matters);
+        Ok((self.versions(&compared)?, rest.into_iter().map(|change| change.path).collect()))
+    }
+
+    pub fn untracked_in(&self, status: &Status) -> Vec<FileVersion> {
+        self.whole_files(&status.untracked)
     }
 
     /// Finds the commit at which `revision` and HEAD parted.
@@ -80,35 +145,18 @@ impl<'a> Changes<'a> {
 
     /// Lists the tracked files on disk that differ from the commit `base`.
     pub fn edited_since(&self, base: &str) -> Result<Vec<FileVersion>> {
-        self.versions(&self.on_disk(Some(base))?)
-    }
-
-    /// Lists the tracked files on disk that differ from the index and `matter`, and then the paths of
-    /// the others. Git is asked for the earlier texts of the first only.
-    pub fn unstaged(
-        &self,
-        matter: fn(&FileVersion) -> bool,
-    ) -> Result<(Vec<FileVersion>, Vec<PathBuf>)> {
-        let matters = |change: &Change| matter(&FileVersion::whole(change.path.clone()));
-        let (compared, rest): (Vec<_>, Vec<_>) = self.on_disk(None)?.into_iter().partition(matters);
-        Ok((self.versions(&compared)?, rest.into_iter().map(|change| change.path).collect()))
-    }
-
-    fn on_disk(&self, base: Option<&str>) -> Result<Vec<Change>> {
-        let mut changes = self.listed(self.diff()?.args(base).arg("--"))?;
+        let mut changes = self.listed(self.diff().args([base, "--"]))?;
         for change in &mut changes {
             change.blobs.pop();
-            change.blobs.push("0".into());
+            change.blobs.push(ON_DISK.into());
         }
-        Ok(changes)
+        self.versions(&changes)
     }
 
     pub fn untracked(&self, includes_ignored: bool) -> Result<Vec<FileVersion>> {
         let list = self.git("ls-files").args(["-z", "--others"]);
-        let names = list.args((!includes_ignored).then_some("--exclude-standard")).bytes()?;
-        let paths = fields(&names).map(|name| self.top.join(name.to_path_lossy()));
-        let paths = paths.filter(|path| self.covers(path) && is_plain_file(path));
-        Ok(paths.map(FileVersion::whole).collect())
+        Ok(self
+            .whole_files(&list.args((!includes_ignored).then_some("--exclude-standard")).paths()?))
     }
 
     /// Lists what each commit since `base` changed. A merge changed what is in none of its parents.
@@ -156,21 +204,16 @@ impl<'a> Changes<'a> {
         Ok(versions)
     }
 
-    fn git(&self, subcommand: &str) -> Git {
-        let git = if self.is_unattended { Git::asking } else { Git::as_invoked };
-        git(&self.top).arg(subcommand)
+    fn program(&self) -> Git {
+        self.unattended.as_ref().map_or_else(|| Git::as_invoked(&self.top), Unattended::git)
     }
 
-    /// Of the questions that the hook asks, only a comparison can make git run a filter.
-    fn diff(&self) -> Result<Git> {
-        if !self.is_unattended {
-            return Ok(self.git("diff").args(RAW_LISTING));
-        }
-        let names = self.filters.get_or_init(|| setting_names(&self.top, r"^filter\.").ok());
-        let names =
-            names.as_ref().ok_or_else(|| Error::refused("cannot read git's settings", ""))?;
-        let git = Git::asking(&self.top).overriding(names.iter().map(String::as_str), "");
-        Ok(git.arg("diff").args(RAW_LISTING))
+    fn git(&self, subcommand: &str) -> Git {
+        self.program().arg(subcommand)
+    }
+
+    fn diff(&self) -> Git {
+        self.git("diff").args(RAW_LISTING)
     }
 
     fn log(&self, format: &str, base: &str) -> Git {
@@ -180,6 +223,24 @@ impl<'a> Changes<'a> {
 
     fn covers(&self, path: &Path) -> bool {
         self.roots.is_empty() || path.ancestors().any(|dir| self.roots.contains(dir))
+    }
+
+    /// Picks the changes that count, and makes their paths absolute.
+    fn covered(&self, changes: &[Change]) -> impl Iterator<Item = Change> {
+        let placed = changes.iter().map(|change| Change {
+            path: self.top.join(&change.path),
+            former_path: change.former_path.as_ref().map(|path| self.top.join(path)),
+            ..change.clone()
+        });
+        placed.filter(|change| self.covers(&change.path))
+    }
+
+    fn whole_files(&self, names: &[PathBuf]) -> Vec<FileVersion> {
+        let paths = names.iter().map(|name| self.top.join(name));
+        paths
+            .filter(|path| self.covers(path) && is_plain_file(path))
+            .map(FileVersion::whole)
+            .collect()
     }
 
     /// Reads a raw listing. A file has a colon for each parent, then the modes, the blobs and a
@@ -200,8 +261,7 @@ impl<'a> Changes<'a> {
             let mut next_path = || self.top.join(fields.next().unwrap_or_default().to_path_lossy());
             let former_path = (parents == 1 && status.starts_with(['R', 'C'])).then(&mut next_path);
             let path = next_path();
-            let is_regular_file = words[parents].starts_with("100");
-            if is_regular_file && self.covers(&path) {
+            if is_regular(words[parents]) && self.covers(&path) {
                 let blobs =
                     words[parents + 1..][..=parents].iter().map(ToString::to_string).collect();
                 changes.push(Change { commit: commit.clone(), path, former_path, blobs });

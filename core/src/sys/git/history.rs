@@ -89,7 +89,7 @@ impl Checkout {
     fn adds_nothing_to_any(&self, tip: &str, commits: &[TargetCommit]) -> Result<bool> {
         let inspector = Inspector::leaving_no_trace(self)?;
         // A merge driver may drop one side's changes.
-        let drivers = setting_names(&self.top, r"^merge\.(.*\.driver|renormalize)$")?;
+        let drivers = setting_names(Git::asking(&self.top), r"^merge\.(.*\.driver|renormalize)$")?;
         for commit in commits {
             let git = inspector.git().overriding(drivers.iter().map(String::as_str), "false");
             let merged = TrialMerge::by(git, commit.id, tip)?;

@@ -25,7 +25,7 @@ pub use history::Containment;
 pub use ignores::Ignores;
 pub use inspector::{Difference, Inspector, TrialMerge};
 pub use locks::{remove_stale_locks, remove_unattended_locks};
-pub use program::{Git, TimeForQuestions, ask_both, fields, setting};
+pub use program::{Git, TimeForQuestions, fields, setting};
 pub use repository::Repository;
 pub use status::Status;
 pub use version::FileVersion;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bstr::ByteSlice;
 
 use crate::error::{Error, Result};
-use crate::sys::process::{self, Finished, Program};
+use crate::sys::process::{Finished, Program};
 
 /// The deadline of a question that is asked outside any [`TimeForQuestions`].
 const TIME_FOR_A_QUESTION: Duration = Duration::from_secs(30);
@@ -48,18 +48,6 @@ impl Drop for TimeForQuestions {
             TIME_LEFT.set(None);
         }
     }
-}
-
-/// Asks two sets of questions at once, each within the time that this thread has left.
-pub fn ask_both<A, B: Send>(
-    first: impl FnOnce() -> A,
-    second: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    let time_left = TIME_LEFT.get();
-    process::both(first, move || {
-        let _time = time_left.map(TimeForQuestions::limit_to);
-        second()
-    })
 }
 
 /// One git command.
@@ -235,9 +223,9 @@ pub fn setting(dir: &Path, key: &str, kind: Option<&str>) -> Option<String> {
     Git::asking(dir).args(["config", &kind, "--get", "--", key]).text().ok()
 }
 
-/// Lists the names of the settings in force in `dir` that match a regular expression.
-pub(super) fn setting_names(dir: &Path, pattern: &str) -> Result<Vec<String>> {
+/// Lists the names of the settings in force for `git` that match a regular expression.
+pub(super) fn setting_names(git: Git, pattern: &str) -> Result<Vec<String>> {
     let query = ["config", "-z", "--name-only", "--get-regexp", pattern];
-    let names = Git::asking(dir).args(query).answer()?.unwrap_or_default();
+    let names = git.args(query).answer()?.unwrap_or_default();
     Ok(names.split_terminator('\0').map(str::to_owned).collect())
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
+use super::changes::{Change, ON_DISK, is_regular};
 use super::{Git, fields};
 use crate::error::Result;
 
@@ -18,6 +19,10 @@ pub struct Status {
     pub untracked: Vec<PathBuf>,
     /// These are listed only on request. The name of a folder ends in `/`.
     pub ignored: Vec<PathBuf>,
+    /// The regular files that the index has otherwise than HEAD.
+    pub staged: Vec<Change>,
+    /// The regular files that the disk has otherwise than the index.
+    pub edited: Vec<Change>,
 }
 
 impl Status {
@@ -30,14 +35,16 @@ impl Status {
             .about(only)
             .bytes()?;
         let mut status = Self::default();
-        for entry in fields(&listing) {
+        let mut entries = fields(&listing);
+        while let Some(entry) = entries.next() {
             let after = |words: usize| entry.splitn_str(words + 1, " ").last().unwrap_or_default();
             let path = |words| after(words).to_path_lossy().into_owned();
             let unless =
                 |none: &str| Some(after(2).to_str_lossy().into_owned()).filter(|it| it != none);
             match entry[0] {
-                b'1' => status.changed.push(path(8)),
-                b'u' => status.changed.push(path(10)),
+                b'1' => status.add_tracked(entry, path(8), None),
+                b'2' => status.add_tracked(entry, path(9), entries.next()),
+                b'u' => status.add_tracked(entry, path(10), None),
                 b'?' => status.untracked.push(path(1)),
                 b'!' => status.ignored.push(path(1)),
                 _ if entry.starts_with(b"# branch.oid ") => status.head = unless("(initial)"),
@@ -46,6 +53,31 @@ impl Status {
             }
         }
         Ok(status)
+    }
+
+    /// `sides` has a letter for the index and one for the disk, which is a dot if nothing changed.
+    fn add_tracked(&mut self, entry: &[u8], path: PathBuf, former_path: Option<&[u8]>) {
+        let change = |blobs: [&str; 2]| Change {
+            commit: String::new(),
+            path: path.clone(),
+            former_path: former_path.map(|name| name.to_path_lossy().into_owned()),
+            blobs: blobs.map(str::to_owned).into(),
+        };
+        match entry.to_str_lossy().split(' ').collect::<Vec<_>>()[..] {
+            ["u", _, _, _, _, _, disk_mode, _, ours, ..] => {
+                self.edited.extend(is_regular(disk_mode).then(|| change([ours, ON_DISK])));
+            }
+            [_, sides, _, _, index_mode, disk_mode, in_head, in_index, ..] => {
+                if !sides.starts_with('.') && is_regular(index_mode) {
+                    self.staged.push(change([in_head, in_index]));
+                }
+                if !sides.ends_with('.') && is_regular(disk_mode) {
+                    self.edited.push(change([in_index, ON_DISK]));
+                }
+            }
+            _ => {}
+        }
+        self.changed.push(path);
     }
 
     pub fn uncommitted(&self) -> impl Iterator<Item = &PathBuf> {

@@ -1,18 +1,18 @@
 //! The secrets that a commit would take into the history, whichever program wrote them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use syntaur_core::Result;
 use syntaur_core::format::secrets;
 use syntaur_core::model::verdict::Verdict;
 use syntaur_core::policy::Guard;
-use syntaur_core::sys::git::{self, Changes, Checkout, FileVersion};
+use syntaur_core::sys::git::{Changes, Checkout, FileVersion};
 use syntaur_core::sys::paths::ResolvedPath;
 
 use super::{added, findings_in_history};
 use crate::context::CallContext;
-use crate::effects::{Effects, StagingScope};
+use crate::effects::{Effects, Staging, StagingScope};
 use crate::guards::content::{Draft, Written};
 use crate::guards::{Finding, MAX_FINDINGS};
 
@@ -46,34 +46,39 @@ fn holds_secret(version: &FileVersion) -> bool {
 
 /// Lists the files as the commit would have them: staged already, or staged by the same call.
 fn committed(checkout: &Checkout, effects: &Effects) -> Result<Vec<FileVersion>> {
-    let everywhere = Changes::asking(checkout);
+    let everywhere = Changes::asking(checkout)?;
+    let mut versions = if effects.stagings.is_empty() {
+        everywhere.staged()?
+    } else {
+        after_staging(&everywhere, &effects.stagings)?
+    };
+    // The call changes these first, and that change is judged by itself.
+    let changed: BTreeSet<&Path> = effects.files.iter().map(|effect| &*effect.path).collect();
+    versions.retain(|version| !changed.contains(&*version.path));
+    Ok(versions)
+}
+
+fn after_staging(everywhere: &Changes, stagings: &[Staging]) -> Result<Vec<FileVersion>> {
     let roots_of = |kind: StagingScope| {
-        let stagings = effects.stagings.iter().filter(|staging| staging.takes >= kind);
+        let stagings = stagings.iter().filter(|staging| staging.takes >= kind);
         stagings.map(|staging| staging.path.clone()).collect::<Vec<PathBuf>>()
     };
     let [tracked, untracked, ignored] =
         [StagingScope::Tracked, StagingScope::Untracked, StagingScope::Ignored].map(roots_of);
-    let at = |roots| {
-        Some(roots).filter(|it: &&[PathBuf]| !it.is_empty()).map(|it| everywhere.within(it))
-    };
-    let others = |roots, ignored| at(roots).map_or(Ok(Vec::new()), |it| it.untracked(ignored));
-    let ((untracked, staged, ignored), edited) = git::ask_both(
-        || (others(&untracked, false), everywhere.staged(), others(&ignored, true)),
-        || at(&tracked).map(|changes| changes.unstaged(holds_secret)).transpose(),
-    );
-    let (edited, clean) = edited?.unwrap_or_default();
+    let status = everywhere.status(!untracked.is_empty())?;
+    let (mut added, clean) = everywhere.within(&tracked).unstaged_in(&status, holds_secret)?;
+    added.extend(everywhere.within(&untracked).untracked_in(&status));
+    if !ignored.is_empty() {
+        added.extend(everywhere.within(&ignored).untracked(true)?);
+    }
     let mut versions: BTreeMap<_, _> =
-        staged?.into_iter().map(|it| (it.path.clone(), it)).collect();
-    for version in [edited, untracked?, ignored?].into_iter().flatten() {
+        everywhere.staged_in(&status)?.into_iter().map(|it| (it.path.clone(), it)).collect();
+    for version in added {
         versions.entry(version.path.clone()).or_insert(version).stored = None;
     }
     // These replace whatever is staged of them.
     for path in &clean {
         versions.remove(path);
-    }
-    // The call changes these first, and that change is judged by itself.
-    for effect in &effects.files {
-        versions.remove(&*effect.path);
     }
     Ok(versions.into_values().collect())
 }
