@@ -75,8 +75,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let roster = Roster::load(store);
     let plan = Document::read(&dir.file(PLAN)).and_then(|plan| plan::status_of(&plan)).optional();
     let external_ids = store.or_warn(file.document.frontmatter()?.value("externalIds"));
+    let mission = Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
     let detail = Detail {
-        summary: Summary::new(&roster, &Mission::load(store, &dir.mission), work),
+        summary: Summary::new(&roster, &mission, work),
         id: work.id.as_deref(),
         created: work.created,
         blocked_reason: work.blocked_reason.as_deref(),

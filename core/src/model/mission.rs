@@ -33,6 +33,22 @@ impl MissionHead {
     pub fn is_archived(&self) -> bool {
         self.archived || self.status_override.as_deref() == Some("archived")
     }
+
+    /// Sums up the assignments' states as one. The first rule that matches decides.
+    pub fn status(&self, progress: &Progress) -> &str {
+        let any = |status| progress.count(status) > 0;
+        let all = |status| progress.count(status) == progress.total;
+        match &self.status_override {
+            Some(status) => status,
+            None if self.archived => "archived",
+            None if any(&Status::Completed) && all(&Status::Completed) => "completed",
+            None if any(&Status::InProgress) || any(&Status::Review) => "active",
+            None if any(&Status::Failed) => "failed",
+            None if any(&Status::Blocked) => "blocked",
+            None if all(&Status::Pending) => "pending",
+            None => "active",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -73,21 +89,8 @@ impl Mission {
         self.counted().map(|assignment| assignment.unanswered).sum()
     }
 
-    /// Sums up the assignments' states as one. The first rule that matches decides.
     pub fn status(&self) -> &str {
-        let progress = self.progress();
-        let any = |status| progress.count(status) > 0;
-        let all = |status| progress.count(status) == progress.total;
-        match &self.head.status_override {
-            Some(status) => status,
-            None if self.head.archived => "archived",
-            None if any(&Status::Completed) && all(&Status::Completed) => "completed",
-            None if any(&Status::InProgress) || any(&Status::Review) => "active",
-            None if any(&Status::Failed) => "failed",
-            None if any(&Status::Blocked) => "blocked",
-            None if all(&Status::Pending) => "pending",
-            None => "active",
-        }
+        self.head.status(&self.progress())
     }
 
     /// Returns the time of the latest change to the mission or any of its assignments.
@@ -124,6 +127,17 @@ pub struct Progress {
 impl Progress {
     pub fn count(&self, wanted: &Status) -> usize {
         self.counts.iter().find(|(status, _)| status == wanted).map_or(0, |(_, count)| *count)
+    }
+
+    /// Counts one assignment under another status. It gives `None` unless both are always listed,
+    /// since any other status may change the list itself, or the total.
+    pub fn shift(&mut self, from: &Status, to: &Status) -> Option<()> {
+        let place = |status| Status::ALWAYS_LISTED.iter().position(|listed| listed == status);
+        let (from, to) = (place(from)?, place(to)?);
+        self.counts.get_mut(to)?.1 += 1;
+        let (_, count) = self.counts.get_mut(from)?;
+        *count = count.checked_sub(1)?;
+        Some(())
     }
 }
 

@@ -13,31 +13,19 @@ use crate::sys::paths::{ResolvedPath, resolve};
 /// work that the edits finished.
 pub fn follow(store: &Store, edited: &[ResolvedPath]) -> Result<()> {
     let touches = |dir: &Path| edited.iter().any(|path| path.starts_with(dir));
-    let mut missions: BTreeMap<String, Vec<AssignmentDir>> = BTreeMap::new();
+    let mut missions: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     for path in edited.iter().filter_map(|path| as_named_in_store(store, path)) {
         let slug = path.strip_prefix(&store.missions_dir).ok().and_then(|path| path.iter().next());
-        let Some(slug) = slug.and_then(|slug| slug.to_str()) else { continue };
-        let is_in_assignment = path.parent().and_then(AssignmentDir::from_path).is_some();
-        if is_in_assignment
-            && matches!(path.file_name().map(Shows::of_record), Some(Shows::Nowhere))
+        if let Some(slug) = slug.and_then(|slug| slug.to_str())
+            && !matches!(Shows::of_file(&path), Shows::Nowhere)
         {
-            continue;
+            missions.entry(slug.to_owned()).or_default().push(path);
         }
-        let work = path.parent().filter(|_| path.ends_with(ASSIGNMENT));
-        missions
-            .entry(slug.to_owned())
-            .or_default()
-            .extend(work.and_then(AssignmentDir::from_path));
     }
-    for (slug, work) in missions {
+    for (slug, paths) in missions {
         let mission = store.mission_dir(&slug);
         if mission.exists() {
-            store.change(&mission, || {
-                for dir in work.iter().filter(|dir| dir.mission == mission) {
-                    store.or_warn(super::claims::end_if_finished(store, dir));
-                }
-                Ok(())
-            })?;
+            store.change_showing(&mission, || Ok(((), follow_in(store, &mission, &paths))))?;
         }
     }
     if touches(&resolve(&playbooks::dir(store))) {
@@ -45,6 +33,20 @@ pub fn follow(store: &Store, edited: &[ResolvedPath]) -> Result<()> {
         derived::refresh_playbooks(store)?;
     }
     Ok(())
+}
+
+/// Ends the claims on work that is now finished, and says where the edits show.
+fn follow_in(store: &Store, mission: &MissionDir, paths: &[PathBuf]) -> Shows {
+    let folder = |path: &PathBuf| {
+        path.parent().and_then(AssignmentDir::from_path).filter(|dir| dir.mission == *mission)
+    };
+    for dir in paths.iter().filter(|path| path.ends_with(ASSIGNMENT)).filter_map(folder) {
+        store.or_warn(super::claims::end_if_finished(store, &dir));
+    }
+    match paths {
+        [only] if folder(only).is_some() => Shows::of_file(only),
+        _ => Shows::Anywhere,
+    }
 }
 
 /// Turns a resolved path into its path below the folder of missions. The two differ if a mission's

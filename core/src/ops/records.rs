@@ -223,6 +223,6 @@ fn edit_record<T>(
         let outcome = edit(&mut document)?;
         document.set_time("updated", time::now())?;
         store.write(&path, document.text())?;
-        Ok((outcome, crate::store::derived::Shows::of_record(name.as_ref())))
+        Ok((outcome, crate::store::derived::Shows::of_file(&path)))
     })
 }

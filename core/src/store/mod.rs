@@ -260,7 +260,10 @@ impl Store {
         dir: &AssignmentDir,
         change: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        self.change_showing(&dir.mission, || Ok((change()?, Shows::InSummary)))
+        self.change_showing(&dir.mission, || {
+            let before = Assignment::read(dir).map(Box::new);
+            Ok((change()?, before.map_or(Shows::Anywhere, Shows::InWork)))
+        })
     }
 
     /// Works like [`Self::change`], for a change that knows where it shows in the derived files.
@@ -288,10 +291,7 @@ impl Store {
             let mut file = AssignmentFile::read(dir)?;
             let outcome = edit(&mut file)?;
             file.save(self)?;
-            Ok((
-                outcome,
-                Shows::between(file.before, Assignment::parse(dir.clone(), &file.document)?),
-            ))
+            Ok((outcome, Shows::InWork(Box::new(file.before))))
         })
     }
 }

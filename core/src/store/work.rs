@@ -1,5 +1,6 @@
 //! Reading missions and assignments from their files, and saving an assignment.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -84,6 +85,10 @@ impl AssignmentFile {
 }
 
 impl Assignment {
+    pub fn read(dir: &AssignmentDir) -> Result<Self> {
+        Self::parse(dir.clone(), &Document::read(&dir.file(ASSIGNMENT))?)
+    }
+
     pub fn read_status(dir: &AssignmentDir) -> Result<Status> {
         let path = dir.file(ASSIGNMENT);
         let status = |document: Document| status_in(&document.required_frontmatter()?);
@@ -110,7 +115,18 @@ impl Mission {
     /// Reads the mission and its assignments. Each file that cannot be read becomes one of the
     /// store's warnings.
     pub fn load(store: &Store, dir: &MissionDir) -> Self {
-        let candidates = store.or_warn(dir.assignment_candidates()).unwrap_or_default();
+        Self::load_among(store, dir, store.or_warn(dir.assignment_candidates()).unwrap_or_default())
+    }
+
+    /// Reads only the assignments that are named, and those that they depend on.
+    pub fn load_around(store: &Store, dir: &MissionDir, slugs: &[String]) -> Self {
+        let named = slugs.iter().filter_map(|slug| Assignment::read(&dir.assignment(slug)).ok());
+        let all: BTreeSet<_> = named.flat_map(|it| it.depends_on).chain(slugs.to_vec()).collect();
+        let dirs = all.iter().map(|slug| dir.assignment(slug)).filter(AssignmentDir::exists);
+        Self::load_among(store, dir, dirs.collect())
+    }
+
+    fn load_among(store: &Store, dir: &MissionDir, candidates: Vec<AssignmentDir>) -> Self {
         let loaded: Vec<_> = candidates
             .into_par_iter()
             .with_min_len(FILES_PER_THREAD)

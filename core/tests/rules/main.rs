@@ -2,6 +2,7 @@
 
 mod authority;
 mod claims;
+mod derived;
 mod home;
 mod lifecycle;
 mod merging;

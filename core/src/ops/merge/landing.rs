@@ -145,7 +145,7 @@ impl Landing {
             })?;
         }
         // The kill may have come between the new status and the end of the claim, or in the removal.
-        store.change(&self.work.mission, || ops::claims::end_if_finished(store, &self.work))?;
+        store.change_work(&self.work, || ops::claims::end_if_finished(store, &self.work))?;
         worktrees::settle_recorded(store, &work)?;
         self.finish(store, queue).map(Some)
     }

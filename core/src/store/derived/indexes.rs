@@ -1,20 +1,24 @@
 //! The tables: one row per assignment, plan, decision record, resource or memory.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
-use super::Derived;
+use super::{Derived, as_count};
 use crate::error::{Optional, Result};
 use crate::format::document::{Document, markdown, value};
 use crate::model::assignment::Assignment;
-use crate::model::layout::{self, MissionDir};
-use crate::model::mission::Mission;
-use crate::model::records::logs;
+use crate::model::layout::{self, AssignmentDir, MissionDir};
+use crate::model::mission::{Mission, Progress};
+use crate::model::records::{logs, plan};
+use crate::model::status::Status;
 use crate::store::notes::{self, NoteKind};
 use crate::store::{FILES_PER_THREAD, Store};
 use crate::sys::time::{self, Timestamp};
 
 pub(super) const OF_ASSIGNMENTS: &str = "_index-assignments.md";
 pub(super) const UNREADABLE: &str = "unreadable";
+const LINK_START: &str = "](./assignments/";
 
 fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = String>) -> String {
     let rules: Vec<_> = columns.iter().map(|column| "-".repeat(column.len() + 2)).collect();
@@ -22,18 +26,34 @@ fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = String>) 
     rows.into_iter().fold(head, |table, row| table + &row)
 }
 
-fn row(link: &str, cells: &[&str]) -> String {
+fn cells(texts: &[&str]) -> String {
     let cell =
         |text: &&str| if text.trim().is_empty() { "—".into() } else { markdown::cell(text) };
-    format!("| {link} | {} |\n", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    format!(" | {} |", texts.iter().map(cell).collect::<Vec<_>>().join(" | "))
+}
+
+fn row(link: &str, texts: &[&str]) -> String {
+    format!("| {link}{}\n", cells(texts))
 }
 
 pub(super) fn link(slug: &str, file: &str) -> String {
-    format!("[{}](./assignments/{}/{file})", markdown::cell(slug), markdown::link_target(slug))
+    format!("[{}{LINK_START}{}/{file})", markdown::cell(slug), markdown::link_target(slug))
+}
+
+/// Finds the assignment that the first [`link`] in a line leads to.
+pub(super) fn linked_slug(line: &str) -> Option<Cow<'_, str>> {
+    let (target, _) = line.split_once(LINK_START)?.1.split_once('/')?;
+    Some(percent_encoding::percent_decode_str(target).decode_utf8_lossy())
 }
 
 fn stamp(time: Option<Timestamp>) -> String {
     time.map(|time| time::whole_seconds(time).to_string()).unwrap_or_default()
+}
+
+/// Gives the part of an assignment's row that the mission's summary follows from.
+pub(super) fn state_cells(work: &Assignment) -> String {
+    let assignee = work.assignee.as_deref().unwrap_or_default();
+    cells(&[work.status.id(), work.priority.id(), assignee, &work.depends_on.join(", ")])
 }
 
 pub(super) fn assignment_row(work: &Assignment) -> String {
@@ -43,63 +63,96 @@ pub(super) fn assignment_row(work: &Assignment) -> String {
     row(&link(&work.dir.slug, layout::ASSIGNMENT), &cells)
 }
 
-pub(super) fn assignments(mission: &Mission) -> Derived {
-    let progress = mission.progress();
-    let mut keys = format!("total: {}\nby_status:\n", progress.total);
-    for (status, count) in &progress.counts {
-        keys.push_str(&format!("  {}: {count}\n", value::scalar(status.id())));
+/// Makes a test for the rows whose assignments depend on `slug`.
+pub(super) fn is_among_dependencies(slug: &str) -> impl Fn(&str) -> bool + use<> {
+    let slug = markdown::cell(slug);
+    move |row| {
+        row.contains(&slug)
+            && row
+                .rsplit(" | ")
+                .nth(1)
+                .is_some_and(|cell| format!(", {cell}, ").contains(&format!(", {slug}, ")))
     }
+}
+
+pub(super) fn assignments(mission: &Mission) -> Derived {
     let readable = mission.assignments.iter().map(assignment_row);
     let unreadable = mission.unreadable.iter();
     let unreadable = unreadable
         .map(|slug| row(&link(slug, layout::ASSIGNMENT), &["", UNREADABLE, "", "", "", ""]));
     let columns = ["Slug", "Title", "Status", "Priority", "Assignee", "Dependencies", "Updated"];
     let body = table("Assignments", &columns, readable.chain(unreadable));
-    Derived::of_mission(&mission.dir, OF_ASSIGNMENTS, &keys, &body)
+    assignments_from(&mission.dir, &mission.progress(), &body)
 }
 
-/// Makes a row for each assignment whose `file` exists and gives cells.
-fn record_rows(
-    store: &Store,
-    mission: &Mission,
-    file: &str,
-    cells: impl Fn(&Document) -> Result<Option<Vec<String>>> + Sync,
-) -> Vec<String> {
-    let row_of = |work: &Assignment| {
+pub(super) fn assignments_from(mission: &MissionDir, progress: &Progress, body: &str) -> Derived {
+    let mut keys = format!("total: {}\nby_status:\n", progress.total);
+    for (status, count) in &progress.counts {
+        keys.push_str(&format!("  {}: {count}\n", value::scalar(status.id())));
+    }
+    Derived::of_mission(mission, OF_ASSIGNMENTS, &keys, body)
+}
+
+/// Reads back the counts that [`assignments_from`] wrote.
+pub(super) fn progress_in(index: &Derived) -> Option<Progress> {
+    let front = index.frontmatter()?;
+    let count = |(status, count): (&serde_yaml::Value, _)| {
+        Some((Status::parse(status.as_str()?), as_count(count)?))
+    };
+    let counts = front["by_status"].as_mapping()?.iter().map(count).collect::<Option<_>>()?;
+    Some(Progress { total: as_count(&front["total"])?, counts })
+}
+
+/// A table with a row for each assignment whose file `source` exists and gives cells.
+pub(super) struct RecordTable {
+    pub name: &'static str,
+    title: &'static str,
+    columns: &'static [&'static str],
+    source: &'static str,
+    cells: fn(&Document) -> Result<Option<Vec<String>>>,
+}
+
+pub(super) const OF_RECORDS: [RecordTable; 2] = [
+    RecordTable {
+        name: "_index-plans.md",
+        title: "Plans",
+        columns: &["Assignment", "Plan Status", "Updated"],
+        source: layout::PLAN,
+        cells: |plan| Ok(Some(vec![plan::status_of(plan)?])),
+    },
+    RecordTable {
+        name: "_index-decisions.md",
+        title: "Decision Records",
+        columns: &["Assignment", "Count", "Latest Decision", "Latest Status", "Updated"],
+        source: layout::DECISIONS,
+        cells: |record| {
+            let entries = logs::entries(record.body());
+            Ok(entries.last().map(|latest| {
+                let status = latest.field("Status").unwrap_or_default();
+                vec![entries.len().to_string(), latest.subject().to_owned(), status.to_owned()]
+            }))
+        },
+    },
+];
+
+impl RecordTable {
+    pub fn row(&self, store: &Store, dir: &AssignmentDir) -> Option<String> {
         let read = || {
-            let document = Document::read(&work.dir.file(file))?;
+            let document = Document::read(&dir.file(self.source))?;
             let updated = stamp(document.frontmatter()?.timestamp("updated")?);
-            Ok(cells(&document)?.map(|cells| [cells, vec![updated]].concat()))
+            Ok((self.cells)(&document)?.map(|cells| [cells, vec![updated]].concat()))
         };
         let cells = store.or_warn(read().optional()).map(Option::flatten);
         let cells = cells.unwrap_or_else(|| Some(vec![UNREADABLE.to_owned()]))?;
-        Some(row(
-            &link(&work.dir.slug, file),
-            &cells.iter().map(String::as_str).collect::<Vec<_>>(),
-        ))
-    };
-    mission.assignments.par_iter().with_min_len(FILES_PER_THREAD).filter_map(row_of).collect()
-}
+        let cells: Vec<_> = cells.iter().map(String::as_str).collect();
+        Some(row(&link(&dir.slug, self.source), &cells))
+    }
 
-pub(super) fn plans(store: &Store, mission: &Mission) -> Derived {
-    let rows = record_rows(store, mission, layout::PLAN, |plan| {
-        Ok(Some(vec![crate::model::records::plan::status_of(plan)?]))
-    });
-    let body = table("Plans", &["Assignment", "Plan Status", "Updated"], rows);
-    Derived::of_mission(&mission.dir, "_index-plans.md", "", &body)
-}
-
-pub(super) fn decisions(store: &Store, mission: &Mission) -> Derived {
-    let rows = record_rows(store, mission, layout::DECISIONS, |record| {
-        let entries = logs::entries(record.body());
-        Ok(entries.last().map(|latest| {
-            let status = latest.field("Status").unwrap_or_default();
-            vec![entries.len().to_string(), latest.subject().to_owned(), status.to_owned()]
-        }))
-    });
-    let columns = ["Assignment", "Count", "Latest Decision", "Latest Status", "Updated"];
-    let body = table("Decision Records", &columns, rows);
-    Derived::of_mission(&mission.dir, "_index-decisions.md", "", &body)
+    pub fn of(&self, store: &Store, mission: &Mission) -> Derived {
+        let all = mission.assignments.par_iter().with_min_len(FILES_PER_THREAD);
+        let rows: Vec<_> = all.filter_map(|work| self.row(store, &work.dir)).collect();
+        Derived::of_mission(&mission.dir, self.name, "", &table(self.title, self.columns, rows))
+    }
 }
 
 pub(super) fn notes(store: &Store, mission: &MissionDir, kind: NoteKind) -> Derived {

@@ -4,15 +4,17 @@
 //! kept in git stays quiet.
 
 mod indexes;
+mod patching;
 mod summary;
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::format::document::value;
 use crate::model::assignment::Assignment;
-use crate::model::layout::{ASSIGNMENT, DECISIONS, MEMORIES, MissionDir, PLAN, RESOURCES};
+use crate::model::layout::{
+    ASSIGNMENT, AssignmentDir, DECISIONS, MEMORIES, MissionDir, PLAN, RESOURCES,
+};
 use crate::model::mission::Mission;
 use crate::store::notes::NoteKind;
 use crate::store::{Store, playbooks};
@@ -39,6 +41,33 @@ impl Derived {
         Self::new(mission.file(name), &mission_key(mission), keys, body)
     }
 
+    /// Takes the file as Syntaur last wrote it, unless it has been edited since.
+    fn as_left(path: PathBuf) -> Option<Self> {
+        Some(Self { text: files::read(&path).ok()?, path }).filter(|file| !file.was_edited())
+    }
+
+    /// Works like [`Self::as_left`], where only the frontmatter is needed.
+    fn opening_as_left(path: PathBuf) -> Option<Self> {
+        Some(Self { text: files::read_opening(&path)?, path }).filter(|file| !file.was_edited())
+    }
+
+    fn parts(&self) -> (&str, &str) {
+        self.text.split_once("---\n\n").unwrap_or_default()
+    }
+
+    fn frontmatter(&self) -> Option<serde_yaml::Value> {
+        serde_yaml::from_str(self.parts().0).ok()
+    }
+
+    fn body(&self) -> &str {
+        self.parts().1
+    }
+
+    fn with_body(&self, body: &str) -> Option<Self> {
+        let (before, rest) = self.parts().0.strip_prefix("---\n")?.split_once(GENERATED)?;
+        Some(Self::new(self.path.clone(), before, rest.split_once('\n')?.1, body))
+    }
+
     /// A folder of notes may be a link, and a file of this name where it leads need not be ours.
     fn is_someone_elses(&self) -> bool {
         self.path.parent().is_some_and(Path::is_symlink)
@@ -48,7 +77,7 @@ impl Derived {
     /// Says whether the file on disk was saved later than it says it was generated, or never was.
     fn was_edited(&self) -> bool {
         let is_file = self.path.symlink_metadata().is_ok_and(|found| found.is_file());
-        let old = files::read(&self.path).unwrap_or_default();
+        let old = files::read_opening(&self.path).unwrap_or_default();
         let generated = old.lines().find_map(|line| line.strip_prefix(GENERATED));
         let generated = generated.and_then(|text| time::parse(text.trim_matches('"')));
         let slack = time::SignedDuration::from_secs(5);
@@ -64,13 +93,17 @@ impl Derived {
     }
 }
 
+fn as_count(value: &serde_yaml::Value) -> Option<usize> {
+    usize::try_from(value.as_u64()?).ok()
+}
+
 fn mission_key(mission: &MissionDir) -> String {
     format!("mission: {}\n", value::scalar(&mission.slug))
 }
 
 fn of_mission(store: &Store, dir: &MissionDir) -> Vec<Derived> {
     let mission = Mission::load(store, dir);
-    let of_records = vec![indexes::plans(store, &mission), indexes::decisions(store, &mission)];
+    let of_records = indexes::OF_RECORDS.map(|table| table.of(store, &mission)).into();
     let all = [vec![summary::manifest(dir)], of_work(&mission), of_records, of_notes(store, dir)];
     all.into_iter().flatten().collect()
 }
@@ -109,31 +142,30 @@ fn reconcile(store: &Store, mut wanted: Vec<Derived>, mode: Mode) -> Result<Vec<
 /// Where a change shows in the derived files.
 pub(crate) enum Shows {
     Nowhere,
-    /// Only this assignment's row in the index changes, from the first to the second.
-    InRow(Box<[Assignment; 2]>),
-    /// Only the mission's summary and its index of assignments change.
-    InSummary,
+    /// Only what follows from one assignment.md changes, which was as given here.
+    InWork(Box<Assignment>),
+    /// Only what follows from one assignment.md changes, and what it was is not known.
+    InEditedWork(AssignmentDir),
+    /// Only what follows from one assignment's plan and decisions changes.
+    InRecords(AssignmentDir),
     InNotes,
     Anywhere,
 }
 
 impl Shows {
-    pub fn between(before: Assignment, after: Assignment) -> Self {
-        // The mission's summary and its counts follow from these.
-        let summary =
-            |it: &Assignment| (it.status.clone(), it.assignee.clone(), it.depends_on.clone());
-        if summary(&before) == summary(&after) && before.unanswered == after.unanswered {
-            Self::InRow(Box::new([before, after]))
+    /// Says where a change to the file at `path`, below the folder of missions, shows.
+    pub fn of_file(path: &Path) -> Self {
+        let Some(dir) = path.parent().and_then(AssignmentDir::from_path) else {
+            return Self::Anywhere;
+        };
+        let is = |known| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(known));
+        if is(ASSIGNMENT) {
+            Self::InEditedWork(dir)
+        } else if is(PLAN) || is(DECISIONS) {
+            Self::InRecords(dir)
         } else {
-            Self::InSummary
+            Self::Nowhere
         }
-    }
-
-    /// Says where a change to this file in an assignment's folder shows.
-    pub fn of_record(name: &OsStr) -> Self {
-        let is_indexed =
-            [ASSIGNMENT, PLAN, DECISIONS].iter().any(|known| name.eq_ignore_ascii_case(known));
-        if is_indexed { Self::Anywhere } else { Self::Nowhere }
     }
 }
 
@@ -141,26 +173,14 @@ impl Shows {
 pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Result<()> {
     let wanted = match shows {
         Shows::Nowhere => return Ok(()),
-        Shows::InRow(versions) => with_new_row(mission, versions).map(|index| vec![index]),
-        Shows::InSummary => Some(of_work(&Mission::load(store, mission))),
+        Shows::InWork(before) => patching::work(store, &before.dir, Some(before))
+            .or_else(|| Some(of_work(&Mission::load(store, mission)))),
+        Shows::InEditedWork(dir) => patching::work(store, dir, None),
+        Shows::InRecords(dir) => patching::records(store, dir),
         Shows::InNotes => Some(of_notes(store, mission)),
         Shows::Anywhere => None,
     };
     reconcile(store, wanted.unwrap_or_else(|| of_mission(store, mission)), Mode::Write).map(drop)
-}
-
-/// Gives the index with the one row replaced, unless it is not as it was left.
-fn with_new_row(mission: &MissionDir, [before, after]: &[Assignment; 2]) -> Option<Derived> {
-    let path = mission.file(indexes::OF_ASSIGNMENTS);
-    let old = files::read(&path).ok()?;
-    let (head, rest) = old.split_once(GENERATED)?;
-    let (upper, lower) = rest.split_once('\n')?.1.split_once(&indexes::assignment_row(before))?;
-    let text = format!(
-        "{head}{GENERATED}\"{}\"\n{upper}{}{lower}",
-        time::now(),
-        indexes::assignment_row(after)
-    );
-    Some(Derived { path, text }).filter(|index| !index.was_edited())
 }
 
 /// Brings the playbooks' manifest up to date. The caller holds the playbooks' lock.
