@@ -40,7 +40,7 @@ class Site:
 
     def hook(self, event: str, tool: str = "", source: str = "", **tool_input: Any) -> Job:
         payload = {"hook_event_name": event, "session_id": "s", "cwd": str(self.repo)}
-        file = self.home / f"{event}-{tool}.json"
+        file = self.home / f"{event}-{len(list(self.home.iterdir()))}.json"
         more = {"tool_name": tool, "tool_input": tool_input, "source": source}
         file.write_text(json.dumps(payload | more))
         return Job(self.product.hook("claude"), file)
@@ -50,10 +50,18 @@ def assignments(site: Site, count: int) -> dict[str, Job]:
     for number in range(count):
         shutil.copytree(site.own, site.own.with_name(f"w{number}"))
     site.syntaur("rebuild")
-    notes = str(site.own / "scratchpad.md")
-    return {
-        "`progress`": site.command("progress", "Done", "--assignment=bench/own"),
-        "PostToolUse on scratchpad.md": site.hook("PostToolUse", "Write", file_path=notes),
+    own = "--assignment=bench/own"
+    edits = {
+        f"PostToolUse on {name}": site.hook("PostToolUse", "Write", file_path=str(site.own / name))
+        for name in ("scratchpad.md", "plan.md", "assignment.md")
+    }
+    return edits | {
+        "`progress`": site.command("progress", "Done", own),
+        "`ask`": site.command("ask", "Which?", own),
+        "`decision`": site.command("decision", "--title=Format", "--decision=JSON", own),
+        "`show`": site.command("show", "bench/own"),
+        "`complete`": site.command("complete", "bench/w1{round}", "--force"),
+        "`cancel`": site.command("cancel", "bench/w2{round}"),
         "`edit --title`": site.command("edit", "bench/own", "--title=Own {round}"),
         "`assign`": site.command("assign", "bench/w1", "--agent=agent-{round}", "--force"),
         "`list`": site.command("list"),
