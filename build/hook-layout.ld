@@ -19,10 +19,25 @@ SECTIONS {
     *(.text.*5usage* .text.*7derived* .text.*7changes* .text.*5table* .text.*7writing*)
     *(.text.*3git9inspector* .text.*3git7history* .text.*3git10repository* .text.*3git7program*)
     *(.text.*8markdown* .text.*9manifests* .text.*7walkdir* .text.*miniz_oxide[0-9]*)
+    *(.text.*jsonc_parser[0-9]* .text.*6memchr[0-9]* .text.*globset[0-9]* .text.*gix_*[0-9]*)
+    *(.text.*5Store* .text.*10background* .text.*6claims7context* .text.*6events7session*)
+    *(.text.*6Queued* .text.*9ErrorKind* .text.*6prices* .text.*8Presence* .text.*5globs*)
+    *(.text.*8document6blocks* .text.*5model7mission* .text.*BalancingContext* .text.*9playbooks*)
+    *(.text.*3git4refs* .text.*3git7capture* .text.*3git7ignores* .text.*unicase[0-9]*)
     *sqlite3.o(.text*) *libc.a:*printf*(.text*) *libc.a:*scanf*(.text*) *libc.a:*conv*(.text*)
     *libc.a:mem*-ss*(.text*) *libc.a:str*-sse2*(.text*) *libc.a:*-rtm.o(.text*)
     *libc.a:strto*(.text*) *libc.a:res*(.text*) *libc.a:dns*(.text*) *libc.a:ns*(.text*)
     *libc.a:files-*(.text*) *libc.a:tz*(.text*) *libc.a:w*ops.o(.text*) *libc.a:*locale*(.text*)
+    *libc.a:*-sse4_2.o(.text*) *libc.a:*case*_l-*(.text*) *libc.a:*gettext*(.text*)
+    *libc.a:loadmsgcat.o(.text*) *libc.a:fileops.o(.text*) *libc.a:if*(.text*)
   }
   .text.shell : { *(.text.*5rable[0-9]* .text.*syntaur_hooks5shell*) }
 } INSERT AFTER .text;
+
+/* The same holds for the data that only SQLite and the C library's rare parts use. */
+SECTIONS {
+  .rodata.rare : { *sqlite3.o(.rodata*) *libc.a:C-ctype.o(.rodata*) *libc.a:fpioconst.o(.rodata*) }
+} INSERT AFTER .rodata;
+SECTIONS {
+  .data.rare : { *sqlite3.o(.data .data.a* .data.rel.local*) }
+} INSERT AFTER .data;

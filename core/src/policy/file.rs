@@ -106,7 +106,8 @@ impl Layer {
     }
 
     pub fn parse(path: &Path, text: String) -> Self {
-        let (settings, error) = match parse(path, &text) {
+        let parsed = if text.is_empty() { Ok(Settings::default()) } else { parse(path, &text) };
+        let (settings, error) = match parsed {
             Ok(settings) => (settings, None),
             Err(error) => (safeguards_in(path, &text), Some(error)),
         };
@@ -152,9 +153,6 @@ fn require_within_limits(path: &Path, text: &str) -> Result<()> {
 }
 
 fn parse(path: &Path, text: &str) -> Result<Settings> {
-    if text.is_empty() {
-        return Ok(Settings::default());
-    }
     require_within_limits(path, text)?;
     let settings: Option<Settings> = serde_yaml::from_str(text.trim_start_matches(files::BOM))
         .map_err(|error| {

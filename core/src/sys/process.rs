@@ -15,7 +15,7 @@ use crate::sys::platform::{self, Handle, OWNER_VARIABLE, ProcessGroup};
 const EXIT_POLL: Duration = Duration::from_millis(50);
 /// How long a program has to remove its lock files after it is asked to end.
 const TIME_TO_TIDY: Duration = Duration::from_millis(200);
-const READ_BYTES: usize = 64 << 10;
+const READ_BYTES: usize = 16 << 10;
 
 pub struct Program {
     command: Command,
@@ -353,10 +353,9 @@ struct Stream {
 impl Stream {
     fn read_once(&mut self) -> io::Result<()> {
         let Some(pipe) = &mut self.pipe else { return Ok(()) };
-        let length = self.bytes.len();
-        self.bytes.resize(length + READ_BYTES, 0);
-        let count = pipe.read(&mut self.bytes[length..])?;
-        self.bytes.truncate(length + count);
+        let mut buffer = [0; READ_BYTES];
+        let count = pipe.read(&mut buffer)?;
+        self.bytes.extend_from_slice(&buffer[..count]);
         if count == 0 {
             self.pipe = None;
         }

@@ -57,6 +57,7 @@ pub fn start(order: &Order) -> syntaur_core::Result<()> {
     Program::new(&hook).arg(ARGUMENT).input(files::to_json(&hook, order)?).detach()
 }
 
+#[inline(never)]
 pub fn work(env: &Env, order: &[u8]) -> Result<(), String> {
     let state = StateDir::new(env);
     match serde_json::from_slice(order).map_err(|_| "this is the hook's own argument")? {

@@ -12,6 +12,7 @@ use crate::context::CallContext;
 use crate::effects::{Change, Effect, Effects, Operation, holes};
 use crate::guards::Finding;
 
+#[inline(never)]
 pub fn check(context: &CallContext, effects: &Effects) -> Option<Finding> {
     let started = Instant::now();
     let mut checked = BTreeSet::new();

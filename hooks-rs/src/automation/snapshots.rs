@@ -65,6 +65,7 @@ fn pass_on(requests: Requests, dir: &AssignmentDir, workspace: &Path) -> Result<
         .detach()
 }
 
+#[inline(never)]
 pub fn work(env: &Env, assignment: &Path, workspace: &Path) -> std::result::Result<(), String> {
     isolate::attempt(&StateDir::new(env), "snapshot", || {
         let dir = AssignmentDir::from_path(assignment)

@@ -21,6 +21,7 @@ pub fn presence(context: &CallContext, session: &Session) -> Presence {
     Presence { transcript, follows, ..new }
 }
 
+#[inline(never)]
 pub fn start(context: &CallContext, start: Start) -> Reply {
     let Some(session) = &context.session else { return Reply::default() };
     let _ = isolate::attempt(context.state, "fence", || crate::fence::lead_shells_in(context));
@@ -120,6 +121,7 @@ pub fn report_caveats(context: &CallContext, reply: &mut Reply) {
     }
 }
 
+#[inline(never)]
 pub fn end(context: &CallContext, cleared: bool) -> Reply {
     if let Some(session) = &context.session {
         let now = presence(context, session);

@@ -169,9 +169,8 @@ pub fn in_assignments(text: &str) -> Vec<Secret> {
     let secret = |end: usize| {
         let at = end + bytes[end..].iter().position(|byte| !b" \"'".contains(byte))?;
         let sign = Some(bytes[at]).filter(|sign| b"=:".contains(sign))?;
-        let name = credential_name(bytes, end, sign)?;
-        let value = assigned(&text[at + 1..])
-            .filter(|value| value.len() >= 14 && !is_placeholder(value))?;
+        let value = assigned(&text[at + 1..]).filter(|value| value.len() >= 14)?;
+        let name = credential_name(bytes, end, sign).filter(|_| !is_placeholder(value))?;
         let issued = match value.len() {
             40 if name.ends_with("secretaccesskey") || name.contains("awssecret") => {
                 Some("an AWS secret key")

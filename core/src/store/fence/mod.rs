@@ -91,7 +91,13 @@ impl<'a> Fence<'a> {
     /// Passes over a path that holds the home, since a variable must not open everything.
     pub fn open_narrow(&mut self, purpose: Purpose, paths: impl IntoIterator<Item = PathBuf>) {
         let home = &self.env.home;
-        self.open(purpose, paths.into_iter().filter(|it| !home.starts_with(path_clean::clean(it))));
+        let names: Vec<_> = home.iter().collect();
+        // There are a hundred of these for each command, and their last names rule out nearly all.
+        let holds_home = |path: &PathBuf| {
+            path.file_name().is_none_or(|name| names.contains(&name))
+                && home.starts_with(path_clean::clean(path))
+        };
+        self.open(purpose, paths.into_iter().filter(|path| !holds_home(path)));
     }
 
     pub fn open_claim(&mut self, binding: &Binding) {
@@ -136,11 +142,10 @@ impl<'a> Fence<'a> {
     /// caches of programs that are `needed`.
     pub fn make_caches(&self, needed: impl Fn(&str) -> bool) {
         for cache in caches::ALL {
-            let mut missing = cache.places(self.env).filter(|(path, _)| !path.exists()).peekable();
-            if missing.peek().is_some()
-                && (cache.programs.is_empty()
-                    || cache.programs.split(' ').any(|it| it != "-" && needed(it)))
+            if cache.programs.is_empty()
+                || cache.programs.split(' ').any(|it| it != "-" && needed(it))
             {
+                let missing = cache.places(self.env).filter(|(path, _)| !path.exists());
                 missing.for_each(|(path, is_folder)| make(&path, is_folder));
             }
         }

@@ -20,6 +20,7 @@ const ADVICE: &str = "Nothing was committed. Take it out of the file and stage t
     unstage the file in a call of its own. If it is no secret, end the line with the comment \
     `syntaur:allow secrets`.";
 
+#[inline(never)]
 pub fn check(context: &CallContext, effects: &Effects) -> Vec<Finding> {
     let dirs: BTreeSet<_> = effects.commits.iter().filter_map(|it| it.dir.as_deref()).collect();
     // What a merge brings in is in the history already.
