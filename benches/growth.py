@@ -61,7 +61,7 @@ def assignments(site: Site, count: int) -> dict[str, Job]:
         "`decision`": site.command("decision", "--title=Format", "--decision=JSON", own),
         "`show`": site.command("show", "bench/own"),
         "`complete`": site.command("complete", "bench/w1{round}", "--force"),
-        "`cancel`": site.command("cancel", "bench/w2{round}"),
+        "`cancel`": site.command("cancel", "bench/w2{round}", "--reason=Not wanted"),
         "`edit --title`": site.command("edit", "bench/own", "--title=Own {round}"),
         "`assign`": site.command("assign", "bench/w1", "--agent=agent-{round}", "--force"),
         "`list`": site.command("list"),

@@ -26,14 +26,10 @@ fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = String>) 
     rows.into_iter().fold(head, |table, row| table + &row)
 }
 
-fn cells(texts: &[&str]) -> String {
+fn row(link: &str, cells: &[&str]) -> String {
     let cell =
         |text: &&str| if text.trim().is_empty() { "—".into() } else { markdown::cell(text) };
-    format!(" | {} |", texts.iter().map(cell).collect::<Vec<_>>().join(" | "))
-}
-
-fn row(link: &str, texts: &[&str]) -> String {
-    format!("| {link}{}\n", cells(texts))
+    format!("| {link} | {} |\n", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
 }
 
 pub(super) fn link(slug: &str, file: &str) -> String {
@@ -48,12 +44,6 @@ pub(super) fn linked_slug(line: &str) -> Option<Cow<'_, str>> {
 
 fn stamp(time: Option<Timestamp>) -> String {
     time.map(|time| time::whole_seconds(time).to_string()).unwrap_or_default()
-}
-
-/// Gives the part of an assignment's row that the mission's summary follows from.
-pub(super) fn state_cells(work: &Assignment) -> String {
-    let assignee = work.assignee.as_deref().unwrap_or_default();
-    cells(&[work.status.id(), work.priority.id(), assignee, &work.depends_on.join(", ")])
 }
 
 pub(super) fn assignment_row(work: &Assignment) -> String {

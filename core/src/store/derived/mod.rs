@@ -173,9 +173,10 @@ impl Shows {
 pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Result<()> {
     let wanted = match shows {
         Shows::Nowhere => return Ok(()),
-        Shows::InWork(before) => patching::work(store, &before.dir, Some(before))
-            .or_else(|| Some(of_work(&Mission::load(store, mission)))),
-        Shows::InEditedWork(dir) => patching::work(store, dir, None),
+        Shows::InWork(before) => {
+            patching::work(store, before).or_else(|| Some(of_work(&Mission::load(store, mission))))
+        }
+        Shows::InEditedWork(dir) => patching::edited_work(store, dir),
         Shows::InRecords(dir) => patching::records(store, dir),
         Shows::InNotes => Some(of_notes(store, mission)),
         Shows::Anywhere => None,

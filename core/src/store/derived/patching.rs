@@ -16,42 +16,28 @@ use crate::store::Store;
 /// Fewer assignments than this are read in a moment, which also takes in edits made by hand.
 const LARGE_MISSION: usize = 128;
 
-/// Patches the files that follow from assignment.md. `before` is missing if it was edited directly.
-pub(super) fn work(
-    store: &Store,
-    dir: &AssignmentDir,
-    before: Option<&Assignment>,
-) -> Option<Vec<Derived>> {
-    let after = Assignment::read(dir).ok()?;
+/// Patches the files that follow from an assignment.md, which was as `before`.
+pub(super) fn work(store: &Store, before: &Assignment) -> Option<Vec<Derived>> {
+    let (dir, after) = (&before.dir, Assignment::read(&before.dir).ok()?);
     let index = Derived::as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
     let mut rows = Lines::of(index.body());
-    let old_row = rows.replace(&dir.slug, indexes::assignment_row(&after))?;
-    let is_as_expected = match before {
-        Some(before) => old_row == indexes::assignment_row(before),
-        None => old_row.contains(&indexes::state_cells(&after)),
-    };
-    if !is_as_expected {
+    let old_row = rows.replace(&dir.slug, Some(indexes::assignment_row(&after)))?;
+    if old_row != indexes::assignment_row(before) || before.depends_on != after.depends_on {
         return None;
     }
-    if before.is_some_and(|before| summary::is_same_for(before, &after)) {
-        return Some(vec![index.with_body(&rows.text())?]);
+    if summary::is_same_for(before, &after) {
+        return rows.saved_in(&index);
     }
     let mut progress = indexes::progress_in(&index).filter(is_large)?;
-    let status = Derived::as_left(dir.mission.file(summary::STATUS))?;
-    let unanswered = summary::unanswered_in(&status)?;
-    // How many of the open questions were this assignment's is known only if there were none.
-    let own_unanswered = before.map(|it| it.unanswered).or((unanswered == 0).then_some(0))?;
-    let before = before.unwrap_or(&after);
-    if before.depends_on != after.depends_on {
-        return None;
-    }
     progress.shift(&before.status, &after.status)?;
-    let unanswered = unanswered.checked_sub(own_unanswered)? + after.unanswered;
+    let status = Derived::as_left(dir.mission.file(summary::STATUS))?;
+    let unanswered =
+        summary::unanswered_in(&status)?.checked_sub(before.unanswered)? + after.unanswered;
 
     let (checklist, graph) = summary::sections_of(&status)?;
     let mut affected = vec![dir.slug.clone()];
     if (before.status == Status::Completed) != (after.status == Status::Completed) {
-        affected.extend(rows.that_may_depend_on(&dir.slug));
+        affected.extend(rows.that_depend_on(&dir.slug));
     }
     let checklist = with_new_items(store, &dir.mission, checklist, &affected)?;
     let graph = summary::with_new_status(graph, before, &after);
@@ -63,23 +49,39 @@ pub(super) fn work(
     ])
 }
 
+/// Works like [`work`], after a direct edit. What the file was is known only if its row still holds,
+/// and the mission had no open question.
+pub(super) fn edited_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
+    require_large(&dir.mission)?;
+    let status = Derived::opening_as_left(dir.mission.file(summary::STATUS))?;
+    let unanswered = summary::unanswered_in(&status).filter(|count| *count == 0)?;
+    // Loading it, unlike reading it, warns of what the edit got wrong.
+    let part = Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
+    work(store, &Assignment { unanswered, ..part.assignment(&dir.slug)?.clone() })
+}
+
 /// Patches the indexes of plans and decisions.
 pub(super) fn records(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
-    let index = Derived::opening_as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
-    indexes::progress_in(&index).filter(is_large)?;
+    require_large(&dir.mission)?;
     // An assignment that cannot be read has no rows.
     Assignment::read(dir).ok()?;
-    let patch = |table: &indexes::RecordTable| {
+    let mut changed = Vec::new();
+    for table in &indexes::OF_RECORDS {
         let index = Derived::as_left(dir.mission.file(table.name))?;
         let mut rows = Lines::of(index.body());
-        rows.set(&dir.slug, table.row(store, dir));
-        index.with_body(&rows.text())
-    };
-    indexes::OF_RECORDS.iter().map(patch).collect()
+        rows.replace(&dir.slug, table.row(store, dir));
+        changed.extend(rows.saved_in(&index)?);
+    }
+    Some(changed)
 }
 
 fn is_large(progress: &Progress) -> bool {
     progress.total >= LARGE_MISSION
+}
+
+fn require_large(mission: &MissionDir) -> Option<()> {
+    let index = Derived::opening_as_left(mission.file(indexes::OF_ASSIGNMENTS))?;
+    indexes::progress_in(&index).filter(is_large).map(drop)
 }
 
 fn with_new_items(
@@ -91,42 +93,42 @@ fn with_new_items(
     let part = Mission::load_around(store, dir, slugs);
     let mut items = Lines::of(checklist);
     for slug in slugs {
-        items.replace(slug, summary::checklist_item(&part, part.assignment(slug)?))?;
+        items.replace(slug, Some(summary::checklist_item(&part, part.assignment(slug)?)))?;
     }
     Some(items.text())
 }
 
 /// The lines of a table or a list. After any heading, each links to an assignment, in slug order.
-struct Lines<'a>(Vec<Cow<'a, str>>);
+struct Lines<'a> {
+    all: Vec<Cow<'a, str>>,
+    has_changed: bool,
+}
 
 impl<'a> Lines<'a> {
     fn of(text: &'a str) -> Self {
-        Self(text.split_inclusive('\n').map(Cow::Borrowed).collect())
+        Self { all: text.split_inclusive('\n').map(Cow::Borrowed).collect(), has_changed: false }
     }
 
-    fn find(&self, slug: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|line| indexes::linked_slug(line).as_deref().cmp(&Some(slug)))
+    /// Gives the assignment this line or none, and returns the one that it had.
+    fn replace(&mut self, slug: &str, line: Option<String>) -> Option<Cow<'a, str>> {
+        let order = |line: &Cow<str>| indexes::linked_slug(line).as_deref().cmp(&Some(slug));
+        let place = self.all.binary_search_by(order).map_or_else(|at| at..at, |at| at..at + 1);
+        self.has_changed |= self.all[place.clone()].first().map(AsRef::as_ref) != line.as_deref();
+        self.all.splice(place, line.map(Cow::Owned)).next()
     }
 
-    /// Returns the assignment's old line, if it had one.
-    fn replace(&mut self, slug: &str, line: String) -> Option<Cow<'a, str>> {
-        let at = self.find(slug).ok()?;
-        Some(std::mem::replace(&mut self.0[at], line.into()))
-    }
-
-    /// Gives the assignment this line or none, whether or not it had one.
-    fn set(&mut self, slug: &str, line: Option<String>) {
-        let place = self.find(slug).map_or_else(|at| at..at, |at| at..at + 1);
-        self.0.splice(place, line.map(Cow::Owned));
-    }
-
-    fn that_may_depend_on(&self, slug: &str) -> impl Iterator<Item = String> {
+    fn that_depend_on(&self, slug: &str) -> impl Iterator<Item = String> {
         let is_in = indexes::is_among_dependencies(slug);
-        let rows = self.0.iter().filter(move |row| is_in(row));
+        let rows = self.all.iter().filter(move |row| is_in(row));
         rows.filter_map(|row| Some(indexes::linked_slug(row)?.into_owned()))
     }
 
     fn text(&self) -> String {
-        self.0.concat()
+        self.all.concat()
+    }
+
+    /// Gives `file` with these lines as its body, or no file if they are what it has.
+    fn saved_in(&self, file: &Derived) -> Option<Vec<Derived>> {
+        Some(if self.has_changed { vec![file.with_body(&self.text())?] } else { Vec::new() })
     }
 }
