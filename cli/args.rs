@@ -14,7 +14,7 @@ use syntaur_core::{Error, Result};
 
 use crate::app::App;
 
-/// An assignment, named by the command's first argument.
+// An assignment, named by the command's first argument.
 #[derive(Args, Debug)]
 pub struct Subject {
     /// The assignment [default: the one that is claimed]
@@ -37,7 +37,7 @@ impl Subject {
     }
 }
 
-/// The assignment that a record belongs to.
+// The assignment that a record belongs to.
 #[derive(Args, Debug)]
 pub struct Owner {
     /// The assignment [default: the one that is claimed]
@@ -59,7 +59,7 @@ impl Owner {
     }
 }
 
-/// The work that a listing is about.
+// The work that a listing is about.
 #[derive(Args, Debug, Default)]
 pub struct Scope {
     /// Only this mission's

@@ -23,11 +23,12 @@ pub fn serve() {
 
 /// Leaves the hidden commands out, since clap would offer them where nothing else matches.
 fn visible_commands() -> Command {
-    let all = Cli::command();
+    let (top, whole) = (Cli::command(), Cli::whole_parser());
+    let visible = top.get_subcommands().filter(|it| !it.is_hide_set());
     Command::new("syntaur")
         .version(env!("CARGO_PKG_VERSION"))
-        .args(all.get_arguments().cloned())
-        .subcommands(all.get_subcommands().filter(|it| !it.is_hide_set()).cloned())
+        .args(top.get_arguments().cloned())
+        .subcommands(visible.filter_map(|it| whole.find_subcommand(it.get_name())).cloned())
 }
 
 /// Gives each argument its candidates by its name, so that a new command needs nothing of its own.

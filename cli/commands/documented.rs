@@ -6,7 +6,7 @@ mod pages;
 use std::fs;
 use std::path::Path;
 
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, Command};
 
 use self::pages::{AGENT_TEXTS, Code, MANUAL, Page, ROOT};
 use super::{Cli, help};
@@ -44,7 +44,7 @@ fn filled_in(word: &str) -> String {
 }
 
 fn fault(args: &[String], is_in_prose: bool) -> Option<String> {
-    let parser = Cli::command();
+    let parser = Cli::whole_parser();
     let is_name = args.iter().try_fold(&parser, Command::find_subcommand).is_some();
     if is_name && is_in_prose {
         return None;
@@ -147,8 +147,7 @@ fn section(command: &Command, parent: &Command, depth: usize) -> String {
 }
 
 fn reference() -> String {
-    let mut parser = Cli::command();
-    parser.build();
+    let parser = Cli::whole_parser();
     let link = |sub: &Command| {
         format!("| [{0}](#{0}) | {1} |\n", sub.get_name(), sub.get_about().unwrap())
     };

@@ -4,8 +4,8 @@
 
 use std::ffi::OsString;
 
+use clap::Command;
 use clap::error::{ContextKind, ContextValue};
-use clap::{Command, CommandFactory};
 
 use super::Cli;
 
@@ -130,7 +130,7 @@ impl Group {
 }
 
 fn parser() -> Command {
-    let parser = Cli::command();
+    let parser = Cli::whole_parser();
     let style = *parser.get_styles().get_header();
     let heading = |title: &str| format!("{style}{title}:{style:#}\n");
     let groups = GROUPS.iter().map(|it| heading(it.title) + &it.listing(&parser));
@@ -170,6 +170,8 @@ pub fn message(args: impl IntoIterator<Item = OsString>) -> Option<clap::Error> 
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
 
     fn printed(line: &str) -> String {

@@ -10,7 +10,7 @@ use syntaur_install::{Options, Place, Plugin};
 use crate::app::App;
 use crate::installing;
 
-/// What every installing command takes.
+// What every installing command takes.
 #[derive(clap::Args, Debug, Default)]
 pub struct Consent {
     /// Let the host's agents write to the store without a prompt, in their sandbox too

@@ -65,7 +65,7 @@ fn relies_on_claim(words: &[&str]) -> bool {
             given.ids().any(|known| known == id)
                 && given.value_source(id) == Some(ValueSource::CommandLine)
         };
-        let takes_one = Cli::command()
+        let takes_one = Cli::whole_parser()
             .find_subcommand(name)
             .is_some_and(|command| command.get_arguments().any(|it| it.get_id() == "assignment"));
         takes_one

@@ -60,7 +60,7 @@ mod usage;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use syntaur_core::Result;
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::ops::authority::Authority;
@@ -87,7 +87,18 @@ pub struct Cli {
     pub json: bool,
 }
 
+impl Cli {
+    /// Gives the parser with every command's arguments, which parsing makes only for the one named.
+    pub fn whole_parser() -> clap::Command {
+        let mut parser = Self::command();
+        parser.build();
+        parser
+    }
+}
+
+// A doc comment on a struct of arguments would replace the description that is given here.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Create the store, and install the plugin in each host that is present
     Setup(setup::Args),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use syntaur_core::hosts::Host;
 use syntaur_core::model::templates::{NewAssignment, NewMission};
 use syntaur_core::ops::authority::Authority;
@@ -50,10 +50,16 @@ fn session_in(env: &Env, id: &str) -> App {
 #[test]
 fn every_command_is_in_one_of_the_tables() {
     let mut missing = BTreeSet::new();
-    for command in Cli::command().get_subcommands() {
+    let is_ours = |command: &&clap::Command| command.get_name() != "help";
+    for command in Cli::whole_parser().get_subcommands().filter(is_ours) {
         let name = command.get_name();
         missing.insert(name.to_owned());
-        missing.extend(command.get_subcommands().map(|sub| format!("{name} {}", sub.get_name())));
+        missing.extend(
+            command
+                .get_subcommands()
+                .filter(is_ours)
+                .map(|sub| format!("{name} {}", sub.get_name())),
+        );
     }
     let is_about = |line: &str, name: &str| format!("{line} ").starts_with(&format!("{name} "));
     missing.retain(|name| !lines(UNASKED).chain(lines(ASKED)).any(|line| is_about(line, name)));
