@@ -273,12 +273,13 @@ impl Store {
         change: impl FnOnce() -> Result<(T, Shows)>,
     ) -> Result<T> {
         let _lock = self.lock(mission)?;
-        let tracker = ReadTracker::begin();
-        let (outcome, shows) = change()?;
+        let (under_way, tracker) = (derived::Change::begin(mission), ReadTracker::begin());
+        let changed = change();
         drop(tracker);
+        let shows = changed.as_ref().map_or(&Shows::Nowhere, |(_, shows)| shows);
         // The change itself is safe by now, and `syntaur rebuild` can make these again.
-        self.or_warn(derived::refresh(self, mission, &shows));
-        Ok(outcome)
+        self.or_warn(under_way.finish(self, shows));
+        changed.map(|(outcome, _)| outcome)
     }
 
     /// Edits assignment.md and saves it with a new `updated`.

@@ -125,6 +125,20 @@ fn a_change_of_state_in_a_small_mission_also_takes_in_edits_made_by_hand() {
 }
 
 #[test]
+fn the_next_change_makes_up_for_one_that_the_derived_files_missed() {
+    let home = large_mission();
+    let index = home.dir("a").mission.file("_index-decisions.md");
+    let old = std::fs::read_to_string(&index).unwrap();
+    std::fs::remove_file(&index).unwrap();
+    home.write(index.join("in the way"), "");
+    assert!(take(&home, &home.user(), "a", Step::Decide));
+    std::fs::remove_dir_all(&index).unwrap();
+    home.write(&index, &old);
+    assert!(take(&home, &home.user(), "zz", Step::Assign));
+    assert_current(&home, Step::Assign);
+}
+
+#[test]
 fn an_agents_edit_of_the_frontmatter_reaches_every_derived_file() {
     let home = large_mission();
     for fields in ["dependsOn: []", "status: completed", "status: [broken", "title: New"] {

@@ -7,6 +7,7 @@ mod indexes;
 mod patching;
 mod summary;
 
+use std::io::ErrorKind::AlreadyExists;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
@@ -22,6 +23,8 @@ use crate::sys::files::{self, Batch};
 use crate::sys::time;
 
 const GENERATED: &str = "generated: ";
+/// It is named like a temporary file, so that `rebuild` removes it.
+const UNFINISHED_MARK: &str = ".syntaur-change.tmp";
 
 struct Derived {
     path: PathBuf,
@@ -166,6 +169,29 @@ impl Shows {
         } else {
             Self::Nowhere
         }
+    }
+}
+
+/// A change to a mission's sources that the derived files have yet to follow. Its mark stays behind
+/// after a kill or a failure, and the next change then makes all of them anew.
+pub(crate) struct Change<'a> {
+    mission: &'a MissionDir,
+    follows_unfinished: bool,
+}
+
+impl<'a> Change<'a> {
+    /// The caller holds the mission's lock until the change is finished.
+    pub fn begin(mission: &'a MissionDir) -> Self {
+        let marked = std::fs::File::create_new(mission.file(UNFINISHED_MARK));
+        Self { mission, follows_unfinished: marked.is_err_and(|it| it.kind() == AlreadyExists) }
+    }
+
+    pub fn finish(self, store: &Store, shows: &Shows) -> Result<()> {
+        let shows = if self.follows_unfinished { &Shows::Anywhere } else { shows };
+        refresh(store, self.mission, shows)?;
+        // On a disk that cannot be written, no mark was made either.
+        let _ = files::remove(&self.mission.file(UNFINISHED_MARK));
+        Ok(())
     }
 }
 
