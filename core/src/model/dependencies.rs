@@ -72,15 +72,17 @@ impl Mission {
         let slugs = self.assignments.iter().map(|work| work.dir.slug.as_str());
         cycles_among(slugs, &|slug| self.links_of(slug))
     }
+}
 
-    /// Refuses a list of dependencies for `slug` from which it can be reached again.
-    pub fn require_acyclic(&self, slug: &str, depends_on: &[String]) -> Result<()> {
-        let links_of = |other: &str| if other == slug { depends_on } else { self.links_of(other) };
-        let cycles = cycles_from(slug, &links_of, &mut HashSet::new());
-        let Some(cycle) = cycles.iter().find(|cycle| cycle[0] == slug) else { return Ok(()) };
-        Err(Error::refused(
-            format!("the dependencies form a cycle: {}", cycle.join(" -> ")),
-            "leave out one of these links, since none of them could ever start",
-        ))
-    }
+/// Refuses links by which `slug` can be reached from itself.
+pub(crate) fn require_acyclic<'a>(
+    slug: &'a str,
+    links_of: &impl Fn(&str) -> &'a [String],
+) -> Result<()> {
+    let cycles = cycles_from(slug, links_of, &mut HashSet::new());
+    let Some(cycle) = cycles.iter().find(|cycle| cycle[0] == slug) else { return Ok(()) };
+    Err(Error::refused(
+        format!("the dependencies form a cycle: {}", cycle.join(" -> ")),
+        "leave out one of these links, since none of them could ever start",
+    ))
 }

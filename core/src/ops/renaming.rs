@@ -14,7 +14,7 @@ use crate::ops::create::require_absent;
 use crate::ops::recovery::Step;
 use crate::ops::{authority, snapshots};
 use crate::store::intents::Intent;
-use crate::store::{AssignmentFile, Store, usage};
+use crate::store::{AssignmentFile, Store, dependencies, usage};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Renaming {
@@ -43,8 +43,7 @@ impl Renaming {
                 format!("cannot rename `{}`: it is claimed by {}", dir.slug, claim.holder());
             return Err(Error::refused(problem, Advice::terminal(release)));
         }
-        Mission::load(store, &dir.mission)
-            .require_acyclic(&new.slug, &AssignmentFile::read(dir)?.before.depends_on)
+        dependencies::require_acyclic(&new, &AssignmentFile::read(dir)?.before.depends_on)
     }
 
     pub fn run(&self, store: &Store) -> Result<AssignmentDir> {

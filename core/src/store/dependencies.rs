@@ -1,11 +1,12 @@
 //! Checking `dependsOn` against the files of the other assignments.
 
+use std::collections::HashMap;
+
 use crate::error::{Advice, Error, Result};
 use crate::format::names;
 use crate::model::assignment::Assignment;
-use crate::model::dependencies::unmet;
+use crate::model::dependencies::{self, unmet};
 use crate::model::layout::AssignmentDir;
-use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::store::Store;
 
@@ -18,14 +19,31 @@ pub fn unmet_on_disk(assignment: &Assignment) -> Vec<(&str, Option<Status>)> {
     unmet(assignment, status_of).collect()
 }
 
+/// Refuses a list of dependencies from which `dir` can be reached again. It reads only the files that
+/// the list leads to.
+pub fn require_acyclic(dir: &AssignmentDir, depends_on: &[String]) -> Result<()> {
+    let mut links = HashMap::from([(dir.slug.clone(), depends_on.to_vec())]);
+    let mut unread = depends_on.to_vec();
+    while let Some(slug) = unread.pop() {
+        links.entry(slug).or_insert_with_key(|slug| {
+            let other = Some(dir.mission.assignment(slug)).filter(AssignmentDir::exists);
+            let work = other.and_then(|other| Assignment::read(&other).ok());
+            let further = work.map(|work| work.depends_on).unwrap_or_default();
+            unread.extend_from_slice(&further);
+            further
+        });
+    }
+    dependencies::require_acyclic(&dir.slug, &|slug| &links[slug])
+}
+
 /// Refuses to `verb` work that has to wait.
-pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result<()> {
+pub fn require_met(assignment: &Assignment, verb: &str) -> Result<()> {
     let unmet = unmet_on_disk(assignment);
     // No amount of waiting mends one that is missing or unreadable.
     let worst = unmet.iter().min_by_key(|(_, status)| status.is_some());
     let Some((first, first_status)) = worst else { return Ok(()) };
     let dir = &assignment.dir;
-    Mission::load(store, &dir.mission).require_acyclic(&dir.slug, &assignment.depends_on)?;
+    require_acyclic(dir, &assignment.depends_on)?;
     let describe = |(slug, status): &(&str, Option<Status>)| match status {
         Some(status) => format!("`{slug}` ({status})"),
         None if dir.mission.assignment(slug).exists() => format!("`{slug}` (unreadable)"),
@@ -57,17 +75,14 @@ pub fn require_met(store: &Store, assignment: &Assignment, verb: &str) -> Result
 
 /// Checks a list that is about to be saved. An unknown slug only warns: it may be created next.
 pub fn check_new(store: &Store, dir: &AssignmentDir, depends_on: &[String]) -> Result<()> {
-    if depends_on.is_empty() {
-        return Ok(());
-    }
-    let mission = Mission::load(store, &dir.mission);
-    mission.require_acyclic(&dir.slug, depends_on)?;
+    require_acyclic(dir, depends_on)?;
     for slug in depends_on.iter().filter(|slug| !dir.mission.assignment(slug).exists()) {
         if !names::is_slug(slug) {
             let hint = "name assignments of the same mission by their slugs";
             return Err(Error::invalid(format!("the dependency `{slug}` is not a slug"), hint));
         }
-        let known = mission.assignments.iter().map(|other| other.dir.slug.as_str());
+        let others = dir.mission.assignment_candidates()?;
+        let known = others.iter().map(|other| other.slug.as_str());
         store.warn(Error::refused(
             format!("the dependency `{slug}` does not exist in mission `{}`", dir.mission.slug),
             Advice::terminal(names::did_you_mean(slug, known).map_or_else(

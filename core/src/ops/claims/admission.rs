@@ -38,7 +38,7 @@ pub(super) fn admit(
     if work.status == Status::InProgress && request.force {
         return Ok(());
     }
-    dependencies::require_met(store, work, "grab")
+    dependencies::require_met(work, "grab")
 }
 
 /// Says whether the request carries a reservation a step further: into a worktree, to an agent that

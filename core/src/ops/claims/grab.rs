@@ -268,7 +268,7 @@ fn commit(
 
     file.document.set_text("assignee", Some(agent))?;
     if work.status == Status::Pending {
-        dependencies::require_met(store, &work, "grab")?;
+        dependencies::require_met(&work, "grab")?;
         file.set_status(&Status::InProgress)?;
     }
     let is_redeemed = hold.claim().is_some_and(|claim| redeems(store, claim, request));

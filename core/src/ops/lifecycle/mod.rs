@@ -173,7 +173,7 @@ fn destination(store: &Store, file: &mut AssignmentFile, request: &Transition) -
         return Err(Error::refused(problem, "unarchive the mission first"));
     }
     if must_wait {
-        dependencies::require_met(store, work, verb.name())?;
+        dependencies::require_met(work, verb.name())?;
     }
     if to == Status::Completed && work.status != Status::Cancelled {
         require_criteria_met(store, file, request.force)?;
