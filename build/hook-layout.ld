@@ -6,6 +6,7 @@ SECTIONS {
   .text.usual : {
     *(.text.*7raw_vec* .text.*10dying_next* .text.*5Dying* .text.*9DropGuard* .text.*6Ruling*)
     *(.text.*4news* .text.*8watching4path* .text.*8Requests* .text.*5Layer4read*)
+    *(.text.*5slice6memchr* .text.*4Drop4drop*)
   }
   .text.settings : { *(.text.*6policy4file* .text.*yaml_*[0-9]*) }
   .text.rare : {
