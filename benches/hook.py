@@ -172,6 +172,20 @@ def in_session(world: World, args: argparse.Namespace) -> bool:
     return bench.report("After `grab`")
 
 
+def freshly_installed(world: World, args: argparse.Namespace) -> bool:
+    """Works like `in_session`, with a copy of the hook that has not left the page cache yet."""
+    bench = Bench(world, args, as_claude_code(world))
+    grab(bench)
+    copy = shutil.copy(bench.product.hook("claude")[0], world.root)
+    for call in CALLS:
+        payload = bench.payload(call.event, tool_name=call.tool, tool_input=call.tool_input)
+        bench.expect(call.label, verdict([copy, call.host], payload, bench.env), call.expect)
+        job = Job([copy, call.host], bench.save(payload), is_fresh=True)
+        times = bench.measure(job.stdin, {"hook": job})
+        bench.add_row(call.label, times["hook"], times)
+    return bench.report("Freshly installed")
+
+
 def with_every_guard(world: World, args: argparse.Namespace) -> bool:
     """Every guard is on, and the project has 20 rules of its own."""
     bench = Bench(world, argparse.Namespace(**vars(args) | {"max_ratio": float("inf")}), world.env)
@@ -274,7 +288,7 @@ def main() -> int:
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw an SVG; needs a peer")
     args = parser.parse_args()
     outcomes = []
-    for scenario in (with_plain_context, in_session, with_every_guard):
+    for scenario in (with_plain_context, in_session, freshly_installed, with_every_guard):
         with build() as world:
             outcomes.append(scenario(world, args))
     return 0 if all(outcomes) else 1

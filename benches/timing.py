@@ -21,6 +21,8 @@ class Job:
     stdin: Path = Path(os.devnull)
     # Other people's hooks may answer through their exit status.
     must_succeed: bool = True
+    # Whether the program is timed as it was just written, and not as after a restart.
+    is_fresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def interleave(
     """Run the jobs in turn, `count` times over, so that the machine's noise falls on all alike."""
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     with contextlib.chdir(cwd):
-        for program in {job.argv[0] for job in jobs.values()}:
+        for program in {job.argv[0] for job in jobs.values() if not job.is_fresh}:
             reload_from_disk(program)
         for number in range(WARM_UP_ROUNDS + count):
             for name, job in jobs.items():
