@@ -1,4 +1,6 @@
 //! What the hook does at each event. The reply goes out before any bookkeeping is tried.
+//!
+//! Rare steps are marked `#[inline(never)]`, which keeps their code out of a tool call's pages.
 
 mod checkpoint;
 mod continuity;
