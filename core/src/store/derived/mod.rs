@@ -46,12 +46,16 @@ impl Derived {
 
     /// Takes the file as Syntaur last wrote it, unless it has been edited since.
     fn as_left(path: PathBuf) -> Option<Self> {
-        Some(Self { text: files::read(&path).ok()?, path }).filter(|file| !file.was_edited())
+        Some(Self { text: files::read(&path).ok()?, path }).filter(Self::is_untouched)
     }
 
     /// Works like [`Self::as_left`], where only the frontmatter is needed.
     fn opening_as_left(path: PathBuf) -> Option<Self> {
-        Some(Self { text: files::read_opening(&path)?, path }).filter(|file| !file.was_edited())
+        Some(Self { text: files::read_opening(&path)?, path }).filter(Self::is_untouched)
+    }
+
+    fn is_untouched(&self) -> bool {
+        !self.path.is_symlink() && !self.was_edited()
     }
 
     fn parts(&self) -> (&str, &str) {

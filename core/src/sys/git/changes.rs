@@ -50,7 +50,8 @@ struct Unattended {
 impl Unattended {
     fn new(checkout: &Checkout) -> Result<Self> {
         let mut unattended = Self { checkout: checkout.clone(), silenced: Vec::new() };
-        // Asking git would nearly double a commit's cost, and few repositories have any of these.
+        // Asking git would nearly double a commit's cost, and few repositories have any of these
+        // sections. The user's own Git LFS filter would take programs from the last.
         let may_name_one = |file: PathBuf| {
             files::read(&file).optional().map_or(true, |text| {
                 let text = text.unwrap_or_default().to_ascii_lowercase();
