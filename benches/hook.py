@@ -176,7 +176,7 @@ def freshly_installed(world: World, args: argparse.Namespace) -> bool:
     """Works like `in_session`, with a copy of the hook that has not left the page cache yet."""
     bench = Bench(world, args, as_claude_code(world))
     grab(bench)
-    copy = shutil.copy(bench.product.hook("claude")[0], world.root)
+    copy = shutil.copy(bench.product.hook("claude")[0], str(world.root))
     for call in CALLS:
         payload = bench.payload(call.event, tool_name=call.tool, tool_input=call.tool_input)
         bench.expect(call.label, verdict([copy, call.host], payload, bench.env), call.expect)
