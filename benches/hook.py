@@ -116,11 +116,12 @@ class Bench:
         peers = [times[name].beside(cat) if name in times else "" for name, _ in self.args.peers]
         self.rows.append([label, *ours, f"{hook.over(cat):.2f}x", *peers])
 
-    def time_call(self, call: Call, with_peers: bool = False) -> None:
+    def time_call(self, call: Call, with_peers: bool = False, fresh_copy: str = "") -> None:
         payload = self.payload(call.event, tool_name=call.tool, tool_input=call.tool_input)
-        hook, stdin = self.product.hook(call.host), self.save(payload)
+        hook = [fresh_copy, call.host] if fresh_copy else self.product.hook(call.host)
+        stdin = self.save(payload)
         self.expect(call.label, verdict(hook, payload, self.env), call.expect)
-        jobs = {"hook": Job(hook, stdin)}
+        jobs = {"hook": Job(hook, stdin, is_fresh=bool(fresh_copy))}
         if with_peers and (call.host, call.event) == ("claude", "PreToolUse"):
             jobs |= {name: Job(argv, stdin, must_succeed=False) for name, argv in self.args.peers}
         times = self.measure(stdin, jobs)
@@ -178,11 +179,7 @@ def freshly_installed(world: World, args: argparse.Namespace) -> bool:
     grab(bench)
     copy = shutil.copy(bench.product.hook("claude")[0], str(world.root))
     for call in CALLS:
-        payload = bench.payload(call.event, tool_name=call.tool, tool_input=call.tool_input)
-        bench.expect(call.label, verdict([copy, call.host], payload, bench.env), call.expect)
-        job = Job([copy, call.host], bench.save(payload), is_fresh=True)
-        times = bench.measure(job.stdin, {"hook": job})
-        bench.add_row(call.label, times["hook"], times)
+        bench.time_call(call, fresh_copy=copy)
     return bench.report("Freshly installed")
 
 
