@@ -213,7 +213,7 @@ pub(crate) fn report(
     if rivals.is_empty() && checkout.is_linked_worktree() {
         return Ok(());
     }
-    let Some(base) = base_of(store, &AssignmentFile::read(dir)?.before, inspector, state)? else {
+    let Some(base) = base_of(store, &Assignment::read(dir)?, inspector, state)? else {
         return Ok(());
     };
     let recent = seen.and_then(|seen| inspector.changed([seen, state], &[]).ok());

@@ -3,6 +3,7 @@
 use crate::error::{Error, Optional, Result};
 use crate::format::document::Document;
 use crate::format::secrets;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN};
 use crate::model::records::logs::{Decision, Handoff};
 use crate::model::records::questions::Question;
@@ -12,8 +13,8 @@ use crate::ops;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
 use crate::ops::records::criteria::Checkbox;
+use crate::store::Store;
 use crate::store::changes::Dropped;
-use crate::store::{AssignmentFile, Store};
 use crate::sys::time;
 
 pub fn add_progress(store: &Store, dir: &AssignmentDir, text: &str) -> Result<()> {
@@ -217,7 +218,7 @@ fn edit_record<T>(
         let mut document = if let Some(found) = Document::read(&path).optional()? {
             found
         } else {
-            let title = AssignmentFile::read(dir)?.before.title;
+            let title = Assignment::read(dir)?.title;
             Document::parse(&path, templates::blank_record(name, dir, &title))?
         };
         let outcome = edit(&mut document)?;

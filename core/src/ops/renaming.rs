@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Advice, Error, IoContext, Result, Thing};
 use crate::format::document::Document;
 use crate::format::names;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, DECISIONS, HANDOFF, PLAN, SCRATCHPAD};
 use crate::model::mission::Mission;
 use crate::ops::authority::Effect;
@@ -43,7 +44,7 @@ impl Renaming {
                 format!("cannot rename `{}`: it is claimed by {}", dir.slug, claim.holder());
             return Err(Error::refused(problem, Advice::terminal(release)));
         }
-        dependencies::require_acyclic(&new, &AssignmentFile::read(dir)?.before.depends_on)
+        dependencies::require_acyclic(&new, &Assignment::read(dir)?.depends_on)
     }
 
     pub fn run(&self, store: &Store) -> Result<AssignmentDir> {

@@ -14,7 +14,7 @@ use crate::ops::claims;
 use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::sessions::Actor;
-use crate::store::{AssignmentFile, Store, recorded_path, repositories};
+use crate::store::{Store, recorded_path, repositories};
 use crate::sys::git::Checkout;
 use crate::sys::{files, paths};
 
@@ -37,7 +37,7 @@ pub fn comment(store: &Store, dir: &AssignmentDir, new: &NewComment) -> Result<C
     let (path, bytes) = if dir.is_whole_mission() {
         read_from_branch(store, &dir.mission, new.path)?
     } else {
-        read_file(store, &AssignmentFile::read(dir)?.before, new.path)?
+        read_file(store, &Assignment::read(dir)?, new.path)?
     };
     let content = String::from_utf8_lossy(&bytes);
     let comment = Comment {

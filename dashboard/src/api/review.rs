@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use syntaur_core::model::assignment::Assignment;
 use syntaur_core::Error;
 use syntaur_core::model::records::comments::{self, Comment};
 use syntaur_core::ops::merge::{self, Leftover, MergeRequest, Setback};
@@ -106,7 +107,7 @@ pub fn merge(call: &Call) -> Reply {
     let dir = call.subject()?;
     let shown = seen.as_ref().map(Seen::shown);
     if let Some(shown) = shown.filter(|_| !dir.is_whole_mission()) {
-        shown.require_current(&call.store, &AssignmentFile::read(&dir)?.before)?;
+        shown.require_current(&call.store, &Assignment::read(&dir)?)?;
     }
     let seen = shown.and_then(|shown| shown.commit);
     let request = MergeRequest { squash, commit, seen, ..MergeRequest::default() };

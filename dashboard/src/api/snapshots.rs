@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use syntaur_core::model::assignment::Assignment;
 use syntaur_core::ops::snapshots::undo::{self, Undo};
-use syntaur_core::store::AssignmentFile;
 use ts_rs::TS;
 
 use super::common::{Seen, Time};
@@ -45,7 +45,7 @@ pub fn restore(call: &Call) -> Reply {
     let Body { force, seen } = call.body()?;
     let (store, dir, number) = (&call.store, call.assignment()?, call.number("number")?);
     if let Some(seen) = seen {
-        seen.shown().require_current(store, &AssignmentFile::read(&dir)?.before)?;
+        seen.shown().require_current(store, &Assignment::read(&dir)?)?;
     }
     let undo = Undo::plan(store, &dir, number, force).map_err(|error| {
         let would_force_do = Undo::plan(store, &dir, number, true).is_ok();

@@ -7,12 +7,13 @@ use std::time::Duration;
 use super::succession;
 use crate::error::Result;
 use crate::hosts::Host;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
+use crate::store::Store;
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::sessions::{Liveness, Presence, Session};
 use crate::store::state::StateDir;
-use crate::store::{AssignmentFile, Store};
 use crate::sys::files::{Batch, LockWait};
 use crate::sys::time::Timestamp;
 
@@ -212,7 +213,7 @@ fn pass_to(locator: Locator, old: Claim, session: &Session, presence: &Presence)
 pub fn name_assignee(store: &Store, dir: &AssignmentDir) -> Result<()> {
     dir.require_own(ASSIGNMENT)?;
     let holder = || Ok::<_, crate::Error>(store.state.claim(dir)?.map(|claim| claim.agent));
-    if AssignmentFile::read(dir)?.before.assignee == holder()? {
+    if Assignment::read(dir)?.assignee == holder()? {
         return Ok(());
     }
     store.edit_assignment(dir, |file| {

@@ -45,7 +45,7 @@ pub struct GrabRequest<'a> {
 
 impl GrabRequest<'_> {
     pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Result<Vec<Effect>> {
-        let work = AssignmentFile::read(dir)?.before;
+        let work = Assignment::read(dir)?;
         let destination = match worktrees::recorded(store, &work).filter(|_| self.reuses_worktree())
         {
             Some(path) => Destination::Folder(path),
@@ -129,7 +129,7 @@ pub fn check_grab(
     dir: &AssignmentDir,
     request: &GrabRequest,
 ) -> Result<ResolvedPath> {
-    let work = AssignmentFile::read(dir)?.before;
+    let work = Assignment::read(dir)?;
     admit(store, &work, &Hold::of(store, &work), request)?;
     workspace::choose(store, &work, request.workspace)
 }
@@ -147,7 +147,7 @@ pub(super) fn take(
         accept(work, &hold)?;
         admit(store, work, &hold, request).map(|()| hold)
     };
-    let work = AssignmentFile::read(dir)?.before;
+    let work = Assignment::read(dir)?;
     admit(&work)?;
     worktrees::settle_recorded(store, &work)?;
     if let Some(name) = request.agent {

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::grab::{self, GrabRequest, Grabbed};
 use super::workspace::Resumption;
 use crate::error::Result;
+use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
 use crate::ops::shown::Shown;
-use crate::store::{AssignmentFile, Store, recorded_path};
+use crate::store::{Store, recorded_path};
 
 /// Reserves the work in `folder`. If that is its own worktree and has been pruned, it is made again.
 pub fn take_over(
@@ -18,7 +19,7 @@ pub fn take_over(
     shown: Option<Shown>,
 ) -> Result<Grabbed> {
     let _turn = store.lock_assignment(dir)?;
-    let (env, work) = (&store.env, AssignmentFile::read(dir)?.before);
+    let (env, work) = (&store.env, Assignment::read(dir)?);
     let own = recorded_path(env, work.workspace.worktree_path.as_deref());
     let is_pruned = own == recorded_path(env, folder.to_str())
         && Resumption::of(env, &work) == Resumption::InNewWorktree;

@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use crate::error::{Error, Result, Thing};
 use crate::format::document::Document;
 use crate::format::names;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::model::{layout, templates};
 use crate::ops::authority;
 use crate::ops::authority::Effect;
 use crate::store::notes::NoteKind;
-use crate::store::{AssignmentFile, Store, notes_in, playbooks};
+use crate::store::{Store, notes_in, playbooks};
 use crate::sys::{files, time};
 
 /// A document that can be replaced whole.
@@ -98,8 +99,7 @@ impl Target {
         let found = files::read_bytes(&self.path());
         match self {
             Self::Record(dir, name) if found.as_ref().is_err_and(Error::is_not_found) => {
-                let text =
-                    templates::blank_record(name, dir, &AssignmentFile::read(dir)?.before.title);
+                let text = templates::blank_record(name, dir, &Assignment::read(dir)?.title);
                 Ok(Revision { text, ..Revision::of(String::new()) })
             }
             _ => found.map(|bytes| Revision {

@@ -53,7 +53,7 @@ impl Transition<'_> {
 
     /// A move that the status does not allow has no effect, since it will be refused.
     pub fn effects(&self, store: &Store, dir: &AssignmentDir) -> Result<Vec<Effect>> {
-        let work = AssignmentFile::read(dir)?.before;
+        let work = Assignment::read(dir)?;
         let found = self.find_move(store, &work).map(|found| Effect::Move(dir.clone(), found.to));
         Ok(self.force.then_some(Effect::Force).into_iter().chain(found).collect())
     }
@@ -80,7 +80,7 @@ pub fn transition(store: &Store, dir: &AssignmentDir, request: &Transition) -> R
             destination(store, &mut AssignmentFile::read(dir)?, request).map(drop)
         })?;
     }
-    let holder = Hold::of(store, &AssignmentFile::read(dir)?.before).claim().cloned();
+    let holder = Hold::of(store, &Assignment::read(dir)?).claim().cloned();
     let moved = apply(store, dir, request, |_| Ok(()))?;
     if let Some(claim) = holder {
         reasons::tell_holder(store, &claim, request, &moved);

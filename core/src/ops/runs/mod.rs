@@ -10,17 +10,17 @@ pub use self::branch::MissionBranch;
 pub use self::follow_up::{request_changes, request_mending};
 pub use self::giving_up::{give_up, why_given_up};
 use crate::error::{Error, Result};
-use crate::model::assignment::Workspace;
+use crate::model::assignment::{Assignment, Workspace};
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::ops::authority::{self, Effect, Privilege};
 use crate::ops::checks;
 use crate::ops::claims::{self, GrabRequest};
 use crate::ops::worktrees::furnishing;
 use crate::policy::Policy;
+use crate::store::Store;
 use crate::store::claims::Claim;
 use crate::store::runs::{Order, RunFolder};
 use crate::store::sessions::{Actor, Presence, Session};
-use crate::store::{AssignmentFile, Store};
 use crate::sys::git::{self, Checkout};
 use crate::sys::paths;
 use crate::sys::platform::Process;
@@ -56,7 +56,7 @@ pub fn give_order(store: &Store, mission: &MissionDir, order: Order) -> Result<(
 
 /// Makes `branch` the one that the work starts from and is merged into.
 pub fn direct_to(store: &Store, dir: &AssignmentDir, branch: &str) -> Result<()> {
-    if AssignmentFile::read(dir)?.before.workspace.parent_branch.as_deref() == Some(branch) {
+    if Assignment::read(dir)?.workspace.parent_branch.as_deref() == Some(branch) {
         return Ok(());
     }
     store.edit_assignment(dir, |file| {

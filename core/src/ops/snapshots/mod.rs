@@ -60,7 +60,7 @@ fn warn_unless_sandboxed(store: &Store, outcome: Result<()>) {
 
 /// Moves the snapshots, and the worktree's record, to the assignment's new name.
 pub(crate) fn follow_rename(store: &Store, old: &AssignmentDir, new: &AssignmentDir) -> Result<()> {
-    let work = AssignmentFile::read(new)?.before;
+    let work = Assignment::read(new)?;
     if let Some(checkout) = repositories::checkout_of(store, &work)
         && let Some(record) = WorktreeRecord::of(&checkout).filter(|it| it.assignment == *old)
     {

@@ -2,17 +2,18 @@
 
 use super::{Restoring, Snapshot, series};
 use crate::error::{Advice, Error, Result};
+use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
 use crate::ops::authority::{self, Effect};
 use crate::ops::{lifecycle, overlap};
 use crate::store::claims::Claim;
 use crate::store::sessions::Liveness;
-use crate::store::{AssignmentFile, Store, repositories};
+use crate::store::{Store, repositories};
 use crate::sys::git::{Checkout, Repository};
 
 /// Lists the snapshots, oldest first.
 pub fn list(store: &Store, dir: &AssignmentDir) -> Result<Vec<Snapshot>> {
-    let work = AssignmentFile::read(dir)?.before;
+    let work = Assignment::read(dir)?;
     let claimed = repositories::checkout_of(store, &work).map(|it| Repository::of(&it));
     let Some(repository) = claimed.or_else(|| repositories::open_for(&store.env, &work)) else {
         return Ok(Vec::new());
@@ -45,8 +46,8 @@ impl Undo {
                     Advice::terminal(hint),
                 )
             })?;
-        let checkout = repositories::checkout_of(store, &AssignmentFile::read(dir)?.before)
-            .ok_or_else(|| {
+        let checkout =
+            repositories::checkout_of(store, &Assignment::read(dir)?).ok_or_else(|| {
                 let hint = format!(
                     "make it again with `syntaur grab {} --worktree`, then undo",
                     dir.as_args()
