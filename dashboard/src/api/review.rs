@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use syntaur_core::model::assignment::Assignment;
 use syntaur_core::Error;
+use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::records::comments::{self, Comment};
 use syntaur_core::ops::merge::{self, Leftover, MergeRequest, Setback};
 use syntaur_core::ops::review::{self, NewComment};
