@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from collections import Counter
 
 import pytest
@@ -13,7 +14,7 @@ from rig.codex import ResponsesModel
 from rig.host import NODE_MODULES
 from rig.model import TOKEN_KINDS, Model
 from rig.opencode import OpenCode
-from rig.steps import Json
+from rig.steps import Json, Meanwhile
 
 LOOK = Shell("ls")
 
@@ -59,7 +60,8 @@ def test_a_crossed_budget_is_told_to_the_model_and_the_user(host: Host, world: W
     world.trust({"budget": {"session": 1000}})
 
     with host.session() as session:
-        session.play(LOOK, LOOK, LOOK, LOOK)
+        # Tokens are counted from the transcript, which a host may write only after a moment.
+        session.play(LOOK, LOOK, Meanwhile(lambda: time.sleep(0.5)), LOOK, LOOK)
 
     assert session.window().count("budget/over") == 1
     assert len([notice for notice in session.notices if "its budget of 1000" in notice]) == 1
