@@ -74,19 +74,18 @@ impl Mission {
     }
 
     pub fn progress(&self) -> Progress {
-        let mut counts: Vec<_> =
-            Status::ALWAYS_LISTED.into_iter().map(|status| (status, 0)).collect();
-        for assignment in &self.assignments {
-            match counts.iter_mut().find(|(status, _)| *status == assignment.status) {
-                Some((_, count)) => *count += 1,
-                None => counts.push((assignment.status.clone(), 1)),
-            }
-        }
-        Progress { total: self.counted().count() + self.unreadable.len(), counts }
+        let counts = Status::ALWAYS_LISTED.map(|status| (status, 0)).into();
+        let mut progress = Progress { total: self.unreadable.len(), counts };
+        self.assignments.iter().for_each(|work| progress.add(&work.status));
+        progress
     }
 
     pub fn unanswered(&self) -> usize {
-        self.counted().map(|assignment| assignment.unanswered).sum()
+        self.assignments
+            .iter()
+            .filter(|work| work.status.counts())
+            .map(|work| work.unanswered)
+            .sum()
     }
 
     pub fn status(&self) -> &str {
@@ -96,11 +95,6 @@ impl Mission {
     /// Returns the time of the latest change to the mission or any of its assignments.
     pub fn updated(&self) -> Option<Timestamp> {
         self.assignments.iter().map(|work| work.updated).chain([self.head.updated]).max()?
-    }
-
-    /// Cancelled work counts toward nothing.
-    fn counted(&self) -> impl Iterator<Item = &Assignment> {
-        self.assignments.iter().filter(|work| work.status != Status::Cancelled)
     }
 
     /// Lists the unfinished work that depends on `slug`.
@@ -117,7 +111,7 @@ impl Mission {
     }
 }
 
-/// How many assignments are in each state: the six built-in ones, then any others in use.
+/// How many assignments are in each state: the six built-in ones, then any others in use, by name.
 #[derive(Clone, Debug)]
 pub struct Progress {
     pub total: usize,
@@ -129,15 +123,30 @@ impl Progress {
         self.counts.iter().find(|(status, _)| status == wanted).map_or(0, |(_, count)| *count)
     }
 
-    /// Counts one assignment under another status. It gives `None` unless both are always listed,
-    /// since any other status may change the list itself, or the total.
-    pub fn shift(&mut self, from: &Status, to: &Status) -> Option<()> {
-        let place = |status| Status::ALWAYS_LISTED.iter().position(|listed| listed == status);
-        let (from, to) = (place(from)?, place(to)?);
-        self.counts.get_mut(to)?.1 += 1;
-        let (_, count) = self.counts.get_mut(from)?;
-        *count = count.checked_sub(1)?;
+    pub fn add(&mut self, status: &Status) {
+        self.total += usize::from(status.counts());
+        match self.place_of(status) {
+            Ok(place) => self.counts[place].1 += 1,
+            Err(place) => self.counts.insert(place, (status.clone(), 1)),
+        }
+    }
+
+    /// Undoes [`Self::add`], or gives `None` if nothing has that status.
+    pub fn remove(&mut self, status: &Status) -> Option<()> {
+        let place = self.place_of(status).ok()?;
+        self.counts[place].1 = self.counts[place].1.checked_sub(1)?;
+        self.total = self.total.checked_sub(usize::from(status.counts()))?;
+        self.counts.retain(|(status, count)| *count > 0 || Status::ALWAYS_LISTED.contains(status));
         Some(())
+    }
+
+    pub fn is_all_readable(&self) -> bool {
+        let counted = self.counts.iter().filter(|(status, _)| status.counts());
+        counted.map(|(_, count)| count).sum::<usize>() == self.total
+    }
+
+    fn place_of(&self, status: &Status) -> Result<usize, usize> {
+        self.counts.binary_search_by(|(listed, _)| listed.cmp(status))
     }
 }
 

@@ -53,6 +53,11 @@ impl Status {
         }
     }
 
+    /// Cancelled work counts toward none of its mission's totals.
+    pub fn counts(&self) -> bool {
+        *self != Self::Cancelled
+    }
+
     pub fn is_finished(&self) -> bool {
         match self {
             Self::Completed | Self::Failed | Self::Cancelled => true,

@@ -14,6 +14,7 @@ use crate::model::templates::{NewAssignment, NewMission, blank_record};
 use crate::ops;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
+use crate::store::derived::Shows;
 use crate::store::notes::NoteKind;
 use crate::store::{Store, config, dependencies, derived};
 use crate::sys::env::Env;
@@ -56,13 +57,13 @@ pub fn assignment(
     mission: &MissionDir,
     new: &NewAssignment,
 ) -> Result<AssignmentDir> {
-    store.change(mission, || {
+    store.change_showing(mission, || {
         let title_of =
             |slug: &str| title_in(&mission.assignment(slug).file(layout::ASSIGNMENT), "title");
         let dir = mission.assignment(&names::free_slug(new.title, new.slug, title_of)?);
         require_absent(&dir.path(), Thing::Assignment, &dir.slug)?;
         dependencies::check_new(store, &dir, new.depends_on)?;
-        write_assignment(store, &dir, new).map(|()| dir)
+        write_assignment(store, &dir, new).map(|()| (dir.clone(), Shows::InNewWork(dir)))
     })
 }
 
@@ -150,7 +151,7 @@ fn mission_with(
     fill(&hidden, &dir.slug)?;
     folder.publish()?;
     let _mission_lock = store.lock(&dir)?;
-    store.or_warn(derived::refresh(store, &dir, &derived::Shows::Anywhere));
+    store.or_warn(derived::refresh(store, &dir, &Shows::Anywhere));
     Ok(dir)
 }
 
@@ -229,7 +230,7 @@ pub fn note(store: &Store, mission: &MissionDir, new: &NewNote) -> Result<PathBu
         let path = path_of(&slug);
         require_absent(&path, kind.thing(), &slug)?;
         files::create_dirs(&folder)?;
-        store.write(&path, &text).map(|()| (path, derived::Shows::InNotes))
+        store.write(&path, &text).map(|()| (path, Shows::InNotes))
     })
 }
 

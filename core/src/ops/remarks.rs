@@ -78,7 +78,7 @@ pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) ->
             passed_over.into_iter().chain(on_code).collect()
         }
         Status::Cancelled => {
-            let mission = Mission::load(store, &work.dir.mission);
+            let mission = Mission::load_for_dependants(store, &work.dir);
             mission
                 .dependants_of(&work.dir.slug)
                 .map(|it| Remark::Strands(it.dir.clone()))

@@ -13,6 +13,7 @@ use crate::ops::authority::{self, Effect, Privilege};
 use crate::ops::claims;
 use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::Branch;
+use crate::store::derived::Shows;
 use crate::store::sessions::Actor;
 use crate::store::{Store, recorded_path, repositories};
 use crate::sys::git::Checkout;
@@ -83,10 +84,10 @@ fn edit_comments(
     if !dir.is_whole_mission() {
         return store.edit_assignment(dir, |file| edit(&mut file.document));
     }
-    store.change(&dir.mission, || {
+    store.change_showing(&dir.mission, || {
         let mut head = Document::read(&dir.mission.file(MISSION))?;
         edit(&mut head)?;
-        store.write(head.path(), head.text())
+        store.write(head.path(), head.text()).map(|()| ((), Shows::Nowhere))
     })
 }
 

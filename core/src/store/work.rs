@@ -12,7 +12,7 @@ use crate::model::layout::{ASSIGNMENT, MISSION};
 use crate::model::mission::{Mission, MissionHead};
 use crate::model::records::{criteria, logs};
 use crate::model::status::Status;
-use crate::store::{AssignmentDir, MissionDir, Store};
+use crate::store::{AssignmentDir, MissionDir, Store, derived};
 use crate::sys::env::Env;
 use crate::sys::files::Batch;
 use crate::sys::paths::ResolvedPath;
@@ -124,6 +124,15 @@ impl Mission {
         let all: BTreeSet<_> = named.flat_map(|it| it.depends_on).chain(slugs.to_vec()).collect();
         let dirs = all.iter().map(|slug| dir.assignment(slug)).filter(AssignmentDir::exists);
         Self::load_among(store, dir, dirs.collect())
+    }
+
+    /// Reads enough to name the work that depends on `dir`. In a large mission that leaves out a
+    /// dependency which the derived files have not seen, so it is for advice, and never for a change.
+    pub(crate) fn load_for_dependants(store: &Store, dir: &AssignmentDir) -> Self {
+        match derived::likely_dependants(dir) {
+            Some(slugs) => Self::load_around(store, &dir.mission, &slugs),
+            None => Self::load(store, &dir.mission),
+        }
     }
 
     fn load_among(store: &Store, dir: &MissionDir, candidates: Vec<AssignmentDir>) -> Self {

@@ -4,8 +4,13 @@ use proptest::prelude::*;
 use syntaur_core::model::layout::{ASSIGNMENT, PLAN};
 use syntaur_core::model::lifecycle::Verb;
 use syntaur_core::model::records::logs::Decision;
+use syntaur_core::model::templates::NewAssignment;
+use syntaur_core::ops::editing::Target;
+use syntaur_core::ops::fields::{self, Edit, ListEdit};
+use syntaur_core::ops::lifecycle::{self, Transition};
 use syntaur_core::ops::records::{self, Pick};
-use syntaur_core::ops::{hand_edits, lifecycle};
+use syntaur_core::ops::remarks::Remark;
+use syntaur_core::ops::{create, hand_edits};
 use syntaur_core::store::Store;
 use syntaur_core::store::derived::{Mode, rebuild};
 use syntaur_core::sys::paths::resolve;
@@ -50,9 +55,24 @@ enum Step {
     /// An agent adds this text to the file.
     Append(&'static str, &'static str),
     RemovePlan,
+    DependOn(&'static [&'static str]),
+    /// Work of this name is created, which depends on the assignment.
+    Create(&'static str),
+    /// The user adds a line to the file in the dashboard's editor.
+    Save(&'static str),
+    /// An agent writes the file anew with these fields.
+    Rewrite(&'static str),
 }
 
-const NARROW_STEPS: [Step; 12] = [
+const NARROW_STEPS: [Step; 22] = [
+    Step::Rewrite("status: completed"),
+    Step::Rewrite("dependsOn: [w1, style-guide]"),
+    Step::Create("end-of-all"),
+    Step::Create("gone"),
+    Step::DependOn(&["w2", "w7"]),
+    Step::DependOn(&[]),
+    Step::Save(ASSIGNMENT),
+    Step::Save(PLAN),
     Step::Append(ASSIGNMENT, "\n## Questions & Answers\n\n### Q: Which?\n**A:** pending\n"),
     Step::Answer,
     Step::Assign,
@@ -65,14 +85,20 @@ const NARROW_STEPS: [Step; 12] = [
     Step::Move(Verb::Review),
     Step::Move(Verb::Complete),
     Step::Move(Verb::Reopen),
+    Step::Move(Verb::Cancel),
+    Step::Move(Verb::Reopen),
 ];
+
+fn with_reason(verb: Verb) -> Transition<'static> {
+    Transition { reason: Some("So"), ..Transition::of(verb) }
+}
 
 /// Returns whether the step was allowed.
 fn take(home: &Home, store: &Store, slug: &str, step: Step) -> bool {
     let dir = home.dir(slug);
     let follow = |name| hand_edits::follow(store, &[resolve(&dir.file(name))]);
     match step {
-        Step::Move(verb) => home.apply(store, verb, slug).map(drop),
+        Step::Move(verb) => lifecycle::transition(store, &dir, &with_reason(verb)).map(drop),
         Step::Assign => lifecycle::assign(store, &dir, "a|gent", true),
         Step::Ask => records::ask(store, &dir, "Why?").map(drop),
         Step::Answer => {
@@ -93,6 +119,26 @@ fn take(home: &Home, store: &Store, slug: &str, step: Step) -> bool {
             let _ = std::fs::remove_file(dir.file(PLAN));
             follow(PLAN)
         }
+        Step::DependOn(slugs) => {
+            let replace = Some(slugs.iter().map(ToString::to_string).collect());
+            let depends_on = ListEdit { replace, ..ListEdit::default() };
+            fields::edit(store, &dir, &Edit { depends_on, ..Edit::default() }).map(drop)
+        }
+        Step::Create(title) => {
+            let new = NewAssignment { title, depends_on: &[slug.into()], ..Default::default() };
+            create::assignment(store, &dir.mission, &new).map(drop)
+        }
+        Step::Save(name) => {
+            let file =
+                if name == PLAN { Target::Record(dir, PLAN) } else { Target::Assignment(dir) };
+            file.read()
+                .and_then(|old| file.save(store, &(old.text + "More\n"), &old.version))
+                .map(drop)
+        }
+        Step::Rewrite(fields) => {
+            put(home, slug, fields);
+            follow(ASSIGNMENT)
+        }
     }
     .is_ok()
 }
@@ -106,6 +152,8 @@ fn assert_current(home: &Home, after: Step) {
 #[test]
 fn a_change_to_one_assignment_does_not_read_the_rest_of_a_large_mission() {
     let home = large_mission();
+    // The graph does not keep this slug, so no edge can be placed beside one that leads to it.
+    assert!(take(&home, &home.user(), "é x", Step::DependOn(&[])));
     for step in NARROW_STEPS {
         let store = home.user();
         put(&home, "w9", "status: [broken");
@@ -114,6 +162,18 @@ fn a_change_to_one_assignment_does_not_read_the_rest_of_a_large_mission() {
         put(&home, "w9", "status: pending");
         assert_current(&home, step);
     }
+}
+
+#[test]
+fn cancelling_in_a_large_mission_names_the_work_that_is_stranded() {
+    let home = large_mission();
+    let cancelled = lifecycle::transition(&home.user(), &home.dir("a"), &with_reason(Verb::Cancel));
+    let remarks = cancelled.unwrap().remarks;
+    let stranded = remarks.iter().map(|remark| match remark {
+        Remark::Strands(dir) => &*dir.slug,
+        other => panic!("{other:?}"),
+    });
+    assert_eq!(stranded.collect::<Vec<_>>(), ["a-b", "end", "zz"]);
 }
 
 #[test]
@@ -142,21 +202,21 @@ fn the_next_change_makes_up_for_one_that_the_derived_files_missed() {
 fn an_agents_edit_of_the_frontmatter_reaches_every_derived_file() {
     let home = large_mission();
     for fields in ["dependsOn: []", "status: completed", "status: [broken", "title: New"] {
-        put(&home, "a-b", fields);
-        let step = Step::Append(ASSIGNMENT, "");
-        assert!(take(&home, &home.user(), "a-b", step));
-        assert_current(&home, step);
+        assert!(take(&home, &home.user(), "a-b", Step::Rewrite(fields)));
+        assert_current(&home, Step::Rewrite(fields));
     }
 }
 
 fn any_step() -> impl Strategy<Value = Step> {
     let others =
         [Verb::Block, Verb::Unblock, Verb::Fail, Verb::Cancel, Verb::Start, Verb::Complete];
-    proptest::sample::select([&NARROW_STEPS[..], &others.map(Step::Move)].concat())
+    let rewrites = ["status: cancelled", "status: qa | x", "status: end-of-day", "status: [broken"];
+    let all = [&NARROW_STEPS[..], &others.map(Step::Move), &rewrites.map(Step::Rewrite)];
+    proptest::sample::select(all.concat())
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(6))]
+    #![proptest_config(ProptestConfig::with_cases(8))]
 
     #[test]
     fn any_steps_leave_what_a_rebuild_would(steps in proptest::collection::vec((0..WORK.len(), any_step()), 60)) {

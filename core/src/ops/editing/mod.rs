@@ -14,6 +14,7 @@ use crate::model::layout::{ASSIGNMENT, AssignmentDir, MISSION, MissionDir};
 use crate::model::{layout, templates};
 use crate::ops::authority;
 use crate::ops::authority::Effect;
+use crate::store::derived::Shows;
 use crate::store::notes::NoteKind;
 use crate::store::{Store, notes_in, playbooks};
 use crate::sys::{files, time};
@@ -135,8 +136,14 @@ impl Target {
     /// Runs `change` under the right lock, then brings the derived files up to date.
     fn change<T>(&self, store: &Store, change: impl FnOnce() -> Result<T>) -> Result<T> {
         match self {
-            Self::Mission(mission) | Self::Note { mission, .. } => store.change(mission, change),
-            Self::Assignment(dir) | Self::Record(dir, _) => store.change(&dir.mission, change),
+            Self::Mission(mission) => store.change(mission, change),
+            Self::Note { mission, .. } => {
+                store.change_showing(mission, || Ok((change()?, Shows::InNotes)))
+            }
+            Self::Assignment(dir) => store.change_work(dir, change),
+            Self::Record(dir, _) => {
+                store.change_showing(&dir.mission, || Ok((change()?, Shows::of_file(&self.path()))))
+            }
             Self::Playbook { .. } => super::playbooks::change(store, change),
         }
     }

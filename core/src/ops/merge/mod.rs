@@ -237,7 +237,7 @@ fn clear_up(store: &Store, dir: &AssignmentDir) -> Result<Leftover> {
 }
 
 fn ready_after(store: &Store, dir: &AssignmentDir) -> Vec<AssignmentDir> {
-    let (mission, roster) = (Mission::load(store, &dir.mission), Roster::load(store));
+    let (mission, roster) = (Mission::load_for_dependants(store, dir), Roster::load(store));
     mission
         .dependants_of(&dir.slug)
         .filter(|work| roster.is_ready(&mission, work))

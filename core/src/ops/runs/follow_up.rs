@@ -12,6 +12,7 @@ use crate::ops::authority::{self, Effect};
 use crate::ops::create;
 use crate::ops::merge::Setback;
 use crate::store::Store;
+use crate::store::derived::Shows;
 
 const OF_COMMENTS: &str = "The user has reviewed the mission's branch. Deal with each comment.";
 
@@ -48,7 +49,7 @@ fn follow_up(
     authority::require(store, &[Effect::Answer(mission.as_a_whole()), Effect::Create])?;
     // Comments may outlast the branch, and their assignment then starts where any other would.
     let branch = MissionBranch::existing(store, mission).ok();
-    store.change(mission, || {
+    store.change_showing(mission, || {
         let mut head = Document::read(&mission.file(MISSION))?;
         let open = comments::open(head.body());
         if open.is_empty() && words.trim().is_empty() {
@@ -69,7 +70,7 @@ fn follow_up(
         for comment in &open {
             comments::remove(&mut head, &comment.place(), &comment.text)?;
         }
-        store.write(head.path(), head.text()).map(|()| dir)
+        store.write(head.path(), head.text()).map(|()| (dir.clone(), Shows::InNewWork(dir)))
     })
 }
 

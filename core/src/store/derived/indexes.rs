@@ -53,16 +53,30 @@ pub(super) fn assignment_row(work: &Assignment) -> String {
     row(&link(&work.dir.slug, layout::ASSIGNMENT), &cells)
 }
 
-/// Makes a test for the rows whose assignments depend on `slug`.
-pub(super) fn is_among_dependencies(slug: &str) -> impl Fn(&str) -> bool + use<> {
-    let slug = markdown::cell(slug);
-    move |row| {
-        row.contains(&slug)
-            && row
-                .rsplit(" | ")
-                .nth(1)
-                .is_some_and(|cell| format!(", {cell}, ").contains(&format!(", {slug}, ")))
+/// The cells of an [`assignment_row`] that also show in `_status.md`.
+#[derive(PartialEq)]
+pub(super) struct Standing<'a> {
+    pub status: &'a str,
+    assignee: &'a str,
+    pub dependencies: &'a str,
+}
+
+impl<'a> Standing<'a> {
+    pub fn in_row(row: &'a str) -> Option<Self> {
+        let cells: Vec<_> = row.split(" | ").collect();
+        let [_, _, status, _, assignee, dependencies, _] = cells[..] else { return None };
+        Some(Self { status, assignee, dependencies })
     }
+}
+
+/// Lists the assignments whose rows name `slug` among their dependencies.
+pub(super) fn dependants_in(table: &str, slug: &str) -> Vec<String> {
+    let slug = markdown::cell(slug);
+    let is_named =
+        |row: Standing| format!(", {}, ", row.dependencies).contains(&format!(", {slug}, "));
+    let rows = table.lines().filter(|row| row.contains(&slug));
+    let rows = rows.filter(|row| Standing::in_row(row).is_some_and(is_named));
+    rows.filter_map(|row| Some(linked_slug(row)?.into_owned())).collect()
 }
 
 pub(super) fn assignments(mission: &Mission) -> Derived {
@@ -89,8 +103,9 @@ pub(super) fn progress_in(index: &Derived) -> Option<Progress> {
     let count = |(status, count): (&serde_yaml::Value, _)| {
         Some((Status::parse(status.as_str()?), as_count(count)?))
     };
-    let counts = front["by_status"].as_mapping()?.iter().map(count).collect::<Option<_>>()?;
-    Some(Progress { total: as_count(&front["total"])?, counts })
+    let counts: Vec<_> =
+        front["by_status"].as_mapping()?.iter().map(count).collect::<Option<_>>()?;
+    counts.is_sorted().then_some(Progress { total: as_count(&front["total"])?, counts })
 }
 
 /// A table with a row for each assignment whose file `source` exists and gives cells.

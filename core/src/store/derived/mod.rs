@@ -3,6 +3,7 @@
 //! A file is rewritten only if more than its `generated` time would change, so a store that is
 //! kept in git stays quiet.
 
+mod graph;
 mod indexes;
 mod patching;
 mod summary;
@@ -10,6 +11,7 @@ mod summary;
 use std::io::ErrorKind::AlreadyExists;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::patching::likely_dependants;
 use crate::error::Result;
 use crate::format::document::value;
 use crate::model::assignment::Assignment;
@@ -153,6 +155,8 @@ pub(crate) enum Shows {
     InWork(Box<Assignment>),
     /// Only what follows from one assignment.md changes, and what it was is not known.
     InEditedWork(AssignmentDir),
+    /// One assignment has been added.
+    InNewWork(AssignmentDir),
     /// Only what follows from one assignment's plan and decisions changes.
     InRecords(AssignmentDir),
     InNotes,
@@ -203,9 +207,9 @@ impl<'a> Change<'a> {
 pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Result<()> {
     let wanted = match shows {
         Shows::Nowhere => return Ok(()),
-        Shows::InWork(before) => {
-            patching::work(store, before).or_else(|| Some(of_work(&Mission::load(store, mission))))
-        }
+        Shows::InWork(before) => patching::work(store, &before.dir, Some(before.unanswered))
+            .or_else(|| Some(of_work(&Mission::load(store, mission)))),
+        Shows::InNewWork(dir) => patching::new_work(store, dir),
         Shows::InEditedWork(dir) => patching::edited_work(store, dir),
         Shows::InRecords(dir) => patching::records(store, dir),
         Shows::InNotes => Some(of_notes(store, mission)),

@@ -5,59 +5,83 @@
 
 use std::borrow::Cow;
 
+use super::indexes::Standing;
 use super::summary::{self, Totals};
-use super::{Derived, indexes};
+use super::{Derived, graph, indexes};
+use crate::format::document::markdown;
 use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, MissionDir};
-use crate::model::mission::{Mission, MissionHead, Progress};
+use crate::model::mission::{Mission, Progress};
 use crate::model::status::Status;
 use crate::store::Store;
 
 /// Fewer assignments than this are read in a moment, which also takes in edits made by hand.
 const LARGE_MISSION: usize = 128;
 
-/// Patches the files that follow from an assignment.md, which was as `before`.
-pub(super) fn work(store: &Store, before: &Assignment) -> Option<Vec<Derived>> {
-    let (dir, after) = (&before.dir, Assignment::read(&before.dir).ok()?);
+/// Patches the files that follow from an assignment.md. Its row says what it was, but for the
+/// number of its open questions, which is `unanswered_before`. That is `None` for a new assignment.
+pub(super) fn work(
+    store: &Store,
+    dir: &AssignmentDir,
+    unanswered_before: Option<usize>,
+) -> Option<Vec<Derived>> {
+    let after = Assignment::read(dir).ok()?;
     let index = Derived::as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
-    let mut rows = Lines::of(index.body());
-    let old_row = rows.replace(&dir.slug, Some(indexes::assignment_row(&after)))?;
-    if old_row != indexes::assignment_row(before) || before.depends_on != after.depends_on {
-        return None;
-    }
-    if summary::is_same_for(before, &after) {
+    // The rows of unreadable assignments are out of order.
+    let mut progress = indexes::progress_in(&index).filter(Progress::is_all_readable)?;
+    let (mut rows, row) = (Lines::of(index.body()), indexes::assignment_row(&after));
+    let old_row = rows.replace(&dir.slug, Some(row.clone()));
+    let (old, new) = (old_row.as_deref().and_then(Standing::in_row), Standing::in_row(&row)?);
+    if old.as_ref() == Some(&new) && unanswered_before == Some(after.unanswered) {
         return rows.saved_in(&index);
     }
-    let mut progress = indexes::progress_in(&index).filter(is_large)?;
-    progress.shift(&before.status, &after.status)?;
-    let status = Derived::as_left(dir.mission.file(summary::STATUS))?;
-    let unanswered =
-        summary::unanswered_in(&status)?.checked_sub(before.unanswered)? + after.unanswered;
-
-    let (checklist, graph) = summary::sections_of(&status)?;
-    let mut affected = vec![dir.slug.clone()];
-    if (before.status == Status::Completed) != (after.status == Status::Completed) {
-        affected.extend(rows.that_depend_on(&dir.slug));
+    if !is_large(&progress) || old.is_some() != unanswered_before.is_some() {
+        return None;
     }
-    let checklist = with_new_items(store, &dir.mission, checklist, &affected)?;
-    let graph = summary::with_new_status(graph, before, &after);
-    let head = MissionHead::read_or_warn(store, &dir.mission);
-    let totals = Totals { head: &head, progress: &progress, unanswered };
+    let old_status = match &old {
+        Some(old) => Some(status_shown_as(old.status, &progress)?),
+        None => None,
+    };
+    let status = Derived::as_left(dir.mission.file(summary::STATUS))?;
+    let mut unanswered = summary::unanswered_in(&status)?;
+    if let Some((status, asked)) = old_status.as_ref().zip(unanswered_before) {
+        progress.remove(status)?;
+        unanswered = unanswered.checked_sub(if status.counts() { asked } else { 0 })?;
+    }
+    progress.add(&after.status);
+    unanswered += if after.status.counts() { after.unanswered } else { 0 };
+
+    let mut affected = vec![dir.slug.clone()];
+    if (old_status == Some(Status::Completed)) != (after.status == Status::Completed) {
+        affected.extend(indexes::dependants_in(index.body(), &dir.slug));
+    }
+    let around = Mission::load_around(store, &dir.mission, &affected);
+    let (checklist, graph) = summary::sections_of(&status)?;
+    let checklist = with_new_items(checklist, &around, &affected)?;
+    let mut graph = graph::with_new_status(graph, &dir.slug, old_status.as_ref(), &after.status)?;
+    if old.map_or(!after.depends_on.is_empty(), |old| old.dependencies != new.dependencies) {
+        graph = graph::with_new_edges(&graph, &around, &after)?;
+    }
+    let totals = Totals { head: &around.head, progress: &progress, unanswered };
     Some(vec![
         summary::status_from(&dir.mission, &totals, &checklist, &graph),
         indexes::assignments_from(&dir.mission, &progress, &rows.text()),
     ])
 }
 
-/// Works like [`work`], after a direct edit. What the file was is known only if its row still holds,
-/// and the mission had no open question.
+pub(super) fn new_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
+    Some(work(store, dir, None)?.into_iter().chain(records(store, dir)?).collect())
+}
+
+/// Works like [`work`], after a direct edit. How many open questions the file had is known only if
+/// the mission had none.
 pub(super) fn edited_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
     require_large(&dir.mission)?;
     let status = Derived::opening_as_left(dir.mission.file(summary::STATUS))?;
     let unanswered = summary::unanswered_in(&status).filter(|count| *count == 0)?;
     // Loading it, unlike reading it, warns of what the edit got wrong.
-    let part = Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
-    work(store, &Assignment { unanswered, ..part.assignment(&dir.slug)?.clone() })
+    Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
+    work(store, dir, Some(unanswered))
 }
 
 /// Patches the indexes of plans and decisions.
@@ -75,6 +99,13 @@ pub(super) fn records(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>
     Some(changed)
 }
 
+/// Lists the assignments that depend on this one, as far as a large mission's index knows.
+pub(crate) fn likely_dependants(dir: &AssignmentDir) -> Option<Vec<String>> {
+    require_large(&dir.mission)?;
+    let index = Derived::as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
+    Some(indexes::dependants_in(index.body(), &dir.slug))
+}
+
 fn is_large(progress: &Progress) -> bool {
     progress.total >= LARGE_MISSION
 }
@@ -84,16 +115,15 @@ fn require_large(mission: &MissionDir) -> Option<()> {
     indexes::progress_in(&index).filter(is_large).map(drop)
 }
 
-fn with_new_items(
-    store: &Store,
-    dir: &MissionDir,
-    checklist: &str,
-    slugs: &[String],
-) -> Option<String> {
-    let part = Mission::load_around(store, dir, slugs);
+fn status_shown_as(cell: &str, progress: &Progress) -> Option<Status> {
+    let mut statuses = progress.counts.iter().map(|(status, _)| status);
+    statuses.find(|status| markdown::cell(status.id()) == cell).cloned()
+}
+
+fn with_new_items(checklist: &str, around: &Mission, slugs: &[String]) -> Option<String> {
     let mut items = Lines::of(checklist);
     for slug in slugs {
-        items.replace(slug, Some(summary::checklist_item(&part, part.assignment(slug)?)))?;
+        items.replace(slug, Some(summary::checklist_item(around, around.assignment(slug)?)));
     }
     Some(items.text())
 }
@@ -115,12 +145,6 @@ impl<'a> Lines<'a> {
         let place = self.all.binary_search_by(order).map_or_else(|at| at..at, |at| at..at + 1);
         self.has_changed |= self.all[place.clone()].first().map(AsRef::as_ref) != line.as_deref();
         self.all.splice(place, line.map(Cow::Owned)).next()
-    }
-
-    fn that_depend_on(&self, slug: &str) -> impl Iterator<Item = String> {
-        let is_in = indexes::is_among_dependencies(slug);
-        let rows = self.all.iter().filter(move |row| is_in(row));
-        rows.filter_map(|row| Some(indexes::linked_slug(row)?.into_owned()))
     }
 
     fn text(&self) -> String {

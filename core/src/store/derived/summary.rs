@@ -1,7 +1,7 @@
 //! The derived files that are not tables: the two manifests and `_status.md`.
 
 use super::indexes::{UNREADABLE, link};
-use super::{Derived, as_count, mission_key};
+use super::{Derived, as_count, graph, mission_key};
 use crate::error::Result;
 use crate::format::document::{markdown, value};
 use crate::model::assignment::Assignment;
@@ -48,16 +48,10 @@ pub(super) struct Totals<'a> {
     pub unanswered: usize,
 }
 
-/// Says whether `_status.md` is the same with either version of an assignment.
-pub(super) fn is_same_for(one: &Assignment, other: &Assignment) -> bool {
-    (&one.status, &one.assignee, &one.depends_on, one.unanswered)
-        == (&other.status, &other.assignee, &other.depends_on, other.unanswered)
-}
-
 pub(super) fn status(mission: &Mission) -> Derived {
     let progress = &mission.progress();
     let totals = Totals { head: &mission.head, progress, unanswered: mission.unanswered() };
-    status_from(&mission.dir, &totals, &checklist(mission), &graph(mission))
+    status_from(&mission.dir, &totals, &checklist(mission), &graph::of(mission))
 }
 
 pub(super) fn status_from(
@@ -126,79 +120,4 @@ fn checklist(mission: &Mission) -> String {
         unreadable.map(|slug| format!("- [ ] {} — {UNREADABLE}\n", link(slug, ASSIGNMENT)));
     let items: String = readable.chain(unreadable).collect();
     if items.is_empty() { "No assignments yet.".to_owned() } else { items }
-}
-
-/// Writes an assignment as the graph has it. `name` is [`plain`] or [`mermaid_id`].
-fn node(slug: &str, status: &str, name: fn(&str) -> String) -> String {
-    let label = if name(slug) == slug { String::new() } else { format!("[\"{}\"]", plain(slug)) };
-    format!("{}{label}:::{}", name(slug), name(status))
-}
-
-/// Changes the status that `graph` gives one assignment, from one built-in status to another.
-pub(super) fn with_new_status(graph: &str, before: &Assignment, after: &Assignment) -> String {
-    let mut graph = graph.to_owned();
-    for name in [plain, mermaid_id] {
-        let [old, new] = [before, after].map(|work| node(&work.dir.slug, work.status.id(), name));
-        for end in [' ', '\n'] {
-            let old = format!(" {old}{end}");
-            if graph.contains(&old) {
-                graph = graph.replace(&old, &format!(" {new}{end}"));
-            }
-        }
-    }
-    graph
-}
-
-fn graph(mission: &Mission) -> String {
-    let node = |slug: &str, name| {
-        node(slug, mission.assignment(slug).map_or("missing", |work| work.status.id()), name)
-    };
-    let mut edges = String::new();
-    for work in &mission.assignments {
-        for dependency in &work.depends_on {
-            let edge =
-                |name| format!("{} --> {}", node(dependency, name), node(&work.dir.slug, name));
-            let (documented, drawable) = (edge(plain), edge(mermaid_id));
-            // Whatever reads this file as text still finds the edge in its usual form.
-            if documented != drawable {
-                edges.push_str(&format!("    %% {documented}\n"));
-            }
-            edges.push_str(&format!("    {drawable}\n"));
-        }
-    }
-    if edges.is_empty() {
-        return "No dependencies yet.".to_owned();
-    }
-    for status in &Status::ALWAYS_LISTED {
-        edges.push_str(&format!("    classDef {status} fill:{},color:#fff\n", colour_of(status)));
-    }
-    format!("```mermaid\ngraph TD\n{edges}```")
-}
-
-fn colour_of(status: &Status) -> &'static str {
-    match status {
-        Status::Pending | Status::Cancelled | Status::Custom(_) => "#64748b",
-        Status::InProgress => "#2563eb",
-        Status::Blocked => "#b45309",
-        Status::Review => "#7c3aed",
-        Status::Completed => "#15803d",
-        Status::Failed => "#b91c1c",
-    }
-}
-
-fn plain(name: &str) -> String {
-    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
-}
-
-/// Mermaid takes a name that starts with one of its keywords, such as `end-to-end`, for syntax.
-fn mermaid_id(name: &str) -> String {
-    const KEYWORDS: [&str; 7] =
-        ["end", "graph", "flowchart", "subgraph", "class", "style", "interpolate"];
-    let id = plain(name);
-    let first_word = id.split('-').next().unwrap_or_default();
-    if KEYWORDS.contains(&first_word) || ["click", "call", "href"].contains(&name) {
-        format!("_{id}")
-    } else {
-        id
-    }
 }
