@@ -14,6 +14,7 @@ use crate::model::records::{logs, plan};
 use crate::model::status::Status;
 use crate::store::notes::{self, NoteKind};
 use crate::store::{FILES_PER_THREAD, Store};
+use crate::sys::files;
 use crate::sys::time::{self, Timestamp};
 
 pub(super) const OF_ASSIGNMENTS: &str = "_index-assignments.md";
@@ -40,6 +41,12 @@ pub(super) fn link(slug: &str, file: &str) -> String {
 pub(super) fn linked_slug(line: &str) -> Option<Cow<'_, str>> {
     let (target, _) = line.split_once(LINK_START)?.1.split_once('/')?;
     Some(percent_encoding::percent_decode_str(target).decode_utf8_lossy())
+}
+
+/// Finds an assignment's row in the table of this name.
+pub(super) fn row_in(table: &str, dir: &AssignmentDir) -> Option<String> {
+    let start = format!("| [{}{LINK_START}", markdown::cell(&dir.slug));
+    files::line_starting_with(&dir.mission.file(table), &start)
 }
 
 fn stamp(time: Option<Timestamp>) -> String {

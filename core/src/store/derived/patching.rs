@@ -80,7 +80,12 @@ pub(super) fn edited_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Deri
     let status = Derived::opening_as_left(dir.mission.file(summary::STATUS))?;
     let unanswered = summary::unanswered_in(&status).filter(|count| *count == 0)?;
     // Loading it, unlike reading it, warns of what the edit got wrong.
-    Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
+    let around = Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
+    let after = around.assignment(&dir.slug)?;
+    let row = Some(indexes::assignment_row(after));
+    if after.unanswered == unanswered && indexes::row_in(indexes::OF_ASSIGNMENTS, dir) == row {
+        return Some(Vec::new());
+    }
     work(store, dir, Some(unanswered))
 }
 
@@ -91,10 +96,14 @@ pub(super) fn records(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>
     Assignment::read(dir).ok()?;
     let mut changed = Vec::new();
     for table in &indexes::OF_RECORDS {
-        let index = Derived::as_left(dir.mission.file(table.name))?;
-        let mut rows = Lines::of(index.body());
-        rows.replace(&dir.slug, table.row(store, dir));
-        changed.extend(rows.saved_in(&index)?);
+        let index = Derived::opening_as_left(dir.mission.file(table.name))?;
+        let row = table.row(store, dir);
+        if indexes::row_in(table.name, dir) != row {
+            let index = Derived::as_left(index.path)?;
+            let mut rows = Lines::of(index.body());
+            rows.replace(&dir.slug, row);
+            changed.extend(rows.saved_in(&index)?);
+        }
     }
     Some(changed)
 }

@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
+use bstr::io::BufReadExt;
 pub use lock::{Lock, LockWait, lock_briefly};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -53,6 +54,18 @@ pub fn read_opening(path: &Path) -> Option<String> {
     let count = platform::open_without_blocking(path).ok()?.read(&mut bytes).ok()?;
     let end = bytes[..count].iter().rposition(|byte| *byte == b'\n')?;
     String::from_utf8(bytes[..=end].to_vec()).ok()
+}
+
+/// Finds a line, with its ending, in less time than it takes to hold a long file in memory.
+pub fn line_starting_with(path: &Path, start: &str) -> Option<String> {
+    let file = platform::open_without_blocking(path).ok()?.take(MAX_TEXT_BYTES as u64);
+    let mut found = None;
+    let search =
+        io::BufReader::with_capacity(32 << 10, file).for_byte_line_with_terminator(|line| {
+            found = line.starts_with(start.as_bytes()).then(|| line.to_vec());
+            Ok(found.is_none())
+        });
+    String::from_utf8(search.ok().and(found)?).ok()
 }
 
 pub fn within_limit(size: usize) -> io::Result<()> {
