@@ -47,8 +47,12 @@ class Site:
 
 
 def assignments(site: Site, count: int) -> dict[str, Job]:
+    """Half of them depend on another, and `own` comes last in each index."""
+    text = (site.own / "assignment.md").read_text()
     for number in range(count):
-        shutil.copytree(site.own, site.own.with_name(f"w{number}"))
+        copy = shutil.copytree(site.own, site.own.with_name(f"job{number}"))
+        links = f"dependsOn: [job{number // 4}]" if number >= count / 2 else "dependsOn: []"
+        (copy / "assignment.md").write_text(text.replace("dependsOn: []", links))
     site.syntaur("rebuild")
     own = "--assignment=bench/own"
     edits = {
@@ -60,14 +64,14 @@ def assignments(site: Site, count: int) -> dict[str, Job]:
         "`ask`": site.command("ask", "Which?", own),
         "`decision`": site.command("decision", "--title=Format", "--decision=JSON", own),
         "`show`": site.command("show", "bench/own"),
-        "`complete`": site.command("complete", "bench/w1{round}", "--force"),
-        "`cancel`": site.command("cancel", "bench/w2{round}", "--reason=Not wanted"),
-        "`reopen`": site.command("reopen", "bench/w2{round}"),
+        "`complete`": site.command("complete", "bench/job1{round}", "--force"),
+        "`cancel`": site.command("cancel", "bench/job2{round}", "--reason=Not wanted"),
+        "`reopen`": site.command("reopen", "bench/job2{round}"),
         "`create-assignment`": site.command("create-assignment", "N{round}", "--mission=bench"),
-        "`edit --depends-on`": site.command("edit", "bench/w3{round}", "--depends-on=w2{round}"),
-        "`edit --slug`": site.command("edit", "bench/w4{round}", "--slug=x{round}"),
+        "`edit --depends-on`": site.command("edit", "bench/job3{round}", "--depends-on=own"),
+        "`edit --slug`": site.command("edit", "bench/job4{round}", "--slug=x{round}"),
         "`edit --title`": site.command("edit", "bench/own", "--title=Own {round}"),
-        "`assign`": site.command("assign", "bench/w1", "--agent=agent-{round}", "--force"),
+        "`assign`": site.command("assign", "bench/job1", "--agent=agent-{round}", "--force"),
         "`list`": site.command("list"),
     }
 

@@ -98,7 +98,10 @@ impl Derived {
             let lines = text.trim_start_matches(files::BOM).lines();
             lines.map(|line| if line.starts_with(GENERATED) { GENERATED } else { line })
         }
-        files::read(&self.path).is_ok_and(|old| content(&old).eq(content(&self.text)))
+        // A large file's counts come first, and usually spare the reading of the rest.
+        let opens_alike = |old: String| content(&old).zip(content(&self.text)).all(|(a, b)| a == b);
+        files::read_opening(&self.path).is_some_and(opens_alike)
+            && files::read(&self.path).is_ok_and(|old| content(&old).eq(content(&self.text)))
     }
 }
 
