@@ -102,6 +102,11 @@ impl Assignment {
             dir,
         })
     }
+
+    /// Gives the number of open questions that it adds to its mission's.
+    pub fn counted_questions(&self) -> usize {
+        if self.status.counts() { self.unanswered } else { 0 }
+    }
 }
 
 pub fn status_in(front: &Frontmatter) -> Result<Status> {

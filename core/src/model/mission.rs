@@ -81,11 +81,7 @@ impl Mission {
     }
 
     pub fn unanswered(&self) -> usize {
-        self.assignments
-            .iter()
-            .filter(|work| work.status.counts())
-            .map(|work| work.unanswered)
-            .sum()
+        self.assignments.iter().map(Assignment::counted_questions).sum()
     }
 
     pub fn status(&self) -> &str {
@@ -140,11 +136,13 @@ impl Progress {
         Some(())
     }
 
-    pub fn is_all_readable(&self) -> bool {
+    /// Says whether the counts cover the total, which also has the work that cannot be read.
+    pub fn has_all(&self) -> bool {
         let counted = self.counts.iter().filter(|(status, _)| status.counts());
         counted.map(|(_, count)| count).sum::<usize>() == self.total
     }
 
+    /// The counts are in the order in which `Status` lists its variants.
     fn place_of(&self, status: &Status) -> Result<usize, usize> {
         self.counts.binary_search_by(|(listed, _)| listed.cmp(status))
     }

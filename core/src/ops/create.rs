@@ -63,7 +63,7 @@ pub fn assignment(
         let dir = mission.assignment(&names::free_slug(new.title, new.slug, title_of)?);
         require_absent(&dir.path(), Thing::Assignment, &dir.slug)?;
         dependencies::check_new(store, &dir, new.depends_on)?;
-        write_assignment(store, &dir, new).map(|()| (dir.clone(), Shows::InNewWork(dir)))
+        write_assignment(store, &dir, new).map(|()| (dir.clone(), Shows::InEditedWork(dir)))
     })
 }
 

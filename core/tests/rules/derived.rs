@@ -27,6 +27,8 @@ const WORK: [(&str, &str); 6] = [
     ("zz", "a, w5-x"),
 ];
 
+const QUESTION: &str = "\n## Questions & Answers\n\n### Q: Which?\n**A:** pending\n";
+
 fn put(home: &Home, slug: &str, fields: &str) {
     home.write(home.dir(slug).file(ASSIGNMENT), &format!("---\n{fields}\n---\n# Work | `a`\n"));
 }
@@ -40,6 +42,7 @@ fn large_mission() -> Home {
         put(&home, slug, &format!("dependsOn: [{dependencies}]"));
     }
     put(&home, "w7", "status: cancelled");
+    records::ask(&home.user(), &home.dir("w8"), "When?").unwrap();
     rebuild(&home.user(), None, Mode::Write).unwrap();
     home
 }
@@ -73,7 +76,7 @@ const NARROW_STEPS: [Step; 22] = [
     Step::DependOn(&[]),
     Step::Save(ASSIGNMENT),
     Step::Save(PLAN),
-    Step::Append(ASSIGNMENT, "\n## Questions & Answers\n\n### Q: Which?\n**A:** pending\n"),
+    Step::Append(ASSIGNMENT, QUESTION),
     Step::Answer,
     Step::Assign,
     Step::Move(Verb::Start),
@@ -205,6 +208,43 @@ fn an_agents_edit_of_the_frontmatter_reaches_every_derived_file() {
         assert!(take(&home, &home.user(), "a-b", Step::Rewrite(fields)));
         assert_current(&home, Step::Rewrite(fields));
     }
+}
+
+#[test]
+fn commands_may_come_between_an_agents_edit_and_its_hook() {
+    let linked = [("a-b", Step::DependOn(&["w1"])), ("w1", Step::Move(Verb::Reopen))];
+    for (fields, steps) in [
+        ("status: in_progress", &[("w1", Step::Answer)][..]),
+        ("status: pending", &[("w1", Step::Move(Verb::Cancel))]),
+        ("status: completed", &linked),
+    ] {
+        let home = large_mission();
+        assert!(take(&home, &home.user(), "é x", Step::DependOn(&[])));
+        home.write(home.dir("w1").file(ASSIGNMENT), &format!("---\n{fields}\n---\n{QUESTION}"));
+        for &(slug, step) in steps.iter().chain(&[("w1", Step::Append(ASSIGNMENT, ""))]) {
+            assert!(take(&home, &home.user(), slug, step), "{step:?}");
+        }
+        assert_current(&home, steps[0].1);
+    }
+}
+
+#[test]
+fn a_list_of_dependencies_is_told_from_one_name_that_looks_like_it() {
+    let home = large_mission();
+    for fields in ["dependsOn: []", r#"dependsOn: ["w1, w2"]"#, "dependsOn: [w1, w2]"] {
+        assert!(take(&home, &home.user(), "é x", Step::Rewrite(fields)));
+        assert_current(&home, Step::Rewrite(fields));
+    }
+}
+
+#[test]
+fn an_index_with_other_line_endings_is_made_anew() {
+    let home = large_mission();
+    assert!(take(&home, &home.user(), "a", Step::Plan));
+    let index = home.dir("a").mission.file("_index-plans.md");
+    home.write(&index, &std::fs::read_to_string(&index).unwrap().replace('\n', "\r\n"));
+    assert!(take(&home, &home.user(), "a", Step::RemovePlan));
+    assert_current(&home, Step::RemovePlan);
 }
 
 fn any_step() -> impl Strategy<Value = Step> {

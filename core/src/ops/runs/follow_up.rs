@@ -70,7 +70,7 @@ fn follow_up(
         for comment in &open {
             comments::remove(&mut head, &comment.place(), &comment.text)?;
         }
-        store.write(head.path(), head.text()).map(|()| (dir.clone(), Shows::InNewWork(dir)))
+        store.write(head.path(), head.text()).map(|()| (dir.clone(), Shows::InEditedWork(dir)))
     })
 }
 

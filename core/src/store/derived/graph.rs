@@ -26,11 +26,10 @@ pub(super) fn with_new_status(
     }
     let mut graph = graph.to_owned();
     for name in [plain, mermaid_id] {
-        let [old, new] = statuses.map(|status| node(slug, status, name));
         for end in [' ', '\n'] {
-            let old = format!(" {old}{end}");
-            if graph.contains(&old) {
-                graph = graph.replace(&old, &format!(" {new}{end}"));
+            let [from, to] = statuses.map(|status| format!(" {}{end}", node(slug, status, name)));
+            if graph.contains(&from) {
+                graph = graph.replace(&from, &to);
             }
         }
     }
@@ -50,10 +49,13 @@ pub(super) fn with_new_edges(graph: &str, around: &Mission, work: &Assignment) -
     Some(from_edges(earlier + &edges_to(around, work) + &later))
 }
 
-/// Gives `None` for a slug that may have lost letters to [`plain`].
+/// Reads back the slug of the [`node`] that an edge leads to, unless [`plain`] may have changed it.
 fn slug_at_end(edge: &str) -> Option<&str> {
     let (node, _) = edge.rsplit_once(ARROW)?.1.split_once(":::")?;
-    node.split('"').nth(1).map_or(Some(node), |label| (!label.contains('_')).then_some(label))
+    match node.split('"').nth(1) {
+        Some(label) => (!label.contains('_')).then_some(label),
+        None => Some(node),
+    }
 }
 
 fn from_edges(mut edges: String) -> String {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Derived, as_count};
 use crate::error::{Optional, Result};
 use crate::format::document::{Document, markdown, value};
+use crate::format::names;
 use crate::model::assignment::Assignment;
 use crate::model::layout::{self, AssignmentDir, MissionDir};
 use crate::model::mission::{Mission, Progress};
@@ -28,9 +29,11 @@ fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = String>) 
 }
 
 fn row(link: &str, cells: &[&str]) -> String {
-    let cell =
-        |text: &&str| if text.trim().is_empty() { "—".into() } else { markdown::cell(text) };
-    format!("| {link} | {} |\n", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    format!("| {link} | {} |\n", cells.iter().copied().map(cell).collect::<Vec<_>>().join(" | "))
+}
+
+fn cell(text: &str) -> String {
+    if text.trim().is_empty() { "—".into() } else { markdown::cell(text) }
 }
 
 pub(super) fn link(slug: &str, file: &str) -> String {
@@ -43,10 +46,14 @@ pub(super) fn linked_slug(line: &str) -> Option<Cow<'_, str>> {
     Some(percent_encoding::percent_decode_str(target).decode_utf8_lossy())
 }
 
-/// Finds an assignment's row in the table of this name.
-pub(super) fn row_in(table: &str, dir: &AssignmentDir) -> Option<String> {
-    let start = format!("| [{}{LINK_START}", markdown::cell(&dir.slug));
-    files::line_starting_with(&dir.mission.file(table), &start)
+/// Finds the assignment's line in a derived file, where `lead` comes before its link.
+pub(super) fn line_in(file: &str, lead: &str, dir: &AssignmentDir) -> Result<Option<String>> {
+    let start = format!("{lead}[{}{LINK_START}", markdown::cell(&dir.slug));
+    files::line_starting_with(&dir.mission.file(file), &start)
+}
+
+pub(super) fn row_in(table: &str, dir: &AssignmentDir) -> Result<Option<String>> {
+    line_in(table, "| ", dir)
 }
 
 fn stamp(time: Option<Timestamp>) -> String {
@@ -56,32 +63,41 @@ fn stamp(time: Option<Timestamp>) -> String {
 pub(super) fn assignment_row(work: &Assignment) -> String {
     let (assignee, updated) = (work.assignee.as_deref().unwrap_or_default(), stamp(work.updated));
     let (status, priority) = (work.status.id(), work.priority.id());
-    let cells = [&*work.title, status, priority, assignee, &work.depends_on.join(", "), &updated];
+    let cells = [&*work.title, status, priority, assignee, &listed(&work.depends_on), &updated];
     row(&link(&work.dir.slug, layout::ASSIGNMENT), &cells)
 }
 
-/// The cells of an [`assignment_row`] that also show in `_status.md`.
-#[derive(PartialEq)]
+/// A name that is no slug is quoted, so that no two lists look alike.
+fn listed(dependencies: &[String]) -> String {
+    let shown =
+        |name: &String| if names::is_slug(name) { name.clone() } else { format!("{name:?}") };
+    dependencies.iter().map(shown).collect::<Vec<_>>().join(", ")
+}
+
+/// The cells of an [`assignment_row`] that also show in other assignments' lines.
 pub(super) struct Standing<'a> {
     pub status: &'a str,
-    assignee: &'a str,
-    pub dependencies: &'a str,
+    dependencies: &'a str,
 }
 
 impl<'a> Standing<'a> {
     pub fn in_row(row: &'a str) -> Option<Self> {
         let cells: Vec<_> = row.split(" | ").collect();
-        let [_, _, status, _, assignee, dependencies, _] = cells[..] else { return None };
-        Some(Self { status, assignee, dependencies })
+        let [_, _, status, _, _, dependencies, _] = cells[..] else { return None };
+        Some(Self { status, dependencies })
+    }
+
+    pub fn has_dependencies_of(&self, work: &Assignment) -> bool {
+        self.dependencies == cell(&listed(&work.depends_on))
     }
 }
 
 /// Lists the assignments whose rows name `slug` among their dependencies.
 pub(super) fn dependants_in(table: &str, slug: &str) -> Vec<String> {
-    let slug = markdown::cell(slug);
+    let name = cell(&listed(&[slug.to_owned()]));
     let is_named =
-        |row: Standing| format!(", {}, ", row.dependencies).contains(&format!(", {slug}, "));
-    let rows = table.lines().filter(|row| row.contains(&slug));
+        |row: Standing| format!(", {}, ", row.dependencies).contains(&format!(", {name}, "));
+    let rows = table.lines().filter(|row| row.contains(&name));
     let rows = rows.filter(|row| Standing::in_row(row).is_some_and(is_named));
     rows.filter_map(|row| Some(linked_slug(row)?.into_owned())).collect()
 }

@@ -18,7 +18,7 @@ use crate::model::assignment::Assignment;
 use crate::model::layout::{
     ASSIGNMENT, AssignmentDir, DECISIONS, MEMORIES, MissionDir, PLAN, RESOURCES,
 };
-use crate::model::mission::Mission;
+use crate::model::mission::{Mission, Progress};
 use crate::store::notes::NoteKind;
 use crate::store::{Store, playbooks};
 use crate::sys::files::{self, Batch};
@@ -27,6 +27,8 @@ use crate::sys::time;
 const GENERATED: &str = "generated: ";
 /// It is named like a temporary file, so that `rebuild` removes it.
 const UNFINISHED_MARK: &str = ".syntaur-change.tmp";
+/// Fewer assignments than this are read in a moment, which also takes in edits made by hand.
+const LARGE_MISSION: usize = 128;
 
 struct Derived {
     path: PathBuf,
@@ -57,7 +59,7 @@ impl Derived {
     }
 
     fn is_untouched(&self) -> bool {
-        !self.path.is_symlink() && !self.was_edited()
+        !self.path.is_symlink() && self.text.starts_with("---\n") && !self.was_edited()
     }
 
     fn parts(&self) -> (&str, &str) {
@@ -103,6 +105,10 @@ impl Derived {
         files::read_opening(&self.path).is_some_and(opens_alike)
             && files::read(&self.path).is_ok_and(|old| content(&old).eq(content(&self.text)))
     }
+}
+
+fn is_large(progress: &Progress) -> bool {
+    progress.total >= LARGE_MISSION
 }
 
 fn as_count(value: &serde_yaml::Value) -> Option<usize> {
@@ -156,10 +162,8 @@ pub(crate) enum Shows {
     Nowhere,
     /// Only what follows from one assignment.md changes, which was as given here.
     InWork(Box<Assignment>),
-    /// Only what follows from one assignment.md changes, and what it was is not known.
+    /// One assignment is new, or its assignment.md has changed in a way that is not known.
     InEditedWork(AssignmentDir),
-    /// One assignment has been added.
-    InNewWork(AssignmentDir),
     /// Only what follows from one assignment's plan and decisions changes.
     InRecords(AssignmentDir),
     InNotes,
@@ -210,9 +214,9 @@ impl<'a> Change<'a> {
 pub(crate) fn refresh(store: &Store, mission: &MissionDir, shows: &Shows) -> Result<()> {
     let wanted = match shows {
         Shows::Nowhere => return Ok(()),
-        Shows::InWork(before) => patching::work(store, &before.dir, Some(before.unanswered))
-            .or_else(|| Some(of_work(&Mission::load(store, mission)))),
-        Shows::InNewWork(dir) => patching::new_work(store, dir),
+        Shows::InWork(before) => {
+            patching::work(store, before).or_else(|| Some(of_work(&Mission::load(store, mission))))
+        }
         Shows::InEditedWork(dir) => patching::edited_work(store, dir),
         Shows::InRecords(dir) => patching::records(store, dir),
         Shows::InNotes => Some(of_notes(store, mission)),

@@ -5,9 +5,9 @@
 
 use std::borrow::Cow;
 
-use super::indexes::Standing;
-use super::summary::{self, Totals};
-use super::{Derived, graph, indexes};
+use super::indexes::{self, OF_ASSIGNMENTS, Standing};
+use super::summary::{self, STATUS, Sections};
+use super::{Derived, graph, is_large};
 use crate::format::document::markdown;
 use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, MissionDir};
@@ -15,78 +15,42 @@ use crate::model::mission::{Mission, Progress};
 use crate::model::status::Status;
 use crate::store::Store;
 
-/// Fewer assignments than this are read in a moment, which also takes in edits made by hand.
-const LARGE_MISSION: usize = 128;
-
-/// Patches the files that follow from an assignment.md. Its row says what it was, but for the
-/// number of its open questions, which is `unanswered_before`. That is `None` for a new assignment.
-pub(super) fn work(
-    store: &Store,
-    dir: &AssignmentDir,
-    unanswered_before: Option<usize>,
-) -> Option<Vec<Derived>> {
-    let after = Assignment::read(dir).ok()?;
-    let index = Derived::as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
-    // The rows of unreadable assignments are out of order.
-    let mut progress = indexes::progress_in(&index).filter(Progress::is_all_readable)?;
-    let (mut rows, row) = (Lines::of(index.body()), indexes::assignment_row(&after));
-    let old_row = rows.replace(&dir.slug, Some(row.clone()));
-    let (old, new) = (old_row.as_deref().and_then(Standing::in_row), Standing::in_row(&row)?);
-    if old.as_ref() == Some(&new) && unanswered_before == Some(after.unanswered) {
-        return rows.saved_in(&index);
+/// Patches the files that follow from an assignment.md, which was as `before`. A change that shows
+/// only in its row is patched in a small mission too.
+pub(super) fn work(store: &Store, before: &Assignment) -> Option<Vec<Derived>> {
+    let (dir, after) = (&before.dir, Assignment::read(&before.dir).ok()?);
+    let index = Derived::as_left(dir.mission.file(OF_ASSIGNMENTS))?;
+    let mut rows = Lines::of(index.body());
+    let old_row = rows.replace(&dir.slug, Some(indexes::assignment_row(&after)))?;
+    if old_row != indexes::assignment_row(before) {
+        None
+    } else if summary::is_same_for(before, &after) {
+        rows.saved_in(&index)
+    } else {
+        with_summary(store, &after, Some(&old_row), &index, &rows)
     }
-    if !is_large(&progress) || old.is_some() != unanswered_before.is_some() {
-        return None;
-    }
-    let old_status = match &old {
-        Some(old) => Some(status_shown_as(old.status, &progress)?),
-        None => None,
-    };
-    let status = Derived::as_left(dir.mission.file(summary::STATUS))?;
-    let mut unanswered = summary::unanswered_in(&status)?;
-    if let Some((status, asked)) = old_status.as_ref().zip(unanswered_before) {
-        progress.remove(status)?;
-        unanswered = unanswered.checked_sub(if status.counts() { asked } else { 0 })?;
-    }
-    progress.add(&after.status);
-    unanswered += if after.status.counts() { after.unanswered } else { 0 };
-
-    let mut affected = vec![dir.slug.clone()];
-    if (old_status == Some(Status::Completed)) != (after.status == Status::Completed) {
-        affected.extend(indexes::dependants_in(index.body(), &dir.slug));
-    }
-    let around = Mission::load_around(store, &dir.mission, &affected);
-    let (checklist, graph) = summary::sections_of(&status)?;
-    let checklist = with_new_items(checklist, &around, &affected)?;
-    let mut graph = graph::with_new_status(graph, &dir.slug, old_status.as_ref(), &after.status)?;
-    if old.map_or(!after.depends_on.is_empty(), |old| old.dependencies != new.dependencies) {
-        graph = graph::with_new_edges(&graph, &around, &after)?;
-    }
-    let totals = Totals { head: &around.head, progress: &progress, unanswered };
-    Some(vec![
-        summary::status_from(&dir.mission, &totals, &checklist, &graph),
-        indexes::assignments_from(&dir.mission, &progress, &rows.text()),
-    ])
 }
 
-pub(super) fn new_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
-    Some(work(store, dir, None)?.into_iter().chain(records(store, dir)?).collect())
-}
-
-/// Works like [`work`], after a direct edit. How many open questions the file had is known only if
-/// the mission had none.
+/// Works like [`work`], where only the derived files say what the assignment was, if it was at all.
 pub(super) fn edited_work(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>> {
     require_large(&dir.mission)?;
-    let status = Derived::opening_as_left(dir.mission.file(summary::STATUS))?;
-    let unanswered = summary::unanswered_in(&status).filter(|count| *count == 0)?;
     // Loading it, unlike reading it, warns of what the edit got wrong.
     let around = Mission::load_around(store, &dir.mission, std::slice::from_ref(&dir.slug));
     let after = around.assignment(&dir.slug)?;
-    let row = Some(indexes::assignment_row(after));
-    if after.unanswered == unanswered && indexes::row_in(indexes::OF_ASSIGNMENTS, dir) == row {
+    let (old_row, row) =
+        (indexes::row_in(OF_ASSIGNMENTS, dir).ok()?, indexes::assignment_row(after));
+    if old_row.as_ref() == Some(&row) && summary::asker_in(dir).ok()? == summary::asker_item(after)
+    {
         return Some(Vec::new());
     }
-    work(store, dir, Some(unanswered))
+    let index = Derived::as_left(dir.mission.file(OF_ASSIGNMENTS))?;
+    let mut rows = Lines::of(index.body());
+    rows.replace(&dir.slug, Some(row));
+    let mut changed = with_summary(store, after, old_row.as_deref(), &index, &rows)?;
+    if old_row.is_none() {
+        changed.extend(records(store, dir)?);
+    }
+    Some(changed)
 }
 
 /// Patches the indexes of plans and decisions.
@@ -96,10 +60,9 @@ pub(super) fn records(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>
     Assignment::read(dir).ok()?;
     let mut changed = Vec::new();
     for table in &indexes::OF_RECORDS {
-        let index = Derived::opening_as_left(dir.mission.file(table.name))?;
         let row = table.row(store, dir);
-        if indexes::row_in(table.name, dir) != row {
-            let index = Derived::as_left(index.path)?;
+        if indexes::row_in(table.name, dir).ok()? != row {
+            let index = Derived::as_left(dir.mission.file(table.name))?;
             let mut rows = Lines::of(index.body());
             rows.replace(&dir.slug, row);
             changed.extend(rows.saved_in(&index)?);
@@ -111,30 +74,67 @@ pub(super) fn records(store: &Store, dir: &AssignmentDir) -> Option<Vec<Derived>
 /// Lists the assignments that depend on this one, as far as a large mission's index knows.
 pub(crate) fn likely_dependants(dir: &AssignmentDir) -> Option<Vec<String>> {
     require_large(&dir.mission)?;
-    let index = Derived::as_left(dir.mission.file(indexes::OF_ASSIGNMENTS))?;
+    let index = Derived::as_left(dir.mission.file(OF_ASSIGNMENTS))?;
     Some(indexes::dependants_in(index.body(), &dir.slug))
 }
 
-fn is_large(progress: &Progress) -> bool {
-    progress.total >= LARGE_MISSION
-}
-
 fn require_large(mission: &MissionDir) -> Option<()> {
-    let index = Derived::opening_as_left(mission.file(indexes::OF_ASSIGNMENTS))?;
+    let index = Derived::opening_as_left(mission.file(OF_ASSIGNMENTS))?;
     indexes::progress_in(&index).filter(is_large).map(drop)
 }
 
-fn status_shown_as(cell: &str, progress: &Progress) -> Option<Status> {
-    let mut statuses = progress.counts.iter().map(|(status, _)| status);
-    statuses.find(|status| markdown::cell(status.id()) == cell).cloned()
+/// Gives `index` with its new `rows` and counts, and `_status.md` to match.
+fn with_summary(
+    store: &Store,
+    work: &Assignment,
+    old_row: Option<&str>,
+    index: &Derived,
+    rows: &Lines,
+) -> Option<Vec<Derived>> {
+    let (mission, slug) = (&work.dir.mission, &work.dir.slug);
+    // The rows of unreadable assignments are out of order.
+    let mut progress = indexes::progress_in(index).filter(is_large).filter(Progress::has_all)?;
+    let old = old_row.and_then(Standing::in_row);
+    let old_status = match &old {
+        Some(old) => Some(take_from_count(old.status, &mut progress)?),
+        None => None,
+    };
+    progress.add(&work.status);
+
+    let mut affected = vec![slug.clone()];
+    if (old_status == Some(Status::Completed)) != (work.status == Status::Completed) {
+        affected.extend(indexes::dependants_in(index.body(), slug));
+    }
+    let around = Mission::load_around(store, mission, &affected);
+    // An edit that the rows have yet to follow would show in some of the lines, and not in others.
+    let is_as_listed = |it: &Assignment| rows.has(&it.dir.slug, &indexes::assignment_row(it));
+    if !around.unreadable.is_empty() || !around.assignments.iter().all(is_as_listed) {
+        return None;
+    }
+
+    let file = Derived::as_left(mission.file(STATUS))?;
+    let shown = Sections::in_file(&file)?;
+    let (mut checklist, mut askers) = (Lines::of(shown.checklist), Lines::of(shown.askers));
+    for slug in &affected {
+        checklist.replace(slug, Some(summary::checklist_item(&around, around.assignment(slug)?)));
+    }
+    askers.replace(slug, summary::asker_item(work));
+    let mut graph = graph::with_new_status(shown.graph, slug, old_status.as_ref(), &work.status)?;
+    if old.map_or(!work.depends_on.is_empty(), |old| !old.has_dependencies_of(work)) {
+        graph = graph::with_new_edges(&graph, &around, work)?;
+    }
+    let sections = Sections { checklist: &checklist.text(), graph: &graph, askers: &askers.text() };
+    Some(vec![
+        summary::status_from(mission, &around.head, &progress, &sections),
+        indexes::assignments_from(mission, &progress, &rows.text()),
+    ])
 }
 
-fn with_new_items(checklist: &str, around: &Mission, slugs: &[String]) -> Option<String> {
-    let mut items = Lines::of(checklist);
-    for slug in slugs {
-        items.replace(slug, Some(summary::checklist_item(around, around.assignment(slug)?)));
-    }
-    Some(items.text())
+/// Counts one less of the status that a row shows as `cell`, and returns that status.
+fn take_from_count(cell: &str, progress: &mut Progress) -> Option<Status> {
+    let mut statuses = progress.counts.iter().map(|(status, _)| status);
+    let status = statuses.find(|status| markdown::cell(status.id()) == cell)?.clone();
+    progress.remove(&status).map(|()| status)
 }
 
 /// The lines of a table or a list. After any heading, each links to an assignment, in slug order.
@@ -150,10 +150,17 @@ impl<'a> Lines<'a> {
 
     /// Gives the assignment this line or none, and returns the one that it had.
     fn replace(&mut self, slug: &str, line: Option<String>) -> Option<Cow<'a, str>> {
-        let order = |line: &Cow<str>| indexes::linked_slug(line).as_deref().cmp(&Some(slug));
-        let place = self.all.binary_search_by(order).map_or_else(|at| at..at, |at| at..at + 1);
+        let place = self.place_of(slug).map_or_else(|at| at..at, |at| at..at + 1);
         self.has_changed |= self.all[place.clone()].first().map(AsRef::as_ref) != line.as_deref();
         self.all.splice(place, line.map(Cow::Owned)).next()
+    }
+
+    fn has(&self, slug: &str, line: &str) -> bool {
+        self.place_of(slug).is_ok_and(|at| self.all[at] == line)
+    }
+
+    fn place_of(&self, slug: &str) -> Result<usize, usize> {
+        self.all.binary_search_by(|line| indexes::linked_slug(line).as_deref().cmp(&Some(slug)))
     }
 
     fn text(&self) -> String {

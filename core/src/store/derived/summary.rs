@@ -1,17 +1,18 @@
 //! The derived files that are not tables: the two manifests and `_status.md`.
 
-use super::indexes::{UNREADABLE, link};
-use super::{Derived, as_count, graph, mission_key};
+use super::indexes::{UNREADABLE, line_in, link};
+use super::{Derived, as_count, graph, is_large, mission_key};
 use crate::error::Result;
 use crate::format::document::{markdown, value};
 use crate::model::assignment::Assignment;
 use crate::model::layout;
-use crate::model::layout::{ASSIGNMENT, MissionDir};
+use crate::model::layout::{ASSIGNMENT, AssignmentDir, MissionDir};
 use crate::model::mission::{Mission, MissionHead, Progress};
 use crate::model::status::Status;
 use crate::store::{Store, playbooks};
 
 pub(super) const STATUS: &str = "_status.md";
+const ASKER_LEAD: &str = "  - ";
 
 pub(super) fn manifest(mission: &MissionDir) -> Derived {
     let body = format!(
@@ -41,27 +42,52 @@ pub(super) fn playbooks(store: &Store) -> Result<Derived> {
     Ok(Derived::new(path, "", &format!("total: {}\n", all.len()), &body))
 }
 
-/// What `_status.md` says of the mission as a whole.
-pub(super) struct Totals<'a> {
-    pub head: &'a MissionHead,
-    pub progress: &'a Progress,
-    pub unanswered: usize,
+/// The parts of `_status.md` that have lines for single assignments.
+pub(super) struct Sections<'a> {
+    pub checklist: &'a str,
+    pub graph: &'a str,
+    /// An [`asker_item`] for each assignment with open questions. Only a large mission shows these.
+    pub askers: &'a str,
+}
+
+impl<'a> Sections<'a> {
+    /// Gives back what [`status_from`] was given, if the file shows all of that.
+    pub fn in_file(status: &'a Derived) -> Option<Self> {
+        let (_, rest) = status.body().split_once("\n## Assignments\n\n")?;
+        let (rest, needs) = rest.rsplit_once("\n\n## Needs Attention\n")?;
+        let (checklist, graph) = rest.split_once("\n## Dependency Graph\n\n")?;
+        let sections = Self { checklist, graph, askers: needs.split_once("** questions\n")?.1 };
+        let unanswered = as_count(&status.frontmatter()?["needsAttention"]["unansweredQuestions"])?;
+        (sections.unanswered() == unanswered).then_some(sections)
+    }
+
+    fn unanswered(&self) -> usize {
+        self.askers.lines().filter_map(|item| item.rsplit_once(' ')?.1.parse::<usize>().ok()).sum()
+    }
+}
+
+/// Says whether `_status.md` is the same with either version of an assignment.
+pub(super) fn is_same_for(one: &Assignment, other: &Assignment) -> bool {
+    (&one.status, &one.assignee, &one.depends_on, one.unanswered)
+        == (&other.status, &other.assignee, &other.depends_on, other.unanswered)
 }
 
 pub(super) fn status(mission: &Mission) -> Derived {
-    let progress = &mission.progress();
-    let totals = Totals { head: &mission.head, progress, unanswered: mission.unanswered() };
-    status_from(&mission.dir, &totals, &checklist(mission), &graph::of(mission))
+    let askers: String = mission.assignments.iter().filter_map(asker_item).collect();
+    let (checklist, graph) = (&checklist(mission), &graph::of(mission));
+    let sections = Sections { checklist, graph, askers: &askers };
+    status_from(&mission.dir, &mission.head, &mission.progress(), &sections)
 }
 
 pub(super) fn status_from(
     mission: &MissionDir,
-    &Totals { head, progress, unanswered }: &Totals,
-    checklist: &str,
-    graph: &str,
+    head: &MissionHead,
+    progress: &Progress,
+    sections: &Sections,
 ) -> Derived {
     use Status::{Blocked, Completed, Failed, InProgress, Pending, Review};
     let (blocked, failed) = (progress.count(&Blocked), progress.count(&Failed));
+    let unanswered = sections.unanswered();
 
     let mut keys = format!("status: {}\n", value::scalar(head.status(progress)));
     keys.push_str(&format!("progress:\n  total: {}\n", progress.total));
@@ -79,24 +105,24 @@ pub(super) fn status_from(
         status = markdown::cell(head.status(progress)),
         done = progress.count(&Completed),
         total = progress.total,
-        assignments = checklist.trim_end_matches('\n'),
-        graph = graph,
+        assignments = sections.checklist.trim_end_matches('\n'),
+        graph = sections.graph,
         blocked = blocked,
         failed = failed,
         unanswered = unanswered,
     );
-    Derived::of_mission(mission, STATUS, &keys, &body)
+    let askers = if is_large(progress) { sections.askers } else { "" };
+    Derived::of_mission(mission, STATUS, &keys, &(body + askers))
 }
 
-pub(super) fn unanswered_in(status: &Derived) -> Option<usize> {
-    as_count(&status.frontmatter()?["needsAttention"]["unansweredQuestions"])
+pub(super) fn asker_item(work: &Assignment) -> Option<String> {
+    let count = Some(work.counted_questions()).filter(|count| *count > 0)?;
+    Some(format!("{ASKER_LEAD}{}: {count}\n", link(&work.dir.slug, ASSIGNMENT)))
 }
 
-/// Gives back the checklist and the graph that [`status_from`] was given.
-pub(super) fn sections_of(status: &Derived) -> Option<(&str, &str)> {
-    let (_, rest) = status.body().split_once("\n## Assignments\n\n")?;
-    let (rest, _) = rest.rsplit_once("\n\n## Needs Attention\n")?;
-    rest.split_once("\n## Dependency Graph\n\n")
+/// Finds the [`asker_item`] that a large mission's file has for the assignment.
+pub(super) fn asker_in(dir: &AssignmentDir) -> Result<Option<String>> {
+    line_in(STATUS, ASKER_LEAD, dir)
 }
 
 pub(super) fn checklist_item(mission: &Mission, work: &Assignment) -> String {

@@ -57,15 +57,15 @@ pub fn read_opening(path: &Path) -> Option<String> {
 }
 
 /// Finds a line, with its ending, in less time than it takes to hold a long file in memory.
-pub fn line_starting_with(path: &Path, start: &str) -> Option<String> {
-    let file = platform::open_without_blocking(path).ok()?.take(MAX_TEXT_BYTES as u64);
+pub fn line_starting_with(path: &Path, start: &str) -> Result<Option<String>> {
+    let file = platform::open_without_blocking(path).cannot("read", path)?;
+    let mut lines = io::BufReader::with_capacity(32 << 10, file.take(MAX_TEXT_BYTES as u64));
     let mut found = None;
-    let search =
-        io::BufReader::with_capacity(32 << 10, file).for_byte_line_with_terminator(|line| {
-            found = line.starts_with(start.as_bytes()).then(|| line.to_vec());
-            Ok(found.is_none())
-        });
-    String::from_utf8(search.ok().and(found)?).ok()
+    let look = |line: &[u8]| {
+        found = line.starts_with(start.as_bytes()).then(|| String::from_utf8_lossy(line).into());
+        Ok(found.is_none())
+    };
+    lines.for_byte_line_with_terminator(look).cannot("read", path).map(|()| found)
 }
 
 pub fn within_limit(size: usize) -> io::Result<()> {
