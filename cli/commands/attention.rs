@@ -1,6 +1,8 @@
 use serde::Serialize;
 use syntaur_core::Result;
 use syntaur_core::format::document::markdown::flattened;
+use syntaur_core::format::names::shell_word;
+use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::mission::Mission;
 use syntaur_core::views::attention::{self, Action, Item, Kind};
 use syntaur_core::views::projects::Projects;
@@ -23,6 +25,11 @@ struct Row<'a> {
     command: String,
 }
 
+/// Gives the command that removes one of the work's dependencies.
+pub fn unlinking(dir: &AssignmentDir, dependency: &str) -> String {
+    format!("syntaur edit {} --remove-dependency {}", dir.as_args(), shell_word(dependency))
+}
+
 fn command(Item { action, dir, .. }: &Item) -> String {
     let verb = match action {
         Action::Grab { resumption } => return resumption.command(dir),
@@ -30,11 +37,9 @@ fn command(Item { action, dir, .. }: &Item) -> String {
             return format!("syntaur answer {} --question {question} ANSWER", dir.as_flags());
         }
         Action::MergeMission => {
-            return format!(
-                "syntaur merge --mission {}",
-                syntaur_core::format::names::shell_word(&dir.mission.slug)
-            );
+            return format!("syntaur merge --mission {}", shell_word(&dir.mission.slug));
         }
+        Action::Unlink { dependency } => return unlinking(dir, dependency),
         Action::Reopen => "reopen",
         Action::Unblock => "unblock",
         Action::Approve => "complete",
@@ -63,6 +68,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
                 Kind::Dropped
                 | Kind::Blocked
                 | Kind::Question
+                | Kind::Stranded
                 | Kind::Abandoned
                 | Kind::Conflict => YELLOW,
                 Kind::Review | Kind::Unmerged => CYAN,

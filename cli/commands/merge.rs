@@ -128,18 +128,18 @@ fn merge_one(app: &App, args: &Args, dir: &AssignmentDir, report: &mut Value) ->
 
 fn next_step(dir: &AssignmentDir, setback: &Setback, was_sent_back: bool) -> String {
     if dir.is_whole_mission() {
-        let task = match setback {
-            Setback::Conflict { into, .. } | Setback::FailedCheck { into, .. } => {
-                format!("Merge {into} and mend the result")
-            }
+        let mission = shell_word(&dir.mission.slug);
+        return match setback {
             Setback::Uncommitted { .. } => {
-                return "nothing was changed; add --commit to take those in".to_owned();
+                "nothing was changed; add --commit to take those in".into()
             }
+            _ if was_sent_back => format!(
+                "a new assignment has those details, and `syntaur run --mission {mission} -- AGENT` takes it up"
+            ),
+            _ => format!(
+                "nothing was changed; `syntaur merge --mission {mission} --send-back` assigns this to the next run"
+            ),
         };
-        let (task, mission) = (shell_word(&task), shell_word(&dir.mission.slug));
-        return format!(
-            "nothing was changed; `syntaur create-assignment {task} --mission {mission}` and another run have an agent do that"
-        );
     }
     let name = dir.as_args();
     if was_sent_back {

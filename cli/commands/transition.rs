@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde_json::json;
 use syntaur_core::Result;
-use syntaur_core::format::names::shell_word;
 use syntaur_core::model::assignment::Assignment;
 use syntaur_core::model::layout::AssignmentDir;
 use syntaur_core::model::lifecycle::Verb;
@@ -145,11 +144,13 @@ fn tell(dir: &AssignmentDir, remark: &Remark) {
         Remark::Unmerged => {
             Output::note(&format!("merge it with `syntaur merge {}`", dir.as_args()));
         }
-        Remark::Strands(other) => Output::note(&format!(
-            "{remark}: `syntaur edit {} --remove-dependency {}`",
-            other.as_args(),
-            shell_word(&dir.slug)
-        )),
+        Remark::Strands(other) => {
+            Output::note(&format!("{remark}: `{}`", super::attention::unlinking(other, &dir.slug)));
+        }
+        Remark::StillMerged { commit, .. } => Output::warn(
+            &remark.to_string(),
+            Some(&format!("to take them out, run `git revert -m 1 {commit}` on that branch")),
+        ),
         Remark::CodeUnknown(_) => Output::warn(&remark.to_string(), None),
     }
 }

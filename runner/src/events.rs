@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use syntaur_core::Error;
+use syntaur_core::model::dependencies::DeadEnd;
 use syntaur_core::store::runs::RunRecord;
 use syntaur_core::store::usage::Spend;
 use syntaur_core::sys::time::Timestamp;
@@ -120,6 +121,7 @@ pub enum Reason {
     InRepository(String),
     Unreadable,
     WaitsFor(Vec<String>),
+    Stranded(DeadEnd),
     /// The run ended before it came to it.
     NotReached,
 }

@@ -17,6 +17,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use syntaur_core::error::Advice;
+use syntaur_core::format::names::shell_path;
 use syntaur_core::model::layout::MissionDir;
 use syntaur_core::model::mission::Mission;
 use syntaur_core::model::status::Status;
@@ -53,10 +54,10 @@ pub fn choose_mission(store: &Store, slug: Option<&str>) -> Result<MissionDir> {
     let here = Here::around(store, &store.env.cwd);
     let is_here =
         |name: Option<&str>| here.as_ref().zip(name).is_none_or(|(here, name)| here.is(name));
-    let mut missions = Mission::load_matching(store, None)?;
-    missions.retain(|it| {
-        !it.head.is_archived() && repositories::of_each(it).any(|(_, name)| is_here(name))
-    });
+    let mut all = Mission::load_matching(store, None)?;
+    all.retain(|it| !it.head.is_archived());
+    let (missions, elsewhere): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|it| repositories::of_each(it).any(|(_, name)| is_here(name)));
     let is_open = |mission: &&Mission| {
         let is_done = |status: &Status| matches!(status, Status::Completed | Status::Cancelled);
         mission.assignments.iter().any(|work| !is_done(&work.status))
@@ -68,10 +69,15 @@ pub fn choose_mission(store: &Store, slug: Option<&str>) -> Result<MissionDir> {
     let candidates = if open.is_empty() { missions.iter().collect() } else { open };
     match candidates[..] {
         [only] => Ok(only.dir.clone()),
-        [] => Err(Error::refused(
-            "no mission has work in this repository",
-            Advice::terminal("make one with `syntaur create-mission --from PLAN.md`"),
-        )),
+        [] => {
+            let mut open = elsewhere.iter().filter(is_open);
+            let mut hint = "make one with `syntaur create-mission --from PLAN.md`".to_owned();
+            if let Some(place) = open.find_map(|it| repositories::former_place(&store.env, it)) {
+                let command = format!("syntaur relocate {}", shell_path(&place));
+                hint += &format!(", or if the repository was moved, run `{command}`");
+            }
+            Err(Error::refused("no mission has work in this repository", Advice::terminal(hint)))
+        }
         _ => {
             let slugs: Vec<_> = candidates.iter().map(|it| &*it.dir.slug).collect();
             Err(Error::refused(
@@ -114,6 +120,7 @@ impl Run {
             ));
         }
         let branch = MissionBranch::of(store, &mission)?;
+        branch.require_nothing_lost(&mission)?;
         let turn = RunFolder::of(&store.state, dir).lock()?;
         let own = runs::open_store(store, &branch.checkout.top)?;
         runs::require_usable_settings(&own)?;

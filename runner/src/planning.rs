@@ -87,7 +87,9 @@ impl Survey {
                 (Status::Blocked, _) => {
                     Reason::Blocked(work.blocked_reason.clone().unwrap_or_default())
                 }
-                _ if !awaited.is_empty() => Reason::WaitsFor(awaited),
+                _ if !awaited.is_empty() => {
+                    mission.dead_end_of(work).map_or(Reason::WaitsFor(awaited), Reason::Stranded)
+                }
                 (Status::InProgress, _) if work.unanswered > 0 => Reason::Question,
                 (Status::Pending | Status::InProgress, _) => match roster.hold(work).holder() {
                     Some(holder) => Reason::HeldBy(holder),

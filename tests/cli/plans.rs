@@ -27,10 +27,36 @@ fn a_plan_becomes_a_mission_however_it_was_saved() {
 }
 
 #[test]
+fn dependencies_are_read_as_people_write_them() {
+    let both = json!(["cart", "tax"]);
+    for (text, wanted, objective) in [
+        ("Depends on:\n- Cart\n- Tax\n\n- Be quick", &both, "- Be quick"),
+        ("### Dependencies\r\n\r\n1. Cart\r\n2. Tax\r\n- [ ] It pays\r\n\r\nGo", &both, "Go"),
+        ("- Depends on:\n  * Cart, Tax\n- Be quick", &both, "- Be quick"),
+        ("Depends on:\n- Cart\n- Tax\n- Priority: high\n\nGo", &both, "Go"),
+        (
+            "Blocked by:\n- Cart\n- Tax\n- The lawyers",
+            &both,
+            "Blocked by:\n- Cart\n- Tax\n- The lawyers",
+        ),
+        ("depends on Cart, Tax.", &both, "depends on Cart, Tax."),
+        ("Depends on the weather.", &json!([]), "Depends on the weather."),
+    ] {
+        let world = World::new();
+        let plan = format!("# Shop\n## Cart\n## Tax\n## Pay\n{text}\n");
+        world.cli("create-mission --from -").stdin(plan).ok();
+        let file = ".syntaur/missions/shop/assignments/pay/assignment.md";
+        assert_eq!(&world.front(file)["dependsOn"], wanted, "{text}");
+        assert_has(&world.read(file), &[&format!("## Objective\n\n{objective}\n\n## ")]);
+    }
+}
+
+#[test]
 fn a_faulty_plan_names_its_line_and_makes_nothing() {
     let world = World::new();
     for (old, new, complaint) in [
         ("duty, cart", "duty, kart", "plan.md:12: no assignment of this plan is called \"kart\""),
+        ("Hold them.", "Depends on:\n- Kart", "no assignment of this plan is called \"Kart\""),
         ("high", "soon", "plan.md:9: `soon` is not a priority"),
         ("## Pay", "## Cart", "plan.md:11: an earlier assignment"),
         ("Hold them.", "Depends on: Pay", "form a cycle"),

@@ -1,5 +1,6 @@
 //! `syntaur run`, with shell scripts that stand in for agents.
 
+mod second_thoughts;
 mod stopping;
 mod stress;
 

@@ -8,6 +8,7 @@ use syntaur_core::sys::git::short_id;
 use syntaur_core::sys::time;
 use syntaur_runner::{Confinement, Event, Halt, Leftover, Reason, Run, Step, Summary};
 
+use crate::commands::attention;
 use crate::output::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Text, YELLOW};
 
 pub fn terms(run: &Run, mission: &MissionDir, limits: Limits) -> String {
@@ -83,6 +84,9 @@ pub fn need(mission: &MissionDir, slug: &str, reason: &Reason) -> (String, Optio
         Reason::InRepository(place) => (format!("it belongs to {place}; run it from there"), None),
         Reason::Unreadable => (format!("{} cannot be read", dir.file(ASSIGNMENT).display()), None),
         Reason::WaitsFor(slugs) => (format!("it waits for {}", slugs.join(", ")), None),
+        Reason::Stranded(dead_end) => {
+            (dead_end.to_string(), Some(attention::unlinking(&dir, &dead_end.dependency)))
+        }
         Reason::NotReached => ("the run ended before it was done".to_owned(), None),
     };
     (first_line(&cause).to_owned(), command)

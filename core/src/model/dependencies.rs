@@ -1,6 +1,9 @@
 //! The graph of `dependsOn`: what an assignment waits for, and the cycles that would never start.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::model::assignment::Assignment;
@@ -54,6 +57,21 @@ pub(crate) fn cycles_among<'a>(
     slugs.flat_map(|slug| cycles_from(slug, links_of, &mut explored)).collect()
 }
 
+/// A dependency that is cancelled, or else does not exist.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DeadEnd {
+    pub dependency: String,
+    pub is_cancelled: bool,
+}
+
+impl fmt::Display for DeadEnd {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let fault = if self.is_cancelled { "is cancelled" } else { "does not exist" };
+        write!(out, "it depends on {}, which {fault}", self.dependency)
+    }
+}
+
 impl Mission {
     fn links_of(&self, slug: &str) -> &[String] {
         self.assignment(slug).map_or(&[], |work| &work.depends_on)
@@ -65,6 +83,17 @@ impl Mission {
         open.flat_map(|work| work.depends_on.iter().map(move |slug| (work, slug)))
             .filter(|(_, slug)| self.assignment(slug).is_none() && !self.unreadable.contains(slug))
             .map(|(work, slug)| (work, slug.as_str()))
+    }
+
+    /// Finds a dependency that pending work would wait on for ever, and says why.
+    pub fn dead_end_of(&self, work: &Assignment) -> Option<DeadEnd> {
+        let examine = |slug: &String| {
+            let found = self.assignment(slug);
+            let is_cancelled = found.is_some_and(|other| other.status == Status::Cancelled);
+            let is_missing = found.is_none() && !self.unreadable.contains(slug);
+            (is_cancelled || is_missing).then(|| DeadEnd { dependency: slug.clone(), is_cancelled })
+        };
+        work.depends_on.iter().find_map(examine).filter(|_| work.status == Status::Pending)
     }
 
     /// Lists every cycle in the mission.

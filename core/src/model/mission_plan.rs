@@ -2,10 +2,11 @@
 //! assignment.
 
 use std::collections::HashMap;
+use std::iter::Peekable;
 
 use crate::error::{Error, Result};
 use crate::format::document::Document;
-use crate::format::document::markdown::{self, Section};
+use crate::format::document::markdown::{self, Line, Section};
 use crate::format::names;
 use crate::model::dependencies;
 use crate::model::records::criteria;
@@ -27,8 +28,17 @@ pub struct Planned {
     pub criteria: Vec<String>,
     pub priority: Priority,
     pub depends_on: Vec<String>,
-    /// Each `Depends on:` line, with its offset in the body.
-    written_links: Vec<(usize, String)>,
+    written_links: Vec<WrittenLink>,
+}
+
+/// The names in a `Depends on:` line, or in an item of a list below one.
+#[derive(Debug)]
+struct WrittenLink {
+    /// The offset of the line in the body.
+    at: usize,
+    names: String,
+    /// In other words than the usual, the line is a link only if it names assignments.
+    may_be_prose: bool,
 }
 
 impl Planned {
@@ -114,11 +124,29 @@ impl Reader<'_> {
         let boxes = criteria::checkboxes(body, part.content.clone());
         let mut taken: Vec<_> = boxes.iter().map(|found| found.item.clone()).collect();
         planned.criteria = boxes.into_iter().map(|found| found.text).collect();
-        for line in markdown::structural_lines(&body[part.content.clone()]) {
-            let at = part.content.start + line.start;
+        let mut lines = markdown::structural_lines(&body[part.content.clone()]).peekable();
+        while let Some(line) = lines.next() {
+            let (at, mut end) = (part.content.start + line.start, line.end);
             let (label, value) = labelled(line.text);
             match label.as_str() {
-                "dependson" | "dependencies" => planned.written_links.push((at, value.to_owned())),
+                "dependson" | "dependencies" | "dependon" | "depends" | "dependency"
+                | "blockedby" => {
+                    let may_be_prose = !matches!(&*label, "dependson" | "dependencies");
+                    let mut link = |line: &Line, names: &str| {
+                        let (at, names) = (part.content.start + line.start, names.to_owned());
+                        planned.written_links.push(WrittenLink { at, names, may_be_prose });
+                        end = line.end;
+                    };
+                    link(&line, value);
+                    if value.is_empty() {
+                        for item in take_list_below(line.text, &mut lines) {
+                            link(&item, item_in(item.text).unwrap_or_default());
+                        }
+                    }
+                    if may_be_prose {
+                        continue;
+                    }
+                }
                 "priority" => {
                     let cause =
                         || format!("`{value}` is not a priority; use {}", Priority::CHOICES);
@@ -126,9 +154,13 @@ impl Reader<'_> {
                         Priority::parse(value).ok_or_else(|| self.fault(at, cause()))?;
                 }
                 "objective" | "criteria" | "acceptancecriteria" if value.is_empty() => {}
-                _ => continue,
+                _ => {
+                    let link = |names| WrittenLink { at, names, may_be_prose: true };
+                    planned.written_links.extend(names_in_sentence(line.text).map(link));
+                    continue;
+                }
             }
-            taken.push(at..part.content.start + line.end);
+            taken.push(at..part.content.start + end);
         }
         taken.sort_by_key(|range| range.start);
         let mut copied = part.content.start;
@@ -148,8 +180,12 @@ impl Reader<'_> {
             known.add(&planned.slug, &planned.slug);
         }
         for planned in all.iter_mut() {
-            for (at, list) in &planned.written_links {
-                let slugs = known.slugs_in(list).map_err(|cause| self.fault(*at, cause))?;
+            for link in &planned.written_links {
+                let slugs = match known.slugs_in(&link.names) {
+                    Ok(slugs) => slugs,
+                    Err(_) if link.may_be_prose => continue,
+                    Err(cause) => return Err(self.fault(link.at, cause)),
+                };
                 for slug in slugs {
                     if !planned.depends_on.contains(&slug) {
                         planned.depends_on.push(slug);
@@ -162,7 +198,7 @@ impl Reader<'_> {
         let links_of = |slug: &str| &by_slug[slug].depends_on[..];
         match dependencies::cycles_among(all.iter().map(|it| it.slug.as_str()), &links_of).first() {
             Some(cycle) => Err(self.fault(
-                by_slug[cycle[0]].written_links[0].0,
+                by_slug[cycle[0]].written_links[0].at,
                 format!("the dependencies form a cycle: {}", cycle.join(" -> ")),
             )),
             None => Ok(()),
@@ -223,6 +259,37 @@ fn labelled(line: &str) -> (String, &str) {
     let is_plain = !label.contains('[');
     let label = if is_plain { markdown::letters_of(label) } else { String::new() };
     (label, value.trim_start_matches(['*', '_']).trim())
+}
+
+/// Gives the rest of a line that starts with "Depends on", and has no colon.
+fn names_in_sentence(line: &str) -> Option<String> {
+    const OPENING: &str = "depends on ";
+    let (opening, names) = item_in(line).unwrap_or(line).split_at_checked(OPENING.len())?;
+    opening.eq_ignore_ascii_case(OPENING).then(|| names.to_owned())
+}
+
+/// Gives the text of a list item that is on one line.
+fn item_in(line: &str) -> Option<&str> {
+    let (marker, text) = line.trim_start().split_once([' ', '\t'])?;
+    let number = marker.strip_suffix(['.', ')']);
+    let is_marker =
+        ["-", "*", "+"].contains(&marker) || number.is_some_and(|it| it.parse::<u32>().is_ok());
+    is_marker.then(|| text.trim())
+}
+
+/// Takes the items that belong to the line `label`, up to one that stands by itself.
+fn take_list_below<'a>(
+    label: &str,
+    lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+) -> Vec<Line<'a>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_name = |text: &str| !text.starts_with('[') && labelled(text).0 != "priority";
+    let belongs = |line: &Line| {
+        let is_sibling = item_in(label).is_some() && indent(line.text) <= indent(label);
+        !is_sibling && item_in(line.text).is_some_and(is_name)
+    };
+    while lines.next_if(|line| line.text.trim().is_empty()).is_some() {}
+    std::iter::from_fn(|| lines.next_if(belongs)).collect()
 }
 
 /// Takes `Assignment:` or `Assignment 2:` off the front of a heading.

@@ -9,10 +9,11 @@ use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
+use crate::ops::merge;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::claims::Hold;
 use crate::store::{AssignmentFile, Store, dependencies};
-use crate::sys::git::TimeForQuestions;
+use crate::sys::git::{Git, TimeForQuestions};
 
 /// Each remark reads as a sentence in a terminal and on a web page alike. A terminal adds the
 /// command that goes with it.
@@ -22,6 +23,11 @@ pub enum Remark {
     Unattended(Resumption),
     /// This other assignment depends on the one that was cancelled.
     Strands(AssignmentDir),
+    /// It was merged as this commit before it was cancelled.
+    StillMerged {
+        into: String,
+        commit: String,
+    },
     /// It was approved with these loose ends.
     ApprovedWith(String),
     Uncommitted {
@@ -41,6 +47,9 @@ impl fmt::Display for Remark {
             }
             Self::Strands(other) => {
                 write!(out, "`{}` depends on it, and waits until it is edited", other.slug)
+            }
+            Self::StillMerged { into, commit } => {
+                write!(out, "its changes stay in {into}, where it was merged as {commit}")
             }
             Self::Unattended(_) => out.write_str("no agent is on it"),
             Self::ApprovedWith(loose_ends) => write!(out, "it was approved with {loose_ends}"),
@@ -66,7 +75,7 @@ pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) ->
             let is_unattended =
                 *from != Status::Pending && Hold::of(store, work).holder().is_none();
             is_unattended
-                .then(|| Remark::Unattended(Resumption::of(&store.env, work)))
+                .then(|| Remark::Unattended(Resumption::advised(&store.env, work)))
                 .into_iter()
                 .collect()
         }
@@ -79,13 +88,26 @@ pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) ->
         }
         Status::Cancelled => {
             let mission = Mission::load_for_dependants(store, &work.dir);
-            mission
-                .dependants_of(&work.dir.slug)
-                .map(|it| Remark::Strands(it.dir.clone()))
-                .collect()
+            let stranded = mission.dependants_of(&work.dir.slug).map(|it| it.dir.clone());
+            let merged = store.or_warn(earlier_merge(store, work)).flatten();
+            merged.into_iter().chain(stranded.map(Remark::Strands)).collect()
         }
         Status::Blocked | Status::Failed | Status::Custom(_) => Vec::new(),
     }
+}
+
+/// Reopening drops the record of a merge, which leaves the parent's history to tell of it.
+fn earlier_merge(store: &Store, work: &Assignment) -> Result<Option<Remark>> {
+    let Some(branch) = Branch::of(&store.env, work) else { return Ok(None) };
+    let Some(parent) = branch.parent()? else { return Ok(None) };
+    let since = work.created.map(|at| format!("--since={at}"));
+    let log = Git::asking(&branch.checkout.top)
+        .args(["log", "--no-show-signature", "--format=%h %(trailers:separator=%x20)"])
+        .args(since.into_iter().chain([parent.commit, "--".to_owned()]))
+        .text()?;
+    let trailer = merge::trailer_of(&work.dir);
+    let commit = log.lines().find_map(|line| line.strip_suffix(&trailer)?.strip_suffix(' '));
+    Ok(commit.map(|commit| Remark::StillMerged { into: parent.name, commit: commit.to_owned() }))
 }
 
 fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 
+use crate::error::{Advice, Error};
+use crate::format::names::shell_path;
 use crate::model::assignment::Assignment;
 use crate::model::layout::repository_of_worktree;
 use crate::model::mission::Mission;
 use crate::store::{PathBuf, Store, recorded_path};
 use crate::sys::env::Env;
 use crate::sys::git::{Checkout, Repository};
-use crate::sys::paths;
+use crate::sys::paths::{self, ResolvedPath};
 
 /// Says what the folder is, if it cannot be a workspace.
 pub(crate) fn forbidden(store: &Store, dir: &Path) -> Option<&'static str> {
@@ -41,6 +43,19 @@ pub fn is_same(env: &Env, recorded: &str, dir: &Path) -> bool {
     let remotes = Checkout::containing(dir).map(|git| git.remote_urls()).unwrap_or_default();
     remotes.is_empty()
         || remotes.iter().any(|remote| name(remote).eq_ignore_ascii_case(name(recorded)))
+}
+
+/// Finds a place that the mission has on record for a repository, where there is none any more.
+pub fn former_place(env: &Env, mission: &Mission) -> Option<ResolvedPath> {
+    of_each(mission).find_map(|(_, name)| recorded_path(env, name).filter(|path| !path.is_dir()))
+}
+
+pub(crate) fn gone_from(place: &Path) -> Error {
+    let command = format!("syntaur relocate {}", shell_path(place));
+    Error::refused(
+        format!("{} no longer exists", place.display()),
+        Advice::terminal(format!("if it was moved, run `{command}` in its new place")),
+    )
 }
 
 /// Gives the last part of the path or the URL, by which people know the project.

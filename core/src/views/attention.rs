@@ -8,6 +8,7 @@ use super::branches::{self, Conflict};
 use crate::format::document::Document;
 use crate::format::names;
 use crate::model::assignment::Assignment;
+use crate::model::dependencies::DeadEnd;
 use crate::model::layout::{ASSIGNMENT, AssignmentDir};
 use crate::model::mission::Mission;
 use crate::model::records::questions;
@@ -38,6 +39,8 @@ pub enum Kind {
     Dropped,
     Blocked,
     Question,
+    /// The work waits for a dependency that is cancelled, or does not exist.
+    Stranded,
     /// The work is running, but nobody is on it any more.
     Abandoned,
     /// Two open branches cannot both be merged as they are.
@@ -59,6 +62,7 @@ impl Kind {
             Self::Dropped => ("dropped", "high"),
             Self::Blocked => ("blocked", "high"),
             Self::Question => ("question", "high"),
+            Self::Stranded => ("stranded", "high"),
             Self::Abandoned => ("abandoned", "high"),
             Self::Conflict => ("conflict", "medium"),
             Self::Review => ("review", "medium"),
@@ -87,6 +91,10 @@ pub enum Action {
     Log,
     Release,
     Restore,
+    /// Removes this dependency.
+    Unlink {
+        dependency: String,
+    },
     Answer {
         question: usize,
     },
@@ -136,6 +144,7 @@ pub fn of_records(store: &Store, missions: &[Mission]) -> Vec<Item> {
         for work in open_work([mission]) {
             let given_up = tried.contains(&work.dir.slug).then(|| of_run(store, &roster, work));
             let standing = given_up.flatten().or_else(|| of_status(store, &roster, work));
+            let standing = mission.dead_end_of(work).map(of_dead_end).or(standing);
             let found = standing.into_iter().chain(of_questions(store, work));
             items.extend(found.chain(of_stale_saves(&logs, work)).map(|it| Item::new(work, it)));
         }
@@ -178,7 +187,7 @@ fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
     let last = open_work([mission]).filter(is_in_it).max_by_key(|work| work.updated)?;
     let is_running =
         RunFolder::of(&store.state, &mission.dir).record().is_some_and(|it| it.is_live());
-    let branch = MissionBranch::existing(store, &mission.dir).ok().filter(|_| !is_running)?;
+    let branch = MissionBranch::if_any(store, mission).filter(|_| !is_running)?;
     let reason = format!("it is in {name}, which is not merged yet");
     store
         .or_warn(branch.is_unmerged())?
@@ -209,6 +218,10 @@ fn of_run(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {
     Some((Kind::Abandoned, reason, Action::Log))
 }
 
+fn of_dead_end(dead_end: DeadEnd) -> Need {
+    (Kind::Stranded, dead_end.to_string(), Action::Unlink { dependency: dead_end.dependency })
+}
+
 fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> {
     match work.status {
         Status::Failed => {
@@ -231,7 +244,7 @@ fn of_status(store: &Store, roster: &Roster, work: &Assignment) -> Option<Need> 
 }
 
 fn of_running(store: &Store, hold: &Hold, work: &Assignment) -> Option<Need> {
-    let grab = || Action::Grab { resumption: Resumption::of(&store.env, work) };
+    let grab = || Action::Grab { resumption: Resumption::advised(&store.env, work) };
     match hold {
         Hold::Free => Some((Kind::Abandoned, "nobody holds it".to_owned(), grab())),
         Hold::Claimed(claim, Liveness::Ended) => {

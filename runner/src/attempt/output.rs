@@ -121,7 +121,8 @@ impl Observed {
                 text,
                 ..sighting
             }),
-            None if text.is_empty() => {}
+            // Git and Syntaur follow an error with a hint, which does not name the cause.
+            None if text.is_empty() || text.starts_with("hint:") => {}
             None => {
                 if host.is_none() {
                     signs.action.clone_from(&text);

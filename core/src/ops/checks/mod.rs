@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use self::own_code::OwnCode;
 use crate::error::{Advice, Error, Result};
-use crate::format::names::shell_path;
 use crate::format::secrets;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, repository_of_worktree};
 use crate::model::records::SYNTAUR;
 use crate::model::records::logs::{Handoff, Tested};
+use crate::model::status::Status;
 use crate::ops;
 use crate::ops::lifecycle::Transition;
 use crate::ops::worktrees::record::WorktreeRecord;
@@ -95,22 +96,17 @@ fn obstacle(policy: &Policy, dir: &AssignmentDir, workspace: &Path) -> Option<Er
     }
     let repository = repository_of_worktree(workspace).unwrap_or(workspace);
     if !repository.is_dir() {
-        return Some(Error::refused(
-            format!("{} no longer exists", repository.display()),
-            Advice::terminal(format!(
-                "if it was moved, run `syntaur relocate {}` in its new place",
-                shell_path(repository)
-            )),
-        ));
+        return Some(repositories::gone_from(repository));
     }
     (!workspace.is_dir() && policy.trusted(checks_in).next().is_some()).then(|| {
-        Error::refused(
-            format!("its worktree, {}, no longer exists", workspace.display()),
-            Advice::terminal(format!(
-                "make it again with `syntaur grab {} --worktree`",
-                dir.as_args()
-            )),
-        )
+        let name = dir.as_args();
+        let hint = if Assignment::read_status(dir).is_ok_and(|it| it == Status::Review) {
+            format!("`syntaur merge {name}` checks and approves what is committed on its branch")
+        } else {
+            format!("make it again with `syntaur grab {name} --worktree`")
+        };
+        let problem = format!("its worktree, {}, no longer exists", workspace.display());
+        Error::refused(problem, Advice::terminal(hint))
     })
 }
 

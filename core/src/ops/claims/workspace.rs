@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::{Advice, Error, Result};
-use crate::format::names::shell_path;
+use crate::format::names::{shell_path, shell_word};
 use crate::model::assignment::{Assignment, Workspace};
 use crate::model::layout::{AssignmentDir, worktrees_folder};
+use crate::ops::runs::MissionBranch;
 use crate::store::repositories::{forbidden, repository_of};
 use crate::store::{Store, recorded_path, repositories};
 use crate::sys::env::Env;
@@ -56,6 +57,8 @@ pub enum Resumption {
     /// Its worktree is gone, and can be made again.
     InNewWorktree,
     In(PathBuf),
+    /// The work is a run's, which a grab would only keep from it.
+    ByRun,
 }
 
 impl Resumption {
@@ -71,11 +74,21 @@ impl Resumption {
         }
     }
 
+    /// Works like [`Self::of`], for someone who has not chosen to grab the work.
+    pub fn advised(env: &Env, work: &Assignment) -> Self {
+        let is_of_a_run =
+            work.workspace.parent_branch == Some(MissionBranch::name_for(&work.dir.mission));
+        if is_of_a_run { Self::ByRun } else { Self::of(env, work) }
+    }
+
     pub fn command(&self, dir: &AssignmentDir) -> String {
         let flags = match self {
             Self::AsRecorded => String::new(),
             Self::InNewWorktree => " --worktree".to_owned(),
             Self::In(folder) => format!(" --workspace {}", shell_path(folder)),
+            Self::ByRun => {
+                return format!("syntaur run --mission {} -- AGENT", shell_word(&dir.mission.slug));
+            }
         };
         format!("syntaur grab {}{flags}", dir.as_args())
     }

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use super::source::Source;
 use crate::error::Result;
 use crate::format::document::markdown;
+use crate::model::layout::AssignmentDir;
 use crate::ops::worktrees::merging::Parent;
-use crate::sys::git::{self, Containment, Git, TrialMerge};
+use crate::ops::worktrees::squashes;
+use crate::sys::git::{self, Containment, Git, Inspector, TrialMerge};
 use crate::sys::process::both;
 
 const MAX_SUBJECTS: &str = "--max-count=100";
@@ -19,14 +21,22 @@ pub enum Candidate {
 
 impl Candidate {
     pub fn build(source: &Source, parent: &Parent, tip: &str, squash: bool) -> Result<Self> {
-        let (base, top) = (&*parent.nearest().commit, &source.branch.checkout.top);
-        let (merged, (base_tree, is_signed)) = both(
-            || TrialMerge::by(Git::acting(top), base, tip),
-            || {
-                let tree = Git::asking(top).args(["rev-parse", &format!("{base}^{{tree}}")]).text();
-                (tree, git::setting(top, "commit.gpgSign", Some("bool")))
-            },
-        );
+        let (base, checkout) = (&*parent.nearest().commit, &source.branch.checkout);
+        let top = &checkout.top;
+        let trial = || -> Result<_> {
+            let squashed = squashes::earlier(checkout, tip, base)?;
+            let ours = if squashed.is_empty() {
+                base.to_owned()
+            } else {
+                squashes::as_merged(&Inspector::unattended(checkout)?, base, &squashed)?
+            };
+            Ok((TrialMerge::by(Git::acting(top), &ours, tip), ours))
+        };
+        let (tried, (base_tree, is_signed)) = both(trial, || {
+            let tree = Git::asking(top).args(["rev-parse", &format!("{base}^{{tree}}")]).text();
+            (tree, git::setting(top, "commit.gpgSign", Some("bool")))
+        });
+        let (merged, ours) = tried?;
         let base_tree = base_tree?;
         // A clean merge that adds something is new work, unless a record or a remote says otherwise.
         let is_plainly_new =
@@ -41,10 +51,7 @@ impl Candidate {
             return Ok(Self::Conflict(merged.conflicts));
         }
         let title = markdown::flattened(&source.title);
-        let trailer = match &source.work {
-            Some(work) => format!("Assignment: {}", work.dir),
-            None => format!("Mission: {}", source.dir.mission.slug),
-        };
+        let trailer = trailer_of(&source.dir);
         let message = if squash {
             let log = [
                 "log",
@@ -55,7 +62,7 @@ impl Candidate {
                 MAX_SUBJECTS,
             ];
             let subjects =
-                Git::asking(top).args(log).args([&format!("{base}..{tip}"), "--"]).text()?;
+                Git::asking(top).args(log).args([&format!("{ours}..{tip}"), "--"]).text()?;
             format!("{title}\n\n{subjects}\n\n{trailer}\n")
         } else {
             format!("Merge: {title}\n\n{trailer}\n")
@@ -65,5 +72,14 @@ impl Candidate {
             .args((!squash).then_some(["-p", tip]).into_iter().flatten())
             .args(is_signed.filter(|value| value == "true").map(|_| "-S"));
         commit.input(message).text().map(Self::Commit)
+    }
+}
+
+/// Gives the last line of the message of a merge, which says whose it is.
+pub(crate) fn trailer_of(dir: &AssignmentDir) -> String {
+    if dir.is_whole_mission() {
+        format!("Mission: {}", dir.mission.slug)
+    } else {
+        format!("Assignment: {dir}")
     }
 }

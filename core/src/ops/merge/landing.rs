@@ -15,7 +15,8 @@ use crate::model::layout::{AssignmentDir, HANDOFF};
 use crate::model::records::logs;
 use crate::model::status::Status;
 use crate::ops::checks::Results;
-use crate::ops::worktrees::merging::{Parent, squashed_ref};
+use crate::ops::worktrees::merging::Parent;
+use crate::ops::worktrees::squashes;
 use crate::ops::{self, lifecycle, worktrees};
 use crate::store::state::FORMAT_VERSION;
 use crate::store::{AssignmentFile, Store, read_log};
@@ -75,7 +76,7 @@ impl Landing {
         let steps = || {
             update.as_ref().map_or(Ok(()), |update| update.apply(queue))?;
             source.approve_with(store, |file| {
-                if source.branch.tip()?.as_ref() != Some(&self.merged.tip) {
+                if source.branch.tip()?.is_some_and(|tip| tip != self.merged.tip) {
                     return Err(Error::Stale { what: "the branch".to_owned() });
                 }
                 file.map_or(Ok(()), |file| self.merged.write(&mut file.document))?;
@@ -93,7 +94,8 @@ impl Landing {
         let Merged { into, commit, tip } = &self.merged;
         let update_ref = || Ok::<_, Error>(queue.git(&queue.repository.root)?.arg("update-ref"));
         if self.is_squash {
-            update_ref()?.args([&squashed_ref(&self.work, tip), tip]).run()?;
+            update_ref()?.args([&squashes::ref_to_tip(&self.work, tip), tip]).run()?;
+            update_ref()?.args([&squashes::ref_to_squash(tip), commit]).run()?;
         }
         let (reason, name) = (format!("syntaur merge {}", self.work), format!("refs/heads/{into}"));
         update_ref()?
@@ -116,7 +118,8 @@ impl Landing {
         let Merged { into, commit, tip } = &self.merged;
         let shared = [
             format!("refs/heads/{into}"),
-            squashed_ref(&self.work, tip),
+            squashes::ref_to_tip(&self.work, tip),
+            squashes::ref_to_squash(tip),
             "reftable/tables.list".into(),
             "HEAD".into(),
         ];

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::candidate::Candidate;
+pub(crate) use self::candidate::trailer_of;
 use self::landing::Landing;
 pub use self::order::{all_due, in_order};
 use self::queue::Queue;
@@ -32,7 +33,7 @@ use crate::model::status::Status;
 use crate::ops::authority::{self, Effect};
 use crate::ops::lifecycle::{self, Transition};
 use crate::ops::review::Conversation;
-use crate::ops::runs::MissionBranch;
+use crate::ops::runs::{self, MissionBranch};
 use crate::ops::worktrees::prune::{Obstacle, Worktree};
 use crate::ops::{notify, overlap, worktrees};
 use crate::store::claims::Roster;
@@ -160,6 +161,10 @@ pub fn merge(
     };
     match (&outcome, &source.work) {
         (Err(setback), Some(work)) if request.send_back => send_back(store, work, setback)?,
+        (Err(Setback::Uncommitted { .. }), None) => {}
+        (Err(setback), None) if request.send_back => {
+            runs::request_mending(store, &dir.mission, setback)?;
+        }
         (Ok(Landed { into, commit: Some(commit), .. }), Some(_)) => {
             notify::announce(
                 store,

@@ -5,9 +5,10 @@ use crate::format::names::shell_word;
 use crate::model::layout::MissionDir;
 use crate::model::mission::Mission;
 use crate::ops::worktrees::merging::Branch;
+use crate::ops::worktrees::squashes;
 use crate::store::runs::RunFolder;
 use crate::store::{Store, recorded_path, repositories};
-use crate::sys::git::{self, Checkout, Git, Repository};
+use crate::sys::git::{self, Checkout, Containment, Git, Repository};
 
 pub struct MissionBranch {
     pub name: String,
@@ -30,13 +31,15 @@ impl MissionBranch {
         let recorded =
             |name: Option<&str>| Some(Repository::at(&recorded_path(&store.env, name)?)?.main());
         let here = repositories::checkout_around(store, &store.env.cwd).filter(is_here);
+        let unknown = || match repositories::former_place(&store.env, mission) {
+            Some(place) => repositories::gone_from(&place),
+            None => Error::refused(
+                format!("it is not known which repository `{}` belongs to", mission.dir.slug),
+                Advice::terminal("run this inside that repository"),
+            ),
+        };
         let checkout =
-            here.or_else(|| named.iter().copied().find_map(recorded)).ok_or_else(|| {
-                Error::refused(
-                    format!("it is not known which repository `{}` belongs to", mission.dir.slug),
-                    Advice::terminal("run this inside that repository"),
-                )
-            })?;
+            here.or_else(|| named.iter().copied().find_map(recorded)).ok_or_else(unknown)?;
         Ok(Self { name: Self::name_for(&mission.dir), checkout })
     }
 
@@ -46,8 +49,10 @@ impl MissionBranch {
 
     /// Works like [`Self::of`], for a branch that has to exist.
     pub fn existing(store: &Store, dir: &MissionDir) -> Result<Branch> {
-        let own = Self::of(store, &Mission::load(store, dir))?;
+        let mission = Mission::load(store, dir);
+        let own = Self::of(store, &mission)?;
         if own.tip()?.is_none() {
+            own.require_nothing_lost(&mission)?;
             let slug = shell_word(&dir.slug);
             return Err(Error::refused(
                 format!(
@@ -60,6 +65,47 @@ impl MissionBranch {
             ));
         }
         Ok(own.as_branch())
+    }
+
+    pub fn if_any(store: &Store, mission: &Mission) -> Option<Branch> {
+        let own = Self::of(store, mission).ok()?;
+        own.tip().ok()?.map(|_| own.as_branch())
+    }
+
+    /// Refuses to go on if the branch was deleted with work in it that counts as merged.
+    pub fn require_nothing_lost(&self, mission: &Mission) -> Result<()> {
+        let Some(last) = self.lost_tip(mission)? else { return Ok(()) };
+        let name = shell_word(&self.name);
+        Err(Error::refused(
+            format!("{} was deleted, and no other branch has the work that was in it", self.name),
+            format!(
+                "`git branch {name} {}` brings it back. To do that work again, reopen it; to go on \
+                 without it, run `git branch {name}`",
+                git::short_id(&last)
+            ),
+        ))
+    }
+
+    /// Finds the last merge into the branch, if the branch is gone and no other has that work.
+    fn lost_tip(&self, mission: &Mission) -> Result<Option<String>> {
+        let merges = mission.assignments.iter().filter_map(|work| work.merged.as_ref());
+        let ours = merges.filter(|it| it.into == self.name);
+        let commits: String = ours.flat_map(|it| [&*it.commit, "\n"]).collect();
+        if commits.is_empty() || self.tip()?.is_some() {
+            return Ok(None);
+        }
+        let ask = || Git::asking(&self.checkout.top);
+        // Git knows none of them in another clone, or long after a rewrite of the history.
+        let newest = ["rev-list", "--ignore-missing", "--topo-order", "--max-count=1", "--stdin"];
+        let last = ask().args(newest).input(commits).text()?;
+        if last.is_empty() {
+            return Ok(None);
+        }
+        let lasting = ["refs/heads/", "refs/remotes/", "refs/tags/", squashes::TIPS];
+        let holders = ask().args(["for-each-ref", "--count=1", "--contains", &last]).args(lasting);
+        let is_lost = holders.text()?.is_empty()
+            && self.checkout.containment(&last, "HEAD")? == Containment::Lacking;
+        Ok(is_lost.then_some(last))
     }
 
     fn as_branch(&self) -> Branch {

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use super::squashes;
 use crate::error::Result;
 use crate::format::names::shell_word;
 use crate::model::assignment::{Assignment, Merged, Workspace};
-use crate::model::layout::AssignmentDir;
 use crate::store::{recorded_path, repositories};
 use crate::sys::env::Env;
-use crate::sys::git::{self, Checkout, Containment, Git, Ref, Repository};
+use crate::sys::git::{Checkout, Containment, Git, Inspector, Ref, Repository};
 
 /// The work of an assignment that has a branch of its own.
 #[derive(Debug)]
@@ -73,6 +73,21 @@ impl Branch {
 
     pub fn parent(&self) -> Result<Option<Parent>> {
         Parent::find(&self.checkout, &self.name, self.recorded_parent.as_deref())
+    }
+
+    /// Gives the parent with stand-ins for its commits, against which nothing is new that it has
+    /// taken in by a squash. They are for comparing, and never for merging into.
+    pub fn parent_to_compare(&self, inspector: &Inspector) -> Result<Option<Parent>> {
+        let Some(mut parent) = self.parent()? else { return Ok(None) };
+        let own = format!("refs/heads/{}", self.name);
+        // A branch that has no commit yet has had none squashed.
+        let squashed = squashes::earlier(&self.checkout, &own, &parent.commit).unwrap_or_default();
+        if !squashed.is_empty() {
+            for commit in [&mut parent.commit, &mut parent.refs[0].commit] {
+                *commit = squashes::as_merged(inspector, commit, &squashed)?;
+            }
+        }
+        Ok(Some(parent))
     }
 
     /// Says how much of the work at `tip` the parent has. Only a merge by hand has to be guessed at.
@@ -161,7 +176,7 @@ impl Parent {
             if self.refs[..index].iter().any(|tried| tried.commit == target.commit) {
                 continue;
             }
-            match checkout.containment(tip, &target.commit)? {
+            match squashes::containment(checkout, tip, &target.commit)? {
                 Containment::Lacking => {}
                 found => return Ok(Some((target, found))),
             }
@@ -208,9 +223,4 @@ fn source_of_missing(checkout: &Checkout, work: &Assignment) -> Result<Option<St
     let parent = Parent::find(checkout, branch, Some(parent))?;
     let merged_in = parent.as_ref().map(|it| it.ref_that_has(checkout, &tip)).transpose()?;
     Ok(Some(merged_in.flatten().map_or(&**branch, |(found, _)| found.short_name()).to_owned()))
-}
-
-/// Names the ref that keeps the commits of work which the queue squashed.
-pub(crate) fn squashed_ref(work: &AssignmentDir, tip: &str) -> String {
-    format!("refs/syntaur-squashed/{}-{}", work.as_ref_name(), git::short_id(tip))
 }

@@ -9,6 +9,7 @@ pub(crate) mod products;
 pub mod prune;
 mod readiness;
 pub mod record;
+pub(crate) mod squashes;
 
 pub(crate) use create::{Worktree, prepare, recorded};
 pub(crate) use pending::settle_recorded;

@@ -13,8 +13,9 @@ use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::authority;
 use crate::ops::authority::Effect;
-use crate::ops::worktrees::merging::{Branch, squashed_ref};
+use crate::ops::worktrees::merging::Branch;
 use crate::ops::worktrees::pending::{self, Note, Pending, Stage};
+use crate::ops::worktrees::squashes;
 use crate::ops::worktrees::{inspection, products};
 use crate::store::claims::{Claim, Standing};
 use crate::store::sessions::Liveness;
@@ -278,7 +279,8 @@ impl Worktree {
     }
 
     fn is_kept_after_squash(&self, commit: &str) -> Result<bool> {
-        let kept = ["rev-parse", "--verify", "--quiet", &squashed_ref(&self.work.dir, commit)];
+        let kept =
+            ["rev-parse", "--verify", "--quiet", &squashes::ref_to_tip(&self.work.dir, commit)];
         Ok(Git::asking(self.path()).args(kept).answer()?.as_deref() == Some(commit))
     }
 

@@ -97,11 +97,14 @@ impl Subject {
         let nothing = |cause: &str| {
             Error::refused(format!("`{}` has no changes to show: {cause}", work.dir.slug), "")
         };
-        let find_parent = || branch.as_ref().map(Branch::parent).transpose().map(Option::flatten);
+        let find_parent = |inspector: &Inspector| {
+            let Some(branch) = &branch else { return Ok(None) };
+            branch.parent_to_compare(inspector)
+        };
         let checkout = repositories::checkout_of(store, work).filter(|_| work.merged.is_none());
         if let Some(checkout) = checkout {
             let inspector = Inspector::for_the_user(&checkout)?;
-            let (capture, parent) = both(|| inspector.capture(&[]), find_parent);
+            let (capture, parent) = both(|| inspector.capture(&[]), || find_parent(&inspector));
             let capture = capture?;
             let state = capture.as_commit(&inspector)?;
             let (status, left_out) = (capture.status, capture.left_out);
@@ -128,9 +131,11 @@ impl Subject {
                 inspector.fork_point(&format!("{}^", merged.commit), &merged.tip)?,
                 None,
             ),
-            None => {
-                (branch.tip()?.ok_or_else(|| nothing("its branch is gone"))?, None, find_parent()?)
-            }
+            None => (
+                branch.tip()?.ok_or_else(|| nothing("its branch is gone"))?,
+                None,
+                find_parent(&inspector)?,
+            ),
         };
         let status = git::Status { head: Some(state.clone()), ..git::Status::default() };
         Ok(Self {
@@ -262,8 +267,9 @@ impl Diff {
     pub fn of_mission(store: &Store, dir: &MissionDir, since_review: bool) -> Result<Self> {
         let branch = MissionBranch::existing(store, dir)?;
         let unknown = || Error::refused(format!("it is not known where {} began", branch.name), "");
-        let (state, parent) = branch.tip()?.zip(branch.parent()?).ok_or_else(unknown)?;
         let inspector = Inspector::for_the_user(&branch.checkout)?;
+        let parent = branch.parent_to_compare(&inspector)?;
+        let (state, parent) = branch.tip()?.zip(parent).ok_or_else(unknown)?;
         let base = inspector.fork_point(&parent.commit, &state)?.ok_or_else(unknown)?;
         let status = git::Status { head: Some(state.clone()), ..git::Status::default() };
         let subject = Subject {

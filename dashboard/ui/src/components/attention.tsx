@@ -16,6 +16,7 @@ const KINDS = [
   "dropped",
   "blocked",
   "question",
+  "stranded",
   "abandoned",
   "conflict",
   "review",

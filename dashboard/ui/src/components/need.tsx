@@ -19,6 +19,7 @@ import { move, release, restore, reviewPath, takeOver, type Work } from "./moves
 const ICONS = new Map([
   ["question", <MessageCircleQuestionMark key="" class="tone-question" />],
   ["dropped", <History key="" class="tone-blocked" />],
+  ["stranded", <Unplug key="" class="tone-blocked" />],
   ["abandoned", <Unplug key="" class="tone-blocked" />],
   ["conflict", <GitCompareArrows key="" class="tone-blocked" />],
   ["unmerged", <GitBranch key="" class="tone-review" />],
@@ -42,6 +43,7 @@ function actionsFor(item: AttentionItem, work: Work): Actions {
         ? { Review: look }
         : { Approve: () => move(work, "complete") }),
     },
+    stranded: { "Change its dependencies": () => navigate(item.href) },
     conflict: { "See the changes": look },
     unmerged: { "Review and merge": look },
     abandoned: { ...(item.hasLog && { Log: () => openLog(work) }), "Take over": take },
