@@ -57,6 +57,19 @@ test("a question is answered on the overview @firefox", async ({ page, open, sho
   ]);
 });
 
+test("work that waits on cancelled work leads to its dependencies", async ({
+  page,
+  open,
+  shop,
+}) => {
+  shop.cli("cancel schema --reason", "Not wanted");
+  await open("/");
+  const item = page.getByRole("listitem", { name: "Stranded: API" });
+  await expect(item).toContainText("It depends on schema, which is cancelled");
+  await button(item, "Edit its dependencies").click();
+  await expect(page.getByRole("textbox")).toContainText("dependsOn");
+});
+
 test("reviews and blocks are resolved on the overview", async ({ page, open, shop }) => {
   shop.cli("block schema --reason", "No access");
   await open("/");

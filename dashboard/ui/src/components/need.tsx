@@ -43,7 +43,7 @@ function actionsFor(item: AttentionItem, work: Work): Actions {
         ? { Review: look }
         : { Approve: () => move(work, "complete") }),
     },
-    stranded: { "Change its dependencies": () => navigate(item.href) },
+    stranded: { "Edit its dependencies": () => navigate(`${item.href}/edit`) },
     conflict: { "See the changes": look },
     unmerged: { "Review and merge": look },
     abandoned: { ...(item.hasLog && { Log: () => openLog(work) }), "Take over": take },
