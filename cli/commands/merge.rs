@@ -134,7 +134,7 @@ fn next_step(dir: &AssignmentDir, setback: &Setback, was_sent_back: bool) -> Str
                 "nothing was changed; add --commit to take those in".into()
             }
             _ if was_sent_back => format!(
-                "a new assignment has those details, and `syntaur run --mission {mission} -- AGENT` takes it up"
+                "an assignment is open to mend that, and `syntaur run --mission {mission} -- AGENT` takes it up"
             ),
             _ => format!(
                 "nothing was changed; `syntaur merge --mission {mission} --send-back` assigns this to the next run"

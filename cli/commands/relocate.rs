@@ -30,6 +30,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         let message = format!("nothing in {} says where it used to be", to.display());
         Error::refused(message, "name that folder: `syntaur relocate OLD`")
     })?;
+    let to = relocation::new_place(&from, &to, &env.cwd)?;
     let moved: Vec<_> =
         relocation::relocate(store, &from, &to)?.iter().map(ToString::to_string).collect();
     let _installing = installing::lock(app)?;

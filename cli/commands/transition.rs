@@ -147,9 +147,9 @@ fn tell(dir: &AssignmentDir, remark: &Remark) {
         Remark::Strands(other) => {
             Output::note(&format!("{remark}: `{}`", super::attention::unlinking(other, &dir.slug)));
         }
-        Remark::StillMerged { commit, .. } => Output::warn(
+        Remark::StillMerged { commits, .. } => Output::warn(
             &remark.to_string(),
-            Some(&format!("to take them out, run `git revert -m 1 {commit}` on that branch")),
+            Some(&format!("`git revert -m 1 {}` on that branch does", commits.join(" "))),
         ),
         Remark::CodeUnknown(_) => Output::warn(&remark.to_string(), None),
     }

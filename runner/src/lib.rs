@@ -92,6 +92,7 @@ pub fn choose_mission(store: &Store, slug: Option<&str>) -> Result<MissionDir> {
 pub fn order(store: &Store, mission: &MissionDir, agents: usize) -> Result<Vec<Step>> {
     let mission = Mission::load(store, mission);
     let branch = MissionBranch::of(store, &mission)?;
+    branch.require_nothing_lost(&mission)?;
     let store = runs::open_store(store, &branch.checkout.top)?;
     Ok(planning::rehearse(&store, &mission, &branch.name, agents))
 }

@@ -27,6 +27,7 @@ mod lifecycle;
 mod limits;
 mod links;
 mod markdown;
+mod merge_mishaps;
 mod merge_queue;
 mod merging;
 mod model;

@@ -30,7 +30,8 @@ fn a_plan_becomes_a_mission_however_it_was_saved() {
 fn dependencies_are_read_as_people_write_them() {
     let both = json!(["cart", "tax"]);
     for (text, wanted, objective) in [
-        ("Depends on:\n- Cart\n- Tax\n\n- Be quick", &both, "- Be quick"),
+        ("Depends on:\n\n- [Cart](#cart)\n\n- Tax\n\nGo", &both, "Go"),
+        ("Depends on:\nCart and Tax", &both, "Cart and Tax"),
         ("### Dependencies\r\n\r\n1. Cart\r\n2. Tax\r\n- [ ] It pays\r\n\r\nGo", &both, "Go"),
         ("- Depends on:\n  * Cart, Tax\n- Be quick", &both, "- Be quick"),
         ("Depends on:\n- Cart\n- Tax\n- Priority: high\n\nGo", &both, "Go"),
@@ -39,7 +40,7 @@ fn dependencies_are_read_as_people_write_them() {
             &both,
             "Blocked by:\n- Cart\n- Tax\n- The lawyers",
         ),
-        ("depends on Cart, Tax.", &both, "depends on Cart, Tax."),
+        ("depends on Cart and Tax.", &both, "depends on Cart and Tax."),
         ("Depends on the weather.", &json!([]), "Depends on the weather."),
     ] {
         let world = World::new();
@@ -57,6 +58,7 @@ fn a_faulty_plan_names_its_line_and_makes_nothing() {
     for (old, new, complaint) in [
         ("duty, cart", "duty, kart", "plan.md:12: no assignment of this plan is called \"kart\""),
         ("Hold them.", "Depends on:\n- Kart", "no assignment of this plan is called \"Kart\""),
+        ("Hold them.", "Requires: Tax-and-duty, Pey", "is called \"Pey\""),
         ("high", "soon", "plan.md:9: `soon` is not a priority"),
         ("## Pay", "## Cart", "plan.md:11: an earlier assignment"),
         ("Hold them.", "Depends on: Pay", "form a cycle"),

@@ -1,7 +1,7 @@
 //! The store: its files, dependencies, derived files and claims.
 
-use syntaur_core::format::names::shell_word;
-use syntaur_core::model::layout::HANDOFF;
+use syntaur_core::format::names::{shell_path, shell_word};
+use syntaur_core::model::layout::{HANDOFF, repository_of_worktree};
 use syntaur_core::model::mission::Mission;
 use syntaur_core::store::claims::{Locator, Standing};
 use syntaur_core::store::derived::{self, Mode};
@@ -134,12 +134,14 @@ fn check_claims(app: &App, store: &Store, report: &mut Report) {
                     report.problem(message, format!("bring it back, or run `{release}`"));
                 }
             }
-            _ if !claim.workspace.is_dir() => report.problem(
-                format!("the workspace of {dir}, {}, is gone", claim.workspace.display()),
-                format!(
-                    "if it was moved, run `syntaur relocate` in its new place; or else `{release}`"
-                ),
-            ),
+            _ if !claim.workspace.is_dir() => {
+                let repository = repository_of_worktree(&claim.workspace).filter(|it| !it.exists());
+                let old = shell_path(repository.unwrap_or(&claim.workspace));
+                report.problem(
+                    format!("the workspace of {dir}, {}, is gone", claim.workspace.display()),
+                    format!("if it was moved, run `syntaur relocate {old}` in its new place; or else `{release}`"),
+                );
+            }
             Standing::Working if claim.liveness(&store.state) == Liveness::Ended => {
                 report.note(format!(
                     "{holder} has ended; the next session in {} takes over {dir}",

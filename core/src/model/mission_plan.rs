@@ -13,6 +13,11 @@ use crate::model::records::criteria;
 use crate::model::status::Priority;
 use crate::model::templates::NewAssignment;
 
+/// These labels are in bare letters, as [`labelled`] gives them.
+const LINK_LABELS: [&str; 2] = ["dependson", "dependencies"];
+const LOOSE_LINK_LABELS: [&str; 7] =
+    ["dependon", "depends", "dependency", "blockedby", "requires", "prerequisites", "after"];
+
 #[derive(Debug)]
 pub struct MissionPlan {
     pub title: String,
@@ -129,9 +134,8 @@ impl Reader<'_> {
             let (at, mut end) = (part.content.start + line.start, line.end);
             let (label, value) = labelled(line.text);
             match label.as_str() {
-                "dependson" | "dependencies" | "dependon" | "depends" | "dependency"
-                | "blockedby" => {
-                    let may_be_prose = !matches!(&*label, "dependson" | "dependencies");
+                label if LINK_LABELS.contains(&label) || LOOSE_LINK_LABELS.contains(&label) => {
+                    let may_be_prose = LOOSE_LINK_LABELS.contains(&label);
                     let mut link = |line: &Line, names: &str| {
                         let (at, names) = (part.content.start + line.start, names.to_owned());
                         planned.written_links.push(WrittenLink { at, names, may_be_prose });
@@ -142,6 +146,11 @@ impl Reader<'_> {
                         for item in take_list_below(line.text, &mut lines) {
                             link(&item, item_in(item.text).unwrap_or_default());
                         }
+                        // The line below the label may have the names without a list.
+                        let below = lines.peek().filter(|_| end == line.end);
+                        let names = below.map(|it| it.text.to_owned());
+                        let link = |names| WrittenLink { at, names, may_be_prose: true };
+                        planned.written_links.extend(names.map(link));
                     }
                     if may_be_prose {
                         continue;
@@ -181,11 +190,13 @@ impl Reader<'_> {
         }
         for planned in all.iter_mut() {
             for link in &planned.written_links {
-                let slugs = match known.slugs_in(&link.names) {
-                    Ok(slugs) => slugs,
-                    Err(_) if link.may_be_prose => continue,
-                    Err(cause) => return Err(self.fault(link.at, cause)),
-                };
+                let with_commas = link.names.replace(" and ", ",");
+                let slugs =
+                    match known.slugs_in(&link.names).or_else(|_| known.slugs_in(&with_commas)) {
+                        Ok(slugs) => slugs,
+                        Err(_) if link.may_be_prose && !known.has_any_in(&with_commas) => continue,
+                        Err(cause) => return Err(self.fault(link.at, cause)),
+                    };
                 for slug in slugs {
                     if !planned.depends_on.contains(&slug) {
                         planned.depends_on.push(slug);
@@ -216,12 +227,18 @@ struct Names {
 
 impl Names {
     fn key(name: &str) -> String {
+        let label_of_link = name.trim().strip_prefix('[').and_then(|it| it.split_once("]("));
+        let name = label_of_link.map_or(name, |(label, _)| label);
         name.trim().trim_end_matches('.').trim_matches(['`', '"', '*']).to_lowercase()
     }
 
     fn add(&mut self, name: &str, slug: &str) {
         self.most_pieces = self.most_pieces.max(name.split(',').count());
         self.slugs.insert(Self::key(name), slug.to_owned());
+    }
+
+    fn has_any_in(&self, list: &str) -> bool {
+        list.split(',').any(|name| self.slugs.contains_key(&Self::key(name)))
     }
 
     /// A title may have commas of its own, so the longest run of pieces that is a name counts.
@@ -283,13 +300,17 @@ fn take_list_below<'a>(
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
 ) -> Vec<Line<'a>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let is_name = |text: &str| !text.starts_with('[') && labelled(text).0 != "priority";
+    let is_name = |text: &str| {
+        !["[ ]", "[x]", "[X]"].iter().any(|it| text.starts_with(it))
+            && labelled(text).0 != "priority"
+    };
     let belongs = |line: &Line| {
         let is_sibling = item_in(label).is_some() && indent(line.text) <= indent(label);
         !is_sibling && item_in(line.text).is_some_and(is_name)
     };
-    while lines.next_if(|line| line.text.trim().is_empty()).is_some() {}
-    std::iter::from_fn(|| lines.next_if(belongs)).collect()
+    let is_blank = |line: &Line| line.text.trim().is_empty();
+    let taken = std::iter::from_fn(|| lines.next_if(|line| is_blank(line) || belongs(line)));
+    taken.filter(|line| !is_blank(line)).collect()
 }
 
 /// Takes `Assignment:` or `Assignment 2:` off the front of a heading.

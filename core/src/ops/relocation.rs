@@ -16,7 +16,7 @@ use crate::policy::trust;
 use crate::store::claims::context;
 use crate::store::{Store, recorded_path};
 use crate::sys::files;
-use crate::sys::git::{self, Git, Repository};
+use crate::sys::git::{self, Checkout, Git, Repository};
 use crate::sys::paths::Resolver;
 
 pub const RELOCATING: Effect = Effect::Administer("moves the claims and the trust of a repository");
@@ -81,6 +81,18 @@ fn repair_worktrees(root: &Path) -> Result<()> {
 fn worktrees_in(root: &Path) -> Vec<PathBuf> {
     let folder = worktrees_folder(root);
     files::names_in(&folder).unwrap_or_default().iter().map(|name| folder.join(name)).collect()
+}
+
+/// Gives the new place of `from` for a user in `cwd`. That is the repository `root`, unless only
+/// a worktree has moved.
+pub fn new_place(from: &Path, root: &Path, cwd: &Path) -> Result<PathBuf> {
+    if !repository_of_worktree(from).is_some_and(Path::exists) {
+        return Ok(root.to_owned());
+    }
+    let worktree = Checkout::containing(cwd).filter(Checkout::is_linked_worktree);
+    worktree.map(|it| it.top).ok_or_else(|| {
+        Error::refused(format!("{} was a worktree", from.display()), "run this where that is now")
+    })
 }
 
 /// Works out where `root` used to be, from the claims and the worktrees that came along with it.

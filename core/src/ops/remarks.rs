@@ -9,7 +9,7 @@ use crate::model::layout::AssignmentDir;
 use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::claims::Resumption;
-use crate::ops::merge;
+use crate::ops::merge::ASSIGNMENT_TRAILER;
 use crate::ops::worktrees::merging::Branch;
 use crate::store::claims::Hold;
 use crate::store::{AssignmentFile, Store, dependencies};
@@ -23,10 +23,10 @@ pub enum Remark {
     Unattended(Resumption),
     /// This other assignment depends on the one that was cancelled.
     Strands(AssignmentDir),
-    /// It was merged as this commit before it was cancelled.
+    /// It was merged as these commits, newest first, before it was cancelled.
     StillMerged {
         into: String,
-        commit: String,
+        commits: Vec<String>,
     },
     /// It was approved with these loose ends.
     ApprovedWith(String),
@@ -48,8 +48,8 @@ impl fmt::Display for Remark {
             Self::Strands(other) => {
                 write!(out, "`{}` depends on it, and waits until it is edited", other.slug)
             }
-            Self::StillMerged { into, commit } => {
-                write!(out, "its changes stay in {into}, where it was merged as {commit}")
+            Self::StillMerged { into, .. } => {
+                write!(out, "cancelling does not take back what was merged into {into}")
             }
             Self::Unattended(_) => out.write_str("no agent is on it"),
             Self::ApprovedWith(loose_ends) => write!(out, "it was approved with {loose_ends}"),
@@ -100,14 +100,14 @@ pub(super) fn after_move(store: &Store, file: &AssignmentFile, from: &Status) ->
 fn earlier_merge(store: &Store, work: &Assignment) -> Result<Option<Remark>> {
     let Some(branch) = Branch::of(&store.env, work) else { return Ok(None) };
     let Some(parent) = branch.parent()? else { return Ok(None) };
+    let format = format!("--format=%h %(trailers:key={ASSIGNMENT_TRAILER},valueonly)");
     let since = work.created.map(|at| format!("--since={at}"));
-    let log = Git::asking(&branch.checkout.top)
-        .args(["log", "--no-show-signature", "--format=%h %(trailers:separator=%x20)"])
-        .args(since.into_iter().chain([parent.commit, "--".to_owned()]))
-        .text()?;
-    let trailer = merge::trailer_of(&work.dir);
-    let commit = log.lines().find_map(|line| line.strip_suffix(&trailer)?.strip_suffix(' '));
-    Ok(commit.map(|commit| Remark::StillMerged { into: parent.name, commit: commit.to_owned() }))
+    let log = Git::asking(&branch.checkout.top).args(["log", "--no-show-signature", &format]);
+    let log = log.args(since).args([&parent.commit, "--"]).text()?;
+    let merges = log.lines().filter_map(|line| line.split_once(' '));
+    let own = merges.filter(|(_, name)| *name == work.dir.to_string());
+    let commits: Vec<_> = own.map(|(commit, _)| commit.to_owned()).collect();
+    Ok((!commits.is_empty()).then_some(Remark::StillMerged { into: parent.name, commits }))
 }
 
 fn on_code(store: &Store, work: &Assignment) -> Result<Vec<Remark>> {

@@ -13,6 +13,15 @@ fn remove_from_main(world: &World, file: &str) {
     world.git("app", "commit -qm remove");
 }
 
+/// Does what `git pull --rebase` would to the last commit.
+fn rebase_main(world: &World) {
+    for line in
+        ["switch -q --detach main~", "commit -qm theirs --allow-empty", "rebase -q HEAD main"]
+    {
+        world.git("app", line);
+    }
+}
+
 #[test]
 fn a_later_merge_brings_nothing_in_again_that_was_squashed_before() {
     for last_merge in ["merge --mission shop --squash", "merge --mission shop"] {
@@ -20,8 +29,9 @@ fn a_later_merge_brings_nothing_in_again_that_was_squashed_before() {
         for (merged, next) in [("first", "second"), ("second", "third")] {
             run(&world, "");
             world.ok("merge --mission shop --squash");
-            assert_eq!(column(&world.json("attention"), "kind"), ["review"]);
+            rebase_main(&world);
             remove_from_main(&world, &format!("{merged}.txt"));
+            assert_eq!(column(&world.json("attention"), "kind"), ["review"]);
             world.ok(&format!("complete {next}"));
         }
         run(&world, "");
@@ -50,7 +60,9 @@ fn nothing_builds_on_work_that_went_with_a_deleted_branch() {
     let tip = world.tip(BRANCH);
     world.git("app", &format!("branch -D {BRANCH}"));
     world.ok("create-assignment Second --mission shop --depends-on first");
-    for line in ["run --yes -- agent", "diff --mission shop", "merge --mission shop"] {
+    for line in
+        ["run --yes -- agent", "run --dry-run", "diff --mission shop", "merge --mission shop"]
+    {
         assert_has(&world.fails(line), &["was deleted", &format!("{BRANCH} {}", &tip[..8])]);
     }
     world.git("app", &format!("branch {BRANCH} {tip}"));
@@ -69,13 +81,9 @@ fn work_from_a_deleted_branch_can_be_merged_by_itself() {
 #[test]
 fn a_mission_goes_on_after_its_merge_has_been_rebased() {
     let world = shop("## First\n## Second\n", "");
-    world.git("app", "branch upstream");
     run(&world, "");
     world.ok("merge --mission shop");
-    for line in ["switch -q upstream", "commit -qm theirs --allow-empty", "rebase -q upstream main"]
-    {
-        world.git("app", line);
-    }
+    rebase_main(&world);
     remove_from_main(&world, "first.txt");
     world.ok("create-assignment Third --mission shop");
     assert_eq!(run(&world, "").0, 0);
@@ -87,7 +95,7 @@ fn cancelling_merged_work_says_how_to_take_it_out() {
     run(&world, "");
     assert_has(&world.cli("reopen first").finish().stderr, &["run --mission shop -- AGENT"]);
     let said = world.cli("cancel first --reason unwanted").finish().stderr;
-    assert_has(&said, &["its changes stay in syntaur-mission/shop"]);
+    assert_has(&said, &["what was merged into syntaur-mission/shop"]);
     let revert = said.split('`').find_map(|part| part.strip_prefix("git ")).unwrap();
     for line in [&format!("switch -q {BRANCH}"), revert, "switch -q main"] {
         world.git("app", line);
@@ -119,7 +127,13 @@ fn a_branch_that_conflicts_is_sent_back_with_the_cause_each_time() {
     world.git("app", "commit -qm mine");
     assert_has(&world.fails("merge --mission shop"), &["merge --mission shop --send-back"]);
     for slug in ["make-the-branch-fit-to-merge", "make-the-branch-fit-to-merge-round-2"] {
-        assert_has(&world.fails("merge --mission shop --send-back"), &["a new assignment"]);
+        for _ in 0..2 {
+            assert_has(
+                &world.fails("merge --mission shop --send-back"),
+                &["an assignment is open"],
+            );
+        }
+        assert_eq!(column(&world.json("list --ready"), "slug"), [slug]);
         run(&world, "");
         let brief = world.read(&format!(".cache/notes/{slug}-1"));
         assert_has(&brief, &["git merge main", "first.txt"]);

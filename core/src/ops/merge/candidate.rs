@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::source::Source;
 use crate::error::Result;
 use crate::format::document::markdown;
-use crate::model::layout::AssignmentDir;
 use crate::ops::worktrees::merging::Parent;
 use crate::ops::worktrees::squashes;
 use crate::sys::git::{self, Containment, Git, Inspector, TrialMerge};
 use crate::sys::process::both;
 
+/// The key of the trailer that says whose merge a commit is.
+pub(crate) const ASSIGNMENT_TRAILER: &str = "Assignment";
 const MAX_SUBJECTS: &str = "--max-count=100";
 
 pub enum Candidate {
@@ -24,12 +25,8 @@ impl Candidate {
         let (base, checkout) = (&*parent.nearest().commit, &source.branch.checkout);
         let top = &checkout.top;
         let trial = || -> Result<_> {
-            let squashed = squashes::earlier(checkout, tip, base)?;
-            let ours = if squashed.is_empty() {
-                base.to_owned()
-            } else {
-                squashes::as_merged(&Inspector::unattended(checkout)?, base, &squashed)?
-            };
+            let ours =
+                squashes::as_merges(checkout, [tip, base], || Inspector::unattended(checkout))?;
             Ok((TrialMerge::by(Git::acting(top), &ours, tip), ours))
         };
         let (tried, (base_tree, is_signed)) = both(trial, || {
@@ -51,7 +48,10 @@ impl Candidate {
             return Ok(Self::Conflict(merged.conflicts));
         }
         let title = markdown::flattened(&source.title);
-        let trailer = trailer_of(&source.dir);
+        let trailer = match &source.work {
+            Some(work) => format!("{ASSIGNMENT_TRAILER}: {}", work.dir),
+            None => format!("Mission: {}", source.dir.mission.slug),
+        };
         let message = if squash {
             let log = [
                 "log",
@@ -63,7 +63,7 @@ impl Candidate {
             ];
             let subjects =
                 Git::asking(top).args(log).args([&format!("{ours}..{tip}"), "--"]).text()?;
-            format!("{title}\n\n{subjects}\n\n{trailer}\n")
+            format!("{title}\n\n{subjects}\n\n{}: {tip}\n{trailer}\n", squashes::TRAILER)
         } else {
             format!("Merge: {title}\n\n{trailer}\n")
         };
@@ -72,14 +72,5 @@ impl Candidate {
             .args((!squash).then_some(["-p", tip]).into_iter().flatten())
             .args(is_signed.filter(|value| value == "true").map(|_| "-S"));
         commit.input(message).text().map(Self::Commit)
-    }
-}
-
-/// Gives the last line of the message of a merge, which says whose it is.
-pub(crate) fn trailer_of(dir: &AssignmentDir) -> String {
-    if dir.is_whole_mission() {
-        format!("Mission: {}", dir.mission.slug)
-    } else {
-        format!("Assignment: {dir}")
     }
 }

@@ -94,8 +94,7 @@ impl Landing {
         let Merged { into, commit, tip } = &self.merged;
         let update_ref = || Ok::<_, Error>(queue.git(&queue.repository.root)?.arg("update-ref"));
         if self.is_squash {
-            update_ref()?.args([&squashes::ref_to_tip(&self.work, tip), tip]).run()?;
-            update_ref()?.args([&squashes::ref_to_squash(tip), commit]).run()?;
+            update_ref()?.args([&squashes::kept_ref(&self.work, tip), tip]).run()?;
         }
         let (reason, name) = (format!("syntaur merge {}", self.work), format!("refs/heads/{into}"));
         update_ref()?
@@ -118,8 +117,7 @@ impl Landing {
         let Merged { into, commit, tip } = &self.merged;
         let shared = [
             format!("refs/heads/{into}"),
-            squashes::ref_to_tip(&self.work, tip),
-            squashes::ref_to_squash(tip),
+            squashes::kept_ref(&self.work, tip),
             "reftable/tables.list".into(),
             "HEAD".into(),
         ];

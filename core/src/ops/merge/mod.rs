@@ -14,8 +14,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub(crate) use self::candidate::ASSIGNMENT_TRAILER;
 use self::candidate::Candidate;
-pub(crate) use self::candidate::trailer_of;
 use self::landing::Landing;
 pub use self::order::{all_due, in_order};
 use self::queue::Queue;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{MergeRequest, Setback};
 use crate::error::{Advice, Error, Result};
 use crate::format::document::markdown;
+use crate::format::names::shell_word;
 use crate::format::{names, secrets};
 use crate::model::assignment::{Assignment, Merged};
 use crate::model::layout::{AssignmentDir, MissionDir};
@@ -14,7 +15,7 @@ use crate::ops::lifecycle;
 use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::{Branch, Parent};
 use crate::store::{AssignmentFile, Store};
-use crate::sys::git::Git;
+use crate::sys::git::{Containment, Git};
 use crate::sys::{files, git};
 
 pub struct Source {
@@ -41,7 +42,7 @@ impl Source {
         if let Some(doubt) = file.document.doubt().filter(|_| is_in_review) {
             return Err(doubt);
         }
-        let branch = Branch::of(&store.env, &work).ok_or_else(|| {
+        let mut branch = Branch::of(&store.env, &work).ok_or_else(|| {
             let approve = format!(
                 "its changes are where it was done; approve it with `syntaur complete {}`",
                 dir.as_args()
@@ -52,6 +53,11 @@ impl Source {
                 Advice::terminal(hint),
             )
         })?;
+        if !branch.checkout.is_linked_worktree() {
+            // A worktree that was moved may still have uncommitted files.
+            let moved = branch.repository().checkout_of(&branch.name);
+            branch.checkout = moved.filter(|it| it.top.is_dir()).unwrap_or(branch.checkout);
+        }
         let loose_ends = file.loose_ends().filter(|_| is_in_review);
         Ok(Self {
             dir: dir.clone(),
@@ -111,14 +117,35 @@ impl Source {
     }
 
     pub fn parent(&self) -> Result<Parent> {
-        self.branch.parent()?.ok_or_else(|| {
-            let hint =
-                format!("name one with `syntaur edit {} --parent-branch NAME`", self.dir.as_args());
-            Error::refused(
-                format!("`{}` has no parent branch to be merged into", self.dir.slug),
-                Advice::terminal(hint),
-            )
-        })
+        let refusal = |problem: String| {
+            let command = match &self.work {
+                Some(work) => format!("syntaur edit {} --parent-branch", work.dir.as_args()),
+                None => format!("git config {}", MissionBranch::parent_key(&self.branch.name)),
+            };
+            Error::refused(problem, Advice::terminal(format!("name one with `{command} NAME`")))
+        };
+        let name = self.name();
+        let parent = self.branch.parent()?;
+        let parent = parent
+            .ok_or_else(|| refusal(format!("`{name}` has no parent branch to be merged into")))?;
+        // Any other branch would also get whatever the lost one had.
+        match self.branch.lost_parent(&parent).filter(|_| self.merged().is_none()) {
+            Some(lost) => Err(refusal(format!("the parent branch of `{name}`, {lost}, is gone"))),
+            None => Ok(parent),
+        }
+    }
+
+    /// Names the branch that the work has on record, if its worktree has left commits behind there.
+    fn branch_left_behind(&self) -> Result<Option<&str>> {
+        let recorded = self.work.as_ref().and_then(|work| work.workspace.branch.as_deref());
+        let Some(recorded) = recorded.filter(|name| *name != self.branch.name) else {
+            return Ok(None);
+        };
+        let Some(tip) = self.branch.repository().tip_of(recorded)? else { return Ok(None) };
+        let checkout = &self.branch.checkout;
+        let is_left = checkout.containment(&tip, "HEAD")? == Containment::Lacking
+            && self.parent()?.containment(checkout, &tip)? == Containment::Lacking;
+        Ok(is_left.then_some(recorded))
     }
 
     /// Gives the commit that has all of the work, unless some of it is uncommitted.
@@ -153,12 +180,24 @@ impl Source {
                 "finish or abort it there",
             ));
         }
+        if let Some(left) = self.branch_left_behind()? {
+            let choice =
+                format!("syntaur edit {} --branch {}", self.dir.as_args(), shell_word(name));
+            return Err(refusal(
+                format!("its worktree is on {name}, which lacks the commits of {left}"),
+                &format!("merge that in or switch back to it, or choose this one with `{choice}`"),
+            ));
+        }
         let flags = ["--untracked-files=all", "--ignore-submodules=none"];
         let status = git::Status::read(Git::acting(&checkout.top), &flags, &[])?;
         if !is_checked_out && status.head != Some(tip()?) {
+            let (name, head) =
+                (shell_word(name), git::short_id(status.head.as_deref().unwrap_or_default()));
             return Err(refusal(
                 format!("{} is not on its branch, {name}", checkout.top.display()),
-                "switch to that there",
+                &format!(
+                    "`git switch {name} && git merge {head}` there keeps what was committed since"
+                ),
             ));
         }
         let files: Vec<_> = status.uncommitted().cloned().collect();
@@ -167,6 +206,12 @@ impl Source {
         }
         if !request.commit || !is_checked_out {
             return Ok(Err(Setback::Uncommitted { files }));
+        }
+        if !status.conflicted.is_empty() {
+            return Err(refusal(
+                format!("conflicts are not resolved in {}", names::listed(&status.conflicted)),
+                "resolve them, and mark that with `git add`",
+            ));
         }
         self.commit(store, &files)?;
         // Edits inside a submodule, for one, are still not committed.

@@ -72,50 +72,48 @@ impl MissionBranch {
         own.tip().ok()?.map(|_| own.as_branch())
     }
 
-    /// Refuses to go on if the branch was deleted with work in it that counts as merged.
+    /// Refuses to go on if someone deleted the branch, with work in it that counts as merged.
     pub fn require_nothing_lost(&self, mission: &Mission) -> Result<()> {
-        let Some(last) = self.lost_tip(mission)? else { return Ok(()) };
-        let name = shell_word(&self.name);
-        Err(Error::refused(
-            format!("{} was deleted, and no other branch has the work that was in it", self.name),
-            format!(
-                "`git branch {name} {}` brings it back. To do that work again, reopen it; to go on \
-                 without it, run `git branch {name}`",
-                git::short_id(&last)
-            ),
-        ))
-    }
-
-    /// Finds the last merge into the branch, if the branch is gone and no other has that work.
-    fn lost_tip(&self, mission: &Mission) -> Result<Option<String>> {
         let merges = mission.assignments.iter().filter_map(|work| work.merged.as_ref());
         let ours = merges.filter(|it| it.into == self.name);
         let commits: String = ours.flat_map(|it| [&*it.commit, "\n"]).collect();
-        if commits.is_empty() || self.tip()?.is_some() {
-            return Ok(None);
+        let is_expected =
+            || git::setting(&self.checkout.top, &in_use_key(&self.name), None).is_some();
+        if commits.is_empty() || self.tip()?.is_some() || !is_expected() {
+            return Ok(());
         }
-        let ask = || Git::asking(&self.checkout.top);
-        // Git knows none of them in another clone, or long after a rewrite of the history.
         let newest = ["rev-list", "--ignore-missing", "--topo-order", "--max-count=1", "--stdin"];
-        let last = ask().args(newest).input(commits).text()?;
-        if last.is_empty() {
-            return Ok(None);
+        let last = Git::asking(&self.checkout.top).args(newest).input(commits).text()?;
+        let command = format!("git branch {}", shell_word(&self.name));
+        let mut hint = format!(
+            "to do that work again, reopen it. If you have it, or can do without, run `{command}`"
+        );
+        if !last.is_empty() {
+            if self.is_kept_elsewhere(&last)? {
+                return Ok(());
+            }
+            hint = format!("`{command} {}` brings it back; {hint}", git::short_id(&last));
         }
-        let lasting = ["refs/heads/", "refs/remotes/", "refs/tags/", squashes::TIPS];
-        let holders = ask().args(["for-each-ref", "--count=1", "--contains", &last]).args(lasting);
-        let is_lost = holders.text()?.is_empty()
-            && self.checkout.containment(&last, "HEAD")? == Containment::Lacking;
-        Ok(is_lost.then_some(last))
+        let problem = format!("{} was deleted, and its work is on no other branch", self.name);
+        Err(Error::refused(problem, hint))
+    }
+
+    fn is_kept_elsewhere(&self, commit: &str) -> Result<bool> {
+        let holders =
+            ["--count=1", "--contains", commit, "refs/heads/", "refs/remotes/", "refs/tags/"];
+        let holder = Git::asking(&self.checkout.top).arg("for-each-ref").args(holders).text()?;
+        Ok(!holder.is_empty()
+            || squashes::containment(&self.checkout, commit, "HEAD")? != Containment::Lacking)
     }
 
     fn as_branch(&self) -> Branch {
-        let parent = git::setting(&self.checkout.top, &self.parent_key(), None);
+        let parent = git::setting(&self.checkout.top, &Self::parent_key(&self.name), None);
         Branch::named(Repository::of(&self.checkout).main(), self.name.clone(), parent)
     }
 
     /// Git keeps this with the branch, and drops it with the branch.
-    fn parent_key(&self) -> String {
-        format!("branch.{}.syntaurParent", self.name)
+    pub(crate) fn parent_key(name: &str) -> String {
+        format!("branch.{name}.syntaurParent")
     }
 
     /// Gives the commit that the user saw when they last sent the branch back.
@@ -165,7 +163,8 @@ impl MissionBranch {
                 return Ok(());
             }
         } else {
-            git().args(["config", &self.parent_key(), &parent]).run()?;
+            git().args(["config", &Self::parent_key(&self.name), &parent]).run()?;
+            git().args(["config", &in_use_key(&self.name), "true"]).run()?;
         }
         // Only a run moves it like this, and the caller has the mission's turn.
         let lock = repository.common_dir.join(&reference).with_added_extension("lock");
@@ -207,8 +206,17 @@ impl MissionBranch {
         {
             return Ok(());
         }
+        // This fails if the key is not set.
+        let _ = Git::acting(&repository.root)
+            .args(["config", "--unset", &in_use_key(&branch.name)])
+            .run();
         Git::acting(&repository.root).args(["branch", "--quiet", "-D", "--", &branch.name]).run()
     }
+}
+
+/// This outlasts the branch, unless that is retired, and so tells of a deletion by hand.
+fn in_use_key(branch: &str) -> String {
+    format!("syntaur.{branch}.inUse")
 }
 
 fn reviewed_key(branch: &Branch) -> String {

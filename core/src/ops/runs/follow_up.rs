@@ -5,7 +5,9 @@ use super::MissionBranch;
 use crate::error::{Error, Result};
 use crate::format::document::Document;
 use crate::format::names;
+use crate::model::assignment::Assignment;
 use crate::model::layout::{AssignmentDir, MISSION, MissionDir};
+use crate::model::mission::Mission;
 use crate::model::records::comments;
 use crate::model::templates::NewAssignment;
 use crate::ops::authority::{self, Effect};
@@ -31,13 +33,18 @@ pub fn request_changes(
     Ok(made)
 }
 
-/// Makes an assignment to mend what keeps the branch from being merged.
+/// Makes an assignment to mend what keeps the branch from being merged, unless one is open.
 pub fn request_mending(
     store: &Store,
     mission: &MissionDir,
     setback: &Setback,
 ) -> Result<AssignmentDir> {
-    follow_up(store, mission, "Make the branch fit to merge", &setback.for_the_agent())
+    const TITLE: &str = "Make the branch fit to merge";
+    let is_on_it = |work: &Assignment| work.title.starts_with(TITLE) && !work.status.is_finished();
+    match Mission::load(store, mission).assignments.into_iter().find(is_on_it) {
+        Some(open) => Ok(open.dir),
+        None => follow_up(store, mission, TITLE, &setback.for_the_agent()),
+    }
 }
 
 fn follow_up(

@@ -1,7 +1,9 @@
 //! Going back to a snapshot.
 
+use super::series::Details;
 use super::{Restoring, Snapshot, series};
 use crate::error::{Advice, Error, Result};
+use crate::format::names::shell_word;
 use crate::model::assignment::Assignment;
 use crate::model::layout::AssignmentDir;
 use crate::ops::authority::{self, Effect};
@@ -58,7 +60,29 @@ impl Undo {
                 )
             })?;
         let undo = Self { dir: dir.clone(), checkout, target, force };
+        undo.require_reversible()?;
         undo.require_undisturbed(store).map(|()| undo)
+    }
+
+    /// The snapshot of the replaced state can bring back only the branch that was checked out.
+    fn require_reversible(&self) -> Result<()> {
+        let Details { branch: Some(branch), head, .. } = &self.target.details else {
+            return Ok(());
+        };
+        if self.checkout.branch().is_none_or(|current| current == *branch) {
+            return Ok(());
+        }
+        let tip = Repository::of(&self.checkout).tip_of(branch)?;
+        if tip.is_none() || tip == *head {
+            return Ok(());
+        }
+        Err(Error::refused(
+            format!(
+                "snapshot {} would move {branch}, which is not checked out",
+                self.target.number
+            ),
+            format!("first run `git switch {}` there", shell_word(branch)),
+        ))
     }
 
     fn require_undisturbed(&self, store: &Store) -> Result<()> {

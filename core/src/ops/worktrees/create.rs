@@ -1,11 +1,13 @@
 //! Making the branch and the worktree for `grab --worktree`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Advice, Error, Result};
 use crate::format::names::{self, shell_path};
 use crate::model::assignment::Assignment;
 use crate::model::layout::worktrees_folder;
+use crate::model::mission::Mission;
 use crate::ops::worktrees::furnishing;
 use crate::ops::worktrees::pending::{self, Interrupted, Note, Pending, Stage};
 use crate::ops::worktrees::record::WorktreeRecord;
@@ -83,12 +85,30 @@ pub(crate) fn prepare(
         Some(Interrupted::TakenBack { parent_branch }) => parent_branch,
         None => None,
     };
-    let branch = branch.map_or_else(|| format!("syntaur/{}", work.dir), str::to_owned);
+    let branch =
+        branch.map_or_else(|| new_branch_name(store, &repository, work), |it| Ok(it.to_owned()))?;
     let mut start = Start::find(&checkout, work, branch)?;
     start.note.parent_branch = start.note.parent_branch.or(earlier_parent);
     require_writable(&checkout, work)?;
     furnishing::require_possible(&Policy::at(&store.env, &paths::resolve(&checkout.top)))?;
     add(store, &checkout, start)
+}
+
+/// Work that was renamed keeps its branch, so the usual name for new work of its old slug is taken.
+fn new_branch_name(store: &Store, repository: &Repository, work: &Assignment) -> Result<String> {
+    let usual = format!("syntaur/{}", work.dir);
+    if repository.tip_of(&usual)?.is_none() {
+        return Ok(usual);
+    }
+    let others = Mission::load(store, &work.dir.mission).assignments;
+    let others = others.into_iter().filter(|other| other.dir != work.dir);
+    let taken: HashSet<_> = others.filter_map(|other| other.workspace.branch).collect();
+    let (mut name, mut number) = (usual.clone(), 1);
+    while taken.contains(&name) {
+        number += 1;
+        name = format!("{usual}-{number}");
+    }
+    Ok(name)
 }
 
 /// Where a worktree starts.

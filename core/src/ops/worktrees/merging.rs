@@ -29,6 +29,7 @@ pub struct Parent {
     pub commit: String,
     /// The local branch, and its copies on remotes, where a pull request would be merged.
     refs: Vec<Ref>,
+    is_stand_in: bool,
 }
 
 impl Branch {
@@ -62,6 +63,14 @@ impl Branch {
         Self { checkout, name, recorded_parent: parent, merged: None }
     }
 
+    /// Names its recorded parent, if that is gone and `parent` only stands in for it. A branch of
+    /// Syntaur's does not count, since those go once they are merged.
+    pub fn lost_parent(&self, parent: &Parent) -> Option<&str> {
+        let recorded = self.recorded_parent.as_deref().filter(|_| parent.is_stand_in)?;
+        let is_ours = recorded.starts_with("syntaur/") || recorded.starts_with("syntaur-mission/");
+        (!is_ours).then_some(recorded)
+    }
+
     pub fn repository(&self) -> Repository {
         Repository::of(&self.checkout)
     }
@@ -75,19 +84,16 @@ impl Branch {
         Parent::find(&self.checkout, &self.name, self.recorded_parent.as_deref())
     }
 
-    /// Gives the parent with stand-ins for its commits, against which nothing is new that it has
-    /// taken in by a squash. They are for comparing, and never for merging into.
+    /// Gives the parent with a stand-in for its commit, against which nothing is new that it has
+    /// taken in by a squash. That is for comparing, and never for merging into.
     pub fn parent_to_compare(&self, inspector: &Inspector) -> Result<Option<Parent>> {
         let Some(mut parent) = self.parent()? else { return Ok(None) };
-        let own = format!("refs/heads/{}", self.name);
-        // A branch that has no commit yet has had none squashed.
-        let squashed = squashes::earlier(&self.checkout, &own, &parent.commit).unwrap_or_default();
-        if !squashed.is_empty() {
-            for commit in [&mut parent.commit, &mut parent.refs[0].commit] {
-                *commit = squashes::as_merged(inspector, commit, &squashed)?;
-            }
+        let ends = [&*format!("refs/heads/{}", self.name), &parent.commit];
+        let stand_in = squashes::as_merges(&self.checkout, ends, || Ok(inspector.clone()))?;
+        if parent.nearest().commit == parent.commit {
+            parent.refs[0].commit.clone_from(&stand_in);
         }
-        Ok(Some(parent))
+        Ok(Some(Parent { commit: stand_in, ..parent }))
     }
 
     /// Says how much of the work at `tip` the parent has. Only a merge by hand has to be guessed at.
@@ -134,7 +140,8 @@ impl Parent {
         };
         let [default, current] = [target_of("refs/remotes/origin/HEAD")?, target_of("HEAD")?];
         let stand_ins = [default.as_deref(), Some("main"), Some("master"), current.as_deref()];
-        stand_ins.into_iter().flatten().find_map(|name| named(name).transpose()).transpose()
+        let found = stand_ins.into_iter().flatten().find_map(|name| named(name).transpose());
+        Ok(found.transpose()?.map(|parent| Self { is_stand_in: true, ..parent }))
     }
 
     fn named(repository: &Repository, name: &str, own_branch: &str) -> Result<Option<Self>> {
@@ -143,12 +150,11 @@ impl Parent {
         // `origin/main` stands for `main`, wherever that is.
         let names_remote = !first.is_local() && first.short_name() == name;
         let commit = first.commit.clone();
-        let parent = match name.split_once('/').filter(|_| names_remote) {
-            Some((_, local)) => {
-                Self { name: local.into(), commit, refs: repository.refs_named(local)? }
-            }
-            None => Self { name: name.to_owned(), commit, refs },
+        let (name, refs) = match name.split_once('/').filter(|_| names_remote) {
+            Some((_, local)) => (local, repository.refs_named(local)?),
+            None => (name, refs),
         };
+        let parent = Self { name: name.to_owned(), commit, refs, is_stand_in: false };
         Ok(Some(parent).filter(|parent| parent.name != own_branch && !parent.refs.is_empty()))
     }
 
@@ -167,7 +173,7 @@ impl Parent {
     }
 
     /// Says how much of the work at `tip` the parent has, here or on a remote.
-    fn containment(&self, checkout: &Checkout, tip: &str) -> Result<Containment> {
+    pub(crate) fn containment(&self, checkout: &Checkout, tip: &str) -> Result<Containment> {
         Ok(self.ref_that_has(checkout, tip)?.map_or(Containment::Lacking, |(_, how)| how))
     }
 

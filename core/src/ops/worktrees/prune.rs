@@ -280,7 +280,7 @@ impl Worktree {
 
     fn is_kept_after_squash(&self, commit: &str) -> Result<bool> {
         let kept =
-            ["rev-parse", "--verify", "--quiet", &squashes::ref_to_tip(&self.work.dir, commit)];
+            ["rev-parse", "--verify", "--quiet", &squashes::kept_ref(&self.work.dir, commit)];
         Ok(Git::asking(self.path()).args(kept).answer()?.as_deref() == Some(commit))
     }
 

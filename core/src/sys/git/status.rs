@@ -16,6 +16,8 @@ pub struct Status {
     pub branch: Option<String>,
     /// The tracked files that differ from HEAD, on the disk or in the index.
     pub changed: Vec<PathBuf>,
+    /// Those of them whose conflicts are not marked as resolved.
+    pub conflicted: Vec<PathBuf>,
     pub untracked: Vec<PathBuf>,
     /// These are listed only on request. The name of a folder ends in `/`.
     pub ignored: Vec<PathBuf>,
@@ -65,6 +67,7 @@ impl Status {
         };
         match entry.to_str_lossy().split(' ').collect::<Vec<_>>()[..] {
             ["u", _, _, _, _, _, disk_mode, _, ours, ..] => {
+                self.conflicted.push(path.clone());
                 self.edited.extend(is_regular(disk_mode).then(|| change([ours, ON_DISK])));
             }
             [_, sides, _, _, index_mode, disk_mode, in_head, in_index, ..] => {
