@@ -1,0 +1,149 @@
+//! A plan's dependencies, in the ways that people and models write them.
+
+use std::collections::HashMap;
+use std::iter::Peekable;
+use std::ops::Range;
+
+use super::labelled;
+use crate::format::document::markdown::Line;
+use crate::format::names;
+
+/// These labels are in bare letters, as [`labelled`] gives them.
+const LABELS: [&str; 2] = ["dependson", "dependencies"];
+const LOOSE_LABELS: [&str; 7] =
+    ["dependon", "depends", "dependency", "blockedby", "requires", "prerequisites", "after"];
+
+/// The names in a `Depends on:` line, or in an item of a list below one.
+#[derive(Debug)]
+pub struct WrittenLink {
+    /// The bytes of its line in the body.
+    pub line: Range<usize>,
+    names: String,
+    /// In other words than the usual, it counts only if it names an assignment, and its text stays.
+    pub may_be_prose: bool,
+}
+
+/// Reads the links that start at `line`, and takes those of `following` that belong to it. The lines'
+/// offsets count from `offset`.
+pub fn starting_at<'a>(
+    line: &Line,
+    following: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+    offset: usize,
+) -> Vec<WrittenLink> {
+    let link = |line: &Line, names: &str, may_be_prose| WrittenLink {
+        line: offset + line.start..offset + line.end,
+        names: names.to_owned(),
+        may_be_prose,
+    };
+    let (label, value) = labelled(line.text);
+    let is_loose = LOOSE_LABELS.contains(&&*label);
+    if !is_loose && !LABELS.contains(&&*label) {
+        return names_in_sentence(line.text).map(|it| link(line, it, true)).into_iter().collect();
+    }
+    let mut links = vec![link(line, value, is_loose)];
+    if value.is_empty() {
+        let items = take_list_below(line.text, following);
+        links.extend(
+            items.iter().map(|it| link(it, item_in(it.text).unwrap_or_default(), is_loose)),
+        );
+        if items.is_empty() {
+            links.extend(following.peek().map(|next| link(next, next.text, true)));
+        }
+    }
+    links
+}
+
+/// Gives the rest of a line that starts with "Depends on", and has no colon.
+fn names_in_sentence(line: &str) -> Option<&str> {
+    const OPENING: &str = "depends on ";
+    let (opening, names) = item_in(line).unwrap_or(line).split_at_checked(OPENING.len())?;
+    opening.eq_ignore_ascii_case(OPENING).then_some(names)
+}
+
+/// Takes the items that belong to the line `label`, up to one that stands by itself.
+fn take_list_below<'a>(
+    label: &str,
+    lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+) -> Vec<Line<'a>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_name = |text: &str| {
+        let (label, _) = labelled(text);
+        let is_criterion = ["[ ]", "[x]", "[X]"].iter().any(|it| text.starts_with(it));
+        !is_criterion && label != "priority" && !LABELS.contains(&&*label)
+    };
+    let belongs = |line: &Line| {
+        let is_sibling = item_in(label).is_some() && indent(line.text) <= indent(label);
+        !is_sibling && item_in(line.text).is_some_and(is_name)
+    };
+    let is_blank = |line: &Line| line.text.trim().is_empty();
+    let taken = std::iter::from_fn(|| lines.next_if(|line| is_blank(line) || belongs(line)));
+    taken.filter(|line| !is_blank(line)).collect()
+}
+
+/// Gives the text of a list item that is on one line.
+fn item_in(line: &str) -> Option<&str> {
+    let (marker, text) = line.trim_start().split_once([' ', '\t'])?;
+    let number = marker.strip_suffix(['.', ')']);
+    let is_marker =
+        ["-", "*", "+"].contains(&marker) || number.is_some_and(|it| it.parse::<u32>().is_ok());
+    is_marker.then(|| text.trim())
+}
+
+/// The names by which assignments can be referred to, in lower case.
+#[derive(Default)]
+pub struct Names {
+    slugs: HashMap<String, String>,
+    /// The most pieces into which commas cut one name.
+    most_pieces: usize,
+}
+
+impl Names {
+    fn key(name: &str) -> String {
+        let label_of_link = name.trim().strip_prefix('[').and_then(|it| it.split_once("]("));
+        let name = label_of_link.map_or(name, |(label, _)| label);
+        name.trim().trim_end_matches('.').trim_matches(['`', '"', '*']).to_lowercase()
+    }
+
+    pub fn add(&mut self, name: &str, slug: &str) {
+        self.most_pieces = self.most_pieces.max(name.split(',').count());
+        self.slugs.insert(Self::key(name), slug.to_owned());
+    }
+
+    /// Gives the slugs that the link names, or says which name is unknown.
+    pub fn resolve(&self, link: &WrittenLink) -> Result<Vec<String>, String> {
+        let with_commas = link.names.replace(" and ", ",");
+        let is_known = |name: &str| self.slugs.contains_key(&Self::key(name));
+        self.slugs_in(&link.names).or_else(|cause| match self.slugs_in(&with_commas) {
+            Err(_) if link.may_be_prose && !with_commas.split(',').any(is_known) => Ok(Vec::new()),
+            found => found.or(Err(cause)),
+        })
+    }
+
+    /// A title may have commas of its own, so the longest run of pieces that is a name counts.
+    fn slugs_in(&self, list: &str) -> Result<Vec<String>, String> {
+        let pieces: Vec<_> = list.split(',').collect();
+        let (mut rest, mut found) = (&pieces[..], Vec::new());
+        while let Some(first) = rest.first() {
+            let named =
+                |count: usize| Some((count, self.slugs.get(&Self::key(&rest[..count].join(",")))?));
+            let (count, slug) = match (1..=rest.len().min(self.most_pieces)).rev().find_map(named) {
+                Some((count, slug)) => (count, Some(slug.clone())),
+                None if ["", "-", "none", "nothing"].contains(&&*Self::key(first)) => (1, None),
+                None => {
+                    let near = names::did_you_mean(
+                        &Self::key(first),
+                        self.slugs.keys().map(String::as_str),
+                    );
+                    let near = near.map(|near| format!("; {near}")).unwrap_or_default();
+                    return Err(format!(
+                        "no assignment of this plan is called \"{}\"{near}",
+                        first.trim()
+                    ));
+                }
+            };
+            found.extend(slug);
+            rest = &rest[count..];
+        }
+        Ok(found)
+    }
+}
