@@ -30,7 +30,7 @@ pub fn starting_at<'a>(
     following: &mut Peekable<impl Iterator<Item = Line<'a>>>,
     offset: usize,
 ) -> Vec<WrittenLink> {
-    let link = |line: &Line, names: &str, may_be_prose| WrittenLink {
+    let written = |line: &Line, names: &str, may_be_prose| WrittenLink {
         line: offset + line.start..offset + line.end,
         names: names.to_owned(),
         may_be_prose,
@@ -38,16 +38,19 @@ pub fn starting_at<'a>(
     let (label, value) = labelled(line.text);
     let is_loose = LOOSE_LABELS.contains(&&*label);
     if !is_loose && !LABELS.contains(&&*label) {
-        return names_in_sentence(line.text).map(|it| link(line, it, true)).into_iter().collect();
+        return names_in_sentence(line.text)
+            .map(|it| written(line, it, true))
+            .into_iter()
+            .collect();
     }
-    let mut links = vec![link(line, value, is_loose)];
+    let mut links = vec![written(line, value, is_loose)];
     if value.is_empty() {
         let items = take_list_below(line.text, following);
         links.extend(
-            items.iter().map(|it| link(it, item_in(it.text).unwrap_or_default(), is_loose)),
+            items.iter().map(|it| written(it, item_in(it.text).unwrap_or_default(), is_loose)),
         );
         if items.is_empty() {
-            links.extend(following.peek().map(|next| link(next, next.text, true)));
+            links.extend(following.peek().map(|next| written(next, next.text, true)));
         }
     }
     links

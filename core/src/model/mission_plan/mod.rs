@@ -118,9 +118,9 @@ impl Reader<'_> {
         planned.criteria = boxes.into_iter().map(|found| found.text).collect();
         let mut lines = markdown::structural_lines(&body[part.content.clone()]).peekable();
         while let Some(line) = lines.next() {
-            let links = links::starting_at(&line, &mut lines, part.content.start);
-            taken.extend(links.iter().filter(|it| !it.may_be_prose).map(|it| it.line.clone()));
-            planned.written_links.extend(links);
+            let written = links::starting_at(&line, &mut lines, part.content.start);
+            taken.extend(written.iter().filter(|it| !it.may_be_prose).map(|it| it.line.clone()));
+            planned.written_links.extend(written);
             let at = part.content.start + line.start;
             let (label, value) = labelled(line.text);
             match label.as_str() {
