@@ -149,7 +149,10 @@ fn tell(dir: &AssignmentDir, remark: &Remark) {
         }
         Remark::StillMerged { commits, .. } => Output::warn(
             &remark.to_string(),
-            Some(&format!("`git revert -m 1 {}` on that branch does", commits.join(" "))),
+            Some(&format!(
+                "to do that, run `git revert -m 1 {}` on that branch",
+                commits.join(" ")
+            )),
         ),
         Remark::CodeUnknown(_) => Output::warn(&remark.to_string(), None),
     }

@@ -54,14 +54,12 @@ pub(crate) fn as_merges(
 
 /// Lists the commits that were squashed into `target` since `tip` forked, as far as git has them.
 fn since_fork(checkout: &Checkout, tip: &str, target: &str) -> Result<Vec<String>> {
-    let (ask, format) =
-        (|| Git::asking(&checkout.top), format!("--format=%(trailers:key={TRAILER},valueonly)"));
-    let log =
-        ["log", "--no-show-signature", "--ignore-missing", &format, target, "--not", tip, "--"];
-    let named = ask().args(log).text()?;
-    let ids =
-        named.lines().filter(|it| it.len() >= 40 && it.bytes().all(|it| it.is_ascii_hexdigit()));
-    let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
+    let ask = || Git::asking(&checkout.top);
+    let format = format!("--format=%(trailers:key={TRAILER},valueonly)");
+    let log = ask().args(["log", "--no-show-signature", "--ignore-missing", &format]);
+    let named = log.args([target, "--not", tip, "--"]).text()?;
+    let is_id = |text: &&str| text.len() >= 40 && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let ids: String = named.lines().filter(is_id).flat_map(|id| [id, "\n"]).collect();
     if ids.is_empty() {
         return Ok(Vec::new());
     }
