@@ -55,6 +55,33 @@ fn stacked_work_is_squashed_as_it_would_be_merged() {
 }
 
 #[test]
+fn a_copy_of_a_squash_stands_for_nothing_that_it_was_built_on() {
+    let world = World::with_history();
+    world.hand_in("schema", 1);
+    world.ok("edit api --parent-branch syntaur/billing/schema");
+    world.hand_in("api", 20);
+    world.ok("merge api --squash");
+    world.git("app", "cherry-pick syntaur/billing/schema");
+    world.ok("merge schema");
+    assert_has(&world.read("app/list.txt"), &["schema\n<2>", "<19>\napi"]);
+}
+
+#[test]
+fn a_squash_that_was_reverted_comes_back_with_its_fix() {
+    let world = World::with_history();
+    world.hand_in("schema", 1);
+    world.write(&format!("{}/.env", tree("schema")), "This keeps the worktree.");
+    world.ok("merge schema --squash");
+    world.git("app", "revert --no-edit HEAD");
+    world.ok("reopen schema");
+    world.change_line("schema", 20);
+    world.commit(&tree("schema"));
+    world.ok("review schema");
+    world.ok("merge schema --squash");
+    assert_has(&world.read("app/list.txt"), &["schema\n<2>", "<19>\nschema"]);
+}
+
+#[test]
 fn no_other_branch_takes_the_place_of_a_parent_that_is_gone() {
     let world = World::with_history();
     world.git("app", "switch -qc draft");

@@ -30,9 +30,12 @@ fn a_plan_becomes_a_mission_however_it_was_saved() {
 fn dependencies_are_read_as_people_write_them() {
     let both = json!(["cart", "tax"]);
     for (text, wanted, objective) in [
-        ("Depends on:\n\n- [Cart](#cart)\n\n- Tax\n\nGo", &both, "Go"),
+        ("Depends on:\n\n- [Cart](#cart)\n- Tax\n\n1. Go", &both, "1. Go"),
+        ("Depends on:\n- Cart\n\n- Tax", &both, "- Tax"),
+        ("Requires: Cart, Node 20 and Tax", &both, "Requires: Cart, Node 20 and Tax"),
+        ("Dependencies:\n- express", &json!([]), "- express"),
         ("Depends on:\nCart and Tax", &both, "Cart and Tax"),
-        ("### Dependencies\r\n\r\n1. Cart\r\n2. Tax\r\n- [ ] It pays\r\n\r\nGo", &both, "Go"),
+        ("### Depends on\r\n\r\n1. Cart\r\n2. Tax\r\n- [ ] It pays\r\n\r\nGo", &both, "Go"),
         ("- Depends on:\n  * Cart, Tax\n- Be quick", &both, "- Be quick"),
         ("Depends on:\n- Cart\n- Tax\n- Priority: high\n\nGo", &both, "Go"),
         (
@@ -58,7 +61,6 @@ fn a_faulty_plan_names_its_line_and_makes_nothing() {
     for (old, new, complaint) in [
         ("duty, cart", "duty, kart", "plan.md:12: no assignment of this plan is called \"kart\""),
         ("Hold them.", "Depends on:\n- Kart", "no assignment of this plan is called \"Kart\""),
-        ("Hold them.", "Requires: Tax-and-duty, Pey", "is called \"Pey\""),
         ("high", "soon", "plan.md:9: `soon` is not a priority"),
         ("## Pay", "## Cart", "plan.md:11: an earlier assignment"),
         ("Hold them.", "Depends on: Pay", "form a cycle"),

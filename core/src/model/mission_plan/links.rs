@@ -19,7 +19,7 @@ pub struct WrittenLink {
     /// The bytes of its line in the body.
     pub line: Range<usize>,
     names: String,
-    /// In other words than the usual, it counts only if it names an assignment, and its text stays.
+    /// In other words than the usual, only its names of assignments count, and its text stays.
     pub may_be_prose: bool,
 }
 
@@ -46,9 +46,13 @@ pub fn starting_at<'a>(
     let mut links = vec![written(line, value, is_loose)];
     if value.is_empty() {
         let items = take_list_below(line.text, following);
-        links.extend(
-            items.iter().map(|it| written(it, item_in(it.text).unwrap_or_default(), is_loose)),
-        );
+        // "Dependencies" may list libraries, and another list may start after a gap.
+        let mut may_be_prose = label != "dependson";
+        let mut end = items.first().map(|first| first.start);
+        for item in &items {
+            may_be_prose |= end.replace(item.end) != Some(item.start);
+            links.push(written(item, item_in(item.text).unwrap_or_default(), may_be_prose));
+        }
         if items.is_empty() {
             links.extend(following.peek().map(|next| written(next, next.text, true)));
         }
@@ -115,9 +119,9 @@ impl Names {
     /// Gives the slugs that the link names, or says which name is unknown.
     pub fn resolve(&self, link: &WrittenLink) -> Result<Vec<String>, String> {
         let with_commas = link.names.replace(" and ", ",");
-        let is_known = |name: &str| self.slugs.contains_key(&Self::key(name));
+        let known = |name: &str| self.slugs.get(&Self::key(name)).cloned();
         self.slugs_in(&link.names).or_else(|cause| match self.slugs_in(&with_commas) {
-            Err(_) if link.may_be_prose && !with_commas.split(',').any(is_known) => Ok(Vec::new()),
+            Err(_) if link.may_be_prose => Ok(with_commas.split(',').filter_map(known).collect()),
             found => found.or(Err(cause)),
         })
     }

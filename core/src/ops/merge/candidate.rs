@@ -63,7 +63,8 @@ impl Candidate {
             ];
             let subjects =
                 Git::asking(top).args(log).args([&format!("{ours}..{tip}"), "--"]).text()?;
-            format!("{title}\n\n{subjects}\n\n{}: {tip}\n{trailer}\n", squashes::TRAILER)
+            let range = squashes::trailer(checkout, tip, &ours)?;
+            format!("{title}\n\n{subjects}\n\n{range}\n{trailer}\n")
         } else {
             format!("Merge: {title}\n\n{trailer}\n")
         };
