@@ -144,6 +144,8 @@ test("comments on the mission's branch go back together, and the next run's agen
 
   await open("/missions/shop");
   await page.getByRole("link", { name: "Go on with the review" }).click();
+  // Only changes that were shown count as reviewed.
+  await expect(region(page, "schema.txt")).toContainText("moved");
   await press(page, "Send back with 2 comments");
   await page.getByLabel("What should change?").fill("Nearly there");
   await page.keyboard.press("Control+Enter");
