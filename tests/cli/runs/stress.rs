@@ -12,9 +12,11 @@ use super::{BRANCH, RUN, processes, shop};
 use crate::support::{World, column, executable};
 
 /// Two stand-ins on one assignment would meet at the lock. Work that lacks what it builds on fails.
+/// A merge that a kill has broken is never committed, since that would drop the others' files.
 const LINES: &str = "exec 9>\"$notes/$slug.lock\"; flock -w 1 9 || echo $slug >>\"$notes/doubled\"\n\
     for need in $(grep ^$slug: \"$HOME/needs\" | cut -d: -f2); do test -f $need.txt || echo $slug >>\"$notes/early\"; done\n\
-    test $attempt = 1 || { git add -A; git commit -qm kept; git merge -q -X ours syntaur-mission/shop; }\n\
+    test $attempt = 1 || git merge --quit || exit\n\
+    test $attempt = 1 || { git add -A; git commit -qm kept; git merge -q -X ours syntaur-mission/shop || exit; }\n\
     case $slug in *0) echo $slug >list.txt;; esac; sleep 0.1";
 
 fn gits(world: &World) -> Vec<Pid> {
