@@ -7,6 +7,8 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
@@ -19,6 +21,7 @@ const WRITING_CALLS: &str = "/^(open|openat|write|pwrite64|ftruncate|rmdir|\
 const TREE: &str = "app/.syntaur/worktrees/schema";
 const FILES: usize = 4;
 const SETUP: &str = "setup --yes --claude --codex --allow-store";
+const LONGEST_RUN: Duration = Duration::from_mins(1);
 const PLUGINS: [&str; 2] = [".claude/skills/syntaur", ".codex/syntaur-plugin"];
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +41,13 @@ fn run_until(world: &World, line: &str, fatal: usize, victim: Victim) -> usize {
     strace.arg("syntaur").args(line.split(' ')).process_group(0);
     strace.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut strace = strace.spawn().expect("these tests need strace");
+    let (_is_running, end) = mpsc::channel::<()>();
+    let group = Pid::from_child(&strace);
+    // strace can wait for ever on a thread that is starting a program. That run ends as one more kill.
+    std::thread::spawn(move || {
+        let is_stuck = end.recv_timeout(LONGEST_RUN) == Err(RecvTimeoutError::Timeout);
+        is_stuck.then(|| kill_process_group(group, Signal::KILL))
+    });
     let (mut count, mut has_written) = (0, HashMap::new());
     for line in BufReader::new(strace.stderr.take().unwrap()).lines().map_while(Result::ok) {
         let (number, event) = line.split_once(' ').unwrap_or_default();
@@ -51,7 +61,7 @@ fn run_until(world: &World, line: &str, fatal: usize, victim: Victim) -> usize {
             let _ = match victim {
                 _ if !is_write || count != fatal => kill_process(pid, Signal::CONT),
                 Victim::Caller => kill_process(pid, Signal::KILL),
-                Victim::Everyone => kill_process_group(Pid::from_child(&strace), Signal::KILL),
+                Victim::Everyone => kill_process_group(group, Signal::KILL),
             };
         }
     }
