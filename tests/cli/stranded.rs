@@ -7,8 +7,7 @@ use serde_json::json;
 use crate::support::{Agent, World, assert_has, files_under, tree};
 
 /// It sits in the main checkout, whose folder has no claim.
-fn with_a_worktree(world: &World) -> Agent<'_> {
-    let agent = world.claude("a");
+fn with_a_worktree(agent: Agent<'_>) -> Agent<'_> {
     agent.start("startup");
     agent.cli("grab schema --worktree").ok();
     agent
@@ -22,7 +21,7 @@ fn assert_bounded(agent: &Agent) {
 #[test]
 fn a_branch_in_the_same_process_takes_the_claim_along() {
     let world = World::with_history();
-    let mut agent = with_a_worktree(&world);
+    let mut agent = with_a_worktree(world.claude("a"));
     agent.end("other");
     agent.id = "b".into();
     assert_has(&agent.start("fork").text, &["billing/schema"]);
@@ -33,7 +32,7 @@ fn a_branch_in_the_same_process_takes_the_claim_along() {
 #[test]
 fn going_back_from_a_branch_brings_the_claim_back() {
     let world = World::with_history();
-    let mut agent = with_a_worktree(&world);
+    let mut agent = with_a_worktree(world.claude("a"));
     for (id, source) in
         [("b", "fork"), ("a", "resume"), ("c", "fork"), ("b", "resume"), ("a", "resume")]
     {
@@ -50,7 +49,7 @@ fn going_back_from_a_branch_brings_the_claim_back() {
 #[test]
 fn an_original_that_is_opened_beside_its_branch_stays_inside() {
     let world = World::with_history();
-    let mut branch = with_a_worktree(&world);
+    let mut branch = with_a_worktree(world.claude("a"));
     branch.end("other");
     branch.id = "b".into();
     branch.start("fork");
@@ -83,10 +82,64 @@ fn a_fork_in_another_process_is_bounded_and_takes_over_once_its_parent_ends() {
     assert_eq!(world.holder("schema"), "b");
 }
 
+/// Starts a Codex session whose transcript names `parent`.
+fn codex_fork<'a>(world: &'a World, id: &str, parent: &str) -> Agent<'a> {
+    let (fork, name) = (world.codex(id), format!("{id}.jsonl"));
+    world.write(&name, format!("{}\n", json!({"payload": {"forked_from_id": parent}})));
+    fork.send("SessionStart", json!({"transcript_path": world.path(&name), "source": "fork"}));
+    fork
+}
+
+#[test]
+fn every_fork_stays_inside_when_one_of_them_is_given_the_claim() {
+    let world = World::with_history();
+    let parent = with_a_worktree(world.codex("a"));
+    let [unused, first, second] = ["b", "c", "d"].map(|id| codex_fork(&world, id, "a"));
+    parent.end("other");
+    unused.end("other");
+    assert_eq!(world.holder("schema"), "a");
+    assert_bounded(&first);
+    assert_bounded(&second);
+    assert_eq!(world.holder("schema"), "c");
+    first.end("other");
+    second.end("other");
+    assert_bounded(&codex_fork(&world, "e", "a"));
+    assert_eq!(world.holder("schema"), "e");
+}
+
+#[test]
+fn a_fork_is_free_once_a_stranger_has_its_parents_claim() {
+    let world = World::with_history();
+    let parent = with_a_worktree(world.codex("a"));
+    parent.end("other");
+    with_a_worktree(world.claude("stranger"));
+    codex_fork(&world, "b", "a").assert_rules(&[("app/list.txt", "pass")]);
+}
+
+#[test]
+fn a_fork_of_a_cleared_session_of_claude_code_is_bounded() {
+    let world = World::with_history();
+    let start = |agent: &Agent, source: &str, message: &str| {
+        let name = format!("{}.jsonl", agent.id);
+        world.write(&name, format!("{}\n", json!({"uuid": message})));
+        agent.send("SessionStart", json!({"transcript_path": world.path(&name), "source": source}));
+    };
+    let mut agent = world.claude("a");
+    start(&agent, "startup", "first");
+    agent.cli("grab schema --worktree").ok();
+    agent.end("clear");
+    agent.id = "b".into();
+    start(&agent, "clear", "other");
+    let fork = world.claude("c");
+    start(&fork, "fork", "first");
+    assert_bounded(&fork);
+    assert_eq!(world.holder("schema"), "b");
+}
+
 #[test]
 fn a_clear_while_the_claims_are_locked_is_made_up_for() {
     let world = World::with_history();
-    let mut agent = with_a_worktree(&world);
+    let mut agent = with_a_worktree(world.claude("a"));
     let lock = fs::File::open(world.path(".syntaur/state/claims")).unwrap();
     lock.lock().unwrap();
     agent.end("clear");
@@ -101,7 +154,7 @@ fn a_clear_while_the_claims_are_locked_is_made_up_for() {
 #[test]
 fn a_clear_that_can_record_nothing_keeps_the_boundary() {
     let world = World::with_history();
-    let mut agent = with_a_worktree(&world);
+    let mut agent = with_a_worktree(world.claude("a"));
     agent.id = "b".into();
     // With a file in the place of its folder, nothing of the session can be saved.
     world.write(".syntaur/state/sessions/b", "");
@@ -117,7 +170,7 @@ fn a_lost_record_keeps_the_boundary_through_a_clear_until_it_is_repaired() {
     let remove = |world: &World| fs::remove_dir_all(world.path(".syntaur/state")).unwrap();
     for damage in [&empty as &dyn Fn(&World), &remove] {
         let world = World::with_history();
-        let mut agent = with_a_worktree(&world);
+        let mut agent = with_a_worktree(world.claude("a"));
         world.await_snapshots();
         damage(&world);
         let answer = agent.looked("");
@@ -137,7 +190,7 @@ fn a_lost_record_keeps_the_boundary_through_a_clear_until_it_is_repaired() {
 #[test]
 fn claude_codes_own_places_are_open_and_its_reports_are_no_waiting() {
     let world = World::with_history();
-    let mut agent = with_a_worktree(&world);
+    let mut agent = with_a_worktree(world.claude("a"));
     agent.vars.push(("CLAUDE_JOB_DIR", world.path(".claude/jobs/1")));
     world.git("app", "worktree add -q .claude/worktrees/agent-1");
     agent.assert_rules(&[

@@ -131,6 +131,19 @@ def test_it_holds_for_codexs_subagents_and_later_sessions(codex: Codex, world: W
     assert world.report("show", SLUG)["claim"]["sessionId"] == fork.id
 
 
+@pytest.mark.parametrize("fork", [False, True], ids=["resumed", "forked"])
+def test_it_holds_for_a_session_that_was_cleared(host: Host, world: World, fork: bool):
+    host.lift_sandbox()
+    with host.session() as session:
+        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        cleared = session.id
+        session.clear()
+        assert_fenced(session, world)
+    with host.session(resume=cleared, fork=fork) as later:
+        assert_fenced(later, world)
+    assert world.report("show", SLUG)["claim"]["sessionId"] == later.id
+
+
 def test_an_isolated_subagent_can_work_in_its_worktree(claude: Claude, world: World):
     claude.install()
     tree = Path(world.report("grab", SLUG, "--worktree")["workspaceRoot"])

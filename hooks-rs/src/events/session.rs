@@ -88,7 +88,8 @@ pub fn catch_up(context: &CallContext, call: &Call) -> bool {
             && session.presence().is_none()
             && recover();
     }
-    if is_settled() {
+    // A session that is ending has no use for a claim.
+    if matches!(call.event, Event::SessionEnd { .. }) || is_settled() {
         return false;
     }
     let known = session.presence();

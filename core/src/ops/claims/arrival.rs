@@ -65,7 +65,7 @@ pub fn arrive(
     let known = session.presence();
     let presence = &match (start, known) {
         (_, Some(known)) if !known.is_unplaced_fork => {
-            let follows = succession::heir(locator, session).or(known.follows);
+            let follows = locator.heir(session).map(|it| it.id().to_owned()).or(known.follows);
             Presence { follows, ..presence.clone() }
         }
         (Start::Clear | Start::Fork, _) => {
@@ -80,6 +80,11 @@ pub fn arrive(
     if start == Start::Clear {
         arrival.undecided = mark_unannounced_clearing(state, presence)?;
         for claim in left_by_clear(locator, presence) {
+            // In Codex, only this tells which session the new one goes on from.
+            if presence.follows.is_none() {
+                session
+                    .record(&Presence { follows: claim.session_id.clone(), ..presence.clone() })?;
+            }
             pass_to(locator, claim, session, presence)?;
         }
     }

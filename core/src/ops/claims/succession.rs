@@ -71,30 +71,17 @@ fn is_bound(locator: Locator, session: &Session) -> bool {
     !session.claimed_keys().is_empty() || !locator.inherited(session).is_empty()
 }
 
-/// Finds the session to which a resumed one lost a claim by being forked or cleared. It is the same
-/// conversation, so going back must not drop the boundary.
-pub(super) fn heir(locator: Locator, resumed: &Session) -> Option<String> {
-    let line = |it: &Session| locator.earlier(it).map(|it| it.id().to_owned()).collect::<Vec<_>>();
-    let mut own = line(resumed);
-    own.push(resumed.id().to_owned());
-    let is_kin = |holder: &String| {
-        own.contains(holder)
-            || line(&locator.state.session(holder)).iter().any(|it| own.contains(it))
-    };
-    let claims =
-        resumed.claimed_keys().into_iter().filter_map(|it| locator.state.latest_claim(&it));
-    claims.filter_map(|claim| claim.session_id).filter(|id| id != resumed.id()).find(is_kin)
-}
-
-/// A fork's transcript starts as a copy of its parent's.
+/// A fork's transcript starts as a copy of its parent's. The parent may have been cleared since.
 fn bound_session_with(locator: Locator, fork: &Session, opening: &str) -> Option<Session> {
-    let holders = locator.state.claims().into_iter().filter_map(|claim| claim.session_id);
-    let has_it = |holder: &Session| {
-        let transcript = holder.presence().and_then(|known| known.transcript);
+    let ids = locator.state.claims().into_iter().filter_map(|claim| claim.session_id);
+    let holders: Vec<_> = ids.map(|id| locator.state.session(&id)).collect();
+    let has_it = |session: &Session| {
+        let transcript = session.presence().and_then(|known| known.transcript);
         transcript
             .is_some_and(|path| lines_of(&path).any(|line| line.uuid.as_deref() == Some(opening)))
     };
-    holders.filter(|id| id != fork.id()).map(|id| locator.state.session(&id)).find(has_it)
+    let former_holders = holders.iter().flat_map(|holder| locator.earlier(holder));
+    holders.iter().cloned().chain(former_holders).filter(|it| it.id() != fork.id()).find(has_it)
 }
 
 /// Waits a moment for a fork's transcript, which its host writes late.

@@ -2,7 +2,7 @@
 
 use crate::hosts::Host;
 use crate::store::claims::record::read;
-use crate::store::claims::{Binding, Locator};
+use crate::store::claims::{Binding, Claim, Locator, Standing};
 use crate::store::sessions::Session;
 use crate::sys::files;
 use crate::sys::paths::ResolvedPath;
@@ -40,25 +40,45 @@ impl Locator<'_> {
         keys.iter().filter_map(binding).collect()
     }
 
-    /// Gives the boundaries that the session has from the one that it goes on from.
+    /// Gives the boundaries that the session has from the one that it goes on from. They hold even
+    /// when another fork of that one has been given the claims.
     pub fn inherited(&self, session: &Session) -> Vec<Binding> {
+        let binding = |(claim, how): (Claim, Standing)| {
+            let caveat = format!(
+                "this session goes on from the one that holds {}, and stays inside {}. \
+                 `syntaur grab {} --force` moves the claim here.",
+                claim.assignment,
+                claim.workspace.display(),
+                claim.assignment.as_args()
+            );
+            Binding::of_record(claim, how, false).with_caveat(caveat)
+        };
         let of_session = |former: Session| {
             let keys = former.claimed_keys();
-            let unmoved =
-                former.claims_among(&keys, self.resolver).into_iter().map(|(claim, how)| {
-                    let caveat = format!(
-                        "this session goes on from the one that holds {}, and stays inside {}. \
-                     `syntaur grab {} --force` moves the claim here.",
-                        claim.assignment,
-                        claim.workspace.display(),
-                        claim.assignment.as_args()
-                    );
-                    Binding::of_record(claim, how, false).with_caveat(caveat)
-                });
-            Some(unmoved.chain(self.of_lost_records(&former, &keys)).collect::<Vec<_>>())
-                .filter(|it| !it.is_empty())
+            let heir = self.heir(&former).filter(|it| it.id() != session.id());
+            let holders = std::iter::once(&former).chain(&heir);
+            let claims = holders.flat_map(|it| it.claims_among(&keys, self.resolver));
+            Some(
+                claims.map(binding).chain(self.of_lost_records(&former, &keys)).collect::<Vec<_>>(),
+            )
+            .filter(|it| !it.is_empty())
         };
         self.earlier(session).find_map(of_session).unwrap_or_default()
+    }
+
+    /// Finds the session to which this one lost a claim by being forked or cleared. It is the same
+    /// conversation, so going back must not drop the boundary.
+    pub(crate) fn heir(&self, session: &Session) -> Option<Session> {
+        let line = |it: &Session| -> Vec<_> {
+            self.earlier(it).chain([it.clone()]).map(|it| it.id().to_owned()).collect()
+        };
+        let is_kin = |holder: &Session| {
+            let own = line(session);
+            line(holder).iter().any(|id| own.contains(id))
+        };
+        let keys = session.claimed_keys();
+        let holders = keys.iter().filter_map(|key| self.state.latest_claim(key)?.session_id);
+        holders.filter(|id| id != session.id()).map(|id| self.state.session(&id)).find(is_kin)
     }
 
     /// Lists the sessions that this one goes on from, with the latest first. Two may go on from each
