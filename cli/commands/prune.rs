@@ -8,6 +8,7 @@ use syntaur_core::model::mission::Mission;
 use syntaur_core::ops::authority::Effect;
 use syntaur_core::ops::snapshots;
 use syntaur_core::ops::worktrees::prune::{self, Obstacle, Removal, Worktree};
+use syntaur_core::store::repositories;
 use syntaur_core::{Error, Result};
 
 use crate::app::App;
@@ -171,10 +172,9 @@ fn stranded<'a>(app: &App, missions: impl Iterator<Item = &'a Mission>) -> Vec<O
         let path = prune::stranded(&app.env, work)?;
         let former = repository_of_worktree(&path).unwrap_or(Path::new(""));
         let reason = format!(
-            "its repository, {}, is gone; if it was moved, run `syntaur relocate {}` where it is \
-             now, or else forget it with `syntaur edit {} --workspace ''`",
+            "its repository, {}, is gone; {}, or else forget it with `syntaur edit {} --workspace ''`",
             former.display(),
-            shell_path(former),
+            repositories::if_moved_from(former),
             work.dir.as_args()
         );
         Some(Outcome { path, reason: Some(reason), ..Outcome::default() })

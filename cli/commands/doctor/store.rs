@@ -1,13 +1,13 @@
 //! The store: its files, dependencies, derived files and claims.
 
-use syntaur_core::format::names::{shell_path, shell_word};
+use syntaur_core::format::names::shell_word;
 use syntaur_core::model::layout::{HANDOFF, repository_of_worktree};
 use syntaur_core::model::mission::Mission;
 use syntaur_core::store::claims::{Locator, Standing};
 use syntaur_core::store::derived::{self, Mode};
 use syntaur_core::store::sessions::Liveness;
 use syntaur_core::store::sessions::table::Table;
-use syntaur_core::store::{Store, read_log};
+use syntaur_core::store::{Store, read_log, repositories};
 use syntaur_core::sys::files::NewFolder;
 use syntaur_core::sys::paths::Resolver;
 use syntaur_install as install;
@@ -136,10 +136,10 @@ fn check_claims(app: &App, store: &Store, report: &mut Report) {
             }
             _ if !claim.workspace.is_dir() => {
                 let repository = repository_of_worktree(&claim.workspace).filter(|it| !it.exists());
-                let old = shell_path(repository.unwrap_or(&claim.workspace));
+                let if_moved = repositories::if_moved_from(repository.unwrap_or(&claim.workspace));
                 report.problem(
                     format!("the workspace of {dir}, {}, is gone", claim.workspace.display()),
-                    format!("if it was moved, run `syntaur relocate {old}` in its new place; or else `{release}`"),
+                    format!("{if_moved}; or else `{release}`"),
                 );
             }
             Standing::Working if claim.liveness(&store.state) == Liveness::Ended => {

@@ -77,23 +77,29 @@ impl Mission {
         self.assignment(slug).map_or(&[], |work| &work.depends_on)
     }
 
+    fn lacks(&self, slug: &String) -> bool {
+        self.assignment(slug).is_none() && !self.unreadable.contains(slug)
+    }
+
     /// Lists each slug that unfinished work depends on, and that no assignment has.
     pub fn unknown_dependencies(&self) -> impl Iterator<Item = (&Assignment, &str)> {
         let open = self.assignments.iter().filter(|work| !work.status.is_finished());
         open.flat_map(|work| work.depends_on.iter().map(move |slug| (work, slug)))
-            .filter(|(_, slug)| self.assignment(slug).is_none() && !self.unreadable.contains(slug))
+            .filter(|(_, slug)| self.lacks(slug))
             .map(|(work, slug)| (work, slug.as_str()))
     }
 
     /// Finds a dependency that pending work would wait on for ever, and says why.
     pub fn dead_end_of(&self, work: &Assignment) -> Option<DeadEnd> {
-        let examine = |slug: &String| {
-            let found = self.assignment(slug);
-            let is_cancelled = found.is_some_and(|other| other.status == Status::Cancelled);
-            let is_missing = found.is_none() && !self.unreadable.contains(slug);
-            (is_cancelled || is_missing).then(|| DeadEnd { dependency: slug.clone(), is_cancelled })
-        };
-        work.depends_on.iter().find_map(examine).filter(|_| work.status == Status::Pending)
+        if work.status != Status::Pending {
+            return None;
+        }
+        work.depends_on.iter().find_map(|slug| {
+            let is_cancelled =
+                self.assignment(slug).is_some_and(|it| it.status == Status::Cancelled);
+            (is_cancelled || self.lacks(slug))
+                .then(|| DeadEnd { dependency: slug.clone(), is_cancelled })
+        })
     }
 
     /// Lists every cycle in the mission.

@@ -22,6 +22,9 @@ pub const RESOURCES: &str = "resources";
 pub const MEMORIES: &str = "memories";
 /// The worktree in which the merge queue runs the checks. No slug starts like this.
 pub const TRIAL_WORKTREE: &str = "_merge";
+/// How the names start of the branches that Syntaur makes for assignments, and for missions.
+pub const WORK_BRANCHES: &str = "syntaur/";
+pub const MISSION_BRANCHES: &str = "syntaur-mission/";
 const ASSIGNMENTS: &str = "assignments";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

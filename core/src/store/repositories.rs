@@ -50,12 +50,14 @@ pub fn former_place(env: &Env, mission: &Mission) -> Option<ResolvedPath> {
     of_each(mission).find_map(|(_, name)| recorded_path(env, name).filter(|path| !path.is_dir()))
 }
 
+/// Says how to follow a repository or a worktree that is no longer at `place`.
+pub fn if_moved_from(place: &Path) -> String {
+    format!("if it was moved, run `syntaur relocate {}` in its new place", shell_path(place))
+}
+
 pub(crate) fn gone_from(place: &Path) -> Error {
-    let command = format!("syntaur relocate {}", shell_path(place));
-    Error::refused(
-        format!("{} no longer exists", place.display()),
-        Advice::terminal(format!("if it was moved, run `{command}` in its new place")),
-    )
+    let problem = format!("{} no longer exists", place.display());
+    Error::refused(problem, Advice::terminal(if_moved_from(place)))
 }
 
 /// Gives the last part of the path or the URL, by which people know the project.

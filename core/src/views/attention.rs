@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::branches::{self, Conflict};
@@ -176,21 +177,26 @@ pub fn of_branches<'a>(
             Item::new(one, (Kind::Conflict, reason, Action::Inspect))
         },
     );
-    let of_runs = missions.iter().filter_map(|mission| of_missions_branch(store, mission));
+    let of_runs: Vec<_> =
+        missions.par_iter().filter_map(|mission| of_missions_branch(store, mission)).collect();
     unmerged.chain(conflicts).chain(of_runs).collect()
 }
 
-/// Tells of a run's branch that is not merged yet, under the name of the last work that it took in.
+/// Tells of a run's branch that is not merged yet, or was deleted with its work, under the name of the
+/// last work that it took in.
 fn of_missions_branch(store: &Store, mission: &Mission) -> Option<Item> {
     let name = MissionBranch::name_for(&mission.dir);
     let is_in_it = |work: &&Assignment| work.merged.as_ref().is_some_and(|it| it.into == name);
     let last = open_work([mission]).filter(is_in_it).max_by_key(|work| work.updated)?;
     let is_running =
         RunFolder::of(&store.state, &mission.dir).record().is_some_and(|it| it.is_live());
-    let branch = MissionBranch::if_any(store, mission).filter(|_| !is_running)?;
+    let own = MissionBranch::of(store, mission).ok().filter(|_| !is_running)?;
+    if let Err(loss) = own.require_nothing_lost(mission) {
+        return Some(Item::new(last, (Kind::Unmerged, loss.to_string(), Action::MergeMission)));
+    }
     let reason = format!("it is in {name}, which is not merged yet");
     store
-        .or_warn(branch.is_unmerged())?
+        .or_warn(own.as_branch().is_unmerged())?
         .then(|| Item::new(last, (Kind::Unmerged, reason, Action::MergeMission)))
 }
 

@@ -45,6 +45,42 @@ fn a_merge_is_recorded_and_a_conflict_names_its_files() {
 }
 
 #[test]
+fn a_branch_that_was_squashed_brings_only_its_later_commits() {
+    let home = Home::new();
+    let tree = "app/.syntaur/worktrees/api";
+    let request = MergeRequest { squash: true, ..MergeRequest::default() };
+    let squash = || merge::merge(&home.user(), &home.dir("api"), &request).unwrap().unwrap();
+    hand_in(&home, "api", "first.txt");
+    squash();
+    home.git("app", "rm -q first.txt");
+    home.git("app", "commit -qm remove");
+    home.write(format!("{tree}/second.txt"), "");
+    home.git(tree, "add -A");
+    home.git(tree, "commit -qm more");
+    squash();
+    assert_eq!(home.git("app", "diff --name-only HEAD~ HEAD"), "second.txt");
+}
+
+#[test]
+fn work_is_not_merged_into_a_stand_in_for_its_parent() {
+    let home = Home::new();
+    home.git("app", "switch -qc feature");
+    hand_in(&home, "api", "api.txt");
+    home.git("app", "branch -m feature renamed");
+    let outcome = merge::merge(&home.user(), &home.dir("api"), &MergeRequest::default());
+    assert_refused(outcome, "feature, is gone");
+}
+
+#[test]
+fn work_is_not_merged_without_the_commits_that_its_worktree_left_behind() {
+    let home = Home::new();
+    hand_in(&home, "api", "api.txt");
+    home.git("app/.syntaur/worktrees/api", "switch -qc other HEAD~");
+    let outcome = merge::merge(&home.user(), &home.dir("api"), &MergeRequest::default());
+    assert_refused(outcome, "lacks the commits of syntaur/");
+}
+
+#[test]
 fn merging_is_the_users_decision() {
     let home = Home::new();
     hand_in(&home, "api", "api.txt");

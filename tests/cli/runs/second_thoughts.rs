@@ -65,6 +65,7 @@ fn nothing_builds_on_work_that_went_with_a_deleted_branch() {
     {
         assert_has(&world.fails(line), &["was deleted", &format!("{BRANCH} {}", &tip[..8])]);
     }
+    assert_has(&world.ok("attention"), &["was deleted", "syntaur merge --mission shop"]);
     world.git("app", &format!("branch {BRANCH} {tip}"));
     assert_eq!(run(&world, "").0, 0);
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::labelled;
 use crate::format::document::markdown::Line;
 use crate::format::names;
+use crate::model::records::criteria;
 
 /// These labels are in bare letters, as [`labelled`] gives them.
 const LABELS: [&str; 2] = ["dependson", "dependencies"];
@@ -75,12 +76,11 @@ fn take_list_below<'a>(
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_name = |text: &str| {
         let (label, _) = labelled(text);
-        let is_criterion = ["[ ]", "[x]", "[X]"].iter().any(|it| text.starts_with(it));
-        !is_criterion && label != "priority" && !LABELS.contains(&&*label)
+        label != "priority" && !LABELS.contains(&&*label)
     };
     let belongs = |line: &Line| {
         let is_sibling = item_in(label).is_some() && indent(line.text) <= indent(label);
-        !is_sibling && item_in(line.text).is_some_and(is_name)
+        !is_sibling && !criteria::has_box(line.text) && item_in(line.text).is_some_and(is_name)
     };
     let is_blank = |line: &Line| line.text.trim().is_empty();
     let taken = std::iter::from_fn(|| lines.next_if(|line| is_blank(line) || belongs(line)));

@@ -39,6 +39,10 @@ fn checkbox_on(line: &str) -> Option<(usize, &str, &str)> {
     (is_box && !label.starts_with('(')).then_some((line.len() - rest.len(), mark, label))
 }
 
+pub(crate) fn has_box(line: &str) -> bool {
+    checkbox_on(line).is_some()
+}
+
 /// Finds the tasks in a part of `body`, placeholders included: those have no text.
 fn checkbox_items(body: &str, part: Range<usize>) -> Vec<Checkbox> {
     let (offset, text) = (part.start, &body[part]);
@@ -109,7 +113,7 @@ pub fn list(body: &str) -> Vec<Checkbox> {
 /// Returns what the section says outside its boxes.
 pub fn prose(body: &str) -> String {
     let text = markdown::section_text(body, 2, SECTION);
-    let lines: Vec<_> = text.lines().filter(|line| checkbox_on(line).is_none()).collect();
+    let lines: Vec<_> = text.lines().filter(|line| !has_box(line)).collect();
     lines.join("\n").trim().to_owned()
 }
 

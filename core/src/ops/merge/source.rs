@@ -14,6 +14,7 @@ use crate::model::status::Status;
 use crate::ops::lifecycle;
 use crate::ops::runs::MissionBranch;
 use crate::ops::worktrees::merging::{Branch, Parent};
+use crate::ops::worktrees::squashes;
 use crate::store::{AssignmentFile, Store};
 use crate::sys::git::{Containment, Git};
 use crate::sys::{files, git};
@@ -143,7 +144,7 @@ impl Source {
         };
         let Some(tip) = self.branch.repository().tip_of(recorded)? else { return Ok(None) };
         let checkout = &self.branch.checkout;
-        let is_left = checkout.containment(&tip, "HEAD")? == Containment::Lacking
+        let is_left = !squashes::head_has(checkout, &tip)?
             && self.parent()?.containment(checkout, &tip)? == Containment::Lacking;
         Ok(is_left.then_some(recorded))
     }

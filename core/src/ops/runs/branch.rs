@@ -2,13 +2,13 @@
 
 use crate::error::{Advice, Error, Result};
 use crate::format::names::shell_word;
-use crate::model::layout::MissionDir;
+use crate::model::layout::{MISSION_BRANCHES, MissionDir};
 use crate::model::mission::Mission;
 use crate::ops::worktrees::merging::Branch;
 use crate::ops::worktrees::squashes;
 use crate::store::runs::RunFolder;
 use crate::store::{Store, recorded_path, repositories};
-use crate::sys::git::{self, Checkout, Containment, Git, Repository};
+use crate::sys::git::{self, Checkout, Git, Repository};
 
 pub struct MissionBranch {
     pub name: String,
@@ -44,7 +44,7 @@ impl MissionBranch {
     }
 
     pub fn name_for(dir: &MissionDir) -> String {
-        format!("syntaur-mission/{}", dir.slug)
+        format!("{MISSION_BRANCHES}{}", dir.slug)
     }
 
     /// Works like [`Self::of`], for a branch that has to exist.
@@ -65,11 +65,6 @@ impl MissionBranch {
             ));
         }
         Ok(own.as_branch())
-    }
-
-    pub fn if_any(store: &Store, mission: &Mission) -> Option<Branch> {
-        let own = Self::of(store, mission).ok()?;
-        own.tip().ok()?.map(|_| own.as_branch())
     }
 
     /// Refuses to go on if someone deleted the branch, with work in it that counts as merged.
@@ -102,11 +97,10 @@ impl MissionBranch {
         let holders =
             ["--count=1", "--contains", commit, "refs/heads/", "refs/remotes/", "refs/tags/"];
         let holder = Git::asking(&self.checkout.top).arg("for-each-ref").args(holders).text()?;
-        Ok(!holder.is_empty()
-            || squashes::containment(&self.checkout, commit, "HEAD")? != Containment::Lacking)
+        Ok(!holder.is_empty() || squashes::head_has(&self.checkout, commit)?)
     }
 
-    fn as_branch(&self) -> Branch {
+    pub(crate) fn as_branch(&self) -> Branch {
         let parent = git::setting(&self.checkout.top, &Self::parent_key(&self.name), None);
         Branch::named(Repository::of(&self.checkout).main(), self.name.clone(), parent)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Advice, Error, Result};
 use crate::format::names::{self, shell_path};
 use crate::model::assignment::Assignment;
-use crate::model::layout::worktrees_folder;
+use crate::model::layout::{WORK_BRANCHES, worktrees_folder};
 use crate::model::mission::Mission;
 use crate::ops::worktrees::furnishing;
 use crate::ops::worktrees::pending::{self, Interrupted, Note, Pending, Stage};
@@ -96,7 +96,7 @@ pub(crate) fn prepare(
 
 /// Work that was renamed keeps its branch, so the usual name for new work of its old slug is taken.
 fn new_branch_name(store: &Store, repository: &Repository, work: &Assignment) -> Result<String> {
-    let usual = format!("syntaur/{}", work.dir);
+    let usual = format!("{WORK_BRANCHES}{}", work.dir);
     if repository.tip_of(&usual)?.is_none() {
         return Ok(usual);
     }

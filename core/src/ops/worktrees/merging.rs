@@ -6,6 +6,7 @@ use super::squashes;
 use crate::error::Result;
 use crate::format::names::shell_word;
 use crate::model::assignment::{Assignment, Merged, Workspace};
+use crate::model::layout::{MISSION_BRANCHES, WORK_BRANCHES};
 use crate::store::{recorded_path, repositories};
 use crate::sys::env::Env;
 use crate::sys::git::{Checkout, Containment, Git, Inspector, Ref, Repository};
@@ -67,7 +68,7 @@ impl Branch {
     /// Syntaur's does not count, since those go once they are merged.
     pub fn lost_parent(&self, parent: &Parent) -> Option<&str> {
         let recorded = self.recorded_parent.as_deref().filter(|_| parent.is_stand_in)?;
-        let is_ours = recorded.starts_with("syntaur/") || recorded.starts_with("syntaur-mission/");
+        let is_ours = [WORK_BRANCHES, MISSION_BRANCHES].iter().any(|it| recorded.starts_with(it));
         (!is_ours).then_some(recorded)
     }
 
@@ -213,7 +214,7 @@ pub fn missing_dependencies(workspace: &Path, dependencies: &[Assignment]) -> Ve
 /// parent once it is merged there, since a squashed branch would conflict with its own squash.
 fn source_of_missing(checkout: &Checkout, work: &Assignment) -> Result<Option<String>> {
     if let Some(merged) = &work.merged {
-        let has_it = checkout.containment(&merged.commit, "HEAD")? != Containment::Lacking;
+        let has_it = squashes::head_has(checkout, &merged.commit)?;
         return Ok((!has_it).then(|| merged.into.clone()));
     }
     let (Some(branch), Some(parent)) = (&work.workspace.branch, &work.workspace.parent_branch)
@@ -223,7 +224,7 @@ fn source_of_missing(checkout: &Checkout, work: &Assignment) -> Result<Option<St
     let unmerged = ["for-each-ref", "--no-merged=HEAD", "--format=%(objectname)"];
     let tip =
         Git::asking(&checkout.top).args(unmerged).arg(format!("refs/heads/{branch}")).text()?;
-    if tip.is_empty() || checkout.containment(&tip, "HEAD")? != Containment::Lacking {
+    if tip.is_empty() || squashes::head_has(checkout, &tip)? {
         return Ok(None);
     }
     let parent = Parent::find(checkout, branch, Some(parent))?;

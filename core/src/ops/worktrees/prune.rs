@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::error::{Error, Result};
 use crate::format::names;
 use crate::model::assignment::Assignment;
-use crate::model::layout::{AssignmentDir, repository_of_worktree};
+use crate::model::layout::{AssignmentDir, WORK_BRANCHES, repository_of_worktree};
 use crate::model::mission::Mission;
 use crate::model::status::Status;
 use crate::ops::authority;
@@ -307,5 +307,5 @@ impl Worktree {
 }
 
 fn is_named_by_us(branch: &str) -> bool {
-    branch.starts_with("syntaur/")
+    branch.starts_with(WORK_BRANCHES)
 }

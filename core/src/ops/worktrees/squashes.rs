@@ -23,9 +23,13 @@ pub(crate) fn kept_ref(work: &AssignmentDir, tip: &str) -> String {
     format!("refs/syntaur-squashed/{}-{}", work.as_ref_name(), git::short_id(tip))
 }
 
-/// Works like [`Checkout::containment`], but guesses at nothing that the queue's squashes bear on.
+pub(crate) fn head_has(checkout: &Checkout, tip: &str) -> Result<bool> {
+    Ok(containment(checkout, tip, "HEAD")? != Containment::Lacking)
+}
+
+/// This is the one test of "merged". It guesses at nothing that the queue's squashes bear on.
 pub(crate) fn containment(checkout: &Checkout, tip: &str, target: &str) -> Result<Containment> {
-    let guess = checkout.containment(tip, target)?;
+    let guess = checkout.likely_containment(tip, target)?;
     if guess == Containment::Commits {
         return Ok(guess);
     }

@@ -29,9 +29,9 @@ struct TargetCommit<'a> {
 }
 
 impl Checkout {
-    /// Says whether `target` has, or has once had, all the work of `tip`. This is the one test of
-    /// "merged". Edits that came after the merge do not change the answer.
-    pub fn containment(&self, tip: &str, target: &str) -> Result<Containment> {
+    /// Says whether `target` has, or has once had, all the work of `tip`, going by the patches.
+    /// Edits that came after the merge do not change the answer.
+    pub(crate) fn likely_containment(&self, tip: &str, target: &str) -> Result<Containment> {
         let ask = || Git::asking(&self.top);
         if self.is_ancestor(tip, target)? {
             return Ok(Containment::Commits);
