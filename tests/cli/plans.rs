@@ -33,6 +33,7 @@ fn dependencies_are_read_as_people_write_them() {
         ("Depends on:\n\n- [Cart](#cart)\n- Tax\n\n1. Go", &both, "1. Go"),
         ("Depends on:\n- Cart\n\n- Tax", &both, "- Tax"),
         ("Requires: Cart, Node 20 and Tax", &both, "Requires: Cart, Node 20 and Tax"),
+        ("Requires: Taxi, Card", &json!([]), "Requires: Taxi, Card"),
         ("Dependencies:\n- express", &json!([]), "- express"),
         ("Depends on:\nCart and Tax", &both, "Cart and Tax"),
         ("### Depends on\r\n\r\n1. Cart\r\n2. Tax\r\n- [ ] It pays\r\n\r\nGo", &both, "Go"),
@@ -61,6 +62,8 @@ fn a_faulty_plan_names_its_line_and_makes_nothing() {
     for (old, new, complaint) in [
         ("duty, cart", "duty, kart", "plan.md:12: no assignment of this plan is called \"kart\""),
         ("Hold them.", "Depends on:\n- Kart", "no assignment of this plan is called \"Kart\""),
+        ("## Pay", "## Refunds\n## Close\nBlocked by: Refnuds\n## Pay", "did you mean `refunds`"),
+        ("## Pay", "## Refunds\n## Close\nRequires: Node, Refund\n## Pay", "called \"Refund\""),
         ("high", "soon", "plan.md:9: `soon` is not a priority"),
         ("## Pay", "## Cart", "plan.md:11: an earlier assignment"),
         ("Hold them.", "Depends on: Pay", "form a cycle"),

@@ -1,8 +1,8 @@
 //! A plan's dependencies, in the ways that people and models write them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::labelled;
 use crate::format::document::markdown::Line;
@@ -13,6 +13,8 @@ use crate::model::records::criteria;
 const LABELS: [&str; 2] = ["dependson", "dependencies"];
 const LOOSE_LABELS: [&str; 7] =
     ["dependon", "depends", "dependency", "blockedby", "requires", "prerequisites", "after"];
+/// A shorter word is often one letter away from another by chance.
+const MISTYPED_LENGTHS: RangeInclusive<usize> = 5..=100;
 
 /// The names in a `Depends on:` line, or in an item of a list below one.
 #[derive(Debug)]
@@ -100,6 +102,8 @@ fn item_in(line: &str) -> Option<&str> {
 #[derive(Default)]
 pub struct Names {
     slugs: HashMap<String, String>,
+    /// The [`slips`] of all the names.
+    slips: HashSet<String>,
     /// The most pieces into which commas cut one name.
     most_pieces: usize,
 }
@@ -113,20 +117,28 @@ impl Names {
 
     pub fn add(&mut self, name: &str, slug: &str) {
         self.most_pieces = self.most_pieces.max(name.split(',').count());
+        self.slips.extend(slips(&Self::key(name)));
         self.slugs.insert(Self::key(name), slug.to_owned());
     }
 
     /// Gives the slugs that the link names, or says which name is unknown.
     pub fn resolve(&self, link: &WrittenLink) -> Result<Vec<String>, String> {
         let with_commas = link.names.replace(" and ", ",");
-        let known = |name: &str| self.slugs.get(&Self::key(name)).cloned();
-        self.slugs_in(&link.names).or_else(|cause| match self.slugs_in(&with_commas) {
-            Err(_) if link.may_be_prose => Ok(with_commas.split(',').filter_map(known).collect()),
-            found => found.or(Err(cause)),
+        let found =
+            self.slugs_in(&link.names).or_else(|unknown| match self.slugs_in(&with_commas) {
+                Err(_) if link.may_be_prose => self.slugs_in_prose(&with_commas),
+                found => found.or(Err(unknown)),
+            });
+        found.map_err(|unknown| {
+            let known = self.slugs.keys().map(String::as_str);
+            let near = names::did_you_mean(&Self::key(&unknown), known);
+            let near = near.map(|near| format!("; {near}")).unwrap_or_default();
+            format!("no assignment of this plan is called \"{}\"{near}", unknown.trim())
         })
     }
 
-    /// A title may have commas of its own, so the longest run of pieces that is a name counts.
+    /// A title may have commas of its own, so the longest run of pieces that is a name counts. The
+    /// error is the first piece that is no name.
     fn slugs_in(&self, list: &str) -> Result<Vec<String>, String> {
         let pieces: Vec<_> = list.split(',').collect();
         let (mut rest, mut found) = (&pieces[..], Vec::new());
@@ -136,21 +148,32 @@ impl Names {
             let (count, slug) = match (1..=rest.len().min(self.most_pieces)).rev().find_map(named) {
                 Some((count, slug)) => (count, Some(slug.clone())),
                 None if ["", "-", "none", "nothing"].contains(&&*Self::key(first)) => (1, None),
-                None => {
-                    let near = names::did_you_mean(
-                        &Self::key(first),
-                        self.slugs.keys().map(String::as_str),
-                    );
-                    let near = near.map(|near| format!("; {near}")).unwrap_or_default();
-                    return Err(format!(
-                        "no assignment of this plan is called \"{}\"{near}",
-                        first.trim()
-                    ));
-                }
+                None => return Err((*first).to_owned()),
             };
             found.extend(slug);
             rest = &rest[count..];
         }
         Ok(found)
     }
+
+    /// Passes over the pieces that are no name, unless one looks like a mistyped name.
+    fn slugs_in_prose(&self, list: &str) -> Result<Vec<String>, String> {
+        let examine = |piece: &str| {
+            let key = Self::key(piece);
+            let is_mistyped = || slips(&key).iter().any(|it| self.slips.contains(it));
+            let known = self.slugs.get(&key).cloned().map(Ok);
+            known.or_else(|| is_mistyped().then(|| Err(piece.to_owned())))
+        };
+        list.split(',').filter_map(examine).collect()
+    }
+}
+
+/// Lists a name, and what it is without each of its letters. Two names that are one slip of a finger
+/// apart have one of these in common, so no name need be compared with all the others.
+fn slips(name: &str) -> Vec<String> {
+    if !MISTYPED_LENGTHS.contains(&name.len()) {
+        return Vec::new();
+    }
+    let without = |(at, letter): (usize, &str)| [&name[..at], &name[at + letter.len()..]].concat();
+    name.match_indices(char::is_alphabetic).map(without).chain([name.to_owned()]).collect()
 }
