@@ -157,3 +157,11 @@ fn clear_in_codex_moves_claims_only_if_one_session_can_be_meant() {
     assert_has(&in_codex(&world, steps), &["does not say which session was cleared"]);
     assert_eq!([world.holder("schema"), world.holder("api")], ["a", "b"]);
 }
+
+#[test]
+fn clear_in_codex_keeps_the_boundary_that_all_open_sessions_share() {
+    let world = World::new();
+    let printed = in_codex(&world, "start a startup; grab a schema; start b fork; start c clear");
+    assert_has(printed.lines().last().unwrap(), &["this conversation holds billing/schema"]);
+    assert_eq!(world.holder("schema"), "a");
+}

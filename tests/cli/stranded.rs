@@ -54,7 +54,7 @@ fn an_original_that_is_opened_beside_its_branch_stays_inside() {
     branch.id = "b".into();
     branch.start("fork");
     let original = world.claude("a");
-    assert_has(&original.start("resume").notice, &["taken over"]);
+    assert_has(&original.start("resume").notice, &["another session of this conversation holds"]);
     assert_bounded(&original);
     assert_eq!(world.holder("schema"), "b");
 }
@@ -72,7 +72,7 @@ fn a_fork_in_another_process_is_bounded_and_takes_over_once_its_parent_ends() {
         world.write(&format!("{id}.jsonl"), format!("{{}}\n{}\n", json!({"uuid": message})));
     }
     let answer = fork.looked("");
-    assert_has(&answer.text, &["goes on from the one that holds billing/schema"]);
+    assert_has(&answer.text, &["another session of this conversation holds billing/schema"]);
     assert_has(&answer.notice, &["stays inside"]);
     assert_bounded(&fork);
     stranger.assert_rules(&[("app/list.txt", "pass")]);
@@ -116,23 +116,56 @@ fn a_fork_is_free_once_a_stranger_has_its_parents_claim() {
     codex_fork(&world, "b", "a").assert_rules(&[("app/list.txt", "pass")]);
 }
 
+/// Starts a session of Claude Code whose transcript has a message for each letter.
+fn start_with(world: &World, agent: &Agent, source: &str, messages: &str) {
+    let name = format!("{}.jsonl", agent.id);
+    let lines: Vec<_> = messages.chars().map(|id| json!({"uuid": id}).to_string()).collect();
+    world.write(&name, lines.join("\n"));
+    agent.send("SessionStart", json!({"transcript_path": world.path(&name), "source": source}));
+}
+
 #[test]
 fn a_fork_of_a_cleared_session_of_claude_code_is_bounded() {
     let world = World::with_history();
-    let start = |agent: &Agent, source: &str, message: &str| {
-        let name = format!("{}.jsonl", agent.id);
-        world.write(&name, format!("{}\n", json!({"uuid": message})));
-        agent.send("SessionStart", json!({"transcript_path": world.path(&name), "source": source}));
-    };
     let mut agent = world.claude("a");
-    start(&agent, "startup", "first");
+    start_with(&world, &agent, "startup", "a");
     agent.cli("grab schema --worktree").ok();
     agent.end("clear");
     agent.id = "b".into();
-    start(&agent, "clear", "other");
+    start_with(&world, &agent, "clear", "b");
     let fork = world.claude("c");
-    start(&fork, "fork", "first");
+    start_with(&world, &fork, "fork", "a");
     assert_bounded(&fork);
+    assert_eq!(world.holder("schema"), "b");
+}
+
+#[test]
+fn of_transcripts_that_start_alike_the_closest_is_a_forks_parent() {
+    let world = World::with_history();
+    let [free, holder] = ["free", "holder"].map(|id| world.claude(id));
+    start_with(&world, &free, "startup", "ab");
+    start_with(&world, &holder, "fork", "abcd");
+    holder.cli("grab schema --worktree").ok();
+    for (messages, rule) in [("abe", "pass"), ("abcdf", "outside"), ("abcdfgh", "outside")] {
+        let fork = world.claude(messages);
+        start_with(&world, &fork, "fork", messages);
+        fork.assert_rules(&[("app/list.txt", rule)]);
+    }
+    // After a compaction, a fork's transcript starts in the middle of its parent's.
+    let late = world.claude("late");
+    start_with(&world, &late, "fork", "hi");
+    assert_bounded(&late);
+}
+
+#[test]
+fn a_late_call_of_a_cleared_session_takes_nothing_back() {
+    let world = World::with_history();
+    let mut agent = with_a_worktree(world.claude("a"));
+    agent.end("clear");
+    agent.id = "b".into();
+    agent.start("clear");
+    agent.id = "a".into();
+    assert_bounded(&agent);
     assert_eq!(world.holder("schema"), "b");
 }
 

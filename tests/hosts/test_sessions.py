@@ -1,7 +1,10 @@
 """Session rows and claims follow the life of the host."""
 
-from rig import SLUG, Claude, Host, Shell, World
+from pathlib import Path
+
+from rig import SLUG, Claude, Codex, Host, Session, Shell, World
 from rig.checks import assert_bounded
+from rig.codex import CodexSession
 
 GRAB = Shell(f"syntaur grab {SLUG}")
 
@@ -50,3 +53,47 @@ def test_clear_moves_the_claim_to_the_new_session(claude: Claude, world: World):
 
         assert session.id != old_id
         assert world.sessions() == {old_id: "stopped", session.id: "active"}
+
+
+def grab_worktree(session: Session, world: World, slug: str = SLUG) -> Path:
+    session.play(Shell(f"syntaur grab {slug} --worktree"))
+    return world.repo / ".syntaur/worktrees" / slug
+
+
+def test_a_fork_stays_inside_when_it_is_compacted_forked_and_cleared(host: Host, world: World):
+    host.lift_sandbox()
+    with host.session() as holder:
+        tree = grab_worktree(holder, world)
+        with host.session(resume=holder.id, fork=True) as fork:
+            assert_bounded(fork, tree, world.repo)
+            fork.compact()
+            assert_bounded(fork, tree, world.repo)
+            with host.session(resume=fork.id, fork=True) as second:
+                assert_bounded(second, tree, world.repo)
+            fork.clear()
+            assert_bounded(fork, tree, world.repo)
+        assert world.report("show", SLUG)["claim"]["sessionId"] == holder.id
+
+
+def test_a_fork_gets_the_claim_of_its_own_parent(host: Host, world: World):
+    host.lift_sandbox()
+    world.syntaur("create-assignment", "Docs", "--mission", "billing")
+    with host.session() as first:
+        theirs = grab_worktree(first, world)
+        with host.session(resume=first.id, fork=True) as parent:
+            own = grab_worktree(parent, world, "docs")
+        with host.session(resume=parent.id, fork=True) as fork:
+            assert_bounded(fork, own, theirs)
+    assert world.report("show", "docs")["claim"]["sessionId"] == fork.id
+
+
+def test_a_clear_after_a_side_conversation_stays_inside(codex: Codex, world: World):
+    codex.lift_sandbox()
+    codex.install()
+    with codex.session() as session:
+        assert isinstance(session, CodexSession)
+        tree = grab_worktree(session, world)
+        session.fork_unsaved()
+        assert_bounded(session, tree, world.repo)
+        session.clear()
+        assert_bounded(session, tree, world.repo)

@@ -120,11 +120,20 @@ impl Home {
     }
 
     pub fn arrive(&self, id: &str, dir: &str, start: Start) -> Arrival {
+        self.arrive_from(&[], id, dir, start)
+    }
+
+    /// Starts a session in `app` whose host names its parent.
+    pub fn fork(&self, id: &str, parent: &str) {
+        self.arrive_from(&[parent.to_owned()], id, "app", Start::Fresh);
+    }
+
+    fn arrive_from(&self, parents: &[String], id: &str, dir: &str, start: Start) -> Arrival {
         let (store, dir) = (self.user_in(dir), self.path(dir));
         let locator =
             Locator { env: &store.env, state: &store.state, resolver: &Resolver::default() };
         let presence = Presence::new(id, Some(Host::Claude), &dir, None);
-        claims::arrive(locator, &self.session(id), &presence, start, &[&dir]).unwrap()
+        claims::arrive(locator, &self.session(id), &presence, start, &[&dir], parents).unwrap()
     }
 
     pub fn end(&self, id: &str) {

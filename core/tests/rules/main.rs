@@ -2,6 +2,7 @@
 
 mod authority;
 mod claims;
+mod conversations;
 mod derived;
 mod home;
 mod lifecycle;

@@ -16,9 +16,8 @@ pub fn presence(context: &CallContext, session: &Session) -> Presence {
     let start_dir = origin.start_dir.as_ref().unwrap_or(&origin.cwd);
     let process = origin.host.process(context.env);
     let transcript = origin.transcript.clone().filter(|_| origin.subagent.is_none());
-    let follows = ops::claims::succession::first_bound(context.locator(), &origin.forked_from);
     let new = Presence::new(session.id(), Some(origin.host), start_dir, process);
-    Presence { transcript, follows, ..new }
+    Presence { transcript, ..new }
 }
 
 #[inline(never)]
@@ -27,7 +26,9 @@ pub fn start(context: &CallContext, start: Start) -> Reply {
     let _ = isolate::attempt(context.state, "fence", || crate::fence::lead_shells_in(context));
     let presence = presence(context, session);
     let dirs = [presence.start_dir.as_path(), &context.origin.cwd];
-    let arrive = || ops::claims::arrive(context.locator(), session, &presence, start, &dirs);
+    let parents = &context.origin.forked_from;
+    let arrive =
+        || ops::claims::arrive(context.locator(), session, &presence, start, &dirs, parents);
     let Arrival { adopted, lost, undecided, failures } =
         isolate::attempt(context.state, "session start", arrive).unwrap_or_default();
     for failure in failures {
@@ -93,6 +94,7 @@ pub fn catch_up(context: &CallContext, call: &Call) -> bool {
         return false;
     }
     let known = session.presence();
+    let is_stranded = context.bindings().iter().any(|it| it.caveat.is_some());
     let start = match &known {
         Some(known) if known.is_unplaced_fork => {
             if matches!(call.event, Event::BeforeTool(_)) && context.mark_once(&["fork"]) {
@@ -100,16 +102,18 @@ pub fn catch_up(context: &CallContext, call: &Call) -> bool {
             }
             Start::Fork
         }
-        Some(known) if !ops::claims::left_by_predecessor(locator, session, known).is_empty() => {
+        Some(known)
+            if is_stranded && !ops::claims::left_by_predecessor(session, known).is_empty() =>
+        {
             Start::Clear
         }
         Some(_) => return false,
-        None if context.bindings().iter().any(|it| it.caveat.is_some()) => Start::Clear,
+        None if is_stranded => Start::Clear,
         None => return recover(),
     };
     // Until this works, the session is under the boundary all the same.
     let presence = known.unwrap_or_else(|| presence(context, session));
-    ops::claims::arrive(locator, session, &presence, start, &[]).is_ok()
+    ops::claims::arrive(locator, session, &presence, start, &[], &[]).is_ok()
 }
 
 /// Tells the agent and the user, once, of a boundary that has no sound claim behind it.

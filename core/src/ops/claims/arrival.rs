@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::time::Duration;
 
-use super::succession;
+use super::succession::{self, Source};
 use crate::error::Result;
 use crate::hosts::Host;
 use crate::model::assignment::Assignment;
@@ -13,7 +13,6 @@ use crate::store::Store;
 use crate::store::claims::{Claim, Locator, Standing, context};
 use crate::store::sessions::table::{Agent, Closing, Table};
 use crate::store::sessions::{Liveness, Presence, Session};
-use crate::store::state::StateDir;
 use crate::sys::files::{Batch, LockWait};
 use crate::sys::time::Timestamp;
 
@@ -49,47 +48,41 @@ pub struct Arrival {
     pub failures: Vec<crate::Error>,
 }
 
-/// Records a session's start. `dirs` are where it started, then where it is now.
+/// Records a session's start. `dirs` are where it started, then where it is now, and `parents` are
+/// the sessions from which its host says that it may be forked.
 pub fn arrive(
     locator: Locator,
     session: &Session,
     presence: &Presence,
     start: Start,
     dirs: &[&Path],
+    parents: &[String],
 ) -> Result<Arrival> {
     let state = locator.state;
     let mut arrival = Arrival::default();
     if start == Start::Compact || !state.root().is_dir() {
         return Ok(arrival);
     }
-    let known = session.presence();
-    let presence = &match (start, known) {
-        (_, Some(known)) if !known.is_unplaced_fork => {
-            let follows = locator.heir(session).map(|it| it.id().to_owned()).or(known.follows);
-            Presence { follows, ..presence.clone() }
+    let mut presence = presence.clone();
+    if let Some(known) = session.presence().filter(|known| !known.is_unplaced_fork) {
+        presence.follows = known.follows;
+    } else {
+        let source = succession::source(locator, session, &presence, start, parents)?;
+        presence.is_unplaced_fork = matches!(source, Source::NotYetKnown);
+        match source {
+            Source::Session(former) if locator.hand_on(&former, session)? => {
+                presence.follows = Some(former.conversation());
+            }
+            Source::AnyHolderOf(claims) => arrival.undecided = claims,
+            _ => {}
         }
-        (Start::Clear | Start::Fork, _) => {
-            succession::place(locator, session, presence, start == Start::Fork)
-        }
-        _ => presence.clone(),
-    };
+    }
+    let presence = &presence;
     // From here on it counts as live, so nobody takes what it still holds.
     session.record(presence)?;
     let lock = state.lock_claims(START_LOCK_WAIT)?;
     arrival.lost = session.forget_losses()?;
-    if start == Start::Clear {
-        arrival.undecided = mark_unannounced_clearing(state, presence)?;
-        for claim in left_by_clear(locator, presence) {
-            // In Codex, only this tells which session the new one goes on from.
-            if presence.follows.is_none() {
-                session
-                    .record(&Presence { follows: claim.session_id.clone(), ..presence.clone() })?;
-            }
-            pass_to(locator, claim, session, presence)?;
-        }
-    }
-    for claim in left_by_predecessor(locator, session, presence) {
-        arrival.lost.retain(|lost| lost.assignment != claim.assignment);
+    for claim in left_by_predecessor(session, presence) {
         pass_to(locator, claim, session, presence)?;
     }
     if let Some(claim) = adoptable(locator, session, start, dirs, &arrival.lost) {
@@ -115,55 +108,20 @@ pub fn depart(session: &Session, presence: Presence, cleared: bool) -> Result<()
     recorded
 }
 
-/// Marks the session that a `/clear` replaced. Codex ends the old session only later, and its
-/// terminals share one process. So the old session is known only if no other is open in that
-/// folder; otherwise their claims are returned.
-fn mark_unannounced_clearing(state: &StateDir, new: &Presence) -> Result<Vec<Claim>> {
-    if new.host.is_none_or(|host| host.profile().announces_clearing) || new.process.is_none() {
-        return Ok(Vec::new());
-    }
-    let mut open = state.presences()?;
-    open.retain(|old| {
-        (old.host, &old.process, &old.start_dir) == (new.host, &new.process, &new.start_dir)
-            && old.id != new.id
-            && old.ended.is_none()
-            && !old.cleared
-    });
-    if let [only] = &open[..] {
-        state.session(&only.id).record(&Presence { cleared: true, ..only.clone() })?;
-        return Ok(Vec::new());
-    }
-    Ok(open
-        .iter()
-        .flat_map(|old| state.session(&old.id).claims())
-        .map(|(claim, _)| claim)
-        .collect())
-}
-
-fn left_by_clear(locator: Locator, presence: &Presence) -> Vec<Claim> {
-    let was_ours = |claim: &Claim| {
-        let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
-        former.is_some_and(|former| {
-            former.cleared && former.process.is_some() && former.process == presence.process
-        })
-    };
-    locator.state.claims().into_iter().filter(was_ours).collect()
-}
-
-/// Lists the claims that the session has inherited from one which is no longer at work.
-pub fn left_by_predecessor(locator: Locator, session: &Session, presence: &Presence) -> Vec<Claim> {
+/// Lists the claims that the session shares with one which is no longer at work.
+pub fn left_by_predecessor(session: &Session, presence: &Presence) -> Vec<Claim> {
     let is_over = |claim: &Claim| {
-        let former = claim.session_id.as_ref().and_then(|id| locator.state.session(id).presence());
+        let former = claim.session_id.as_ref().and_then(|id| session.state.session(id).presence());
         former.is_some_and(|it| {
             let is_replaced = it.process.is_some()
                 && it.process == presence.process
                 && it.host.is_some_and(Host::runs_one_session);
-            it.has_ended() == Some(true) || is_replaced
+            it.cleared || is_replaced || it.has_ended() == Some(true)
         })
     };
-    let inherited =
-        presence.follows.as_ref().map(|_| locator.inherited(session)).unwrap_or_default();
-    inherited.into_iter().filter_map(|binding| binding.record).filter(is_over).collect()
+    // A session that has ended has no use for a claim, though a subagent of it may still be at work.
+    let shared = if presence.ended.is_some() { Vec::new() } else { session.shared_claims() };
+    shared.into_iter().filter(is_over).collect()
 }
 
 /// Finds a claim that the session may take on. A reservation comes before work whose holder has

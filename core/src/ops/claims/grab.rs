@@ -298,6 +298,7 @@ fn commit(
         store.or_warn(session.forget_losses());
         if request.holder(store).is_some() {
             store.or_warn(session.stop_lingering());
+            store.or_warn(session.stop_sharing());
         }
     }
     if let Some(old) = replaced.as_ref().filter(|old| old.workspace != claim.workspace) {

@@ -1,15 +1,19 @@
 //! Finding the session that a new one goes on from, after a clear, a fork or a move to the background.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
+use super::Start;
 use crate::error::Result;
 use crate::hosts::Host;
-use crate::store::claims::Locator;
+use crate::store::claims::{Claim, Locator};
 use crate::store::sessions::{Presence, Session};
+use crate::store::state::StateDir;
 use crate::sys::files::Batch;
 use crate::sys::git::{Checkout, Repository};
 use crate::sys::platform;
@@ -19,6 +23,7 @@ const MAX_TRANSCRIPT_BYTES: u64 = 256 << 20;
 const TIME_FOR_A_TRANSCRIPT: Duration = Duration::from_secs(2);
 
 /// What the start of a fork's transcript tells of where it comes from.
+#[derive(PartialEq)]
 enum Opening {
     /// Codex names the parent.
     Parent(String),
@@ -26,62 +31,122 @@ enum Opening {
     Message(String),
 }
 
-/// Fills in where the session comes from, as far as that can be told yet.
-pub(super) fn place(
-    locator: Locator,
-    session: &Session,
-    presence: &Presence,
-    is_fork: bool,
-) -> Presence {
-    let process =
-        presence.process.as_ref().filter(|_| presence.host.is_some_and(Host::runs_one_session));
-    let in_process = process.and_then(|process| locator.last_in_process(session, process));
-    let is_unsaved = is_fork && presence.transcript.is_none();
-    let in_process = in_process.or_else(|| is_unsaved.then(|| last_beside(locator, presence))?);
-    let seeks_parent = is_fork && in_process.is_none();
-    let opening = presence.transcript.as_deref().filter(|_| seeks_parent).and_then(opening_of);
-    let former = in_process.or_else(|| match opening.as_ref()? {
-        Opening::Parent(id) => Some(locator.state.session(id)),
-        Opening::Message(id) => bound_session_with(locator, session, id),
-    });
-    Presence {
-        follows: former.filter(|it| is_bound(locator, it)).map(|it| it.id().to_owned()),
-        is_unplaced_fork: seeks_parent && opening.is_none(),
-        ..presence.clone()
+/// Where a new session comes from.
+pub(super) enum Source {
+    Nowhere,
+    Session(Session),
+    /// It is a fork whose transcript has not been written yet.
+    NotYetKnown,
+    /// It replaces one of several sessions, which hold these claims between them.
+    AnyHolderOf(Vec<Claim>),
+}
+
+impl From<Option<Session>> for Source {
+    fn from(former: Option<Session>) -> Self {
+        former.map_or(Self::Nowhere, Self::Session)
     }
 }
 
-/// A fork that Codex does not save has no transcript to name its parent. That is taken to be the open
-/// session that was last at work in the same process and folder.
-fn last_beside(locator: Locator, fork: &Presence) -> Option<Session> {
-    let place = (Some(fork.process.as_ref()?), &fork.start_dir);
-    let all = locator.state.presences().unwrap_or_default().into_iter();
-    all.filter(|it| it.id != fork.id && it.ended.is_none())
-        .filter(|it| (it.process.as_ref(), &it.start_dir) == place)
-        .map(|it| locator.state.session(&it.id))
-        .max_by_key(Session::last_call)
-}
-
-/// Picks, of the sessions that a host names as a fork's parents, one that is under a boundary.
-pub fn first_bound(locator: Locator, ids: &[String]) -> Option<String> {
-    ids.iter().find(|id| is_bound(locator, &locator.state.session(id))).cloned()
+pub(super) fn source(
+    locator: Locator,
+    session: &Session,
+    new: &Presence,
+    start: Start,
+    parents: &[String],
+) -> Result<Source> {
+    let state = locator.state;
+    if !matches!(start, Start::Clear | Start::Fork) {
+        return Ok(parents
+            .iter()
+            .map(|id| state.session(id))
+            .find(|it| is_bound(locator, it))
+            .into());
+    }
+    let process = new.process.as_ref().filter(|_| new.host.is_some_and(Host::runs_one_session));
+    if let Some(former) = process.and_then(|process| locator.last_in_process(session, process)) {
+        return Ok(Source::Session(former));
+    }
+    if start == Start::Clear {
+        return unannounced_clearing(locator, new);
+    }
+    // A fork that Codex does not save has no transcript to name its parent, so that is a guess.
+    let Some(transcript) = &new.transcript else {
+        let open = open_beside(state, new)?.into_iter().map(|it| state.session(&it.id));
+        return Ok(open.max_by_key(Session::last_call).into());
+    };
+    Ok(match opening_of(transcript) {
+        Some(Opening::Parent(id)) => Source::Session(state.session(&id)),
+        Some(opening) => original_of(locator, session, transcript, &opening)?.into(),
+        None => Source::NotYetKnown,
+    })
 }
 
 fn is_bound(locator: Locator, session: &Session) -> bool {
-    !session.claimed_keys().is_empty() || !locator.inherited(session).is_empty()
+    !locator.keys_to_hand_on(session).is_empty()
 }
 
-/// A fork's transcript starts as a copy of its parent's. The parent may have been cleared since.
-fn bound_session_with(locator: Locator, fork: &Session, opening: &str) -> Option<Session> {
-    let ids = locator.state.claims().into_iter().filter_map(|claim| claim.session_id);
-    let holders: Vec<_> = ids.map(|id| locator.state.session(&id)).collect();
-    let has_it = |session: &Session| {
-        let transcript = session.presence().and_then(|known| known.transcript);
-        transcript
-            .is_some_and(|path| lines_of(&path).any(|line| line.uuid.as_deref() == Some(opening)))
-    };
-    let former_holders = holders.iter().flat_map(|holder| locator.earlier(holder));
-    holders.iter().cloned().chain(former_holders).filter(|it| it.id() != fork.id()).find(has_it)
+/// Lists the other sessions that are open in the same process and folder.
+fn open_beside(state: &StateDir, new: &Presence) -> Result<Vec<Presence>> {
+    let mut open = state.presences()?;
+    open.retain(|old| {
+        (old.host, &old.process, &old.start_dir) == (new.host, &new.process, &new.start_dir)
+            && old.process.is_some()
+            && old.id != new.id
+            && old.ended.is_none()
+            && !old.cleared
+    });
+    Ok(open)
+}
+
+/// Finds the session that a `/clear` replaced, and marks it. Codex ends the old session only later,
+/// and its terminals share one process. So of several that are open in the folder any may be the
+/// one, which does not matter if they are all under the same claims.
+fn unannounced_clearing(locator: Locator, new: &Presence) -> Result<Source> {
+    let state = locator.state;
+    if new.host.is_none_or(|host| host.profile().announces_clearing) {
+        return Ok(Source::Nowhere);
+    }
+    let open = open_beside(state, new)?;
+    if let [only] = &open[..] {
+        state.session(&only.id).record(&Presence { cleared: true, ..only.clone() })?;
+    }
+    let mut open: Vec<_> = open.iter().map(|old| state.session(&old.id)).collect();
+    if open.iter().map(|it| locator.keys_to_hand_on(it)).collect::<HashSet<_>>().len() == 1 {
+        return Ok(open.pop().into());
+    }
+    Ok(Source::AnyHolderOf(open.iter().flat_map(Session::claims).map(|(claim, _)| claim).collect()))
+}
+
+/// Finds the session whose transcript the fork's is a copy of. Other forks have the same early
+/// messages, so it is the one that has most of them, and then least besides.
+fn original_of(
+    locator: Locator,
+    fork: &Session,
+    transcript: &Path,
+    opening: &Opening,
+) -> Result<Option<Session>> {
+    let state = locator.state;
+    let others = state.presences()?.into_iter().filter(|it| it.id != fork.id());
+    let (bound, free): (Vec<_>, Vec<_>) = others
+        .filter_map(|it| Some((state.session(&it.id), it.transcript?)))
+        .partition(|(session, _)| is_bound(locator, session));
+    if bound.is_empty() {
+        return Ok(None);
+    }
+    let copied: HashSet<_> = messages_of(transcript).collect();
+    // Only a transcript's start is read of the many sessions that have no claim.
+    let rivals = free.into_iter().filter(|(_, path)| opening_of(path).as_ref() == Some(opening));
+    let likenesses = bound.into_iter().chain(rivals).filter_map(|(session, path)| {
+        let (same, besides): (Vec<_>, Vec<_>) =
+            messages_of(&path).partition(|id| copied.contains(id));
+        (!same.is_empty()).then_some(((same.len(), Reverse(besides.len())), session))
+    });
+    // Of equals the first is taken, which is one with a boundary.
+    Ok(likenesses.min_by_key(|(likeness, _)| Reverse(*likeness)).map(|(_, session)| session))
+}
+
+fn messages_of(transcript: &Path) -> impl Iterator<Item = String> + use<> {
+    lines_of(transcript).filter_map(|line| line.uuid)
 }
 
 /// Waits a moment for a fork's transcript, which its host writes late.

@@ -166,12 +166,9 @@ impl Locator<'_> {
                     .collect();
             }
         }
-        if let Some(session) = session {
-            let stranded = Some(self.of_lost_records(session, &keys)).filter(|it| !it.is_empty());
-            let stranded = stranded.unwrap_or_else(|| self.inherited(session));
-            if !stranded.is_empty() {
-                return stranded;
-            }
+        let stranded = session.map(|own| self.strandings(own, &keys)).unwrap_or_default();
+        if !stranded.is_empty() {
+            return stranded;
         }
         let binds = |binding: &Binding| binding.standing != Standing::InReview || binding.is_held;
         let session_id = session.map(Session::id);

@@ -3,7 +3,7 @@
 use crate::error::{Advice, Error, Result};
 use crate::model::layout::{AssignmentDir, MissionDir};
 use crate::store::Store;
-use crate::store::claims::{Binding, Locator, Standing};
+use crate::store::claims::{Binding, Claim, Locator, Standing};
 use crate::store::sessions::Session;
 use crate::sys::paths::{ResolvedPath, Resolver};
 
@@ -29,6 +29,9 @@ fn candidates(store: &Store) -> Result<Vec<Binding>> {
             Advice::terminal(NAME_IT),
         ));
     }
+    if let Some(claim) = actor.session.iter().flat_map(Session::shared_claims).next() {
+        return Err(held_by_another(&claim));
+    }
     let locator = Locator { env, state: &store.state, resolver: &Resolver::default() };
     let claims = store.state.claims_at(&locator.search_path(&[&env.cwd]).collect::<Vec<_>>());
     let in_folder = |folder: ResolvedPath| {
@@ -46,16 +49,16 @@ fn candidates(store: &Store) -> Result<Vec<Binding>> {
         .into_iter()
         .partition(|found| actor.session.is_some() && found.is_anothers(&store.state));
     match anothers.first().and_then(|found| found.record.as_ref()) {
-        Some(claim) if open.is_empty() => Err(Error::refused(
-            format!(
-                "this session holds no claim: {} is held by {}",
-                claim.assignment,
-                claim.holder()
-            ),
-            Advice::terminal(NAME_IT),
-        )),
+        Some(claim) if open.is_empty() => Err(held_by_another(claim)),
         _ => Ok(open),
     }
+}
+
+fn held_by_another(claim: &Claim) -> Error {
+    Error::refused(
+        format!("this session holds no claim: {} is held by {}", claim.assignment, claim.holder()),
+        Advice::terminal(NAME_IT),
+    )
 }
 
 fn named(binding: &Binding) -> Result<AssignmentDir> {

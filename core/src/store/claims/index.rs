@@ -18,19 +18,20 @@ impl Session {
         self.dir.join("claims")
     }
 
-    /// Lists the keys of the claims that the session took and did not give up. Some may have been
-    /// taken from it since.
+    /// Lists the keys of the claims that the session took or inherited, and did not give up. Some may
+    /// have been taken from it since.
     pub(crate) fn claimed_keys(&self) -> Vec<String> {
         files::names_in(&self.index()).unwrap_or_default()
     }
 
-    /// Lists the claims that were taken from the session and still stand, each with the workspace
-    /// that it had.
+    /// Lists the claims that were taken from the session's conversation and still stand, each with
+    /// the workspace that it had.
     pub(crate) fn losses(&self) -> Vec<(Claim, ResolvedPath)> {
         let loss = |key: String| {
             let claim = read(&self.state.claim_path(&key)).ok()??;
             let workspace = ResolvedPath::vouched(files::read(&self.index().join(key)).ok()?);
-            let was_taken = claim.earlier_sessions.iter().any(|id| id == self.id());
+            let was_taken =
+                !self.shares(&claim) && claim.earlier_sessions.iter().any(|id| self.is_kin_to(id));
             (was_taken && workspace.is_absolute() && claim.standing() != Standing::Lapsed)
                 .then_some((claim, workspace))
         };
@@ -51,10 +52,10 @@ impl Session {
         files::remove(&self.index().join(LINGERING))
     }
 
-    /// Clears the index of claims that it no longer holds, and returns them.
+    /// Clears the index of claims that its conversation no longer holds, and returns them.
     pub fn forget_losses(&self) -> Result<Vec<Claim>> {
         let mut lost = Vec::new();
-        for key in self.claimed_keys() {
+        for key in self.claimed_keys().into_iter().filter(|key| self.shared_claim(key).is_none()) {
             let claim = self.state.latest_claim(&key);
             if let Some(claim) = claim.filter(|claim| !claim.is_held_by(Some(self.id()))) {
                 files::remove(&self.index().join(&key))?;

@@ -1,10 +1,12 @@
 //! Claims: what ties an assignment to a workspace and a holder.
 //!
 //! The record under `state/claims/` is the truth. Each session has an index of the records that it
-//! took, so the hook finds them without a search, and the workspace's context.json mirrors one.
+//! took or inherited, so the hook finds them without a search, and the workspace's context.json
+//! mirrors one.
 
 mod binding;
 pub mod context;
+mod conversation;
 mod current;
 mod hold;
 mod index;

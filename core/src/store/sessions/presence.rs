@@ -41,7 +41,7 @@ pub struct Presence {
     /// Whether the session ended only to go on under a new id, as after `/clear`.
     #[serde(default)]
     pub cleared: bool,
-    /// The session that this one goes on from, and whose boundary it is under.
+    /// After a clear or a fork under a claim, the session with which the conversation began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follows: Option<String>,
     /// Whether it is a fork whose transcript does not show yet which session it came from.
