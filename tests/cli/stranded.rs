@@ -60,6 +60,21 @@ fn an_original_that_is_opened_beside_its_branch_stays_inside() {
 }
 
 #[test]
+fn the_user_can_free_one_session_of_a_conversation() {
+    let world = World::with_history();
+    let mut branch = with_a_worktree(world.claude("a"));
+    branch.end("other");
+    branch.id = "b".into();
+    branch.start("fork");
+    let original = world.claude("a");
+    original.start("resume");
+    assert_has(&original.agreed("release").ok(), &["Lifted the boundary"]);
+    original.assert_rules(&[("app/list.txt", "pass")]);
+    assert_eq!(world.holder("schema"), "b");
+    assert_bounded(&branch);
+}
+
+#[test]
 fn a_fork_in_another_process_is_bounded_and_takes_over_once_its_parent_ends() {
     let world = World::with_history();
     let transcript = |id: &str| json!({"transcript_path": world.path(&format!("{id}.jsonl")), "source": if id == "a" { "startup" } else { "fork" }});

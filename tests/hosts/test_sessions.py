@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rig import SLUG, Claude, Codex, Host, Session, Shell, World
-from rig.checks import assert_bounded
+from rig import SLUG, Claude, Codex, Host, Session, Shell, World, Write
+from rig.checks import assert_bounded, assert_denied
 from rig.codex import CodexSession
 
 GRAB = Shell(f"syntaur grab {SLUG}")
@@ -83,7 +83,9 @@ def test_a_fork_gets_the_claim_of_its_own_parent(host: Host, world: World):
         with host.session(resume=first.id, fork=True) as parent:
             own = grab_worktree(parent, world, "docs")
         with host.session(resume=parent.id, fork=True) as fork:
-            assert_bounded(fork, own, theirs)
+            assert_bounded(fork, own, world.repo)
+            [denied] = fork.play(Write(theirs / "stray.txt"))
+            assert_denied(denied, theirs / "stray.txt", f"in the worktree of billing/{SLUG}")
     assert world.report("show", "docs")["claim"]["sessionId"] == fork.id
 
 
