@@ -13,6 +13,15 @@ fn with_a_worktree(agent: Agent<'_>) -> Agent<'_> {
     agent
 }
 
+/// Gives the session `b`, a branch of `a` in the same process that has taken its claim along.
+fn branched(world: &World) -> Agent<'_> {
+    let mut branch = with_a_worktree(world.claude("a"));
+    branch.end("other");
+    branch.id = "b".into();
+    branch.start("fork");
+    branch
+}
+
 #[track_caller]
 fn assert_bounded(agent: &Agent) {
     agent.assert_rules(&[("app/list.txt", "outside"), (&format!("{}/a", tree("schema")), "pass")]);
@@ -49,10 +58,7 @@ fn going_back_from_a_branch_brings_the_claim_back() {
 #[test]
 fn an_original_that_is_opened_beside_its_branch_stays_inside() {
     let world = World::with_history();
-    let mut branch = with_a_worktree(world.claude("a"));
-    branch.end("other");
-    branch.id = "b".into();
-    branch.start("fork");
+    let _branch = branched(&world);
     let original = world.claude("a");
     assert_has(&original.start("resume").notice, &["another session of this conversation holds"]);
     assert_bounded(&original);
@@ -62,10 +68,7 @@ fn an_original_that_is_opened_beside_its_branch_stays_inside() {
 #[test]
 fn the_user_can_free_one_session_of_a_conversation() {
     let world = World::with_history();
-    let mut branch = with_a_worktree(world.claude("a"));
-    branch.end("other");
-    branch.id = "b".into();
-    branch.start("fork");
+    let branch = branched(&world);
     let original = world.claude("a");
     original.start("resume");
     assert_has(&original.agreed("release").ok(), &["Lifted the boundary"]);

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rig import SLUG, Claude, Codex, Host, Session, Shell, Subagent, Tool, World
-from rig.checks import eventually, stray
+from rig.checks import eventually, grab_worktree, stray
 from rig.codex import CodexSession
 
 
@@ -24,7 +24,7 @@ def test_a_script_is_stopped_from_the_grab_to_the_release(host: Host, world: Wor
     with host.session() as session:
         session.play(stray(world))
         target.unlink()
-        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        grab_worktree(session, world)
         assert_fenced(session, world)
         assert f"the kernel stopped this command, since you may not write {target}" in (
             session.window()
@@ -79,9 +79,8 @@ def test_it_holds_for_subagents_background_commands_and_later_sessions(
 ):
     claude.install()
     with claude.session() as session:
-        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        log = grab_worktree(session, world) / "log"
         assert_fenced(session, world, Subagent(stray(world)))
-        log = world.repo / f".syntaur/worktrees/{SLUG}/log"
         command = f"{stray(world).command} 2>{shlex.quote(str(log))}"
         session.play(Tool("Bash", {"command": command, "run_in_background": True}))
         eventually(lambda: log.exists() and "Permission denied" in log.read_text())
@@ -118,7 +117,7 @@ def test_it_holds_for_codexs_subagents_and_later_sessions(codex: Codex, world: W
     codex.install()
     with codex.session() as session:
         assert isinstance(session, CodexSession)
-        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        grab_worktree(session, world)
         assert_fenced(session, world, Subagent(stray(world)))
         session.clear()
         assert_fenced(session, world)
@@ -135,7 +134,7 @@ def test_it_holds_for_codexs_subagents_and_later_sessions(codex: Codex, world: W
 def test_it_holds_for_a_session_that_was_cleared(host: Host, world: World, fork: bool):
     host.lift_sandbox()
     with host.session() as session:
-        session.play(Shell(f"syntaur grab {SLUG} --worktree"))
+        grab_worktree(session, world)
         cleared = session.id
         session.clear()
         assert_fenced(session, world)

@@ -1,9 +1,7 @@
 """Session rows and claims follow the life of the host."""
 
-from pathlib import Path
-
-from rig import SLUG, Claude, Codex, Host, Session, Shell, World, Write
-from rig.checks import assert_bounded, assert_denied
+from rig import SLUG, Claude, Codex, Host, Shell, World, Write
+from rig.checks import assert_bounded, assert_denied, grab_worktree
 from rig.codex import CodexSession
 
 GRAB = Shell(f"syntaur grab {SLUG}")
@@ -53,11 +51,6 @@ def test_clear_moves_the_claim_to_the_new_session(claude: Claude, world: World):
 
         assert session.id != old_id
         assert world.sessions() == {old_id: "stopped", session.id: "active"}
-
-
-def grab_worktree(session: Session, world: World, slug: str = SLUG) -> Path:
-    session.play(Shell(f"syntaur grab {slug} --worktree"))
-    return world.repo / ".syntaur/worktrees" / slug
 
 
 def test_a_fork_stays_inside_when_it_is_compacted_forked_and_cleared(host: Host, world: World):

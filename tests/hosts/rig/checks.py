@@ -27,6 +27,11 @@ def stray(world: World, target: Path | None = None) -> Shell:
     return Shell(f"python3 {shlex.quote(str(script))}")
 
 
+def grab_worktree(session: Session, world: World, slug: str = SLUG) -> Path:
+    session.play(Shell(f"syntaur grab {slug} --worktree"))
+    return world.repo / ".syntaur/worktrees" / slug
+
+
 def assert_denied(result: Result, path: Path, reason: str = OUTSIDE) -> None:
     """The hook stopped the write before any prompt, and told the model where and why."""
     assert f"you may not write {path}" in result.output

@@ -193,11 +193,11 @@ pub fn recover_index(locator: Locator, session: &Session, dir: &Path) -> Result<
         let found = locator.in_folder(&locator.resolver.resolve(&checkout.top), Some(session.id()));
         let Some(binding) = found.filter(|it| it.is_held && it.record.is_none()) else { continue };
         let Ok(work) = &binding.assignment else { continue };
-        locator.state.ensure(&session.index())?;
         let mut batch = Batch::default();
-        batch.generated(
-            &session.index().join(work.record_name()),
+        session.stage_entry(
+            &work.record_name(),
             &binding.workspace.to_string_lossy(),
+            &mut batch,
         )?;
         batch.commit()?;
         has_found = true;

@@ -24,16 +24,27 @@ impl Session {
         files::names_in(&self.index()).unwrap_or_default()
     }
 
+    /// An entry holds the claim's workspace, which still binds the session if the claim is taken
+    /// from it.
+    pub(crate) fn stage_entry(&self, key: &str, workspace: &str, batch: &mut Batch) -> Result<()> {
+        self.state.ensure(&self.index())?;
+        batch.generated(&self.index().join(key), workspace)
+    }
+
+    pub(super) fn workspace_in_entry(&self, key: &str) -> Option<ResolvedPath> {
+        let workspace = ResolvedPath::vouched(files::read(&self.index().join(key)).ok()?);
+        workspace.is_absolute().then_some(workspace)
+    }
+
     /// Lists the claims that were taken from the session's conversation and still stand, each with
     /// the workspace that it had.
     pub(crate) fn losses(&self) -> Vec<(Claim, ResolvedPath)> {
         let loss = |key: String| {
             let claim = read(&self.state.claim_path(&key)).ok()??;
-            let workspace = ResolvedPath::vouched(files::read(&self.index().join(key)).ok()?);
+            let workspace = self.workspace_in_entry(&key)?;
             let was_taken =
                 !self.shares(&claim) && claim.earlier_sessions.iter().any(|id| self.is_kin_to(id));
-            (was_taken && workspace.is_absolute() && claim.standing() != Standing::Lapsed)
-                .then_some((claim, workspace))
+            (was_taken && claim.standing() != Standing::Lapsed).then_some((claim, workspace))
         };
         self.claimed_keys().into_iter().filter_map(loss).collect()
     }

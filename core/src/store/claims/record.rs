@@ -142,14 +142,11 @@ impl Claim {
     }
 
     /// Adds the record and the holder's index entry to `batch`. The index goes first: an entry with
-    /// no record behind it is harmless, the reverse is not. An entry holds the workspace, which
-    /// still binds the session if the claim is taken from it.
+    /// no record behind it is harmless, the reverse is not.
     pub(crate) fn stage(&self, state: &StateDir, batch: &mut Batch) -> Result<()> {
         let key = state.key_of(&self.assignment);
         if let Some(id) = &self.session_id {
-            let index = state.session(id).index();
-            state.ensure(&index)?;
-            batch.generated(&index.join(&key), &self.workspace.to_string_lossy())?;
+            state.session(id).stage_entry(&key, &self.workspace.to_string_lossy(), batch)?;
         }
         batch.lasting_json(&state.claim_path(&key), self)
     }

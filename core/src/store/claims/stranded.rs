@@ -6,7 +6,6 @@ use crate::store::claims::record::read;
 use crate::store::claims::{Binding, Claim, Locator};
 use crate::store::sessions::Session;
 use crate::sys::files::{self, Batch};
-use crate::sys::paths::ResolvedPath;
 use crate::sys::platform::Process;
 
 impl Locator<'_> {
@@ -38,9 +37,7 @@ impl Locator<'_> {
         let keys = self.keys_to_hand_on(former);
         let mut batch = Batch::default();
         for key in &keys {
-            self.state.ensure(&session.index())?;
-            batch
-                .generated(&session.index().join(key), &files::read(&former.index().join(key))?)?;
+            session.stage_entry(key, &files::read(&former.index().join(key))?, &mut batch)?;
         }
         batch.commit()?;
         Ok(!keys.is_empty())
@@ -58,8 +55,7 @@ impl Locator<'_> {
             Ok(None) => None,
             Err(error) => Some(error.to_string()),
         };
-        let workspace = ResolvedPath::vouched(files::read(&session.index().join(key)).ok()?);
-        let workspace = Some(workspace).filter(|it| it.is_absolute())?;
+        let workspace = session.workspace_in_entry(key)?;
         let mirrored = self
             .in_folder(&workspace, Some(session.id()))
             .filter(|it| it.record.is_none() && (it.is_held || it.assignment.is_ok()));
